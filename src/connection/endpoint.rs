@@ -1,0 +1,161 @@
+//! Where a server is, and how to sign in to it.
+
+use std::fmt;
+use std::time::Duration;
+
+use percent_encoding::percent_decode_str;
+use redis::cmd;
+use tokio::net::TcpStream;
+use url::{Host, Url};
+
+use super::{Connection, Error, Tls, Transport, within};
+
+/// Where a server is, and how to sign in to it. Neither `Display` nor `Debug` shows the password.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Endpoint {
+    /// A host name or an IP address.
+    pub host: String,
+    /// The TCP port.
+    pub port: u16,
+    /// The ACL user. With none, a password is the default user's.
+    pub username: Option<String>,
+    /// With none, the connection does not sign in.
+    pub password: Option<String>,
+    /// The database index.
+    pub database: u32,
+    /// The name to ask for. A server that refuses it does not fail the connection.
+    pub client_name: Option<String>,
+    /// With none, the connection is plain TCP.
+    pub tls: Option<Tls>,
+    /// Bounds the wait for the connection, and for each reply of [`Connection::call`].
+    pub timeout: Duration,
+}
+
+impl Endpoint {
+    /// A server with no password and no TLS, on database 0, with a timeout of a minute.
+    pub fn new(host: impl Into<String>, port: u16) -> Self {
+        Self {
+            host: host.into(),
+            port,
+            username: None,
+            password: None,
+            database: 0,
+            client_name: None,
+            tls: None,
+            timeout: Duration::from_secs(60),
+        }
+    }
+
+    /// Reads `redis://[user:password@]host[:port][/database]`. `rediss://` is TLS, verified against the platform's
+    /// trust store unless the URL ends in `#insecure`.
+    pub fn from_url(url: &str) -> Result<Self, Error> {
+        // The text is never repeated: a URL that does not parse may hold a password anywhere.
+        let invalid = |cause: &str| {
+            Error::Setting(format!(
+                "bad Redis URL: {cause}; the form is redis://[user:password@]host[:port][/database]"
+            ))
+        };
+        let url = Url::parse(url.trim()).map_err(|error| invalid(&error.to_string()))?;
+        let tls = match url.scheme() {
+            "redis" => None,
+            "rediss" if url.fragment() == Some("insecure") => Some(Tls::unverified()),
+            "rediss" => Some(Tls::platform()),
+            _ => return Err(invalid("it does not start with redis:// or rediss://")),
+        };
+        let host = match url.host().ok_or_else(|| invalid("it has no host"))? {
+            Host::Ipv6(address) => address.to_string(),
+            host => host.to_string(),
+        };
+        let database = match url.path().trim_matches('/') {
+            "" => 0,
+            index => index.parse().map_err(|_| invalid("the database is not a number"))?,
+        };
+        let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        Ok(Self {
+            username: Some(decode(url.username())).filter(|name| !name.is_empty()),
+            password: url.password().map(decode),
+            database,
+            tls,
+            ..Self::new(host, url.port().unwrap_or(6379))
+        })
+    }
+
+    /// Connects, signs in, selects the database and names the connection.
+    pub async fn connect(&self) -> Result<Connection, Error> {
+        let stream = within(self.timeout, self.open()).await?;
+        let mut connection = Connection { stream, decoder: Default::default(), timeout: self.timeout };
+        if let Some(password) = &self.password {
+            connection.call::<()>(cmd("AUTH").arg(&self.username).arg(password)).await.map_err(
+                |error| match error {
+                    // A server that lacks AUTH quotes the arguments back.
+                    Error::Reply(reply) if reply.details().is_some_and(|text| text.starts_with("unknown command")) => {
+                        Error::Setting("the server does not know AUTH".into())
+                    }
+                    other => other,
+                },
+            )?;
+        }
+        if self.database != 0 {
+            connection.call::<()>(cmd("SELECT").arg(self.database)).await?;
+        }
+        if let Some(name) = &self.client_name {
+            match connection.call::<()>(cmd("CLIENT").arg("SETNAME").arg(name)).await {
+                Ok(()) | Err(Error::Reply(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(connection)
+    }
+
+    async fn open(&self) -> Result<Box<dyn Transport>, Error> {
+        let unreachable = |error| Error::Lost(format!("cannot connect to {self}: {error}"));
+        let stream = TcpStream::connect((self.host.as_str(), self.port)).await.map_err(unreachable)?;
+        stream.set_nodelay(true).map_err(unreachable)?;
+        match &self.tls {
+            Some(tls) => tls.secure(&self.host, stream).await,
+            None => Ok(Box::new(stream)),
+        }
+    }
+}
+
+impl fmt::Display for Endpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.host.contains(':') {
+            write!(f, "[{}]:{}", self.host, self.port)
+        } else {
+            write!(f, "{}:{}", self.host, self.port)
+        }
+    }
+}
+
+impl fmt::Debug for Endpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Endpoint({self})")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[test]
+    fn a_url_gives_every_part() {
+        let endpoint = Endpoint::from_url("rediss://app:p%40ss@[::1]:7000/3#insecure").unwrap();
+        assert_eq!(endpoint.to_string(), "[::1]:7000");
+        assert_eq!((endpoint.username.as_deref(), endpoint.password.as_deref()), (Some("app"), Some("p@ss")));
+        assert_eq!((endpoint.database, endpoint.tls.is_some()), (3, true));
+    }
+
+    #[rstest]
+    #[case("http://:hunter2@localhost")]
+    #[case("redis://:hunter2@localhost:port")]
+    #[case("redis://:hunter2@localhost/first")]
+    #[case("hunter2@localhost")]
+    fn a_bad_url_is_refused_without_its_password(#[case] url: &str) {
+        let message = Endpoint::from_url(url).unwrap_err().to_string();
+        assert!(message.starts_with("bad Redis URL") && !message.contains("hunter2"), "{message}");
+    }
+}

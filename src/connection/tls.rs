@@ -1,0 +1,136 @@
+//! Whom a TLS connection trusts.
+
+use std::io::ErrorKind;
+use std::sync::{Arc, LazyLock};
+
+use p12_keystore::{KeyStore, KeyStoreEntry, Pkcs12ImportPolicy};
+use tokio::net::TcpStream;
+use tokio_rustls::TlsConnector;
+use tokio_rustls::rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use tokio_rustls::rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
+use tokio_rustls::rustls::crypto::{self, WebPkiSupportedAlgorithms, ring};
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use tokio_rustls::rustls::server::ParsedCertificate;
+use tokio_rustls::rustls::{self, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+
+use super::{Error, Transport};
+
+/// Whom a TLS connection trusts.
+#[derive(Clone, Debug)]
+pub struct Tls {
+    /// With none, any certificate is accepted.
+    roots: Option<Arc<RootCertStore>>,
+    check_host_name: bool,
+}
+
+impl Tls {
+    /// Trusts the platform's authorities, which `SSL_CERT_FILE` can replace.
+    pub fn platform() -> Self {
+        static PLATFORM: LazyLock<Tls> =
+            LazyLock::new(|| Tls::trusting(rustls_native_certs::load_native_certs().certs));
+        PLATFORM.clone()
+    }
+
+    /// Accepts any certificate.
+    pub fn unverified() -> Self {
+        Self { roots: None, check_host_name: false }
+    }
+
+    /// Trusts the authorities in a PEM text.
+    pub fn from_pem(pem: &[u8]) -> Result<Self, Error> {
+        let certificates = CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>();
+        Self::trusting_some(certificates.map_err(|error| Error::Setting(format!("bad PEM certificate: {error}")))?)
+    }
+
+    /// Trusts the authorities in a PKCS#12 trust store.
+    pub fn from_pkcs12(store: &[u8], password: &str) -> Result<Self, Error> {
+        let store = KeyStore::from_pkcs12(store, password, Pkcs12ImportPolicy::Raw)
+            .map_err(|error| Error::Setting(format!("cannot open the PKCS#12 trust store: {error}")))?;
+        let certificates = store.entries().filter_map(|(_, entry)| match entry {
+            KeyStoreEntry::Certificate(certificate) => Some(certificate.as_der().to_vec().into()),
+            _ => None,
+        });
+        Self::trusting_some(certificates.collect())
+    }
+
+    fn trusting_some(certificates: Vec<CertificateDer<'static>>) -> Result<Self, Error> {
+        if certificates.is_empty() {
+            return Err(Error::Setting("the trust store holds no certificate".into()));
+        }
+        Ok(Self::trusting(certificates))
+    }
+
+    fn trusting(certificates: Vec<CertificateDer<'static>>) -> Self {
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(certificates);
+        Self { roots: Some(Arc::new(roots)), check_host_name: true }
+    }
+
+    pub(super) async fn secure(&self, host: &str, stream: TcpStream) -> Result<Box<dyn Transport>, Error> {
+        let name = ServerName::try_from(host.to_owned()).map_err(|error| Error::Setting(format!("{host}: {error}")))?;
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with no more than a C compiler")]
+        let provider = Arc::new(ring::default_provider());
+        let verifier = Verifier { tls: self.clone(), algorithms: provider.signature_verification_algorithms };
+        let config = ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .map_err(|error| Error::Tls(error.to_string()))?
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(verifier))
+            .with_no_client_auth();
+        match TlsConnector::from(Arc::new(config)).connect(name, stream).await {
+            Ok(stream) => Ok(Box::new(stream)),
+            Err(error) if error.kind() == ErrorKind::InvalidData => Err(Error::Tls(error.to_string())),
+            Err(error) => Err(Error::Lost(format!("the connection was lost during the TLS handshake: {error}"))),
+        }
+    }
+}
+
+/// rustls's own checks, each of which a setting can turn off.
+#[derive(Debug)]
+struct Verifier {
+    tls: Tls,
+    algorithms: WebPkiSupportedAlgorithms,
+}
+
+impl ServerCertVerifier for Verifier {
+    fn verify_server_cert(
+        &self,
+        end_entity: &CertificateDer<'_>,
+        intermediates: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+        _ocsp: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, rustls::Error> {
+        if let Some(roots) = &self.tls.roots {
+            let certificate = ParsedCertificate::try_from(end_entity)?;
+            verify_server_cert_signed_by_trust_anchor(&certificate, roots, intermediates, now, self.algorithms.all)?;
+            if self.tls.check_host_name {
+                verify_server_name(&certificate, name)?;
+            }
+        }
+        Ok(ServerCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.algorithms.supported_schemes()
+    }
+}

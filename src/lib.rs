@@ -1,0 +1,10 @@
+//! What is right, according to sinkcheck: the reference of each contract, and a Redis simulator.
+//!
+//! The harness that judges an implementation is the crate `sinkcheck`. This one compiles no Docker client and no
+//! Gherkin.
+//!
+//! | Module | What it holds |
+//! |---|---|
+//! | [`connection`] | Reaching a server: TLS, sign-in, timeouts |
+
+pub mod connection;
