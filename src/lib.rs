@@ -5,6 +5,8 @@
 //!
 //! | Module | What it holds |
 //! |---|---|
+//! | [`cdc`] | Database changes as stream entries: the encoder and the sink |
 //! | [`connection`] | Reaching a server: TLS, sign-in, timeouts |
 
+pub mod cdc;
 pub mod connection;

@@ -81,6 +81,11 @@ impl Endpoint {
         })
     }
 
+    /// Another node that is signed in to in the same way.
+    pub fn at(&self, host: &str, port: u16) -> Self {
+        Self { host: host.to_owned(), port, ..self.clone() }
+    }
+
     /// Connects, signs in, selects the database and names the connection.
     pub async fn connect(&self) -> Result<Connection, Error> {
         let stream = within(self.timeout, self.open()).await?;

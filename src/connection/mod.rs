@@ -5,6 +5,7 @@
 //! exactly those moments.
 
 mod endpoint;
+mod router;
 mod tls;
 
 use std::time::Duration;
@@ -15,6 +16,7 @@ use redis::{Cmd, FromRedisValue, ServerError, Value};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 
 pub use endpoint::Endpoint;
+pub(crate) use router::{Recovery, Router};
 pub use tls::Tls;
 
 /// A byte stream to a server, with or without TLS.

@@ -1,0 +1,133 @@
+//! Floats, decimals and times as the JVM's `toString` spells them (O-2, O-3), from JDK 19 on.
+
+use std::fmt::LowerExp;
+use std::iter::repeat_n;
+
+use bigdecimal::BigDecimal;
+use bigdecimal::num_bigint::Sign;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::tz::Offset;
+
+use super::spell::integer;
+
+/// The fewest digits that read back, plain from 10^-3 up to 10^7 and with an exponent elsewhere.
+pub(super) fn float<F: ryu::Float + Into<f64> + LowerExp>(out: &mut String, number: F) {
+    let wide: f64 = number.into();
+    if wide.is_nan() {
+        return out.push_str("NaN");
+    }
+    if wide.is_infinite() {
+        return out.push_str(if wide.is_sign_negative() { "-Infinity" } else { "Infinity" });
+    }
+    let mut buffer = ryu::Buffer::new();
+    let shortest = buffer.format_finite(number);
+    // ryu writes this range plainly too, with a digit on each side of the point.
+    if wide == 0.0 || (1e-3..1e7).contains(&wide.abs()) {
+        return out.push_str(shortest);
+    }
+    let (mut digits, mut exponent) = scientific(shortest);
+    if digits.len() == 1 {
+        // The JVM always shows two digits, and takes the nearest pair: 4.9E-324, not 5.0E-324.
+        (digits, exponent) = scientific(&format!("{number:.1e}"));
+    }
+    let (first, rest) = digits.split_at(1);
+    let sign = if wide.is_sign_negative() { "-" } else { "" };
+    out.extend([sign, first, ".", if rest.is_empty() { "0" } else { rest }, "E"]);
+    integer(out, exponent);
+}
+
+/// The significant digits of a decimal that is not zero, and the power of ten of the first.
+fn scientific(decimal: &str) -> (String, i32) {
+    let (mantissa, exponent) =
+        decimal.trim_start_matches('-').split_once('e').unwrap_or((decimal.trim_start_matches('-'), "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let all = [whole, fraction].concat();
+    let leading_zeros = all.len() - all.trim_start_matches('0').len();
+    let exponent: i32 = exponent.parse().expect("a formatted float has an integer exponent");
+    (all.trim_matches('0').to_owned(), exponent + whole.len() as i32 - leading_zeros as i32 - 1)
+}
+
+/// `stripTrailingZeros().toPlainString()`.
+pub(super) fn decimal(out: &mut String, number: &BigDecimal) {
+    let (unscaled, scale) = number.as_bigint_and_scale();
+    match unscaled.sign() {
+        Sign::NoSign => return out.push('0'),
+        Sign::Minus => out.push('-'),
+        Sign::Plus => {}
+    }
+    let (mut buffer, wide);
+    let digits = match u64::try_from(unscaled.magnitude()) {
+        Ok(narrow) => {
+            buffer = itoa::Buffer::new();
+            buffer.format(narrow)
+        }
+        Err(_) => {
+            wide = unscaled.magnitude().to_string();
+            &wide
+        }
+    };
+    let Ok(scale) = usize::try_from(scale) else {
+        out.push_str(digits);
+        return out.extend(repeat_n('0', scale.unsigned_abs() as usize));
+    };
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
+    out.push_str(if whole.is_empty() { "0" } else { whole });
+    let significant = fraction.trim_end_matches('0');
+    if !significant.is_empty() {
+        out.push('.');
+        out.extend(repeat_n('0', scale - fraction.len()));
+        out.push_str(significant);
+    }
+}
+
+/// Whether a time on the minute shows `:00`. The JVM's does not; the adapter protocol's does.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Seconds {
+    UnlessZero,
+    Always,
+}
+
+pub(super) fn date(out: &mut String, date: Date) {
+    padded(out, if date.year().is_negative() { "-" } else { "" }, date.year().abs(), 4);
+    padded(out, "-", date.month(), 2);
+    padded(out, "-", date.day(), 2);
+}
+
+pub(super) fn time(out: &mut String, time: Time, seconds: Seconds) {
+    padded(out, "", time.hour(), 2);
+    padded(out, ":", time.minute(), 2);
+    let nanos = time.subsec_nanosecond();
+    if seconds == Seconds::Always || time.second() != 0 || nanos != 0 {
+        padded(out, ":", time.second(), 2);
+    }
+    match nanos {
+        0 => {}
+        _ if nanos % 1_000_000 == 0 => padded(out, ".", nanos / 1_000_000, 3),
+        _ if nanos % 1_000 == 0 => padded(out, ".", nanos / 1_000, 6),
+        _ => padded(out, ".", nanos, 9),
+    }
+}
+
+pub(super) fn date_time(out: &mut String, local: DateTime, seconds: Seconds) {
+    date(out, local.date());
+    out.push('T');
+    time(out, local.time(), seconds);
+}
+
+pub(super) fn offset(out: &mut String, offset: Offset) {
+    let total = offset.seconds().abs();
+    if total == 0 {
+        return out.push('Z');
+    }
+    padded(out, if offset.seconds().is_negative() { "-" } else { "+" }, total / 3600, 2);
+    padded(out, ":", total / 60 % 60, 2);
+    if total % 60 != 0 {
+        padded(out, ":", total % 60, 2);
+    }
+}
+
+fn padded(out: &mut String, lead: &str, number: impl Into<i32>, width: u32) {
+    let number = number.into();
+    out.push_str(lead);
+    out.extend((0..width).rev().map(|place| char::from(b'0' + (number / 10i32.pow(place) % 10) as u8)));
+}
