@@ -24,28 +24,24 @@ public class Adapter {
         var requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         var answers = new PrintStream(System.out, true, UTF_8);
         for (String line; (line = requests.readLine()) != null; ) {
-            var request = (Obj) new Json(line).read();
+            var request = (Obj) Json.read(line);
             var answer = new LinkedHashMap<String, Object>(Map.of("id", request.number("id", 0), "ok", true));
             try {
                 run(request, answer);
-            } catch (Refusal refusal) { // Any other exception is a bug, and ends the process.
-                answer.putAll(Map.of("ok", false, "error", refusal.getMessage()));
+            } catch (Refusal | IOException refusal) { // Any other exception is a bug, and ends the process.
+                answer.putAll(Map.of("ok", false, "error", refusal.toString()));
             }
             answers.println(Json.write(answer));
         }
     }
 
-    private static void run(Obj request, Map<String, Object> answer) throws InterruptedException {
+    private static void run(Obj request, Map<String, Object> answer) throws IOException, InterruptedException {
         switch (request.text("cmd", "")) {
             case "hello" -> answer.putAll(
                     Map.of("protocol", 1, "name", "java-example", "version", "1.0.0", "contracts", List.of("cdc")));
-            case "open" -> sink = new Sink(
-                    request.obj("hostCredentials"), request.obj("customHostCredentials"), request.obj("configuration"));
-            case "write" -> sink.write(request.obj("entity"), request.list("changes", Obj.class));
-            case "close" -> {
-                if (sink != null) sink.close();
-                sink = null;
-            }
+            case "open" -> sink = new Sink(request);
+            case "write" -> sink.write(request.obj("entity"), request.list("changes"));
+            case "close" -> Optional.ofNullable(sink).ifPresent(Sink::close);
             default -> throw new Refusal("unknown command " + request.text("cmd", ""));
         }
     }
@@ -55,46 +51,37 @@ public class Adapter {
 @SuppressWarnings("serial")
 class Refusal extends RuntimeException {
     Refusal(String message) { super(message); }
-
-    static void unless(boolean holds, String message) {
-        if (!holds) throw new Refusal(message);
-    }
+    static void unless(boolean holds, String message) { if (!holds) throw new Refusal(message); }
 }
 
 /** Appends changes to Redis Streams, on one server or a cluster, in order and at least once. */
 class Sink {
-    private static final Duration RETRY_WINDOW = Duration.ofSeconds(15);
+    private static final long RETRY_MILLIS = 15_000;
     private static final Pattern REDIRECT = Pattern.compile("-(MOVED|ASK) \\d+ (.*):(\\d+)");
 
-    private final Obj credentials, custom, configuration;
+    private final Obj open;
     private final List<Address> seeds = new ArrayList<>();
     private final Map<Address, Node> nodes = new HashMap<>();
     /** Where each stream was last found. Any node names the owner with MOVED, so no slot table is needed. */
     private final Map<String, Address> owners = new HashMap<>();
 
-    Sink(Obj credentials, Obj custom, Obj configuration) {
-        this.credentials = credentials;
-        this.custom = custom;
-        this.configuration = configuration;
+    Sink(Obj open) throws IOException {
+        this.open = open;
+        Obj credentials = open.obj("hostCredentials");
         Refusal.unless(!credentials.text("host", "").isBlank(), "host is required");
         long port = credentials.number("port", 6379);
-        Stream.concat(Stream.of(credentials), credentials.list("additionalHosts", Obj.class).stream())
+        Stream.concat(Stream.of(credentials), credentials.<Obj>list("additionalHosts").stream())
                 .forEach(seed -> seeds.add(new Address(seed.text("host", ""), (int) seed.number("port", port))));
-        try {
-            liveNode();
-        } catch (IOException error) {
-            throw new Refusal("cannot connect: " + error);
-        }
+        liveNode();
     }
 
     void write(Obj entity, List<Obj> all) throws InterruptedException {
-        boolean markers = configuration.flag("emitMarkerEvents", true);
+        boolean markers = open.obj("configuration").flag("emitMarkerEvents", true);
         var changes = all.stream().filter(change -> markers || !change.text("op", "").equals("truncate")).toList();
         if (changes.isEmpty()) return;
-        var encoder = new Encoder(configuration, entity); // A bad setting fails here, not on connecting (CFG-5).
+        var encoder = new Encoder(open.obj("configuration"), entity); // A bad setting fails only here (CFG-5).
         int size = (int) Math.min(encoder.batchSize, changes.size());
-        for (int start = 0; start < changes.size(); start += size) {
-            // O-14: the batches before a refused change are appended.
+        for (int start = 0; start < changes.size(); start += size) { // O-14: batches before a refusal are appended.
             var batch = changes.subList(start, Math.min(start + size, changes.size()));
             deliver(encoder.streamKey, batch.stream().map(c -> encoder.xadd(c, System.currentTimeMillis())).toList());
         }
@@ -104,11 +91,9 @@ class Sink {
 
     /** Sends the whole batch again after each fault, which keeps the order (DLV-5). */
     private void deliver(String key, List<List<String>> batch) throws InterruptedException {
-        // ASKING covers only the command that follows it.
-        var asking = batch.stream().flatMap(xadd -> Stream.of(List.of("ASKING"), xadd)).toList();
+        var asking = batch.stream().flatMap(xadd -> Stream.of(List.of("ASKING"), xadd)).toList(); // It covers only one.
         Address asked = null;
-        Instant giveUp = null;
-        for (long pause = 0; ; pause = Math.min(pause * 2 + 5, 500)) {
+        for (long pause = 0, giveUp = Long.MAX_VALUE; ; pause = Math.min(pause * 2 + 5, 500)) {
             Address address = asked != null ? asked : owners.get(key);
             String fault = null;
             try {
@@ -129,28 +114,25 @@ class Sink {
                 fault = error.toString();
             }
             if (fault == null) return;
-            if (giveUp == null) giveUp = Instant.now().plus(RETRY_WINDOW);
-            Refusal.unless(Instant.now().isBefore(giveUp), "gave up on " + key + ": " + fault);
+            giveUp = Math.min(giveUp, System.currentTimeMillis() + RETRY_MILLIS);
+            Refusal.unless(System.currentTimeMillis() < giveUp, "gave up on " + key + ": " + fault);
             Thread.sleep(pause);
         }
     }
 
     private Address liveNode() throws IOException {
         if (!nodes.isEmpty()) return nodes.keySet().iterator().next();
-        IOException failure = null;
-        for (Address seed : seeds) {
+        for (var left = seeds.iterator(); ; ) {
             try {
-                node(seed);
-                return seed;
+                return node(left.next()).address;
             } catch (IOException error) {
-                failure = error;
+                if (!left.hasNext()) throw error;
             }
         }
-        throw failure;
     }
 
     private Node node(Address address) throws IOException {
-        if (!nodes.containsKey(address)) nodes.put(address, new Node(address, credentials, custom, seeds.size() > 1));
+        if (!nodes.containsKey(address)) nodes.put(address, new Node(address, open, seeds.size() > 1));
         return nodes.get(address);
     }
 }
@@ -159,12 +141,15 @@ record Address(String host, int port) {}
 
 /** One connection that is signed in, named and has answered PING. It sends only commands whose reply is one line. */
 class Node {
+    final Address address;
     private final Socket socket = new Socket();
     private final long timeoutMillis;
     private InputStream in;
     private OutputStream out;
 
-    Node(Address address, Obj credentials, Obj custom, boolean cluster) throws IOException {
+    Node(Address address, Obj open, boolean cluster) throws IOException {
+        this.address = address;
+        Obj credentials = open.obj("hostCredentials"), custom = open.obj("customHostCredentials");
         timeoutMillis = custom.number("commandTimeoutSeconds", 60) * 1000;
         String database = cluster ? "" : credentials.text("databaseName", "").strip();
         Refusal.unless(database.matches("[0-9]*"), "databaseName is '" + database + "', not a non-negative integer");
@@ -173,12 +158,11 @@ class Node {
         try {
             socket.connect(new InetSocketAddress(address.host(), address.port()), (int) timeoutMillis);
             socket.setTcpNoDelay(true);
-            Socket channel = credentials.flag("enableTls", false) ? secure(address, credentials) : socket;
+            Socket channel = credentials.flag("enableTls", false) ? secure(credentials) : socket;
             in = new BufferedInputStream(channel.getInputStream());
             out = new BufferedOutputStream(channel.getOutputStream());
-            if (!credentials.flag("disableAuth", false) && !password.isEmpty()) {
-                expect("+OK", "AUTH", user.isBlank() ? "default" : user, password);
-            }
+            boolean signsIn = !credentials.flag("disableAuth", false) && !password.isEmpty();
+            if (signsIn) expect("+OK", "AUTH", user.isBlank() ? "default" : user, password);
             if (!database.matches("0*")) expect("+OK", "SELECT", new BigInteger(database).toString());
             if (!name.isBlank()) pipeline(List.of(List.of("CLIENT", "SETNAME", name))); // May be refused (CONN-9).
             expect("+PONG", "PING");
@@ -188,24 +172,19 @@ class Node {
         }
     }
 
-    /** Sends all the commands, then reads each reply with its type mark, such as "-" for an error. */
+    /** Sends all the commands, then reads each reply. An error begins with "-". */
     List<String> pipeline(List<List<String>> commands) throws IOException {
         // SO_TIMEOUT bounds neither a blocked write nor a whole batch (CONN-6). Closing the socket does.
         var done = new CompletableFuture<Void>().orTimeout(timeoutMillis, TimeUnit.MILLISECONDS);
         done.whenComplete((nothing, late) -> { if (late != null) close(); });
         try {
             for (List<String> command : commands) {
-                out.write(("*" + command.size() + "\r\n").getBytes(UTF_8));
-                for (String word : command) {
-                    out.write(("$" + word.getBytes(UTF_8).length + "\r\n" + word + "\r\n").getBytes(UTF_8));
-                }
+                var words = command.stream().map(word -> "$" + word.getBytes(UTF_8).length + "\r\n" + word + "\r\n");
+                out.write(words.collect(joining("", "*" + command.size() + "\r\n", "")).getBytes(UTF_8));
             }
             out.flush();
             var replies = new ArrayList<String>();
-            while (replies.size() < commands.size()) {
-                String reply = line();
-                replies.add(reply.matches("\\$\\d+") ? "$" + line() : reply);
-            }
+            while (replies.size() < commands.size()) replies.add(line());
             return replies;
         } catch (IOException error) {
             throw done.isDone() ? new SocketTimeoutException("no reply in " + timeoutMillis + " ms") : error;
@@ -233,10 +212,11 @@ class Node {
         for (int next; (next = in.read()) != '\n'; line.write(next)) {
             if (next < 0) throw new EOFException("the server closed the connection");
         }
-        return line.toString(UTF_8).stripTrailing();
+        String text = line.toString(UTF_8).stripTrailing();
+        return text.matches("\\$\\d+") ? line() : text; // A bulk string's length, and then the entry id itself.
     }
 
-    private Socket secure(Address address, Obj credentials) throws IOException {
+    private Socket secure(Obj credentials) throws IOException {
         boolean verify = !credentials.flag("trustServerCertificate", false);
         String path = credentials.text("certificatePath", "");
         try {
@@ -246,7 +226,7 @@ class Node {
             var context = SSLContext.getInstance("TLS");
             context.init(null, verify ? trust.getTrustManagers() : new TrustManager[] {new TrustAnyone()}, null);
             var tls = (SSLSocket) context.getSocketFactory().createSocket(socket, address.host(), address.port(), true);
-            SSLParameters parameters = tls.getSSLParameters();
+            var parameters = new SSLParameters();
             parameters.setEndpointIdentificationAlgorithm(verify ? "HTTPS" : null);
             tls.setSSLParameters(parameters);
             return tls;
@@ -270,8 +250,7 @@ class Encoder {
     private final boolean json, base64;
     private final String jsonField, sentinel, trim;
     private final long trimNumber;
-    /** The scope, unless it is blank, and the collection. O-6: neither is trimmed. */
-    private final List<String> path;
+    private final List<String> path; // The scope, unless it is blank, and the collection. O-6: neither is trimmed.
 
     Encoder(Obj settings, Obj entity) {
         this.settings = settings;
@@ -298,11 +277,9 @@ class Encoder {
 
     List<String> xadd(Obj change, long now) {
         var command = new ArrayList<>(List.of("XADD", streamKey));
-        if (!trim.equals("NONE")) {
-            long oldest = trimNumber > now / 1000 ? 0 : now - trimNumber * 1000;
-            String threshold = trim.equals("MAXLEN") ? Long.toString(trimNumber) : oldest + "-0";
-            command.addAll(List.of(trim, settings.flag("trimApproximate", true) ? "~" : "=", threshold));
-        }
+        if (!trim.equals("NONE")) command.addAll(List.of(trim, settings.flag("trimApproximate", true) ? "~" : "="));
+        if (trim.equals("MAXLEN")) command.add(Long.toString(trimNumber));
+        if (trim.equals("MINID")) command.add((trimNumber > now / 1000 ? 0 : now - trimNumber * 1000) + "-0");
         command.add("*");
         fields(change, now).forEach((name, value) -> command.addAll(List.of(name, value)));
         return command;
@@ -327,9 +304,9 @@ class Encoder {
     private Map<String, String> fields(Obj change, long now) {
         String op = change.text("op", "");
         boolean marker = op.equals("truncate"), delete = op.equals("delete"), snapshot = change.flag("snapshot", false);
-        var row = row(marker ? List.of() : change.list(delete ? "before" : "after", Obj.class));
+        var row = row(marker ? List.of() : change.list(delete ? "before" : "after"));
         var keys = new LinkedHashMap<>(row);
-        keys.keySet().retainAll(entity.list("keys", String.class));
+        keys.keySet().retainAll(entity.list("keys"));
         Obj none = new Obj(Map.of()), own = marker || delete ? none : change.obj("transaction"); // O-20
         Obj inherited = marker || delete || !snapshot ? none : change.obj("snapshotTransaction");
         boolean before = settings.flag("includeBeforeImage", false) && (delete || op.equals("update"));
@@ -343,7 +320,7 @@ class Encoder {
         event.put("transaction", own.text("id", inherited.text("id", null)));
         event.put("keys", json || !keys.isEmpty() ? keys : null); // O-5
         event.put("after", marker || delete ? null : row);
-        event.put("before", before && change.has("before") ? row(change.list("before", Obj.class)) : null);
+        event.put("before", before && change.has("before") ? row(change.list("before")) : null);
         return json ? Map.of(jsonField, Json.write(event)) : flat(event, delete ? keys : row);
     }
 
@@ -351,7 +328,7 @@ class Encoder {
         Obj mapping = entity.obj("keyMapping");
         String separator = mapping.text("separator", "::");
         var values = new StringJoiner(separator);
-        for (String name : (mapping.has("keys") ? mapping : entity).list("keys", String.class)) {
+        for (String name : (mapping.has("keys") ? mapping : entity).<String>list("keys")) {
             Refusal.unless(row.containsKey(name), "the change lacks the key column '" + name + "'");
             values.add(row.get(name) == null ? "" : text(row.get(name)));
         }
@@ -390,16 +367,15 @@ class Encoder {
     private Object value(Obj typed) {
         if (!typed.has("value")) return null;
         String type = typed.text("type", "");
-        if (type.equals("ARRAY")) return typed.list("value", Obj.class).stream().map(this::value).toList();
-        if (type.equals("MAP")) return row(typed.list("value", Obj.class));
+        if (type.equals("ARRAY")) return typed.<Obj>list("value").stream().map(this::value).toList();
+        if (type.equals("MAP")) return row(typed.list("value"));
         String text = typed.text("value", "");
         return switch (type) {
             case "BOOLEAN" -> Boolean.valueOf(text);
             case "BYTE", "SHORT", "INT", "LONG" -> Long.valueOf(text);
             case "FLOAT" -> numberIfFinite(Float.valueOf(text));
             case "DOUBLE" -> numberIfFinite(Double.valueOf(text));
-            case "BIG_DECIMAL" -> new BigDecimal(text).stripTrailingZeros().toPlainString();
-            case "BIG_INTEGER" -> new BigInteger(text).toString();
+            case "BIG_DECIMAL", "BIG_INTEGER" -> new BigDecimal(text).stripTrailingZeros().toPlainString();
             case "BYTE_ARRAY" -> base64 ? text : HexFormat.of().formatHex(Base64.getDecoder().decode(text));
             case "LOCAL_DATE" -> LocalDate.parse(text).format(ISO_LOCAL_DATE);
             case "LOCAL_TIME" -> LocalTime.parse(text).format(ISO_LOCAL_TIME);
@@ -420,70 +396,52 @@ record Obj(Map<String, Object> members) {
     long number(String name, long absent) { return has(name) ? ((Number) members.get(name)).longValue() : absent; }
     boolean flag(String name, boolean absent) { return has(name) ? (Boolean) members.get(name) : absent; }
     Obj obj(String name) { return has(name) ? (Obj) members.get(name) : new Obj(Map.of()); }
-
-    <T> List<T> list(String name, Class<T> type) {
-        return has(name) ? ((List<?>) members.get(name)).stream().map(type::cast).toList() : List.of();
-    }
+    @SuppressWarnings("unchecked")
+    <T> List<T> list(String name) { return has(name) ? (List<T>) members.get(name) : List.of(); }
 }
 
 /** The JDK has no JSON. This reads only what is well formed, as the harness's requests are: use a library instead. */
 class Json {
-    private final String text;
-    private int at;
+    /** A string, a bracket or a bare word. Commas and colons add nothing to well-formed text, and are skipped. */
+    private static final Pattern TOKEN = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|[\\[\\]{}]|[\\w.+-]+");
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(u....|.)");
+    private static final Pattern SPECIAL = Pattern.compile("[\\x00-\\x1f\"\\\\]");
 
-    Json(String text) { this.text = text; }
+    static Object read(String text) { return read(TOKEN.matcher(text).results().map(MatchResult::group).iterator()); }
 
-    Object read() {
-        if (take('"')) return string();
-        if (take('[')) {
-            var elements = new ArrayList<Object>();
-            for (; !take(']'); take(',')) elements.add(read());
-            return elements;
-        }
-        if (take('{')) {
-            var members = new HashMap<String, Object>();
-            for (; !take('}'); take(',')) {
-                String name = (String) read();
-                take(':');
-                members.put(name, read());
+    /** The next value, or an empty Optional where an array or object ends. */
+    private static Object read(Iterator<String> tokens) {
+        String token = tokens.next();
+        return switch (token.charAt(0)) {
+            case '[', '{' -> {
+                var items = new ArrayList<Object>();
+                for (Object item; !((item = read(tokens)) instanceof Optional); ) items.add(item);
+                if (token.equals("[")) yield items;
+                var members = new HashMap<String, Object>();
+                for (int at = 0; at < items.size(); at += 2) members.put((String) items.get(at), items.get(at + 1));
+                yield new Obj(members);
             }
-            return new Obj(members);
-        }
-        int start = at;
-        while (",]} \t".indexOf(text.charAt(at)) < 0) at++;
-        String word = text.substring(start, at);
-        return word.equals("null") ? null : word.matches("true|false") ? Boolean.valueOf(word) : new BigDecimal(word);
+            case ']', '}' -> Optional.empty();
+            case '"' -> ESCAPE.matcher(token.substring(1, token.length() - 1)).replaceAll(Json::unescape);
+            case 't', 'f' -> Boolean.valueOf(token);
+            case 'n' -> null;
+            default -> new BigDecimal(token);
+        };
     }
 
-    private boolean take(char wanted) {
-        while (text.charAt(at) <= ' ') at++;
-        if (text.charAt(at) != wanted) return false;
-        at++;
-        return true;
-    }
-
-    private String string() {
-        var string = new StringBuilder();
-        for (char next; (next = text.charAt(at++)) != '"'; ) {
-            if (next != '\\') string.append(next);
-            else if ((next = text.charAt(at++)) == 'u') string.append((char) Integer.parseInt(text, at, at += 4, 16));
-            else string.append("\"\\/\b\f\n\r\t".charAt("\"\\/bfnrt".indexOf(next)));
-        }
-        return string.toString();
+    private static String unescape(MatchResult escape) {
+        int named = "\"\\/bfnrt".indexOf(escape.group(1));
+        int code = named < 0 ? Integer.parseInt(escape.group(1).substring(1), 16) : "\"\\/\b\f\n\r\t".charAt(named);
+        return Matcher.quoteReplacement(Character.toString(code));
     }
 
     static String write(Object value) {
         if (value instanceof List<?> list) return list.stream().map(Json::write).collect(joining(",", "[", "]"));
         if (value instanceof Map<?, ?> map) {
-            var members = map.keySet().stream().map(name -> write(name) + ":" + write(map.get(name)));
-            return members.collect(joining(",", "{", "}"));
+            return map.keySet().stream().map(k -> write(k) + ":" + write(map.get(k))).collect(joining(",", "{", "}"));
         }
         if (!(value instanceof String string)) return String.valueOf(value);
-        var quoted = new StringBuilder("\"");
-        for (char next : string.toCharArray()) { // O-4: one form of escape for all that needs one.
-            if (next >= ' ' && next != '"' && next != '\\') quoted.append(next);
-            else quoted.append("\\u").append(HexFormat.of().toHexDigits(next));
-        }
-        return quoted.append('"').toString();
+        // O-4: one form of escape for all that needs one.
+        return '"' + SPECIAL.matcher(string).replaceAll(c -> "\\\\u%04x".formatted((int) c.group().charAt(0))) + '"';
     }
 }
