@@ -7,6 +7,8 @@
 //! |---|---|
 //! | [`cdc`] | Database changes as stream entries: the encoder and the sink |
 //! | [`connection`] | Reaching a server: TLS, sign-in, timeouts |
+//! | [`sim`] | A Redis simulator with a clock that a test can move |
 
 pub mod cdc;
 pub mod connection;
+pub mod sim;

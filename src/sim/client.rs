@@ -1,0 +1,84 @@
+//! What the server remembers about one connection.
+
+use std::collections::BTreeSet;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use bytes::BytesMut;
+
+use super::acl::DEFAULT_USER;
+use super::blocking::Blocked;
+use super::commands::{Command, Transaction};
+use super::reply::Protocol;
+use super::request::Requests;
+
+pub(super) type ClientId = u64;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Life {
+    Open,
+    /// Takes no more commands, and is closed once its output has been sent.
+    Closing,
+}
+
+pub(super) struct Client {
+    pub(super) peer: SocketAddr,
+    pub(super) local: SocketAddr,
+    pub(super) life: Life,
+    pub(super) input: Requests,
+    pub(super) output: BytesMut,
+    pub(super) protocol: Protocol,
+    pub(super) database: usize,
+    pub(super) user: Vec<u8>,
+    pub(super) signed_in: bool,
+    pub(super) name: String,
+    pub(super) library_name: String,
+    pub(super) library_version: String,
+    pub(super) transaction: Option<Transaction>,
+    pub(super) blocked: Option<Blocked>,
+    pub(super) channels: BTreeSet<Vec<u8>>,
+    pub(super) patterns: BTreeSet<Vec<u8>>,
+    pub(super) connected_at: Duration,
+    pub(super) active_at: Duration,
+    pub(super) last_command: Option<&'static Command>,
+}
+
+impl Client {
+    pub(super) fn new(peer: SocketAddr, local: SocketAddr, signed_in: bool, now: Duration) -> Self {
+        Self {
+            peer,
+            local,
+            life: Life::Open,
+            input: Requests::default(),
+            output: BytesMut::new(),
+            protocol: Protocol::Resp2,
+            database: 0,
+            user: DEFAULT_USER.to_vec(),
+            signed_in,
+            name: String::new(),
+            library_name: String::new(),
+            library_version: String::new(),
+            transaction: None,
+            blocked: None,
+            channels: BTreeSet::new(),
+            patterns: BTreeSet::new(),
+            connected_at: now,
+            active_at: now,
+            last_command: None,
+        }
+    }
+
+    pub(super) fn subscriptions(&self) -> usize {
+        self.channels.len() + self.patterns.len()
+    }
+
+    /// In RESP2 a reply cannot be told from a message, so a subscriber may send only a few commands.
+    pub(super) fn only_listens(&self) -> bool {
+        self.protocol == Protocol::Resp2 && self.subscriptions() > 0
+    }
+
+    /// The memory taken by what it has sent and the server has not yet run.
+    pub(super) fn backlog(&self) -> usize {
+        self.input.size() + self.transaction.as_ref().map_or(0, Transaction::size)
+    }
+}

@@ -1,0 +1,125 @@
+//! A Redis 7 simulator for tests: streams, lists and pub/sub, with a clock that a test can move.
+//!
+//! ```
+//! use std::time::{Duration, UNIX_EPOCH};
+//!
+//! let simulator = sinkcheck_reference::sim::Simulator::start()?;
+//! simulator.freeze_time();
+//! simulator.set_time(UNIX_EPOCH + Duration::from_secs(5));
+//!
+//! let mut connection = redis::Client::open(simulator.url())?.get_connection()?;
+//! let id: String = redis::cmd("XADD").arg(&["orders", "*", "item", "tea"]).query(&mut connection)?;
+//! assert_eq!(id, "5000-0");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+// The layers, from the outside in. Only `network` and `clock` touch the world.
+//
+// network    sockets and timers
+// machine    bytes and a time in, bytes out: clients, and who is blocked on what
+// request    bytes to arguments; `reply` is the way back
+// commands   one file per family of commands
+// database   keys and values; `stream` is the value that matters
+
+mod acl;
+mod arguments;
+mod blocking;
+mod client;
+mod clock;
+mod commands;
+mod database;
+mod glob;
+mod machine;
+mod network;
+mod reply;
+mod request;
+mod stream;
+
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::{fmt, io};
+
+use network::Shared;
+
+/// The version of Redis whose behaviour is simulated, as `INFO` and `HELLO` give it.
+pub const REDIS_VERSION: &str = "7.0.15";
+
+/// A running simulator. It has a thread of its own, so it works inside and outside an async runtime. Dropping it
+/// closes every connection and frees the port.
+///
+/// Its clock starts at the system's time and runs on from wherever it is put. Generated ids, idle times, `TIME`,
+/// expiry and the timeouts of blocked clients all follow that clock.
+pub struct Simulator {
+    address: SocketAddr,
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Simulator {
+    /// Starts an empty simulator on a free loopback port.
+    pub fn start() -> io::Result<Self> {
+        Self::with_listener(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?)
+    }
+
+    /// Starts an empty simulator that accepts connections from `listener`.
+    pub fn with_listener(listener: TcpListener) -> io::Result<Self> {
+        let address = listener.local_addr()?;
+        let shared = Arc::new(Shared::new(address.port()));
+        let thread = network::spawn(listener, Arc::clone(&shared))?;
+        Ok(Self { address, shared, thread: Some(thread) })
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// The address as a `redis://` URL.
+    pub fn url(&self) -> String {
+        format!("redis://{}", self.address)
+    }
+
+    /// What its clock shows.
+    pub fn time(&self) -> SystemTime {
+        UNIX_EPOCH + self.shared.adjust_clock(|clock| clock.now())
+    }
+
+    /// Puts the clock forward or back. A time before 1970 counts as 1970, and one after 9999 as the end of 9999.
+    pub fn set_time(&self, time: SystemTime) {
+        self.shared.adjust_clock(|clock| clock.set(time.duration_since(UNIX_EPOCH).unwrap_or_default()));
+    }
+
+    /// Puts the clock forward. When this returns, every blocked client whose timeout has passed has been released.
+    pub fn advance_time(&self, by: Duration) {
+        self.shared.adjust_clock(|clock| clock.set(clock.now().saturating_add(by)));
+    }
+
+    /// Stops the clock, so that only [`set_time`](Self::set_time) and [`advance_time`](Self::advance_time) move it.
+    /// Meanwhile no blocked client times out by itself.
+    pub fn freeze_time(&self) {
+        self.shared.adjust_clock(|clock| clock.freeze());
+    }
+
+    /// Lets a frozen clock run on from what it shows.
+    pub fn resume_time(&self) {
+        self.shared.adjust_clock(|clock| clock.resume());
+    }
+}
+
+impl fmt::Debug for Simulator {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Simulator").field("address", &self.address).finish_non_exhaustive()
+    }
+}
+
+impl Drop for Simulator {
+    fn drop(&mut self) {
+        self.shared.stop();
+        if let Some(thread) = self.thread.take() {
+            // A panic there has been printed already, and a second one while unwinding would abort.
+            let _ = thread.join();
+        }
+    }
+}
