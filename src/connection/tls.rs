@@ -10,7 +10,7 @@ use tokio_rustls::rustls::client::danger::{HandshakeSignatureValid, ServerCertVe
 use tokio_rustls::rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use tokio_rustls::rustls::crypto::{self, WebPkiSupportedAlgorithms, ring};
 use tokio_rustls::rustls::pki_types::pem::PemObject;
-use tokio_rustls::rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use tokio_rustls::rustls::server::ParsedCertificate;
 use tokio_rustls::rustls::{self, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 
@@ -22,6 +22,7 @@ pub struct Tls {
     /// With none, any certificate is accepted.
     roots: Option<Arc<RootCertStore>>,
     check_host_name: bool,
+    identity: Option<Arc<(Vec<CertificateDer<'static>>, PrivateKeyDer<'static>)>>,
 }
 
 impl Tls {
@@ -34,7 +35,7 @@ impl Tls {
 
     /// Accepts any certificate.
     pub fn unverified() -> Self {
-        Self { roots: None, check_host_name: false }
+        Self { roots: None, check_host_name: false, identity: None }
     }
 
     /// Trusts the authorities in a PEM text.
@@ -54,6 +55,21 @@ impl Tls {
         Self::trusting_some(certificates.collect())
     }
 
+    /// Accepts a certificate of a trusted authority whichever host it names.
+    pub fn for_any_host(self) -> Self {
+        Self { check_host_name: false, ..self }
+    }
+
+    /// Shows a server that asks for it the certificate chain in a PEM text, which also holds the private key.
+    pub fn with_identity(self, pem: &[u8]) -> Result<Self, Error> {
+        let chain = CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>().unwrap_or_default();
+        // The parser's errors quote the text, which here is a secret.
+        match PrivateKeyDer::from_pem_slice(pem) {
+            Ok(key) if !chain.is_empty() => Ok(Self { identity: Some(Arc::new((chain, key))), ..self }),
+            _ => Err(Error::Setting("a client certificate needs its chain and its private key, as PEM".into())),
+        }
+    }
+
     fn trusting_some(certificates: Vec<CertificateDer<'static>>) -> Result<Self, Error> {
         if certificates.is_empty() {
             return Err(Error::Setting("the trust store holds no certificate".into()));
@@ -64,7 +80,7 @@ impl Tls {
     fn trusting(certificates: Vec<CertificateDer<'static>>) -> Self {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates);
-        Self { roots: Some(Arc::new(roots)), check_host_name: true }
+        Self { roots: Some(Arc::new(roots)), check_host_name: true, identity: None }
     }
 
     pub(super) async fn secure(&self, host: &str, stream: TcpStream) -> Result<Box<dyn Transport>, Error> {
@@ -76,8 +92,13 @@ impl Tls {
             .with_safe_default_protocol_versions()
             .map_err(|error| Error::Tls(error.to_string()))?
             .dangerous()
-            .with_custom_certificate_verifier(Arc::new(verifier))
-            .with_no_client_auth();
+            .with_custom_certificate_verifier(Arc::new(verifier));
+        let config = match self.identity.as_deref() {
+            Some((chain, key)) => config
+                .with_client_auth_cert(chain.clone(), key.clone_key())
+                .map_err(|error| Error::Setting(format!("bad client certificate: {error}")))?,
+            None => config.with_no_client_auth(),
+        };
         match TlsConnector::from(Arc::new(config)).connect(name, stream).await {
             Ok(stream) => Ok(Box::new(stream)),
             Err(error) if error.kind() == ErrorKind::InvalidData => Err(Error::Tls(error.to_string())),
