@@ -6,9 +6,11 @@
 //! | Module | What it holds |
 //! |---|---|
 //! | [`cdc`] | Database changes as stream entries: the encoder and the sink |
+//! | [`cloudevents`] | CloudEvents over pub/sub and streams: a publisher and subscriber |
 //! | [`connection`] | Reaching a server: TLS, sign-in, timeouts |
 //! | [`sim`] | A Redis simulator with a clock that a test can move |
 
 pub mod cdc;
+pub mod cloudevents;
 pub mod connection;
 pub mod sim;

@@ -1,0 +1,70 @@
+//! The entry point: publishing, subscribing and lag.
+
+use std::sync::Arc;
+
+use redis::cmd;
+use tokio::sync::Mutex;
+
+use super::link::Link;
+use super::subscription::Names;
+use super::{Error, Event, Invalid, Lag, Options, Published, Settings, Subscription, lag, publish};
+
+/// A publisher and subscriber. Clones share one connection, and each subscription has its own.
+#[derive(Clone)]
+pub struct Client(Arc<Shared>);
+
+struct Shared {
+    settings: Settings,
+    link: Mutex<Link>,
+    names: Names,
+}
+
+impl Client {
+    /// Connects, and fails unless Redis lets the client in.
+    pub async fn connect(settings: Settings) -> Result<Self, Error> {
+        let mut link = Link::new(&settings.endpoint);
+        match link.call_once::<()>(&cmd("PING")).await {
+            // A user who may only publish or read has signed in all the same.
+            Err(error) if error.code() != Some("NOPERM") => Err(error.into()),
+            _ => Ok(Self(Arc::new(Shared { settings, link: Mutex::new(link), names: Names::default() }))),
+        }
+    }
+
+    /// Publishes one event to a channel or stream, or with `None` to the default one.
+    pub async fn publish(&self, destination: Option<&str>, event: &Event) -> Result<Published, Error> {
+        self.publish_all(destination, std::slice::from_ref(event)).await?.swap_remove(0)
+    }
+
+    /// Publishes events in order, pipelined, and gives a result for each. After a lost connection those that were not
+    /// confirmed are sent once more, so an event may be published twice.
+    pub async fn publish_all(
+        &self,
+        destination: Option<&str>,
+        events: &[Event],
+    ) -> Result<Vec<Result<Published, Error>>, Invalid> {
+        let Shared { settings, link, .. } = &*self.0;
+        let destination = settings.or_default(destination)?.swap_remove(0);
+        Ok(publish::publish(&mut *link.lock().await, settings, &destination, events).await)
+    }
+
+    /// Subscribes to channels and patterns, or to streams; with none, to the default one. Whatever is published once
+    /// this has returned reaches the subscription.
+    pub async fn subscribe(&self, sources: &[&str], options: Options) -> Result<Subscription, Error> {
+        let Shared { settings, names, .. } = &*self.0;
+        options.check(settings.streams.is_some())?;
+        Subscription::open(settings, settings.or_default(sources.iter().copied())?, options, names).await
+    }
+
+    /// Says how far a group is behind in some streams; with none, in the default one.
+    pub async fn lag(&self, streams: &[&str], group: &str) -> Result<Lag, Error> {
+        let Shared { settings, link, .. } = &*self.0;
+        if settings.streams.is_none() {
+            return Err(Invalid::new("mode", "must be streams for a lag: pub/sub has no groups").into());
+        }
+        let (mut link, mut lags) = (link.lock().await, Vec::new());
+        for stream in settings.or_default(streams.iter().copied())? {
+            lags.push(lag::of_stream(&mut link, stream, group).await?);
+        }
+        Ok(Lag { streams: lags })
+    }
+}

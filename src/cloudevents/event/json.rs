@@ -1,0 +1,118 @@
+//! The CloudEvents JSON format.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use super::{Data, Event, attribute, is_json};
+use crate::cloudevents::Invalid;
+
+/// Deeper JSON is carried as bytes. Parsers stop at about 128 levels, and an event is often nested in something more.
+const MAX_DEPTH: usize = 100;
+
+impl Event {
+    /// Reads and validates an event in the JSON format. A null attribute is absent. Numbers in the data keep every
+    /// digit.
+    pub fn from_json(json: &[u8]) -> Result<Self, Invalid> {
+        let mut members: BTreeMap<String, &RawValue> = serde_json::from_slice(json)
+            .map_err(|error| Invalid::new("the event", format!("is not a JSON object: {error}")))?;
+        let data = members.remove("data");
+        members.retain(|_, value| value.get() != "null");
+        let base64 = members.remove("data_base64");
+
+        let mut event = Self { attributes: Map::new(), data: None };
+        for name in attribute::REQUIRED {
+            let value = members.remove(name).ok_or_else(|| Invalid::new(name, "is required"))?;
+            event = event.with(name, parse::<Value>(name, value)?)?;
+        }
+        for (name, value) in members {
+            event = event.with(&name, parse::<Value>(&name, value)?)?;
+        }
+        event.data = match (data, base64) {
+            (Some(_), Some(_)) => return Err(Invalid::new("data_base64", "and data exclude each other")),
+            (None, Some(text)) => match STANDARD.decode(parse::<String>("data_base64", text)?) {
+                Ok(bytes) => Some(Data::Binary(bytes)),
+                Err(error) => return Err(Invalid::new("data_base64", format!("is not Base64: {error}"))),
+            },
+            (Some(json), None) if json.get().starts_with('"') && !is_json(event.content_type()) => {
+                Some(Data::Text(parse("data", json)?))
+            }
+            (Some(json), None) => Some(Data::classify(json.get().into(), event.content_type())),
+            (None, None) => None,
+        };
+        Ok(event)
+    }
+
+    /// The event in the JSON format, on one line.
+    pub fn to_json(&self) -> String {
+        let (name, value) = match &self.data {
+            None => return Value::from(self.attributes.clone()).to_string(),
+            // In valid JSON a line break can only be white space.
+            Some(Data::Json(json)) => ("data", json.replace(['\r', '\n'], " ")),
+            Some(Data::Text(text)) => ("data", Value::from(text.as_str()).to_string()),
+            Some(Data::Binary(bytes)) => ("data_base64", Value::from(STANDARD.encode(bytes)).to_string()),
+        };
+        let attributes = Value::from(self.attributes.clone()).to_string();
+        format!("{},\"{name}\":{value}}}", &attributes[..attributes.len() - 1])
+    }
+}
+
+fn parse<T: serde::de::DeserializeOwned>(name: &str, json: &RawValue) -> Result<T, Invalid> {
+    serde_json::from_str(json.get()).map_err(|error| Invalid::new(name, format!("cannot be read: {error}")))
+}
+
+/// Whether this is JSON that any parser will read, so that it can stand inside an event's own.
+pub(super) fn is_portable(text: &str) -> bool {
+    fn depth(value: &Value) -> usize {
+        match value {
+            Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+            Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
+            _ => 0,
+        }
+    }
+    serde_json::from_str(text).is_ok_and(|value| depth(&value) <= MAX_DEPTH)
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    fn with_members(members: &str) -> String {
+        format!(r#"{{"specversion":"1.0","id":"A","source":"/s","type":"t",{members}}}"#)
+    }
+
+    #[rstest]
+    #[case(r#""data":[123456789012345678901234567890,1.10]"#, b"[123456789012345678901234567890,1.10]")]
+    #[case(r#""datacontenttype":"Application/X+JSON; v=1","data":"a""#, b"\"a\"")]
+    #[case(r#""datacontenttype":"text/plain","data":"a\n""#, b"a\n")]
+    #[case(r#""data_base64":"wygA/w==""#, b"\xc3\x28\x00\xff")]
+    #[case(r#""data":null"#, b"null")]
+    fn data_is_kept_exactly(#[case] members: &str, #[case] raw: &[u8]) {
+        let event = Event::from_json(with_members(members).as_bytes()).unwrap();
+        assert_eq!(event.data(), Some(raw));
+        assert_eq!(event.to_json(), with_members(members));
+    }
+
+    #[rstest]
+    #[case(r#""subject":7"#, "subject")]
+    #[case(r#""tags":["a"]"#, "tags")]
+    #[case(r#""ratio":0.5"#, "ratio")]
+    #[case(r#""data_base64":7"#, "data_base64")]
+    #[case(r#""#, "the event")]
+    fn an_error_names_the_attribute(#[case] members: &str, #[case] name: &str) {
+        assert_eq!(Event::from_json(with_members(members).as_bytes()).unwrap_err().name(), name);
+    }
+
+    #[test]
+    fn very_deep_json_travels_as_bytes() {
+        let deep = "[".repeat(100_000) + &"]".repeat(100_000);
+        let event = Event::new("A", "/s", "t").unwrap().with_data("application/json", deep.clone()).unwrap();
+        let json: Value = serde_json::from_str(&event.to_json()).unwrap();
+        assert_eq!(json["data_base64"], STANDARD.encode(deep));
+    }
+}
