@@ -13,4 +13,6 @@
 pub mod cdc;
 pub mod cloudevents;
 pub mod connection;
+#[doc(hidden)]
+pub mod json;
 pub mod sim;
