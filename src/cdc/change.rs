@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Column;
 
 /// A table or collection, with what its entries need to be named.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Entity {
@@ -35,7 +35,7 @@ impl Entity {
 }
 
 /// The parts of a document id that an entity replaces.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct KeyMapping {
     /// Stands for the scope and the collection.
@@ -81,7 +81,7 @@ impl Op {
 /// A transaction of the source database.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Transaction {
-    /// Opaque text.
+    /// Opaque text. An empty id is not shown, which suits a source that knows only the time.
     pub id: String,
     /// When it happened, in epoch milliseconds. Only a time above zero is shown.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -32,6 +32,11 @@ impl Entry {
         self.ends.windows(3).step_by(2).map(|at| (&self.text[at[0]..at[1]], &self.text[at[1]..at[2]]))
     }
 
+    /// Each name and then its value, with none of the checks that cutting a `str` costs.
+    pub(super) fn names_and_values(&self) -> impl Iterator<Item = &[u8]> {
+        self.ends.windows(2).map(|at| &self.text.as_bytes()[at[0]..at[1]])
+    }
+
     /// The value of the field with this name.
     pub fn field(&self, name: &str) -> Option<&str> {
         self.fields().find(|(field, _)| *field == name).map(|(_, value)| value)

@@ -1,7 +1,7 @@
 //! The `cdc` contract: database changes appended to Redis Streams.
 //!
 //! [`encode`] is pure: settings, an entity, a change and a time go in, and ordered fields come out. [`Sink`] delivers
-//! its entries. Comments cite the rules of `docs/contracts/cdc.md`.
+//! its entries, and [`Decoder`] reads them back. Comments cite the rules of `docs/contracts/cdc.md`.
 //!
 //! ```
 //! use sinkcheck_reference::cdc::{Change, Column, Entity, Settings, Value, encode};
@@ -15,6 +15,7 @@
 //! ```
 
 mod change;
+mod decode;
 mod encode;
 mod entry;
 mod settings;
@@ -22,10 +23,11 @@ mod sink;
 mod value;
 
 pub use change::{Change, Entity, KeyMapping, Op, Transaction};
+pub use decode::{Datum, DecodeError, Decoded, Decoder, Field};
 pub use encode::{EncodeError, Encoder, encode};
 pub use entry::Entry;
 pub use settings::{Settings, SettingsError};
-pub use sink::{CustomHostCredentials, HostCredentials, Options, Seed, Sink, SinkError};
+pub use sink::{Batch, CustomHostCredentials, HostCredentials, Options, Seed, Sink, SinkError};
 pub use value::{Column, ColumnType, Value, ValueError};
 
 /// The contract's "blank": empty, or only white space.

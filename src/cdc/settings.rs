@@ -121,6 +121,11 @@ impl Settings {
         })
     }
 
+    /// How many commands are sent before their replies are awaited (DLV-2).
+    pub fn batch_size(&self) -> usize {
+        self.batch_size.get().try_into().unwrap_or(usize::MAX)
+    }
+
     /// The arguments that stand between the key and the `*` of an `XADD` sent at this time (TRIM-1 to TRIM-5).
     pub fn trim_clause(&self, now_ms: u64) -> Vec<String> {
         let Some(trim) = self.trim else { return Vec::new() };

@@ -8,7 +8,7 @@ use redis::cmd;
 use tokio::net::TcpStream;
 use url::{Host, Url};
 
-use super::{Connection, Error, Tls, Transport, within};
+use super::{Connection, Error, Router, Tls, Transport, within};
 
 /// Where a server is, and how to sign in to it. Neither `Display` nor `Debug` shows the password.
 #[derive(Clone)]
@@ -111,6 +111,11 @@ impl Endpoint {
             }
         }
         Ok(connection)
+    }
+
+    /// Every node that holds keys: the primaries of the cluster that this is a node of, or else this server alone.
+    pub async fn primaries(&self) -> Result<Vec<Self>, Error> {
+        Ok(Router::discover(self.clone()).await?.primaries())
     }
 
     async fn open(&self) -> Result<Box<dyn Transport>, Error> {

@@ -2,7 +2,7 @@
 //!
 //! The `redis` crate's cluster client resends whole pipelines by itself, so slots are routed here.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -47,6 +47,26 @@ impl Router {
         let mut router = Self { seeds, slots: Some(Vec::new()), idle: HashMap::new() };
         router.read_slots().await?;
         Ok(router)
+    }
+
+    /// A cluster if the endpoint is a node of one, and otherwise a single server.
+    pub(crate) async fn discover(endpoint: Endpoint) -> Result<Self, Error> {
+        match Self::cluster(vec![endpoint.clone()]).await {
+            // A server that is no cluster refuses the question. Any other refusal will come again.
+            Err(Error::Reply(_)) => Self::single(endpoint).await,
+            router => router,
+        }
+    }
+
+    pub(crate) fn is_cluster(&self) -> bool {
+        self.slots.is_some()
+    }
+
+    /// The nodes that serve slots, or the single server.
+    pub(super) fn primaries(&self) -> Vec<Endpoint> {
+        let Some(slots) = &self.slots else { return self.seeds.clone() };
+        let addresses: BTreeSet<_> = slots.iter().map(|(_, address)| address).collect();
+        addresses.into_iter().map(|(host, port)| self.seeds[0].at(host, *port)).collect()
     }
 
     pub(crate) fn timeout(&self) -> Duration {

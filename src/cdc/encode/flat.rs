@@ -4,7 +4,8 @@ use super::{Content, EncodeError, spell};
 use crate::cdc::settings::{Binary, Nulls};
 use crate::cdc::{Column, Entry};
 
-const METADATA: [&str; 10] =
+/// The names of the metadata fields, in their order and without the prefix.
+pub(in crate::cdc) const METADATA: [&str; 10] =
     ["op", "snapshot", "entity", "key", "keys", "ts_ms", "source_ts_ms", "transaction", "before", "nulls"];
 
 pub(super) fn entry(
@@ -20,7 +21,8 @@ pub(super) fn entry(
     let row = || after.iter().chain(keys.iter().copied());
 
     // FLAT-8 and O-13: all ten names are reserved, so that whether a table can be written does not depend on the row.
-    let is_reserved = |column: &&Column| column.name.strip_prefix(prefix).is_some_and(|name| METADATA.contains(&name));
+    let is_reserved =
+        |column: &&Column| without_prefix(&column.name, prefix).is_some_and(|name| METADATA.contains(&name));
     if let Some(column) = row().find(is_reserved) {
         return Err(EncodeError::MetadataCollision(column.name.clone()));
     }
@@ -58,6 +60,17 @@ pub(super) fn entry(
         fields.metadata("nulls", |out| spell::list(out, ['[', ']'], listed, spell::string));
     }
     Ok(fields.entry)
+}
+
+/// `strip_prefix` that first looks at one byte, which settles it for nearly every column.
+#[inline]
+pub(in crate::cdc) fn without_prefix<'a>(name: &'a str, prefix: &str) -> Option<&'a str> {
+    match prefix.as_bytes() {
+        [] => Some(name),
+        [first, ..] if name.as_bytes().first() != Some(first) => None,
+        [_] => name.get(1..),
+        _ => name.strip_prefix(prefix),
+    }
 }
 
 struct Fields<'a> {

@@ -6,10 +6,10 @@ mod jvm;
 mod names;
 mod spell;
 
-use std::collections::HashSet;
-
 use super::settings::Layout;
 use super::{Change, Column, Entity, Entry, Op, Settings, Value};
+use crate::json::first_repeat;
+pub(super) use flat::{METADATA, without_prefix};
 use names::Names;
 pub(super) use spell::source_text;
 
@@ -54,8 +54,8 @@ pub fn encode(
 #[derive(Debug)]
 pub struct Encoder<'a> {
     settings: &'a Settings,
-    entity: &'a Entity,
-    names: Names<'a>,
+    keys: Vec<String>,
+    names: Names,
 }
 
 /// What an entry says, whatever its layout.
@@ -75,8 +75,8 @@ struct Content<'a> {
 
 impl<'a> Encoder<'a> {
     /// Fails when the stream key would be blank.
-    pub fn new(settings: &'a Settings, entity: &'a Entity) -> Result<Self, EncodeError> {
-        Ok(Self { settings, entity, names: Names::new(settings, entity)? })
+    pub fn new(settings: &'a Settings, entity: &Entity) -> Result<Self, EncodeError> {
+        Ok(Self { settings, keys: entity.keys.clone(), names: Names::new(settings, entity)? })
     }
 
     /// The key of the entity's stream.
@@ -115,11 +115,11 @@ impl<'a> Encoder<'a> {
         let row = if is_delete { &change.before } else { &change.after };
         let row = row.as_deref().ok_or(EncodeError::MissingRow(change.op))?;
         check_row(row)?;
-        if let Some(missing) = self.entity.keys.iter().find(|key| row.iter().all(|column| column.name != **key)) {
+        if let Some(missing) = self.keys.iter().find(|key| row.iter().all(|column| column.name != **key)) {
             return Err(EncodeError::MissingKeyColumn(missing.clone()));
         }
         content.id = self.names.document_id(row, self.settings.binary)?;
-        content.keys = row.iter().filter(|column| self.entity.keys.contains(&column.name)).collect();
+        content.keys = row.iter().filter(|column| self.keys.contains(&column.name)).collect();
         content.after = (!is_delete).then_some(row);
         if self.settings.include_before_image && change.op != Op::Insert {
             content.before = change.before.as_deref();
@@ -128,7 +128,7 @@ impl<'a> Encoder<'a> {
         // META-3, with O-15 and O-20.
         let fallback = change.snapshot_transaction.as_ref().filter(|_| change.snapshot && !is_delete);
         if let Some(transaction) = change.transaction.as_ref().or(fallback) {
-            content.transaction = Some(&transaction.id);
+            content.transaction = Some(transaction.id.as_str()).filter(|id| !id.is_empty());
             content.source_ts_ms = transaction.ts_ms.filter(|ms| *ms > 0);
         }
         Ok(())
@@ -161,18 +161,6 @@ fn check_value(column: &str, value: &Value, levels_left: usize) -> Result<(), En
 }
 
 fn check_names(columns: &[Column]) -> Result<(), EncodeError> {
-    // Comparing pairs beats hashing for the rows that most tables have.
-    const FEW: usize = 32;
-    let mut seen = HashSet::new();
-    for (index, column) in columns.iter().enumerate() {
-        let repeated = if columns.len() <= FEW {
-            columns[..index].iter().any(|earlier| earlier.name == column.name)
-        } else {
-            !seen.insert(&column.name)
-        };
-        if repeated {
-            return Err(EncodeError::RepeatedName(column.name.clone()));
-        }
-    }
-    Ok(())
+    let repeated = first_repeat(columns.iter().map(|column| &column.name));
+    repeated.map_or(Ok(()), |name| Err(EncodeError::RepeatedName(name.clone())))
 }

@@ -5,18 +5,18 @@ use crate::cdc::settings::Binary;
 use crate::cdc::{Column, Entity, Settings, is_blank};
 
 #[derive(Debug)]
-pub(super) struct Names<'a> {
+pub(super) struct Names {
     pub(super) stream: String,
     pub(super) entity: String,
     /// What precedes the first value of an id, and what follows the last.
     id_start: String,
     id_end: String,
-    id_separator: &'a str,
-    id_columns: &'a [String],
+    id_separator: String,
+    id_columns: Vec<String>,
 }
 
-impl<'a> Names<'a> {
-    pub(super) fn new(settings: &Settings, entity: &'a Entity) -> Result<Self, EncodeError> {
+impl Names {
+    pub(super) fn new(settings: &Settings, entity: &Entity) -> Result<Self, EncodeError> {
         // O-6: the scope and the collection are trimmed everywhere, the prefix nowhere.
         let scope = entity.schema.as_deref().unwrap_or_default().trim();
         let collection = entity.table.trim();
@@ -56,8 +56,8 @@ impl<'a> Names<'a> {
             entity: full_name,
             id_start,
             id_end,
-            id_separator,
-            id_columns: mapped.unwrap_or(&entity.keys),
+            id_separator: id_separator.to_owned(),
+            id_columns: mapped.unwrap_or(&entity.keys).to_vec(),
         })
     }
 
@@ -72,7 +72,7 @@ impl<'a> Names<'a> {
             let column = row.iter().find(|column| column.name == *name);
             let column = column.ok_or_else(|| EncodeError::MissingKeyColumn(name.clone()))?;
             if index > 0 {
-                id.push_str(self.id_separator);
+                id.push_str(&self.id_separator);
             }
             spell::flat(&mut id, &column.value, binary);
         }

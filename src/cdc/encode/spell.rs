@@ -8,6 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use super::jvm::{self, Seconds};
 use crate::cdc::settings::Binary;
 use crate::cdc::{Column, Value};
+use crate::json::plain_length;
 
 /// A null adds nothing, which is what a document id wants (ID-4).
 pub(super) fn flat(out: &mut String, value: &Value, binary: Binary) {
@@ -101,7 +102,7 @@ pub(super) fn list<T>(
 pub(super) fn string(out: &mut String, text: &str) {
     out.push('"');
     let mut rest = text;
-    while let Some(at) = rest.bytes().position(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
+    while let Some(at) = Some(plain_length(rest.as_bytes())).filter(|at| *at < rest.len()) {
         out.push_str(&rest[..at]);
         match rest.as_bytes()[at] {
             b'"' => out.push_str("\\\""),

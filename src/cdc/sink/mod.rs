@@ -1,5 +1,6 @@
 //! The reference sink: the encoder's entries, pipelined to Redis (DLV rules).
 
+mod batch;
 mod delivery;
 mod options;
 
@@ -7,7 +8,8 @@ use std::num::NonZeroU64;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::{Change, EncodeError, Encoder, Entity, Entry, Settings, SettingsError};
-use crate::connection::{self, Router};
+use crate::connection::{self, Endpoint, Router};
+pub use batch::Batch;
 pub use options::{CustomHostCredentials, HostCredentials, Options, Seed};
 
 /// Why a write failed.
@@ -47,6 +49,11 @@ impl Sink {
         Ok(Self { settings: Settings::from_json(&options.configuration), router })
     }
 
+    /// Connects to one server, or to the cluster that the endpoint turns out to be a node of.
+    pub async fn connect_to(endpoint: Endpoint, settings: Settings) -> Result<Self, connection::Error> {
+        Ok(Self { settings: Ok(settings), router: Router::discover(endpoint).await? })
+    }
+
     /// Appends an entry for each change, and returns once Redis has accepted them all.
     pub async fn write(&mut self, entity: &Entity, changes: &[Change]) -> Result<(), SinkError> {
         let settings = self.settings.as_ref().map_err(Clone::clone)?;
@@ -55,7 +62,38 @@ impl Sink {
         let entries = entries.collect::<Result<Vec<Entry>, _>>()?;
         let own_size = entity.pipeline_batch_size.and_then(|size| NonZeroU64::new(size.try_into().ok()?));
         let batch_size = usize::try_from(own_size.unwrap_or(settings.batch_size).get()).unwrap_or(usize::MAX);
-        delivery::append(&mut self.router, settings, &entries, batch_size).await
+        let mut batch = Batch::default();
+        for (number, entries) in entries.chunks(batch_size).enumerate() {
+            let trim_clause = settings.trim_clause(now_ms());
+            batch.clear();
+            entries.iter().for_each(|entry| batch.push(entry, &trim_clause));
+            let appended = delivery::append(&mut self.router, &batch, &Vec::from_iter(0..batch.len())).await;
+            appended.map_err(|(failed, cause)| SinkError::Redis { stored: number * batch_size + failed, cause })?;
+        }
+        Ok(())
+    }
+
+    /// Appends entries that are ready, of any streams, and returns once Redis has accepted them all. They go out as one
+    /// pipeline, or in a cluster as one for each stream, and are retried as those of a write are.
+    pub async fn append(&mut self, batch: &Batch) -> Result<(), SinkError> {
+        let mut order = Vec::from_iter(0..batch.len());
+        let by_stream = self.router.is_cluster();
+        if by_stream {
+            order.sort_by_key(|entry| batch.stream(*entry));
+        }
+        let mut runs: Vec<_> = order.chunk_by(|a, b| !by_stream || batch.stream(*a) == batch.stream(*b)).collect();
+        runs.sort_by_key(|run| run[0]);
+        let mut failure: Option<(usize, connection::Error)> = None;
+        for run in runs {
+            if let Some((failed, _)) = failure.as_mut().filter(|(_, cause)| cause.is_transient()) {
+                *failed = run[0].min(*failed);
+                break;
+            }
+            // After a refusal the other streams still get what came before it, so that the caller can resume there.
+            let due = failure.as_ref().map_or(run.len(), |(failed, _)| run.partition_point(|entry| entry < failed));
+            failure = delivery::append(&mut self.router, batch, &run[..due]).await.err().or(failure);
+        }
+        failure.map_or(Ok(()), |(stored, cause)| Err(SinkError::Redis { stored, cause }))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Typed column values. A new type is a variant here, read in `parse` and spelt in `encode::spell`.
 
+mod infer;
 mod parse;
 mod wire;
 
@@ -85,6 +86,13 @@ macro_rules! column_types {
                     $(Self::$variant => $name),*
                 }
             }
+
+            fn named(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
         }
 
         impl Value {
@@ -132,7 +140,8 @@ impl FromStr for ColumnType {
     type Err = ValueError;
 
     fn from_str(name: &str) -> Result<Self, ValueError> {
-        Self::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let any_case = || Self::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name));
+        Self::named(name).or_else(any_case).ok_or_else(|| {
             let names: Vec<_> = Self::ALL.iter().map(|kind| kind.name()).collect();
             ValueError(format!("{} is not a type; the types are {}", excerpt(name), names.join(", ")))
         })
@@ -142,10 +151,10 @@ impl FromStr for ColumnType {
 /// A text that is not a value of its type, or not a type.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct ValueError(String);
+pub struct ValueError(pub(super) String);
 
 /// Quotes the start of a text for a message.
-fn excerpt(text: &str) -> String {
+pub(super) fn excerpt(text: &str) -> String {
     match text.char_indices().nth(60) {
         Some((cut, _)) => format!("{:?}...", &text[..cut]),
         None => format!("{text:?}"),
