@@ -41,6 +41,36 @@ impl Users {
     }
 }
 
+/// What a user may not use.
+pub(super) enum Denied {
+    Command(&'static str),
+    Key,
+    Channel,
+}
+
+impl Denied {
+    pub(super) fn on_receipt(self) -> Error {
+        let what = match self {
+            Self::Command(name) => &format!("run the '{name}' command"),
+            Self::Key => "access one of the keys used as arguments",
+            Self::Channel => "access one of the channels used as arguments",
+        };
+        Error::new(format!("NOPERM this user has no permissions to {what}"))
+    }
+
+    pub(super) fn after_queueing(self) -> Error {
+        let what = match self {
+            Self::Command(_) => "execute the command or subcommand",
+            Self::Key => "touch the specified keys",
+            Self::Channel => "access one of the channels used as arguments",
+        };
+        Error::new(format!(
+            "NOPERM ACLs rules changed between the moment the transaction was accumulated and the EXEC call. This \
+             command is no longer allowed for the following reason: no permission to {what}"
+        ))
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct User {
     enabled: bool,
@@ -116,13 +146,12 @@ impl User {
         Ok(())
     }
 
-    pub(super) fn check(&self, command: &Command, words: Words) -> Result<(), Error> {
-        let refuse = |what: &str| Err(Error::new(format!("NOPERM this user has no permissions to {what}")));
+    pub(super) fn check(&self, command: &Command, words: Words) -> Result<(), Denied> {
         if !command.needs_no_user() && self.all_commands == self.exceptions.contains(command.name) {
-            return refuse(&format!("run the '{}' command", command.name));
+            return Err(Denied::Command(command.name));
         }
         if !(command.keys)(words).iter().all(|key| covers(&self.keys, key)) {
-            return refuse("access one of the keys used as arguments");
+            return Err(Denied::Key);
         }
         let channels_allowed = match command.name {
             "publish" => self.may_use_channel(words[0]),
@@ -130,7 +159,7 @@ impl User {
             "psubscribe" => words.iter().all(|pattern| self.may_use_pattern(pattern)),
             _ => true,
         };
-        if channels_allowed { Ok(()) } else { refuse("access one of the channels used as arguments") }
+        if channels_allowed { Ok(()) } else { Err(Denied::Channel) }
     }
 
     pub(super) fn may_use_channel(&self, channel: &[u8]) -> bool {

@@ -82,9 +82,10 @@ fn memory(value: &[u8]) -> Result<i64, &'static str> {
     let units = [("", 1), ("b", 1), ("k", 1000), ("kb", 1 << 10), ("m", 1_000_000), ("mb", 1 << 20)];
     let mut units = units.into_iter().chain([("g", 1_000_000_000), ("gb", 1 << 30)]);
     let (digits, unit) = value.split_at(value.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    let number = String::from_utf8_lossy(digits).parse::<i64>().ok();
-    let size = units.find(|(name, _)| is(unit, name)).and_then(|(_, factor)| number?.checked_mul(factor));
-    size.ok_or("argument must be a memory value")
+    // A size too large for an `i64` becomes negative, and so out of range.
+    let number = digits.iter().try_fold(0_i64, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()));
+    let (_, factor) = units.find(|(name, _)| is(unit, name)).ok_or("argument must be a memory value")?;
+    Ok(number.and_then(|number| number.checked_mul(factor)).unwrap_or(-1))
 }
 
 fn get(call: &mut Call, patterns: Words) -> Outcome {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::{Call, Command};
+use crate::sim::acl::Denied;
 use crate::sim::arguments::{Words, shortened};
 use crate::sim::client::ClientId;
 use crate::sim::machine::Machine;
@@ -91,7 +92,7 @@ fn admit(call: &mut Call, command: &Command, words: Words) -> Result<(), Error> 
     if call.machine.must_sign_in(call.id) && !command.needs_no_user() {
         return Err(Error::new("NOAUTH Authentication required."));
     }
-    check_permissions(call, command, words)?;
+    check_permissions(call, command, words).map_err(Denied::on_receipt)?;
     let suits_a_listener = || command.name.ends_with("subscribe") || matches!(command.name, "ping" | "quit" | "reset");
     if call.client().only_listens() && !suits_a_listener() {
         return Err(Error::new(format!(
@@ -103,7 +104,7 @@ fn admit(call: &mut Call, command: &Command, words: Words) -> Result<(), Error> 
     Ok(())
 }
 
-pub(super) fn check_permissions(call: &Call, command: &Command, words: Words) -> Result<(), Error> {
+pub(super) fn check_permissions(call: &Call, command: &Command, words: Words) -> Result<(), Denied> {
     let user = call.machine.users.0.get(&call.machine.clients[&call.id].user);
     // A user who deletes itself in a transaction may finish that.
     user.map_or(Ok(()), |user| user.check(command, command.split(words).1))

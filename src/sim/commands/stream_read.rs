@@ -150,8 +150,16 @@ impl Reader {
             }
             (Some(stream), _) => stream,
         };
-        let entries = self.read(stream, after, now);
-        Ok(entries.map(|entries| Reply::Pairs(vec![(Reply::bulk(key), Reply::Array(entries))])))
+        let group = self.member.as_ref().and_then(|[group, consumer]| Some((stream.groups.get_mut(group)?, consumer)));
+        if stream.log.last_id <= group.as_ref().map_or(after, |(group, _)| group.last_delivered) {
+            return Ok(None);
+        }
+        if let Some((group, consumer)) = group {
+            group.meet(consumer, now);
+        }
+        // A new id is enough to end the wait, even if its entry has gone again.
+        let entries = self.read(stream, after, now).unwrap_or_default();
+        Ok(Some(Reply::Pairs(vec![(Reply::bulk(key), Reply::Array(entries))])))
     }
 }
 

@@ -125,9 +125,6 @@ fn set_id(call: &mut Call, words: Words) -> Outcome {
         }
     }
     let log = &mut call.database().stream(words[0])?.ok_or_else(Error::no_such_key)?.log;
-    if id < log.max_deleted_id {
-        return Err(too_small("ID", "current max_deleted_entry_id"));
-    }
     if log.all().next_back().is_some_and(|top| id < top.id) {
         return Err(too_small("ID", "the target stream top item"));
     }

@@ -1,6 +1,7 @@
 //! `MULTI`, `EXEC` and `DISCARD`.
 
 use super::{Call, Command, dispatch};
+use crate::sim::acl::Denied;
 use crate::sim::arguments::Words;
 use crate::sim::reply::{Error, Outcome, Reply};
 
@@ -53,8 +54,7 @@ fn exec(call: &mut Call, _: Words) -> Outcome {
     call.may_block = false;
     Ok(Reply::array(transaction.queued.iter().map(|(command, words)| {
         let words: Vec<_> = words.iter().map(Vec::as_slice).collect();
-        // The user's rules may have changed since the command was queued.
-        let permitted = dispatch::check_permissions(call, command, &words);
+        let permitted = dispatch::check_permissions(call, command, &words).map_err(Denied::after_queueing);
         permitted.and_then(|()| dispatch::run(call, command, &words)).unwrap_or_else(Reply::Error)
     })))
 }

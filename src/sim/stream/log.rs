@@ -38,6 +38,10 @@ impl Log {
 
     /// Adds an entry whose id is above `last_id`.
     pub(in crate::sim) fn append(&mut self, id: Id, fields: Words, limits: NodeLimits) {
+        // After `XSETID`, an emptied node may begin above the new id, where no search would look.
+        if let Some(emptied) = self.nodes.last_entry().filter(|last| *last.key() > id) {
+            emptied.remove();
+        }
         match self.nodes.last_entry().filter(|last| last.get().has_room(fields, limits)) {
             Some(mut last) => last.get_mut().push(id, fields),
             None => drop(self.nodes.insert(id, Node::new(id, fields))),

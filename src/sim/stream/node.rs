@@ -3,6 +3,8 @@
 //! Redis ends a node by the size of its packed form (a listpack). Nothing is packed that way here, but the size is
 //! counted, so that nodes end at the same entries.
 
+use std::ops::Range;
+
 use bytes::Bytes;
 
 use super::{Entry, Id};
@@ -20,6 +22,8 @@ pub(super) struct Node {
     /// Never empty. A deleted entry loses its fields, but keeps its room until the whole node goes.
     places: Vec<(Id, Option<Bytes>)>,
     live: usize,
+    /// False once `XSETID` has let an entry follow a deleted one with a higher id.
+    sorted: bool,
     /// The field names of the first entry, which cost nothing in a later entry that has the same.
     names: Vec<Vec<u8>>,
     /// The packed size, less that of the two counters.
@@ -31,7 +35,7 @@ impl Node {
         let names: Vec<_> = fields.iter().step_by(2).map(|name| name.to_vec()).collect();
         let frame = 7 + integer_size(names.len() as i64) + integer_size(0);
         let packed = frame + names.iter().map(|name| string_size(name)).sum::<usize>();
-        let mut node = Self { places: Vec::new(), live: 0, names, packed };
+        let mut node = Self { places: Vec::new(), live: 0, sorted: true, names, packed };
         node.push(id, fields);
         node
     }
@@ -55,6 +59,7 @@ impl Node {
                 + fields.iter().map(|word| string_size(word)).sum::<usize>()
                 + integer_size(2 * pairs + 4)
         };
+        self.sorted &= self.places.last().is_none_or(|(last, _)| *last < id);
         self.places.push((id, Some(encode_strings(fields))));
         self.live += 1;
     }
@@ -63,20 +68,28 @@ impl Node {
         self.live
     }
 
-    /// The highest id that it ever held.
+    /// The id that was added last, even if its entry is deleted.
     pub(super) fn last_id(&self) -> Id {
         self.places[self.places.len() - 1].0
     }
 
+    /// The places among which those from `first` to `last` are.
+    fn span(&self, first: Id, last: Id) -> Range<usize> {
+        if !self.sorted {
+            return 0..self.places.len();
+        }
+        let start = self.places.partition_point(|(id, _)| *id < first);
+        start..start + self.places[start..].partition_point(|(id, _)| *id <= last)
+    }
+
     pub(super) fn range(&self, first: Id, last: Id) -> impl DoubleEndedIterator<Item = Entry> {
-        let from_first = &self.places[self.places.partition_point(|(id, _)| *id < first)..];
-        let places = &from_first[..from_first.partition_point(|(id, _)| *id <= last)];
-        places.iter().filter_map(|(id, fields)| Some(Entry { id: *id, fields: fields.clone()? }))
+        let places = self.places[self.span(first, last)].iter().filter(move |(id, _)| (first..=last).contains(id));
+        places.filter_map(|(id, fields)| Some(Entry { id: *id, fields: fields.clone()? }))
     }
 
     pub(super) fn delete(&mut self, id: Id) -> bool {
-        let place = self.places.binary_search_by_key(&id, |(id, _)| *id);
-        let deleted = place.is_ok_and(|place| self.places[place].1.take().is_some());
+        let span = self.span(id, id);
+        let deleted = self.places[span].iter_mut().any(|(own, fields)| *own == id && fields.take().is_some());
         self.live -= usize::from(deleted);
         deleted
     }
