@@ -8,6 +8,8 @@
 //! | [`cdc`] | Database changes as stream entries: the encoder and the sink |
 //! | [`cloudevents`] | CloudEvents over pub/sub and streams: a publisher and subscriber |
 //! | [`connection`] | Reaching a server: TLS, sign-in, timeouts |
+//! | [`relay`] | Moving packages between lists, as a YAML file says |
+//! | [`routing`] | Record notifications, routed to streams and channels |
 //! | [`sim`] | A Redis simulator with a clock that a test can move |
 
 pub mod cdc;
@@ -15,4 +17,6 @@ pub mod cloudevents;
 pub mod connection;
 #[doc(hidden)]
 pub mod json;
+pub mod relay;
+pub mod routing;
 pub mod sim;

@@ -1,0 +1,112 @@
+//! The reference of the `relay` contract: moves packages from one Redis list to others, as a YAML file says.
+//!
+//! A package is never only in memory. It moves from the source to a working list on the same server, and leaves that
+//! list once every client has had it. So a relay that is killed repeats some packages when it starts again, and loses
+//! none. The source must be Redis 6.2 or later.
+//!
+//! ```no_run
+//! use sinkcheck_reference::relay::{self, Config};
+//!
+//! # async fn example() -> Result<(), relay::Error> {
+//! let config = Config::read("relay.yaml")?;
+//! relay::run(config, std::future::pending(), |line| eprintln!("{line}")).await
+//! # }
+//! ```
+
+mod config;
+mod dispatch;
+mod files;
+mod filter;
+mod limits;
+mod link;
+mod ordering;
+mod pump;
+mod source;
+mod target;
+
+use std::path::PathBuf;
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use tokio::time::timeout;
+
+pub use config::Config;
+use files::{Counts, PidFile};
+use pump::Pump;
+
+/// How long a stopping relay waits for a server that makes no progress.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// Why a relay cannot start. No message holds a password.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The YAML is not a relay's file.
+    #[error("{}{line}: {cause}", path.as_ref().map_or("line ".into(), |path| format!("{}:", path.display())))]
+    #[non_exhaustive]
+    Config {
+        /// The file, when the text came from one.
+        path: Option<PathBuf>,
+        /// The line of the key at fault, counted from 1.
+        line: u64,
+        /// What is wrong, with the key's name.
+        cause: String,
+    },
+    /// The relay's file cannot be read, or its pid file cannot be written.
+    #[error("cannot {action} {}: {cause}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// What was tried.
+        action: &'static str,
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+}
+
+type Log = Arc<dyn Fn(&str) + Send + Sync>;
+
+/// Relays until `stop` completes, then delivers what waits in the ordering buffer and removes the pid file.
+///
+/// A server that is away or refuses a command is tried again for as long as it takes, and `log` is told once. What
+/// cannot be delivered when stopping goes back to the head of the source.
+pub async fn run(
+    config: Config,
+    stop: impl Future<Output = ()>,
+    log: impl Fn(&str) + Send + Sync + 'static,
+) -> Result<(), Error> {
+    let log: Log = Arc::new(log);
+    config.warnings.iter().for_each(|warning| log(warning));
+    let _pid_file = config.pid.as_deref().map(PidFile::create).transpose()?;
+    log(&format!("relaying from {} to {} client(s)", config.source, config.clients.len()));
+
+    let (counts, stopping) = (Counts::default(), AtomicBool::new(false));
+    let mut pump = Pump::new(&config, &counts, &log);
+    let give_up = pin!(async {
+        stop.await;
+        stopping.store(true, Ordering::Relaxed);
+        let mut seen = None;
+        while seen.replace(counts.settled()) != Some(counts.settled()) {
+            tokio::time::sleep(PATIENCE).await;
+        }
+    });
+    tokio::select! {
+        () = pump.run(&stopping) => return Ok(()),
+        () = give_up => {}
+        never = files::keep_status(config.status.as_deref(), &counts, &log) => match never {},
+    }
+    match timeout(PATIENCE, pump.give_back()).await {
+        Ok(Some(count)) => log(&format!("stopped; {count} undelivered package(s) went back to {}", config.source)),
+        _ => log(&format!("stopped; undelivered packages stay in {:?} until the next start", config.working_list())),
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}
