@@ -60,6 +60,8 @@ impl<'a> Dispatcher<'a> {
             .collect();
         self.counts.dropped.fetch_add((packages.len() - parcels.len()) as u64, Relaxed);
         loop {
+            self.targets.iter_mut().for_each(Target::begin_round);
+            let resting = self.failed().count();
             self.round(&mut parcels).await;
             parcels.retain(|parcel| {
                 let settled =
@@ -71,15 +73,19 @@ impl<'a> Dispatcher<'a> {
             if parcels.is_empty() {
                 return;
             }
-            let failed = self.targets.iter().filter(|target| target.has_failed());
-            if let Some(time) = failed.filter_map(|target| target.link.retry_at()).min() {
+            // After a new failure a spreader can turn to its other clients at once.
+            let retry_at = self.failed().filter_map(|target| target.link.retry_at()).min();
+            if let Some(time) = retry_at.filter(|_| self.failed().count() == resting) {
                 tokio::time::sleep_until(time).await;
             }
         }
     }
 
+    fn failed(&self) -> impl Iterator<Item = &Target<'a>> {
+        self.targets.iter().filter(|target| target.has_failed())
+    }
+
     async fn round(&mut self, parcels: &mut [Parcel]) {
-        self.targets.iter_mut().for_each(Target::begin_round);
         for client in 0..self.clients.len() {
             self.apply_limits(client).await;
         }

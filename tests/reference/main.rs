@@ -1,3 +1,5 @@
 //! Tests of the public interface of `sinkcheck-reference`.
 
+mod relay;
+mod routing;
 mod sim;
