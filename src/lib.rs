@@ -11,6 +11,7 @@
 //! | [`relay`] | Moving packages between lists, as a YAML file says |
 //! | [`routing`] | Record notifications, routed to streams and channels |
 //! | [`sim`] | A Redis simulator with a clock that a test can move |
+//! | [`suite`] | The built-in scenarios, golden pages and rules |
 
 pub mod cdc;
 pub mod cloudevents;
@@ -20,3 +21,4 @@ pub mod json;
 pub mod relay;
 pub mod routing;
 pub mod sim;
+pub mod suite;

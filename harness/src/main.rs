@@ -1,2 +1,5 @@
-//! x
-fn main() {}
+//! The `sinkcheck` command.
+
+fn main() -> std::process::ExitCode {
+    sinkcheck::__cli_main()
+}

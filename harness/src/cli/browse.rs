@@ -1,0 +1,58 @@
+//! `sinkcheck list` and `sinkcheck steps`.
+
+use std::fmt::Write;
+use std::process::ExitCode;
+
+use super::check::SuiteArgs;
+use super::print;
+use crate::suite::Pages;
+use crate::text::printable;
+use crate::{Check, Subject};
+
+#[derive(clap::Args)]
+pub(super) struct ListArgs {
+    #[command(flatten)]
+    suite: SuiteArgs,
+    /// Give each scenario's tags and place too
+    #[arg(long)]
+    long: bool,
+}
+
+/// The ids that `check` would run with the same flags.
+pub(super) fn list(args: ListArgs) -> anyhow::Result<ExitCode> {
+    // Pages are not read, so that a new scenario can be listed before it is blessed.
+    let programme = args.suite.apply(Check::new(Subject::reference())).programme(None, Pages::Rewrite)?;
+    let mut out = String::new();
+    for scenario in programme.selected.iter().map(|case| &case.scenario) {
+        out.push_str(&printable(&scenario.id));
+        if args.long {
+            let tags: Vec<_> = scenario.tags.iter().map(|tag| format!("@{tag}")).collect();
+            write!(out, "\t{}\t{}:{}", printable(&tags.join(" ")), printable(&scenario.file), scenario.line)?;
+        }
+        out.push('\n');
+    }
+    print(&out)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+#[derive(clap::Args)]
+pub(super) struct StepsArgs {
+    /// A contract's name, or "all" [default: cdc]
+    #[arg(long, value_name = "NAME")]
+    contract: Option<String>,
+}
+
+pub(super) fn steps(args: &StepsArgs) -> anyhow::Result<ExitCode> {
+    let mut out = String::from(
+        "{string} is text in double quotes, {strings} several with commas, {int} an integer, {word} one word and {text}\n\
+         the rest of the line. a/b is a choice, and (s) is optional.\n",
+    );
+    for contract in (Check { contract: args.contract.clone(), ..Check::new(Subject::reference()) }).contracts(None)? {
+        write!(out, "\n# {}\n\n", contract.name)?;
+        for phrase in contract.phrases() {
+            writeln!(out, "{:5} {}\n        {}", phrase.keyword, phrase.pattern, phrase.about)?;
+        }
+    }
+    print(&out)?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,123 @@
+//! `sinkcheck check`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use super::print;
+use super::progress::Bar;
+use crate::report::{Destination, text};
+use crate::run::bless::bless;
+use crate::runtime::{self, Shield};
+use crate::suite::select::{Selection, Shard};
+use crate::text::{count, printable};
+use crate::{Check, Subject};
+
+/// Which scenarios to take.
+#[derive(clap::Args)]
+pub(super) struct SuiteArgs {
+    /// A contract's name, or "all" [default: those the adapter declares; for the reference, cdc]
+    #[arg(long, value_name = "NAME")]
+    pub(super) contract: Option<String>,
+    /// Only the scenarios whose id matches, such as 'cdc/nulls/*'; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    filter: Vec<String>,
+    /// Only the scenarios whose tags match, such as '@FLAT-5 or @FLAT-6'
+    #[arg(long, value_name = "EXPR")]
+    tags: Option<String>,
+    /// Demand the reference's choice on every open point, and add the @strict scenarios
+    #[arg(long)]
+    strict: bool,
+    /// Only the Kth of N equal parts, to split a run across machines
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// Add DIR/features, with DIR/golden; may be repeated
+    #[arg(long, value_name = "DIR")]
+    suite: Vec<PathBuf>,
+    /// Leave the built-in suite out
+    #[arg(long)]
+    no_builtin: bool,
+}
+
+impl SuiteArgs {
+    pub(super) fn apply(self, check: Check) -> Check {
+        let selection = Selection { filters: self.filter, tags: self.tags, strict: self.strict, shard: self.shard };
+        Check { contract: self.contract, selection, suites: self.suite, builtin: !self.no_builtin, ..check }
+    }
+}
+
+/// What to judge, and where.
+#[derive(clap::Args)]
+pub(super) struct SubjectArgs {
+    /// auto, docker[:IMAGE], local[:PATH], sim, or the redis:// URL of an empty server [default: $SINKCHECK_SERVER, or auto]
+    #[arg(long, value_name = "S")]
+    server: Option<String>,
+    /// How many scenarios run at once, each with its own server and adapter
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    jobs: Option<u8>,
+    /// How long one answer of the subject may take
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+    /// The adapter or program to judge [default: the reference]
+    #[arg(last = true)]
+    command: Vec<OsString>,
+}
+
+impl SubjectArgs {
+    pub(super) fn check(self) -> Check {
+        let check =
+            Check::new(if self.command.is_empty() { Subject::reference() } else { Subject::command(self.command) });
+        Check { server: self.server.or(check.server), jobs: self.jobs.map(Into::into), timeout: self.timeout, ..check }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=1e6).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, above zero and up to a million")
+}
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    suite: SuiteArgs,
+    #[command(flatten)]
+    subject: SubjectArgs,
+    /// Stop at the first failure
+    #[arg(long)]
+    fail_fast: bool,
+    /// Write the golden pages of each --suite from the reference, and show what changed
+    #[arg(long, conflicts_with = "known_failures")]
+    bless: bool,
+    /// A file of ids or globs, one a line, whose scenarios are expected to fail
+    #[arg(long, value_name = "FILE")]
+    known_failures: Option<PathBuf>,
+    /// Also write a report: json, junit, html or markdown; may be repeated
+    #[arg(long, value_name = "FORMAT=PATH")]
+    report: Vec<Destination>,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let check = args.suite.apply(args.subject.check());
+    let check = Check { fail_fast: args.fail_fast, known_failures: args.known_failures, ..check };
+    args.report.iter().try_for_each(Destination::prepare).map_err(anyhow::Error::msg)?;
+    // Held until the reports are written, so that an interrupted run keeps its results.
+    let shield = Shield::raise();
+    let (report, edits) = runtime::block_on(async || match args.bless {
+        true => bless(check, &shield, &mut Bar::default()).await,
+        false => Ok((check.run_showing(&shield, &mut Bar::default()).await?, Vec::new())),
+    })?;
+    for edit in &edits {
+        let path = edit.path.display().to_string();
+        print(&format!("{} {}\n{}\n", edit.verb(), printable(&path), text::diff(&edit.diff())))?;
+    }
+    if args.bless && report.conforms() {
+        print(&format!(
+            "{} changed; read them before you commit\n",
+            count(edits.len(), "golden file", "golden files")
+        ))?;
+    }
+    print(&text::report(&report))?;
+    args.report.iter().try_for_each(|destination| destination.write(&report)).map_err(anyhow::Error::msg)?;
+    Ok(report.exit_status().into())
+}

@@ -1,0 +1,76 @@
+//! The command line. Each command is one file, with its `Args` and its `run`.
+
+mod browse;
+mod check;
+mod export;
+mod progress;
+mod reference;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::text::printable;
+
+/// A conformance harness for programs that write events to Redis.
+///
+/// Exit status: 0 conforms, 1 does not, 2 could not judge.
+#[derive(Parser)]
+#[command(name = "sinkcheck", version)]
+enum Command {
+    /// Judge a subject against a contract
+    Check(check::Args),
+    /// List the scenarios' ids
+    List(browse::ListArgs),
+    /// List the steps that scenarios can use
+    Steps(browse::StepsArgs),
+    /// Write the built-in suite to a folder
+    Export(export::Args),
+    /// Run the reference behind the adapter protocol
+    Reference(reference::Args),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// The binary's `main`. It is public only because the binary is a crate of its own.
+pub fn main() -> ExitCode {
+    let status = match Command::parse() {
+        Command::Check(args) => check::run(args),
+        Command::List(args) => browse::list(args),
+        Command::Steps(args) => browse::steps(&args),
+        Command::Export(args) => export::run(&args),
+        Command::Reference(args) => reference::run(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "sinkcheck", &mut script);
+            print(&String::from_utf8_lossy(&script)).map(|()| ExitCode::SUCCESS)
+        }
+    };
+    status.unwrap_or_else(|error| {
+        const MAX_LINES: usize = 50;
+        let message = format!("{error:#}");
+        let mut lines: Vec<_> = message.lines().map(printable).collect();
+        if lines.len() > MAX_LINES {
+            let more = lines.drain(MAX_LINES..).count();
+            lines.push(format!("... and {more} more").into());
+        }
+        note(&format!("error: {}", lines.join("\n")));
+        ExitCode::from(2)
+    })
+}
+
+/// Writes results to standard output, in colour only where that is wanted. A reader that has left is no error.
+fn print(text: &str) -> anyhow::Result<()> {
+    match anstream::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(error).context("cannot print"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to standard error.
+fn note(line: &str) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}

@@ -1,0 +1,8 @@
+//! Holding what was stored against what a page or a step expects: streams, then entries, then values.
+
+mod entry;
+pub(super) mod json;
+pub(super) mod sequence;
+mod value;
+
+pub(super) use entry::{Context, show_fields};

@@ -1,0 +1,74 @@
+//! Opening the sink.
+
+use serde_json::json;
+
+use super::RECOVERY;
+use crate::contracts::cdc::scenario::{Expectation, Plan, Seeds};
+use crate::error::Stop;
+use crate::run::Stage;
+use crate::tap::{Certificates, reserve_port};
+
+const LOOPBACK: &str = "127.0.0.1";
+/// Loopback too, but no tap listens there.
+const DEAD_HOST: &str = "127.0.0.2";
+
+/// Says whether the sink connected, once that is known to be as the plan expects.
+pub(super) async fn open(stage: &mut Stage, plan: &Plan) -> Result<bool, Stop> {
+    let setup = &plan.setup;
+    let ports: Vec<u16> = stage.nodes.iter().map(|node| node.tap.address().port()).collect();
+    let (mut host, mut custom) = (json!({"host": LOOPBACK, "port": ports[0]}), json!({}));
+    if setup.connection.iter().all(|(name, _)| *name != "password") {
+        host["disableAuth"] = true.into();
+    }
+    let mut dead_port = None;
+    match setup.cluster {
+        None => {}
+        Some(Seeds::AllLive) => {
+            host["additionalHosts"] = ports[1..].iter().map(|port| json!({"host": LOOPBACK, "port": port})).collect()
+        }
+        Some(Seeds::FirstDead) => {
+            let socket = dead_port.insert(reserve_port(0).map_err(Stop::error)?);
+            host["port"] = socket.local_addr().map_err(Stop::error)?.port().into();
+            host["additionalHosts"] = json!([{"host": LOOPBACK, "port": ports[1]}]);
+        }
+        Some(Seeds::Portless) => {
+            host["host"] = DEAD_HOST.into();
+            host["additionalHosts"] = json!([{"host": DEAD_HOST}, {"host": LOOPBACK, "port": null}]);
+        }
+    }
+    if setup.has_trust_store {
+        let certificates = stage.certificates()?;
+        host["certificatePath"] = certificates.store_path().to_string_lossy().into();
+        host["certificatePassword"] = Certificates::STORE_PASSWORD.into();
+        host["certificatePemPath"] = certificates.pem_path().to_string_lossy().into();
+    }
+    for (name, value) in &setup.connection {
+        let object = if matches!(*name, "commandTimeoutSeconds" | "clientName") { &mut custom } else { &mut host };
+        match value {
+            Some(value) => object[name] = value.clone(),
+            None => drop(object.as_object_mut().map(|members| members.shift_remove(*name))),
+        }
+    }
+    let request = json!({"contract": "cdc", "hostCredentials": host, "customHostCredentials": custom, "configuration": setup.configuration});
+
+    let opening = stage.subject.request("open", request);
+    let answer = match plan.connecting {
+        Expectation::Fails => {
+            let timeout = setup.command_timeout();
+            let late = format!(
+                "connecting had not failed after {:?}, though commandTimeoutSeconds is {}",
+                timeout + RECOVERY,
+                timeout.as_secs()
+            );
+            tokio::time::timeout(timeout + RECOVERY, opening).await.map_err(|_| Stop::broke("CONN-6", late))??
+        }
+        _ => opening.await?,
+    };
+    match (answer, plan.connecting) {
+        (Ok(_), Expectation::Fails) => Err(Stop::fail("connecting succeeded, but it should fail")),
+        (Err(why), Expectation::Succeeds) => {
+            Err(Stop::fail(format!("connecting failed, but it should succeed: {why}")))
+        }
+        (answer, _) => Ok(answer.is_ok()),
+    }
+}

@@ -1,0 +1,79 @@
+//! What steps do to the server and its tap between writes.
+
+use redis::cmd;
+
+use super::Cdc;
+use crate::contracts::cdc::scenario::ServerStep;
+use crate::error::Stop;
+use crate::run::Stage;
+use crate::server::Node;
+use crate::server::cluster::{self, Migration};
+use crate::tap::{Effect, Fault};
+
+impl Cdc {
+    pub(super) async fn change_server(&mut self, stage: &mut Stage, step: &ServerStep) -> Result<(), Stop> {
+        let taps = || stage.nodes.iter().map(|node| &node.tap);
+        match step {
+            ServerStep::User { name, password, rules, is_only } => {
+                let password = format!(">{password}");
+                let rules: Vec<_> =
+                    ["reset", "on", &password].into_iter().chain(rules.iter().map(String::as_str)).collect();
+                for node in stage.nodes.iter_mut() {
+                    node.add_user(name, &rules).await?;
+                    if *is_only && name != "default" {
+                        node.add_user("default", &["off"]).await?;
+                    }
+                }
+            }
+            ServerStep::Tls(identity) => {
+                let acceptor = stage.certificates()?.acceptor(*identity).map_err(Stop::error)?;
+                taps().for_each(|tap| tap.require_tls(acceptor.clone()));
+            }
+            ServerStep::PingReply(line) => {
+                taps().for_each(|tap| tap.inject(Fault::at_every("PING", Effect::Reply(line.clone()))))
+            }
+            ServerStep::Silence(command) => taps().for_each(|tap| tap.inject(Fault::at_every(command, Effect::Pause))),
+            ServerStep::SplitReplies => taps().for_each(|tap| tap.split_replies()),
+            ServerStep::HoldString(key) => {
+                self.node_of(stage, key).await?.call::<()>(cmd("SET").arg(key).arg("not a stream")).await?;
+                self.strings.push(key.clone());
+            }
+            ServerStep::Remove(key) => {
+                self.node_of(stage, key).await?.call::<()>(cmd("DEL").arg(key)).await?;
+                self.strings.retain(|other| other != key);
+            }
+            ServerStep::Seed { stream, id } => {
+                self.node_of(stage, stream)
+                    .await?
+                    .call::<()>(cmd("XADD").arg(stream).arg(id).arg("old").arg("entry"))
+                    .await?;
+                self.old_entries.push((stream.clone(), id.clone()));
+            }
+            ServerStep::CloseIdle => {
+                for tap in taps() {
+                    stage.within("the sink to read its replies", tap.cut_all()).await?;
+                }
+            }
+            ServerStep::Down(stream) => {
+                let owner = cluster::owner(&mut stage.nodes, stream.as_deref().unwrap_or_default().as_bytes()).await?;
+                stage
+                    .within("the sink to read its replies", stage.nodes[owner].tap.go_down())
+                    .await?
+                    .map_err(Stop::error)?;
+            }
+            ServerStep::Up => taps().try_for_each(|tap| tap.come_up()).map_err(Stop::error)?,
+            ServerStep::MoveSlot(stream) => {
+                Migration::begin(&mut stage.nodes, stream.as_bytes()).await?.finish(&mut stage.nodes).await?
+            }
+            ServerStep::Wait(time) => tokio::time::sleep(*time).await,
+        }
+        Ok(())
+    }
+
+    /// The node that holds a key, in the sink's database.
+    async fn node_of<'s>(&self, stage: &'s mut Stage, key: &str) -> Result<&'s mut Node, Stop> {
+        let owner = cluster::owner(&mut stage.nodes, key.as_bytes()).await?;
+        stage.nodes[owner].select(self.plan.setup.database()).await?;
+        Ok(&mut stage.nodes[owner])
+    }
+}

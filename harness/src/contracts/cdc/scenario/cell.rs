@@ -1,0 +1,136 @@
+//! A typed value as a table's cell writes it, read into the adapter protocol's JSON.
+//!
+//! The source's spelling is kept, so that a sink which passes `23.50` through unread is caught.
+
+use serde_json::{Value as Json, json};
+use sinkcheck_reference::cdc::{ColumnType, Value};
+
+use crate::text::{self, excerpt, unknown};
+
+/// Two levels of JSON for each of these must stay within what common parsers take.
+const MAX_DEPTH: usize = 50;
+
+pub(super) fn column_type(name: &str) -> Result<ColumnType, String> {
+    name.parse().map_err(|_| unknown("type", name, ColumnType::ALL.iter().map(|kind| kind.name())))
+}
+
+/// The protocol's `value` for a cell of this type.
+pub(super) fn read(kind: ColumnType, cell: &str) -> Result<Json, String> {
+    match (kind, cell) {
+        (_, "null") => Ok(Json::Null),
+        (_, "") => Err("the cell is empty; write null, \"\" for empty text, or (absent)".into()),
+        (ColumnType::Array | ColumnType::Map, _) => {
+            let mut reader = Reader { rest: cell };
+            let value = reader.value(kind, MAX_DEPTH)?;
+            if reader.rest.trim().is_empty() { Ok(value) } else { Err(reader.expected("the end of the cell")) }
+        }
+        _ => scalar(kind, text::read_text(cell)?),
+    }
+}
+
+fn scalar(kind: ColumnType, text: String) -> Result<Json, String> {
+    let value = Value::parse(kind, &text).map_err(|error| error.to_string())?;
+    // The reference reads more than the protocol promises an adapter.
+    let clock = text.rsplit('T').next().unwrap_or_default();
+    let unsigned = text.trim_start_matches('-');
+    let problem = match value {
+        Value::String(_) | Value::Other(_) | Value::ByteArray(_) | Value::Boolean(_) | Value::LocalDate(_) => None,
+        Value::LocalTime(_) | Value::LocalDateTime(_) | Value::OffsetTime(..) | Value::OffsetDateTime(..) => {
+            (clock.as_bytes().get(5) != Some(&b':')).then_some("lacks its seconds")
+        }
+        _ => unsigned.starts_with(['+', '.']).then_some("must start with a digit or a minus"),
+    };
+    match problem.or_else(|| {
+        text.starts_with("0000-").then_some("is before the year 1").filter(|_| kind.name().contains("DATE"))
+    }) {
+        Some(problem) => Err(format!("the {kind} {} {problem}", excerpt(&text, 60))),
+        None => Ok(text.into()),
+    }
+}
+
+/// `[INT 1, "a"]` and `{name: LONG 7}`. A value without a type is a STRING, BOOLEAN, LONG, DOUBLE, ARRAY or MAP.
+struct Reader<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Reader<'a> {
+    fn expected(&self, what: &str) -> String {
+        let place = if self.rest.is_empty() { "the end".into() } else { excerpt(self.rest, 30) };
+        format!("expected {what} at {place}")
+    }
+
+    fn take(&mut self, sign: char) -> bool {
+        self.rest = self.rest.trim_start();
+        self.rest.strip_prefix(sign).map(|rest| self.rest = rest).is_some()
+    }
+
+    /// A quotation, or the bare text up to one of `ends`. The flag says that it was quoted.
+    fn token(&mut self, ends: &[char]) -> Result<(String, bool), String> {
+        self.rest = self.rest.trim_start();
+        if self.rest.starts_with('"') {
+            let (bytes, rest) = text::read_quoted(self.rest)?;
+            self.rest = rest;
+            return Ok((text::into_text(bytes)?, true));
+        }
+        let (token, rest) = self.rest.split_at(self.rest.find(ends).unwrap_or(self.rest.len()));
+        if token.trim().is_empty() {
+            return Err(self.expected("a value"));
+        }
+        self.rest = rest;
+        Ok((token.trim().to_owned(), false))
+    }
+
+    fn element(&mut self, levels_left: usize) -> Result<(ColumnType, Json), String> {
+        self.rest = self.rest.trim_start();
+        let word: &'a str = &self.rest[..self.rest.find([' ', ',', ']', '}']).unwrap_or(self.rest.len())];
+        let kind = match word {
+            _ if word.starts_with('[') => ColumnType::Array,
+            _ if word.starts_with('{') => ColumnType::Map,
+            _ if word.starts_with('"') || word == "null" => ColumnType::String,
+            "true" | "false" => ColumnType::Boolean,
+            _ if word.parse::<i64>().is_ok() => ColumnType::Long,
+            _ if word.contains(['.', 'e', 'E']) && word.parse::<f64>().is_ok() => ColumnType::Double,
+            _ if !word.starts_with(|first: char| first.is_ascii_alphabetic()) => {
+                return Err(self.expected("a type and a value"));
+            }
+            _ => {
+                self.rest = &self.rest[word.len()..];
+                column_type(word)?
+            }
+        };
+        Ok((kind, self.value(kind, levels_left)?))
+    }
+
+    fn value(&mut self, kind: ColumnType, levels_left: usize) -> Result<Json, String> {
+        let close = match kind {
+            ColumnType::Array if self.take('[') => ']',
+            ColumnType::Map if self.take('{') => '}',
+            _ => {
+                return match (self.token(&[',', ']', '}'])?, kind) {
+                    ((text, false), _) if text == "null" => Ok(Json::Null),
+                    (_, ColumnType::Array) => Err("an ARRAY is written [INT 1, STRING \"a\"]".into()),
+                    (_, ColumnType::Map) => Err("a MAP is written {name: INT 1}".into()),
+                    ((text, _), _) => scalar(kind, text),
+                };
+            }
+        };
+        let levels_left =
+            levels_left.checked_sub(1).ok_or_else(|| format!("the value nests deeper than {MAX_DEPTH} levels"))?;
+        let mut items: Vec<Json> = Vec::new();
+        while !self.take(close) {
+            if !items.is_empty() && !self.take(',') {
+                return Err(self.expected(&format!(", or {close}")));
+            }
+            let name = (kind == ColumnType::Map).then(|| self.token(&[':', ',', '}'])).transpose()?;
+            if name.is_some() && !self.take(':') {
+                return Err(self.expected(":"));
+            }
+            let (kind, value) = self.element(levels_left)?;
+            items.push(match name {
+                Some((name, _)) => json!({"name": name, "type": kind.name(), "value": value}),
+                None => json!({"type": kind.name(), "value": value}),
+            });
+        }
+        Ok(items.into())
+    }
+}

@@ -1,0 +1,146 @@
+//! Tables of changes. A heading `name: TYPE` is a column of the row; one without a type says more of the change.
+
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+use sinkcheck_reference::cdc::{Change, Column, ColumnType, Op, Value};
+
+use super::{ABSENT, cell};
+use crate::suite::{Problem, Row};
+use crate::text::{self, unknown};
+
+/// A change as the adapter is sent it, and with its values typed.
+#[derive(Clone)]
+pub(crate) struct Sent {
+    pub(crate) json: Json,
+    pub(crate) change: Change,
+}
+
+impl Sent {
+    pub(super) fn new(json: Json) -> Result<Self, Problem> {
+        Ok(Self { change: Change::deserialize(&json).map_err(|error| error.to_string())?, json })
+    }
+
+    /// The insert of a row that has only an `id`.
+    pub(super) fn numbered(id: usize) -> Self {
+        let change = Change::insert(vec![Column::new("id", Value::Int(id as i32))]);
+        Self { json: json!(change), change }
+    }
+
+    /// The row that its key columns come from. A marker has none.
+    pub(crate) fn row(&self) -> &[Column] {
+        let row = match self.change.op {
+            Op::Insert | Op::Update => &self.change.after,
+            Op::Delete => &self.change.before,
+            Op::Truncate => &None,
+        };
+        row.as_deref().unwrap_or_default()
+    }
+}
+
+const CONTROLS: [&str; 6] = ["op", "snapshot", "transaction", "ts_ms", "snapshot transaction", "snapshot ts_ms"];
+const OPS: [&str; 5] = ["insert", "update", "delete", "truncate", "before"];
+
+enum Heading {
+    Control(&'static str),
+    Column(String, ColumnType),
+}
+
+fn heading(cell: &str) -> Result<Heading, String> {
+    if let Some((name, kind)) = cell.rsplit_once(':') {
+        return Ok(Heading::Column(text::read_text(name.trim())?, cell::column_type(kind.trim())?));
+    }
+    let control = CONTROLS.into_iter().find(|control| control.eq_ignore_ascii_case(cell));
+    control.map(Heading::Control).ok_or_else(|| {
+        let cell = text::excerpt(cell, 40);
+        format!(
+            "the heading \"{cell}\" needs a type, as in \"{cell}: STRING\", unless it is one of: {}",
+            CONTROLS.join(", ")
+        )
+    })
+}
+
+/// `ops` gives the operation of each row in turn, unless the table has its own `op` column.
+pub(super) fn read(table: &[Row], ops: &[&'static str]) -> Result<Vec<Sent>, Problem> {
+    let (header, rows) = (&table[0], &table[1..]);
+    let headings = header.cells.iter().map(|cell| heading(cell)).collect::<Result<Vec<_>, _>>();
+    let headings = headings.map_err(|cause| Problem::at(header.line, cause))?;
+    let has_op = headings.iter().any(|heading| matches!(heading, Heading::Control("op")));
+    if has_op != ops.is_empty() {
+        return Err(Problem::at(header.line, "an \"op\" column belongs to \"the source sends\", which needs one"));
+    }
+    let (mut changes, mut before) = (Vec::new(), None);
+    for (position, row) in rows.iter().enumerate() {
+        let op = (!has_op).then(|| ops[position % ops.len()]);
+        let sent = read_row(&headings, row, op, &mut before).map_err(|problem| problem.or_at(row.line))?;
+        changes.extend(sent);
+    }
+    match (before, rows.last()) {
+        (_, None) => Err(Problem::at(header.line, "the table has no row under its headings")),
+        (Some(_), Some(last)) => {
+            Err(Problem::at(last.line, "this before image has no change after it; an update is two rows"))
+        }
+        (None, _) => Ok(changes),
+    }
+}
+
+/// A `before` row gives no change, and waits in `before` for the next.
+fn read_row(
+    headings: &[Heading],
+    row: &Row,
+    op: Option<&'static str>,
+    before: &mut Option<Json>,
+) -> Result<Option<Sent>, Problem> {
+    let control = |name: &str| {
+        let found = headings
+            .iter()
+            .zip(&row.cells)
+            .find(|(heading, _)| matches!(heading, Heading::Control(own) if *own == name));
+        found.map(|(_, cell)| cell.as_str()).filter(|cell| !cell.is_empty() && *cell != ABSENT)
+    };
+    let written = control("op").unwrap_or_default();
+    let op = op
+        .or(OPS.into_iter().find(|op| op.eq_ignore_ascii_case(written)))
+        .ok_or_else(|| unknown("op", written, OPS))?;
+    let mut columns = Vec::new();
+    for (heading, cell) in headings.iter().zip(&row.cells) {
+        if let Heading::Column(name, kind) = heading
+            && cell != ABSENT
+            && !(op == "truncate" && cell.is_empty())
+        {
+            let value = cell::read(*kind, cell).map_err(|cause| format!("column {}: {cause}", text::quote(name)))?;
+            columns.push(json!({"name": name, "type": kind.name(), "value": value}));
+        }
+    }
+    if before.is_some() && matches!(op, "before" | "delete") {
+        return Err(
+            "a before image is followed by an insert, update or truncate; a delete's own row is its before image"
+                .into(),
+        );
+    }
+    if op == "before" {
+        *before = Some(columns.into());
+        return Ok(None);
+    }
+    let snapshot =
+        control("snapshot").map_or(Ok(false), |flag| flag.parse().map_err(|_| "snapshot is true or false"))?;
+    let mut change = json!({"op": op, "snapshot": snapshot});
+    for (member, id, time) in
+        [("transaction", "transaction", "ts_ms"), ("snapshotTransaction", "snapshot transaction", "snapshot ts_ms")]
+    {
+        let ms =
+            control(time).map(|ms| ms.parse::<i64>().map_err(|_| format!("{time} must be an integer"))).transpose()?;
+        match (control(id), ms) {
+            (Some(id), Some(ms)) => change[member] = json!({"id": text::read_text(id)?, "ts_ms": ms}),
+            (Some(id), None) => change[member] = json!({"id": text::read_text(id)?}),
+            (None, Some(_)) => return Err(format!("{time} needs a {id}").into()),
+            (None, None) => {}
+        }
+    }
+    if let Some(row) = before.take() {
+        change["before"] = row;
+    }
+    if op != "truncate" || !columns.is_empty() {
+        change[if op == "delete" { "before" } else { "after" }] = columns.into();
+    }
+    Sent::new(change).map(Some)
+}

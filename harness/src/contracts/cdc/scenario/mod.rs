@@ -1,0 +1,168 @@
+//! What a `cdc` scenario says: its steps as actions, and the plan that they add up to.
+
+mod cell;
+mod changes;
+mod open_points;
+mod plan;
+mod setup;
+mod steps;
+
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+use sinkcheck_reference::cdc::Entity;
+
+pub(super) use changes::Sent;
+pub(super) use open_points::is_padded;
+pub(super) use plan::{Plan, Write};
+pub(super) use setup::{METADATA, Setup, Trim};
+pub(super) use steps::steps;
+
+use super::golden::Expected;
+use crate::tap::Identity;
+
+/// A cell or value that stands for "left out".
+const ABSENT: &str = "(absent)";
+
+pub(crate) enum Action {
+    /// These are read into the plan, and do nothing when their turn comes.
+    Declare(Declaration),
+    Server(ServerStep),
+    Connect,
+    Send(Source),
+    Check(Check),
+}
+
+pub(crate) enum Declaration {
+    Settings(Map<String, Value>),
+    Connection(Vec<(&'static str, Option<Value>)>),
+    TrustStore,
+    Cluster(Seeds),
+    Entity(Entity),
+    /// Members of the protocol's `entity`.
+    EntityMembers(Map<String, Value>),
+    /// For the next write.
+    Fault(WriteFault),
+    Connecting(Expectation),
+    /// Of the last write, as are the next two.
+    Outcome(Expectation),
+    /// Words that the refusal must hold.
+    Naming(Vec<String>),
+    Batches(Vec<usize>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Seeds {
+    AllLive,
+    FirstDead,
+    /// The main host is dead, and the live seed has no port of its own.
+    Portless,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Expectation {
+    #[default]
+    Succeeds,
+    Fails,
+    Either,
+}
+
+/// Something done to the server or its tap, at once.
+pub(crate) enum ServerStep {
+    /// A user, its password and its ACL rules. Any other than `default` may turn the default user off.
+    User {
+        name: String,
+        password: String,
+        rules: Vec<String>,
+        is_only: bool,
+    },
+    Tls(Identity),
+    PingReply(String),
+    /// Silence from the first command with this name on; `*` for any.
+    Silence(&'static str),
+    SplitReplies,
+    HoldString(String),
+    Remove(String),
+    Seed {
+        stream: String,
+        id: String,
+    },
+    CloseIdle,
+    /// The node of a stream, or the only server.
+    Down(Option<String>),
+    Up,
+    MoveSlot(String),
+    Wait(Duration),
+}
+
+/// A fault during a write. Each number is of an `XADD` in it, from 1.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum WriteFault {
+    Cut {
+        at: usize,
+        applied: bool,
+    },
+    Stall {
+        at: usize,
+        applied: bool,
+    },
+    Error {
+        at: usize,
+        text: String,
+    },
+    /// Only slow, which excuses no repeat.
+    Delay {
+        at: usize,
+        time: Duration,
+    },
+    /// With `lingers`, the old owner answers `ASK` for a while.
+    SlotMove {
+        at: usize,
+        lingers: bool,
+    },
+    Outage(Duration),
+}
+
+pub(crate) enum Source {
+    Changes(Vec<Sent>),
+    /// So many inserts, whose `id` goes on from the changes before them.
+    Rows(usize),
+}
+
+pub(crate) enum Check {
+    /// Of the last entry, by the field's own name.
+    Field(String, Expected),
+    Fields(Vec<String>),
+    /// Of the last entry in the JSON layout, by a dotted path, with JSON text.
+    Member(String, Expected),
+    /// One of the metadata names, in either layout, with flat text.
+    Metadata(&'static str, Expected),
+    Streams(Vec<String>),
+    NothingAppended,
+    Length {
+        stream: String,
+        count: usize,
+    },
+    /// Each row's `id` or `truncate`, and whether it may be missing.
+    Rows {
+        stream: String,
+        rows: Vec<(String, bool)>,
+    },
+    Seeded {
+        stream: String,
+        id: String,
+        is_kept: bool,
+    },
+    DifferentNodes(Vec<String>),
+    Golden,
+    Wire(WireCheck),
+}
+
+pub(crate) enum WireCheck {
+    Trim(Option<Trim>),
+    Pinged,
+    NoCredentials,
+    User(String),
+    Name(Option<String>),
+    Database(u32),
+}

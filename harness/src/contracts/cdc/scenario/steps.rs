@@ -1,0 +1,341 @@
+//! The vocabulary.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+use sinkcheck_reference::cdc::Entity;
+
+use super::setup::{self, CONFIGURATION, CONNECTION, ENTITY, KEY_MAPPING, Members};
+use super::{
+    ABSENT, Action, Check, Declaration, Expectation, METADATA, Seeds, Sent, ServerStep, Source, Trim, WireCheck,
+    WriteFault, changes,
+};
+use crate::contracts::cdc::golden::Expected;
+use crate::suite::Problem;
+use crate::suite::vocabulary::{Args, Definition, given, then, when};
+use crate::tap::Identity;
+use crate::text::unknown;
+
+type Read = Result<Action, Problem>;
+
+const MAX_ROWS: usize = 100_000;
+
+pub(crate) fn steps() -> Vec<Definition<Action>> {
+    [input(), connection(), faults(), outcomes(), entries(), wire()].into_iter().flatten().collect()
+}
+
+#[rustfmt::skip]
+fn input() -> Vec<Definition<Action>> {
+    vec![
+        given("the settings", "A table of configuration names and values. (absent) leaves one out.",
+            |args| declare(Declaration::Settings(present(table(args, CONFIGURATION)?)))),
+        given("the setting {word} is {text}", "One member of the configuration.",
+            |args| declare(Declaration::Settings(present(one(args, CONFIGURATION)?)))),
+        given("the entity {string} with the key(s) {strings}", "The collection of the next changes, and its key columns.",
+            |args| declare(Declaration::Entity(Entity::new(args.string()?, args.strings()?)))),
+        given("the entity {string} with no key", "A collection that has no key column.",
+            |args| declare(Declaration::Entity(Entity::new(args.string()?, [""; 0])))),
+        given("the entity's {word} is {text}", "Its schema, streamKey or pipelineBatchSize.",
+            |args| declare(Declaration::EntityMembers(present(one(args, ENTITY)?)))),
+        given("the key mapping", "A table with any of prefix, suffix, separator and keys (names with commas).", |args| {
+            let mapping = present(table(args, KEY_MAPPING)?).into();
+            declare(Declaration::EntityMembers(Map::from_iter([("keyMapping".to_owned(), mapping)])))
+        }),
+        given("the key {string} holds a string", "So that an XADD to it gets WRONGTYPE.",
+            |args| server(ServerStep::HoldString(args.string()?))),
+        given("the stream {string} has an old entry {string}", "An entry with this id, which other checks pass over.",
+            |args| server(ServerStep::Seed { stream: args.string()?, id: entry_id(args)? })),
+        when("the source inserts", "One write. Headings are \"name: TYPE\", or snapshot, transaction, ts_ms, snapshot transaction, snapshot ts_ms.",
+            |args| send(args, &["insert"])),
+        when("the source updates", "One write, with two rows for each change: the old one, then the new.",
+            |args| send(args, &["before", "update"])),
+        when("the source deletes", "One write, with the row that the source sends for each.",
+            |args| send(args, &["delete"])),
+        when("the source truncates", "One write of a lone truncate.",
+            |_| Ok(Action::Send(Source::Changes(vec![Sent::new(json!({"op": "truncate", "snapshot": false}))?])))),
+        when("the source sends", "One write, with an op column: insert, update, delete, truncate, or before for the next row's old image.",
+            |args| send(args, &[])),
+        when("the source inserts {int} row(s)", "One write of rows with an INT id, which is each change's number in the scenario.",
+            |args| Ok(Action::Send(Source::Rows(args.int_in(0..=MAX_ROWS)?)))),
+        when("the key {string} is removed", "By the harness, between writes.",
+            |args| server(ServerStep::Remove(args.string()?))),
+        when("{int} ms pass", "Lets the clock move.",
+            |args| server(ServerStep::Wait(milliseconds(args)?))),
+    ]
+}
+
+#[rustfmt::skip]
+fn connection() -> Vec<Definition<Action>> {
+    vec![
+        given("the connection settings", "A table of hostCredentials and customHostCredentials. With no password, disableAuth is true.",
+            |args| declare(Declaration::Connection(table(args, CONNECTION)?))),
+        given("the connection setting {word} is {text}", "One of those.",
+            |args| declare(Declaration::Connection(one(args, CONNECTION)?))),
+        given("the server requires the password {string}", "For the default user.",
+            |args| user("default".into(), args.string()?, all_commands(), false)),
+        given("the server has the user {string} with the password {string}", "An ACL user that may do anything, beside the default one.",
+            |args| user(args.string()?, args.string()?, all_commands(), false)),
+        given("the server has only the user {string} with the password {string}", "The same, with the default user off.",
+            |args| user(args.string()?, args.string()?, all_commands(), true)),
+        given("the server has only the user {string} with the password {string} and the rules {strings}", "With ACL rules such as \"+xadd\" and \"~*\".",
+            |args| user(args.string()?, args.string()?, args.strings()?, true)),
+        given("the server uses TLS with a certificate from the known authority", "The one in the trust store.",
+            |_| server(ServerStep::Tls(Identity::Trusted))),
+        given("the server uses TLS with a certificate from an unknown authority", "One in no trust store.",
+            |_| server(ServerStep::Tls(Identity::Untrusted))),
+        given("the server uses TLS with a certificate for another host", "From the known authority.",
+            |_| server(ServerStep::Tls(Identity::WrongHost))),
+        given("the sink is given the trust store", "Sets certificatePath, certificatePassword and certificatePemPath.",
+            |_| declare(Declaration::TrustStore)),
+        given("a cluster of three nodes", "All three are seeds.",
+            |_| declare(Declaration::Cluster(Seeds::AllLive))),
+        given("a cluster whose first seed is dead", "The one additional host is live.",
+            |_| declare(Declaration::Cluster(Seeds::FirstDead))),
+        given("a cluster whose only live seed has no port", "The main host is dead, and its port is the live seed's.",
+            |_| declare(Declaration::Cluster(Seeds::Portless))),
+        when("the sink connects", "Otherwise the first write does this.",
+            |_| Ok(Action::Connect)),
+    ]
+}
+
+#[rustfmt::skip]
+fn faults() -> Vec<Definition<Action>> {
+    vec![
+        given("the connection is cut before XADD {int}", "In the next write. Earlier replies arrive, and that XADD is not applied.",
+            |args| fault(WriteFault::Cut { at: nth(args)?, applied: false })),
+        given("the connection is cut after XADD {int}", "In the next write. It is applied, and the replies on their way are lost.",
+            |args| fault(WriteFault::Cut { at: nth(args)?, applied: true })),
+        given("the connection stalls before XADD {int}", "In the next write, until the sink closes it or sends a change again.",
+            |args| fault(WriteFault::Stall { at: nth(args)?, applied: false })),
+        given("the connection stalls after XADD {int}", "The same, with that XADD applied.",
+            |args| fault(WriteFault::Stall { at: nth(args)?, applied: true })),
+        given("XADD {int} is answered with the error {string}", "In the next write. It is not applied.",
+            |args| fault(WriteFault::Error { at: nth(args)?, text: reply_line(args)? })),
+        given("the reply to XADD {int} is held for {int} ms", "In the next write, with the replies behind it.",
+            |args| fault(WriteFault::Delay { at: nth(args)?, time: milliseconds(args)? })),
+        given("the slot moves before XADD {int}", "In the next write. The old owner answers MOVED.",
+            |args| fault(WriteFault::SlotMove { at: nth(args)?, lingers: false })),
+        given("the slot starts to move before XADD {int}", "In the next write. The old owner answers ASK for half a second, then MOVED.",
+            |args| fault(WriteFault::SlotMove { at: nth(args)?, lingers: true })),
+        given("the stream's server is down for the first {int} ms of the write", "It closes its connections and refuses new ones.",
+            |args| fault(WriteFault::Outage(milliseconds(args)?))),
+        given("replies arrive one byte at a time", "From now on.",
+            |_| server(ServerStep::SplitReplies)),
+        given("PING is answered with {string}", "A line of RESP, such as \"+OK\" or \"-LOADING wait\".", |args| match reply_line(args)? {
+            line if line.starts_with(['+', '-']) => server(ServerStep::PingReply(line)),
+            _ => Err("the answer starts with + or -".into()),
+        }),
+        given("the server never answers", "It accepts connections, and is silent.",
+            |_| server(ServerStep::Silence("*"))),
+        given("the server never answers PING", "It answers what comes before.",
+            |_| server(ServerStep::Silence("PING"))),
+        when("the server closes the idle connections", "In an orderly way, between writes.",
+            |_| server(ServerStep::CloseIdle)),
+        when("the server goes down", "It closes its connections and refuses new ones.",
+            |_| server(ServerStep::Down(None))),
+        when("the node of {string} goes down", "The one that holds this stream.",
+            |args| server(ServerStep::Down(Some(args.string()?)))),
+        when("the server/node comes back", "It accepts connections again.",
+            |_| server(ServerStep::Up)),
+        when("the slot of {string} moves", "To another node, between writes.",
+            |args| server(ServerStep::MoveSlot(args.string()?))),
+    ]
+}
+
+#[rustfmt::skip]
+fn outcomes() -> Vec<Definition<Action>> {
+    vec![
+        then("connecting succeeds", "This is expected unless a step says otherwise.",
+            |_| declare(Declaration::Connecting(Expectation::Succeeds))),
+        then("connecting fails", "With a refusal, within the command timeout and 10 s.",
+            |_| declare(Declaration::Connecting(Expectation::Fails))),
+        then("connecting may fail", "If it does, the scenario's writes are left out.",
+            |_| declare(Declaration::Connecting(Expectation::Either))),
+        then("the write succeeds", "This is expected unless a step says otherwise.",
+            |_| declare(Declaration::Outcome(Expectation::Succeeds))),
+        then("the write fails", "With a refusal, in any words.",
+            |_| declare(Declaration::Outcome(Expectation::Fails))),
+        then("the write fails naming {strings}", "With a refusal that holds each of these, in any letter case.",
+            |args| declare(Declaration::Naming(args.strings()?))),
+        then("the write may fail", "For an open point. Under --strict it must succeed.",
+            |_| declare(Declaration::Outcome(Expectation::Either))),
+        then("the write goes out in batches of {text}", "Sizes with commas. The tap holds the replies to see each batch whole.", |args| {
+            let sizes = args.raw().split(',').map(|size| size.trim().parse().ok().filter(|size| (1..=MAX_ROWS).contains(size)));
+            declare(Declaration::Batches(sizes.collect::<Option<_>>().ok_or("expected sizes such as 2, 2, 1")?))
+        }),
+    ]
+}
+
+#[rustfmt::skip]
+fn entries() -> Vec<Definition<Action>> {
+    vec![
+        then("the last entry's field {string} is {text}", "Compared by the column's type. Written as on a golden page, or (absent).", field),
+        then("its field {string} is {text}", "The same.", field),
+        then("the last entry has no field {string}", "In the flat layout.", no_field),
+        then("it has no field {string}", "The same.", no_field),
+        then("the last entry's fields are {strings}", "All of their names, in order.",
+            |args| check(Check::Fields(args.strings()?))),
+        then("the last entry's member {string} is {text}", "In the JSON layout: a path such as \"after.age\", and JSON text.", member),
+        then("its member {string} is {text}", "The same.", member),
+        then("the last entry's {word} is {text}", "In either layout: op, snapshot, entity, key, keys, ts_ms, source_ts_ms, transaction or before.", metadata),
+        then("its {word} is {text}", "The same.", metadata),
+        then("the only stream(s) is/are {strings}", "No other key was made.",
+            |args| check(Check::Streams(args.strings()?))),
+        then("nothing is appended", "To any stream.",
+            |_| check(Check::NothingAppended)),
+        then("the stream {string} has {int} entry/entries", "Not counting old ones.",
+            |args| check(Check::Length { stream: args.string()?, count: args.int()? })),
+        then("the stream {string} holds the row(s) {text}", "By their key \"id\": \"1, maybe 2, truncate, 5 to 9\". After a fault, repeats pass as DLV-5 says.",
+            |args| check(Check::Rows { stream: args.string()?, rows: rows(args.raw())? })),
+        then("the stream {string} keeps the old entry {string}", "By its id.",
+            |args| check(Check::Seeded { stream: args.string()?, id: entry_id(args)?, is_kept: true })),
+        then("the stream {string} has lost the old entry {string}", "By its id.",
+            |args| check(Check::Seeded { stream: args.string()?, id: entry_id(args)?, is_kept: false })),
+        then("the streams {strings} are on different nodes", "Of the cluster.",
+            |args| check(Check::DifferentNodes(args.strings()?))),
+        then("the streams match the golden file", "Every stream, entry and field.",
+            |_| check(Check::Golden)),
+    ]
+}
+
+#[rustfmt::skip]
+fn wire() -> Vec<Definition<Action>> {
+    vec![
+        then("no XADD carries a trim clause", "Seen by the tap, as are the rest.",
+            |_| on_wire(WireCheck::Trim(None))),
+        then("every XADD carries MAXLEN {word} {int}", "The operator is ~, or = for exact trimming, which a sink may leave out.",
+            |args| trim(args, false)),
+        then("every XADD carries MINID {word} for {int} second(s) before its write", "Or 0-0, if that is before 1970.",
+            |args| trim(args, true)),
+        then("the sink has sent PING", "On any connection.",
+            |_| on_wire(WireCheck::Pinged)),
+        then("no username or password is sent", "By AUTH or HELLO.",
+            |_| on_wire(WireCheck::NoCredentials)),
+        then("every XADD comes from the user {string}", "By AUTH or HELLO on its connection.",
+            |args| on_wire(WireCheck::User(args.string()?))),
+        then("every XADD comes from a connection named {string}", "By CLIENT SETNAME or HELLO.",
+            |args| on_wire(WireCheck::Name(Some(args.string()?)))),
+        then("every XADD comes from a connection with no name", "Other connections are not judged.",
+            |_| on_wire(WireCheck::Name(None))),
+        then("every XADD goes to database {int}", "By SELECT on its connection.",
+            |args| on_wire(WireCheck::Database(args.int()?))),
+    ]
+}
+
+fn declare(declaration: Declaration) -> Read {
+    Ok(Action::Declare(declaration))
+}
+
+fn server(step: ServerStep) -> Read {
+    Ok(Action::Server(step))
+}
+
+fn fault(fault: WriteFault) -> Read {
+    declare(Declaration::Fault(fault))
+}
+
+fn check(check: Check) -> Read {
+    Ok(Action::Check(check))
+}
+
+fn on_wire(wire: WireCheck) -> Read {
+    check(Check::Wire(wire))
+}
+
+fn send(args: &mut Args<'_>, ops: &[&'static str]) -> Read {
+    Ok(Action::Send(Source::Changes(changes::read(args.table()?, ops)?)))
+}
+
+fn user(name: String, password: String, rules: Vec<String>, is_only: bool) -> Read {
+    server(ServerStep::User { name, password, rules, is_only })
+}
+
+fn all_commands() -> Vec<String> {
+    vec!["~*".into(), "+@all".into()]
+}
+
+type Given = Vec<(&'static str, Option<Value>)>;
+
+fn table(args: &mut Args<'_>, members: Members) -> Result<Given, Problem> {
+    let read = |(line, name, value)| setup::member(members, name, value).map_err(|cause| Problem::at(line, cause));
+    args.pairs()?.into_iter().map(read).collect()
+}
+
+fn one(args: &mut Args<'_>, members: Members) -> Result<Given, Problem> {
+    Ok(vec![setup::member(members, &args.string()?, args.raw())?])
+}
+
+fn present(given: Given) -> Map<String, Value> {
+    given.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
+}
+
+fn nth(args: &mut Args<'_>) -> Result<usize, Problem> {
+    args.int_in(1..=MAX_ROWS)
+}
+
+fn milliseconds(args: &mut Args<'_>) -> Result<Duration, Problem> {
+    Ok(Duration::from_millis(args.int_in(1..=20_000)? as u64))
+}
+
+fn reply_line(args: &mut Args<'_>) -> Result<String, Problem> {
+    Some(args.string()?)
+        .filter(|line| !line.is_empty() && !line.contains(['\r', '\n']))
+        .ok_or("a reply is one line".into())
+}
+
+fn entry_id(args: &mut Args<'_>) -> Result<String, Problem> {
+    let id = args.string()?;
+    let is_valid =
+        id.split_once('-').is_some_and(|(ms, sequence)| ms.parse::<u64>().is_ok() && sequence.parse::<u64>().is_ok());
+    if is_valid { Ok(id) } else { Err("an entry's id is written like \"1000-0\"".into()) }
+}
+
+fn expected(written: &str, read: fn(&str) -> Result<Expected, String>) -> Result<Expected, Problem> {
+    Ok(if written == ABSENT { Expected::absent() } else { read(written)? })
+}
+
+fn field(args: &mut Args<'_>) -> Read {
+    check(Check::Field(args.string()?, expected(args.raw(), Expected::read_flat)?))
+}
+
+fn no_field(args: &mut Args<'_>) -> Read {
+    check(Check::Field(args.string()?, Expected::absent()))
+}
+
+fn member(args: &mut Args<'_>) -> Read {
+    check(Check::Member(args.string()?, expected(args.raw(), Expected::read_json)?))
+}
+
+fn metadata(args: &mut Args<'_>) -> Read {
+    let (written, names) = (args.raw(), &METADATA[..METADATA.len() - 1]);
+    let name = names
+        .iter()
+        .find(|name| **name == written)
+        .ok_or_else(|| unknown("metadata", written, names.iter().copied()))?;
+    check(Check::Metadata(name, expected(args.raw(), Expected::read_flat)?))
+}
+
+fn trim(args: &mut Args<'_>, by_age: bool) -> Read {
+    let approximate = match args.raw() {
+        "~" => true,
+        "=" => false,
+        _ => return Err("the operator is ~ or =".into()),
+    };
+    on_wire(WireCheck::Trim(Some(Trim { by_age, approximate, number: args.int()? })))
+}
+
+fn rows(written: &str) -> Result<Vec<(String, bool)>, Problem> {
+    let mut rows = Vec::new();
+    for item in written.split(',').map(str::trim) {
+        let (item, is_optional) = item.strip_prefix("maybe ").map_or((item, false), |item| (item, true));
+        let (first, last) = item.split_once(" to ").unwrap_or((item, item));
+        match (first.parse::<u32>(), last.parse::<u32>()) {
+            (Ok(first), Ok(last)) if first <= last && (last - first) as usize + rows.len() <= MAX_ROWS => {
+                rows.extend((first..=last).map(|id| (id.to_string(), is_optional)));
+            }
+            _ if item == "truncate" => rows.push((item.to_owned(), is_optional)),
+            _ => return Err("expected rows such as: 1, maybe 2, truncate, 5 to 9".into()),
+        }
+    }
+    Ok(rows)
+}

@@ -1,0 +1,61 @@
+//! A Rust sink as a subject.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value;
+use sinkcheck_reference::cdc::{self, Change, Entity, Options};
+
+use crate::subject::BoxedAdapter;
+use crate::{Adapter, BoxError, Subject};
+
+/// A sink of the `cdc` contract, in this process. Hand it to [`Subject::sink`].
+///
+/// Each one has a thread and a tokio runtime to itself, so it may block and need not be `Send`. It is dropped at the
+/// end of its scenario, which should disconnect it.
+pub trait Sink: 'static {
+    /// Delivers changes of one entity, and returns when they are stored. An error is a refusal; a panic is a crash.
+    fn write(&mut self, entity: &Entity, changes: &[Change]) -> impl Future<Output = Result<(), BoxError>>;
+}
+
+impl Subject {
+    /// A Rust sink of the `cdc` contract. `connect` builds one and connects it, for each scenario.
+    pub fn sink<S: Sink, E: Into<BoxError>>(
+        name: &str,
+        connect: impl AsyncFn(Options) -> Result<S, E> + Send + Sync + 'static,
+    ) -> Self {
+        let connect = Arc::new(connect);
+        Self::adapter(name, "cdc", move || SinkAdapter { connect: connect.clone(), sink: None })
+    }
+}
+
+impl Sink for cdc::Sink {
+    async fn write(&mut self, entity: &Entity, changes: &[Change]) -> Result<(), BoxError> {
+        Ok(Self::write(self, entity, changes).await?)
+    }
+}
+
+pub(super) fn reference() -> BoxedAdapter {
+    Box::new(SinkAdapter { connect: Arc::new(async |options| cdc::Sink::connect(&options).await), sink: None })
+}
+
+struct SinkAdapter<C, S> {
+    connect: Arc<C>,
+    sink: Option<S>,
+}
+
+impl<S: Sink, E: Into<BoxError>, C: AsyncFn(Options) -> Result<S, E> + 'static> Adapter for SinkAdapter<C, S> {
+    async fn handle(&mut self, request: &Value) -> Result<Value, BoxError> {
+        match request["cmd"].as_str() {
+            Some("open") => self.sink = Some((self.connect)(Options::deserialize(request)?).await.map_err(Into::into)?),
+            Some("write") => {
+                let (entity, changes) =
+                    (Entity::deserialize(&request["entity"])?, Vec::deserialize(&request["changes"])?);
+                self.sink.as_mut().ok_or("the sink is not connected")?.write(&entity, &changes).await?;
+            }
+            Some("close") => self.sink = None,
+            _ => return Err(format!("cdc has no command {}", request["cmd"]).into()),
+        }
+        Ok(Value::Null)
+    }
+}

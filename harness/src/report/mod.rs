@@ -1,0 +1,235 @@
+//! The results of a run, and the forms that they are shown in. It knows no contract.
+
+mod diff;
+mod formats;
+pub(crate) mod text;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Serialize, Serializer};
+
+pub(crate) use diff::Diff;
+pub(crate) use formats::Destination;
+
+use crate::contracts::Registered;
+use crate::error::Stop;
+use crate::suite::rules::Rule;
+use crate::suite::{Case, Step};
+
+/// What came of a scenario.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The subject did what the contract says.
+    Passed,
+    /// It did not.
+    Failed,
+    /// The subject or the server lacks what the scenario needs, so it was not judged.
+    Unsupported,
+    /// It failed, and is on the list of known failures.
+    KnownFailure,
+    /// It passed, but is on that list. This fails the run.
+    UnexpectedPass,
+    /// The harness's own trouble, which no list excuses.
+    Error,
+}
+
+impl Outcome {
+    pub(crate) fn fails_the_run(self) -> bool {
+        matches!(self, Self::Failed | Self::UnexpectedPass | Self::Error)
+    }
+}
+
+/// The result of one scenario.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ScenarioResult {
+    /// Its id, such as `cdc/nulls/a-null-column-is-listed`.
+    pub id: String,
+    /// The rules that it is tagged with.
+    pub rules: Vec<String>,
+    /// What came of it.
+    pub outcome: Outcome,
+    /// Why, unless it passed.
+    pub message: String,
+    pub(crate) title: String,
+    /// `file:line`.
+    pub(crate) location: String,
+    /// The step that stopped it, after its `file:line`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) step: Option<String>,
+    /// The rule that the failing check names, where it can tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) broken_rule: Option<String>,
+    /// For a failure: that rule and the tagged ones, with their text.
+    #[serde(skip)]
+    pub(crate) quoted_rules: Vec<Rule>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) diff: Option<Diff>,
+    /// What the tap saw.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) trace: Vec<String>,
+    /// The subject's last log lines.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) log: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) rerun: Option<String>,
+    #[serde(rename = "seconds", serialize_with = "as_seconds")]
+    pub(crate) duration: Duration,
+}
+
+impl ScenarioResult {
+    /// `step` is the one that was reached; `stop` is none for a pass.
+    pub(crate) fn new(case: &Case, step: Option<&Step>, stop: Option<Stop>) -> Self {
+        let (scenario, rules) = (&case.scenario, case.compiled.rules.clone());
+        let (outcome, message, broken_rule, diff) = match stop {
+            None => (Outcome::Passed, String::new(), None, None),
+            Some(Stop::Fail(failure)) => {
+                (Outcome::Failed, failure.message, failure.rule.map(str::to_owned), failure.diff)
+            }
+            Some(Stop::Error(cause)) => (Outcome::Error, cause, None, None),
+            Some(Stop::Unsupported(reason)) => (Outcome::Unsupported, reason, None, None),
+        };
+        let others = rules.iter().filter(|id| broken_rule.as_ref() != Some(id));
+        let quoted = broken_rule.iter().chain(others).filter(|_| outcome == Outcome::Failed);
+        Self {
+            id: scenario.id.clone(),
+            quoted_rules: quoted
+                .filter_map(|id| case.contract.rules().iter().find(|rule| rule.id == *id))
+                .cloned()
+                .collect(),
+            rules,
+            outcome,
+            message,
+            title: scenario.title.clone(),
+            location: format!("{}:{}", scenario.file, scenario.line),
+            step: step.map(|step| format!("{}:{}: {}", scenario.file, step.line, step.text)),
+            broken_rule,
+            diff,
+            trace: Vec::new(),
+            log: Vec::new(),
+            rerun: None,
+            duration: Duration::ZERO,
+        }
+    }
+
+    /// Applies the list of known failures.
+    pub(crate) fn excuse(&mut self, is_listed: bool) {
+        match self.outcome {
+            Outcome::Failed if is_listed => self.outcome = Outcome::KnownFailure,
+            Outcome::Passed if is_listed => {
+                self.outcome = Outcome::UnexpectedPass;
+                self.message = "it passes, so remove it from the known failures".into();
+            }
+            _ => {}
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct SubjectInfo {
+    pub(crate) name: String,
+    pub(crate) version: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct ServerInfo {
+    pub(crate) kind: String,
+    pub(crate) version: String,
+}
+
+impl fmt::Display for ServerInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind, self.version)
+    }
+}
+
+/// The results of a run. It serialises as the JSON report, and displays as the text one.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    pub(crate) suite: &'static str,
+    pub(crate) subject: SubjectInfo,
+    pub(crate) server: ServerInfo,
+    pub(crate) contracts: Vec<&'static str>,
+    pub(crate) strict: bool,
+    /// Why the run ended early, and how many selected scenarios it left.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stopped: Option<String>,
+    pub(crate) not_run: usize,
+    pub(crate) warnings: Vec<String>,
+    #[serde(rename = "seconds", serialize_with = "as_seconds")]
+    pub(crate) duration: Duration,
+    pub(crate) scenarios: Vec<ScenarioResult>,
+}
+
+impl Report {
+    pub(crate) fn new(
+        subject: SubjectInfo,
+        server: ServerInfo,
+        contracts: &[&'static Registered],
+        strict: bool,
+    ) -> Self {
+        Self {
+            suite: env!("CARGO_PKG_VERSION"),
+            subject,
+            server,
+            contracts: contracts.iter().map(|contract| contract.name).collect(),
+            strict,
+            stopped: None,
+            not_run: 0,
+            warnings: Vec::new(),
+            duration: Duration::ZERO,
+            scenarios: Vec::new(),
+        }
+    }
+
+    /// Puts the results in the suite's order, and counts what is missing.
+    pub(crate) fn conclude(&mut self, selected: &[Arc<Case>], stopped: Option<String>) {
+        let order: HashMap<_, _> = selected.iter().enumerate().map(|(position, case)| (case.id(), position)).collect();
+        self.scenarios.sort_by_key(|result| order.get(result.id.as_str()).copied());
+        self.contracts.retain(|name| selected.iter().any(|case| case.contract.name == *name));
+        self.not_run = selected.len() - self.scenarios.len();
+        self.stopped = stopped.filter(|_| self.not_run > 0);
+    }
+
+    /// Each scenario that ran, in the suite's order.
+    pub fn scenarios(&self) -> &[ScenarioResult] {
+        &self.scenarios
+    }
+
+    /// Whether something was judged, and nothing stands against the subject.
+    pub fn conforms(&self) -> bool {
+        self.exit_status() == 0
+    }
+
+    pub(crate) fn count(&self, outcome: Outcome) -> usize {
+        self.scenarios.iter().filter(|result| result.outcome == outcome).count()
+    }
+
+    /// 0 conforms, 1 does not, 2 could not judge. A failure stands whatever else went wrong.
+    pub(crate) fn exit_status(&self) -> u8 {
+        if self.count(Outcome::Failed) + self.count(Outcome::UnexpectedPass) > 0 {
+            1
+        } else if self.count(Outcome::Error) + self.not_run > 0
+            || self.count(Outcome::Unsupported) == self.scenarios.len()
+        {
+            2
+        } else {
+            0
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        anstream::adapter::strip_str(&text::report(self)).fmt(f)
+    }
+}
+
+fn as_seconds<S: Serializer>(duration: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_f64(duration.as_millis() as f64 / 1000.0)
+}

@@ -1,0 +1,150 @@
+//! The report for a terminal. It carries colour codes, which the output stream strips where they are not wanted.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+
+use super::{Diff, Outcome, Report, ScenarioResult};
+use crate::text::{count, excerpt, printable};
+
+const BAD: Style = AnsiColor::Red.on_default().bold();
+const GOOD: Style = AnsiColor::Green.on_default().bold();
+const WARY: Style = AnsiColor::Yellow.on_default().bold();
+const STRONG: Style = Style::new().bold();
+/// One bug can fail hundreds of scenarios, and the first few say as much as all.
+const DETAILED: usize = 10;
+
+pub(crate) fn report(report: &Report) -> String {
+    let mut out = String::new();
+    let troubles: Vec<_> = report.scenarios.iter().filter(|result| result.outcome.fails_the_run()).collect();
+    let (detailed, brief) = most_telling(&troubles);
+    for result in detailed {
+        let _ = writeln!(out, "{}", details(result));
+    }
+    for result in &brief {
+        let _ = writeln!(out, "{}: {}", heading(result), excerpt(&result.message, 200));
+    }
+    if !brief.is_empty() {
+        let _ = writeln!(out, "Rerun one of these with --filter ID, or write a --report, to see it in full.\n");
+    }
+    let mut unsupported = BTreeMap::new();
+    for result in report.scenarios.iter().filter(|result| result.outcome == Outcome::Unsupported) {
+        *unsupported.entry(&result.message).or_insert(0) += 1;
+    }
+    for (reason, number) in unsupported {
+        let _ = writeln!(
+            out,
+            "{WARY}unsupported{WARY:#}: {}: {}",
+            count(number, "scenario", "scenarios"),
+            printable(reason)
+        );
+    }
+    for warning in &report.warnings {
+        let _ = writeln!(out, "{WARY}warning{WARY:#}: {}", printable(warning));
+    }
+    if let Some(reason) = &report.stopped {
+        let _ = writeln!(out, "{WARY}stopped early{WARY:#}: {reason}");
+    }
+    let style = [GOOD, BAD, WARY][usize::from(report.exit_status())];
+    let _ = writeln!(out, "{}\n{style}{}{style:#}", tally(report), verdict(report));
+    out
+}
+
+/// Splits off the failures to show in full: the first for each broken rule, and then the earliest.
+fn most_telling<'a>(troubles: &[&'a ScenarioResult]) -> (Vec<&'a ScenarioResult>, Vec<&'a ScenarioResult>) {
+    let mut seen = std::collections::HashSet::new();
+    let (mut first, mut rest): (Vec<_>, Vec<_>) =
+        troubles.iter().partition(|result| seen.insert(result.broken_rule.as_ref().or(result.rules.first())));
+    first.append(&mut rest);
+    let brief = first.split_off(first.len().min(DETAILED));
+    (first, brief)
+}
+
+/// `412 passed, 0 failed, 3 unsupported in 2.1 s`.
+pub(crate) fn tally(report: &Report) -> String {
+    let mut out = format!("{} passed, {} failed", report.count(Outcome::Passed), report.count(Outcome::Failed));
+    for (number, one, many) in [
+        (report.count(Outcome::Unsupported), "unsupported", "unsupported"),
+        (report.count(Outcome::KnownFailure), "known failure", "known failures"),
+        (report.count(Outcome::UnexpectedPass), "unexpected pass", "unexpected passes"),
+        (report.count(Outcome::Error), "error", "errors"),
+        (report.not_run, "not run", "not run"),
+    ] {
+        if number > 0 {
+            let _ = write!(out, ", {}", count(number, one, many));
+        }
+    }
+    format!("{out} in {:.1} s", report.duration.as_secs_f64())
+}
+
+/// One sentence that names the subject, the contracts and the server.
+pub(crate) fn verdict(report: &Report) -> String {
+    let subject = excerpt(format!("{} {}", report.subject.name, report.subject.version).trim(), 120);
+    let verb = ["conforms to", "does not conform to", "could not be judged by"][usize::from(report.exit_status())];
+    let strictly = if report.strict { " (strict)" } else { "" };
+    let but =
+        if report.conforms() && report.count(Outcome::KnownFailure) > 0 { ", but for its known failures" } else { "" };
+    format!("{subject} {verb} {}{strictly} on {}{but}", report.contracts.join(", "), report.server)
+}
+
+fn heading(result: &ScenarioResult) -> String {
+    let label = match result.outcome {
+        Outcome::Passed => "PASSED",
+        Outcome::Failed => "FAILED",
+        Outcome::Unsupported => "UNSUPPORTED",
+        Outcome::KnownFailure => "KNOWN FAILURE",
+        Outcome::UnexpectedPass => "UNEXPECTED PASS",
+        Outcome::Error => "ERROR",
+    };
+    format!("{BAD}{label}{BAD:#} {STRONG}{}{STRONG:#}", printable(&result.id))
+}
+
+/// All that is known of one result.
+pub(crate) fn details(result: &ScenarioResult) -> String {
+    let mut out = format!("{}\n  {}: {}\n", heading(result), printable(&result.location), printable(&result.title));
+    if let Some(step) = &result.step {
+        let _ = writeln!(out, "  {}", excerpt(step, 300));
+    }
+    out.push('\n');
+    for line in result.message.lines().take(40) {
+        let _ = writeln!(out, "  {STRONG}{}{STRONG:#}", excerpt(line, 1000));
+    }
+    if let Some(changes) = &result.diff {
+        let _ = write!(out, "\n  - expected, + actual\n{}", diff(changes));
+    }
+    let rules: Vec<_> = result.quoted_rules.iter().map(|rule| format!("{}: {}", rule.id, rule.text)).collect();
+    let rerun = result.rerun.as_slice();
+    for (title, lines) in [
+        ("Rules", &rules[..]),
+        ("The tap saw", &result.trace),
+        ("The subject's log ends", &result.log),
+        ("Rerun", rerun),
+    ] {
+        if !lines.is_empty() {
+            let _ = writeln!(out, "\n  {title}:");
+            lines.iter().for_each(|line| out.extend(["    ", &printable(line), "\n"]));
+        }
+    }
+    out
+}
+
+/// Carets point at the differing characters, for logs that have no colour.
+pub(crate) fn diff(diff: &Diff) -> String {
+    let mut out = String::new();
+    for line in diff.lines() {
+        let style = match line.sign {
+            '-' => AnsiColor::Red.on_default(),
+            '+' => AnsiColor::Green.on_default(),
+            _ => Style::new(),
+        };
+        let (marked, mark) = (line.marked.as_deref().unwrap_or_default(), style.bold().underline());
+        let _ =
+            writeln!(out, "  {style}{} {}{mark}{marked}{mark:#}{style}{}{style:#}", line.sign, line.before, line.after);
+        if line.sign == '+' && line.marked.is_some() {
+            let (indent, carets) = (line.before.chars().count(), "^".repeat(marked.chars().count().max(1)));
+            let _ = writeln!(out, "    {:indent$}{WARY}{carets}{WARY:#}", "");
+        }
+    }
+    out
+}

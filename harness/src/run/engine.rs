@@ -1,0 +1,192 @@
+//! Scenarios run by cucumber: it schedules them, matches their steps, calls the hooks and contains panics.
+//!
+//! Its runner is used without its parser, command line or writers. Steps were read into actions by the linter, so one
+//! function serves them all.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::convert::Infallible;
+use std::ops::ControlFlow;
+use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
+use std::rc::Rc;
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use cucumber::event::ScenarioFinished;
+use cucumber::runner::{Basic, Runner};
+use cucumber::{World, gherkin, step};
+use futures_util::future::LocalBoxFuture;
+use futures_util::{FutureExt, StreamExt, stream};
+
+use super::{Rig, Stage, Verdict, panic_text};
+use crate::contracts::Performance;
+use crate::error::Stop;
+use crate::report::ScenarioResult;
+use crate::suite::{Case, page};
+use crate::tap;
+
+pub(super) async fn run<B>(
+    rig: &Rc<Rig>,
+    cases: Vec<Arc<Case>>,
+    jobs: usize,
+    take: &mut impl FnMut(&Case, Verdict) -> ControlFlow<B>,
+) -> ControlFlow<B> {
+    let mut patterns = HashSet::new();
+    let phrases = cases.iter().flat_map(|case| &case.compiled.phrases).filter(|phrase| patterns.insert(phrase.pattern));
+    let steps =
+        phrases.fold(step::Collection::new(), |steps, phrase| steps.given(None, phrase.regex().clone(), perform));
+    let features: Vec<_> = cases.iter().enumerate().map(|(position, case)| Ok(feature(position, case))).collect();
+
+    let cases: Rc<[Arc<Case>]> = cases.into();
+    let verdicts = Rc::new(RefCell::new(Vec::new()));
+    let (before, after) = ((rig.clone(), cases.clone()), (rig.clone(), cases.clone(), verdicts.clone()));
+    let runner = Basic::<Act>::default()
+        .max_concurrent_scenarios(jobs)
+        .steps(steps)
+        .before(move |_, _, scenario, act| {
+            let (rig, cases) = before.clone();
+            async move { act.begin(&rig, &cases[scenario.position.line]).await }.boxed_local()
+        })
+        .after(move |_, _, scenario, finished, act| {
+            let (rig, cases, verdicts) = after.clone();
+            async move {
+                let position = scenario.position.line;
+                let verdict = act.map(std::mem::take).unwrap_or_default().end(&rig, &cases[position], finished).await;
+                verdicts.borrow_mut().push((position, verdict));
+            }
+            .boxed_local()
+        });
+
+    let hook = PanicHook::keep();
+    let mut events = runner.run(stream::iter(features), Default::default());
+    while events.next().await.is_some() {
+        hook.restore();
+        for (position, verdict) in verdicts.take() {
+            take(&cases[position], verdict)?;
+        }
+    }
+    ControlFlow::Continue(())
+}
+
+/// A feature of one scenario, which carries its place in the queue where its line would be.
+fn feature(position: usize, case: &Case) -> gherkin::Feature {
+    let step = |step: &crate::suite::Step| {
+        gherkin::Step::builder().keyword("*".into()).ty(gherkin::StepType::Given).value(step.text.clone()).build()
+    };
+    let scenario = gherkin::Scenario::builder()
+        .keyword("Scenario".into())
+        .name(case.scenario.title.clone())
+        .steps(case.scenario.steps.iter().map(step).collect())
+        .position(gherkin::LineCol { line: position, col: 0 })
+        .build();
+    gherkin::Feature::builder().keyword("Feature".into()).name(case.id().into()).scenarios(vec![scenario]).build()
+}
+
+/// One scenario under way.
+#[derive(Default)]
+struct Act {
+    playing: Option<(Stage, Box<dyn Performance>)>,
+    started: Option<Instant>,
+    steps_done: usize,
+    stop: Option<Stop>,
+}
+
+impl World for Act {
+    type Error = Infallible;
+
+    async fn new() -> Result<Self, Infallible> {
+        Ok(Self::default())
+    }
+}
+
+fn perform(act: &mut Act, _: step::Context) -> LocalBoxFuture<'_, ()> {
+    Box::pin(async {
+        let (stage, performance) = act.playing.as_mut().expect("steps follow a hook that has passed");
+        match performance.step(stage, act.steps_done).await {
+            Ok(()) => act.steps_done += 1,
+            Err(stop) => act.halt(stop),
+        }
+    })
+}
+
+impl Act {
+    /// cucumber knows only a panic as failure. This kind passes the panic hook by.
+    fn halt(&mut self, stop: Stop) -> ! {
+        self.stop = Some(stop);
+        panic::resume_unwind(Box::new(()))
+    }
+
+    async fn begin(&mut self, rig: &Rc<Rig>, case: &Case) {
+        if let Some(reason) = rig.lacks(case) {
+            self.halt(Stop::Unsupported(reason));
+        }
+        match Stage::set(rig, case).await {
+            Ok(stage) => (self.playing, self.started) = (Some((stage, (case.compiled.begin)())), Some(Instant::now())),
+            Err(stop) => self.halt(stop),
+        }
+    }
+
+    async fn end(self, rig: &Rig, case: &Case, finished: &ScenarioFinished) -> Verdict {
+        let mut stop = self.stop.or_else(|| match finished {
+            ScenarioFinished::StepPassed => None,
+            other => Some(Stop::error(format!("a bug in sinkcheck: {other:?}"))),
+        });
+        let Some((mut stage, mut performance)) = self.playing else {
+            return Verdict { result: ScenarioResult::new(case, None, stop), page: None, hung: false };
+        };
+        let closed = stage.subject.close().await;
+        if stop.is_none() {
+            let finishing = AssertUnwindSafe(async {
+                closed?;
+                // What a subject sends as it closes counts too. One that leaves its connections open is not waited for.
+                let deserted = futures_util::future::join_all(stage.nodes.iter().map(|node| node.tap.deserted()));
+                let _ = tokio::time::timeout(Duration::from_millis(20), deserted).await;
+                performance.finish(&mut stage).await
+            });
+            stop = match finishing.catch_unwind().await {
+                Ok(finished) => finished.err(),
+                Err(panic) => Some(Stop::error(format!("a bug in sinkcheck: {}", panic_text(&*panic)))),
+            };
+        }
+        drop(performance);
+        stop = stage.nodes.iter().find_map(|node| node.tap.abuse()).map(Stop::fail).or(stop);
+
+        let has_trouble = matches!(stop, Some(Stop::Fail(_) | Stop::Error(_)));
+        let mut result = ScenarioResult::new(case, case.scenario.steps.get(self.steps_done), stop);
+        result.duration = self.started.map(|started| started.elapsed()).unwrap_or_default();
+        if has_trouble {
+            result.trace = tap::trace(stage.nodes.iter().map(|node| &node.tap));
+            result.log = stage.log.lines();
+        }
+        let drafted = stage.golden.filter(|_| case.compiled.golden.is_none());
+        let page = case.compiled.page_head.as_ref().zip(drafted).map(|(head, golden)| page::write(head, &golden.body));
+        let hung = stage.subject.has_hung();
+        rig.retire(stage.subject);
+        Verdict { result, page, hung }
+    }
+}
+
+/// cucumber mutes the panic hook for a run, and for good when runs overlap or one is dropped. This puts it back.
+struct PanicHook;
+
+type Hook = Box<dyn Fn(&PanicHookInfo<'_>) + Send + Sync>;
+static FIRST_HOOK: LazyLock<Hook> = LazyLock::new(panic::take_hook);
+
+impl PanicHook {
+    fn keep() -> Self {
+        LazyLock::force(&FIRST_HOOK);
+        Self
+    }
+
+    fn restore(&self) {
+        if !std::thread::panicking() {
+            panic::set_hook(Box::new(|info| FIRST_HOOK(info)));
+        }
+    }
+}
+
+impl Drop for PanicHook {
+    fn drop(&mut self) {
+        self.restore();
+    }
+}

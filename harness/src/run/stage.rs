@@ -1,0 +1,96 @@
+//! What a scenario's steps have to work with.
+
+use std::ffi::OsString;
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::Rig;
+use crate::child::Log;
+use crate::contracts::Role;
+use crate::error::Stop;
+use crate::server::Lease;
+use crate::subject::{Kind, Session};
+use crate::suite::Case;
+use crate::suite::page::Golden;
+use crate::tap::Certificates;
+
+/// Its fields can be borrowed apart, so a step can steer a tap while it waits for the subject.
+pub(crate) struct Stage {
+    /// Not running unless the contract's role is [`Role::Adapter`].
+    pub(crate) subject: Session,
+    /// Clean servers, each with its tap: one, or as many as the scenario needs.
+    pub(crate) nodes: Lease,
+    /// The command line of a contract whose role is [`Role::Program`].
+    pub(crate) program: Vec<OsString>,
+    /// The log that a failure shows: the adapter's, or whatever a step puts here.
+    pub(crate) log: Log,
+    /// Whether open points are held to the reference's choice.
+    pub(crate) strict: bool,
+    /// How long a thing that should come may take.
+    pub(crate) timeout: Duration,
+    /// None until it is drafted, when the page is being written.
+    pub(super) golden: Option<Golden>,
+    rig: Rc<Rig>,
+}
+
+impl Stage {
+    pub(super) async fn set(rig: &Rc<Rig>, case: &Case) -> Result<Self, Stop> {
+        let nodes = rig.servers.lend(&case.compiled.needs).await.map_err(Stop::Error)?;
+        let (subject, program) = match (case.contract.role, &rig.check.subject.0) {
+            (Role::Adapter(_), _) => (rig.session().await.map_err(Stop::Error)?, Vec::new()),
+            (Role::Program(_), Kind::Command(words)) => (Session::default(), words.clone()),
+            (Role::Program(args), _) => {
+                let own = std::env::current_exe().map_err(Stop::error)?;
+                (Session::default(), [own.into()].into_iter().chain(args.iter().map(Into::into)).collect())
+            }
+            (Role::Server, _) => (Session::default(), Vec::new()),
+        };
+        Ok(Self {
+            log: subject.log.clone(),
+            subject,
+            nodes,
+            program,
+            strict: rig.check.selection.strict,
+            timeout: rig.check.timeout,
+            golden: case.compiled.golden.clone(),
+            rig: rig.clone(),
+        })
+    }
+
+    /// The run's authority, made when first asked for.
+    pub(crate) fn certificates(&self) -> Result<&Certificates, Stop> {
+        let made = self.rig.certificates.get_or_init(|| Certificates::new().map_err(|error| error.to_string()));
+        made.as_ref().map_err(|cause| Stop::error(format!("cannot make certificates: {cause}")))
+    }
+
+    /// The body of the scenario's page, which [`Review::golden`](crate::contracts::Review::golden) must have asked for.
+    /// When the page is being written, `draft` makes the body.
+    pub(crate) fn golden(&mut self, draft: impl FnOnce() -> Result<String, Stop>) -> Result<Golden, Stop> {
+        if let Some(golden) = &self.golden {
+            return Ok(golden.clone());
+        }
+        let body = draft()?.lines().flat_map(|line| [line.trim_end(), "\n"]).collect();
+        Ok(self.golden.insert(Golden { file: "the new golden page".into(), line: 1, body }).clone())
+    }
+
+    /// Waits for something that the subject should bring about. `what` completes "waited for ...".
+    pub(crate) async fn within<T>(&self, what: &str, event: impl Future<Output = T>) -> Result<T, Stop> {
+        let waited = tokio::time::timeout(self.timeout, event).await;
+        waited.map_err(|_| Stop::fail(format!("waited {:?} for {what}", self.timeout)))
+    }
+
+    /// Waits until the servers have answered every command that the taps forwarded.
+    pub(crate) async fn settle(&self) -> Result<(), Stop> {
+        for node in self.nodes.iter() {
+            self.within("the server to answer the subject's commands", node.tap.settled()).await?;
+        }
+        Ok(())
+    }
+
+    /// The commands that all taps saw, in order.
+    pub(crate) fn commands(&self) -> Vec<crate::tap::Command> {
+        let mut commands: Vec<_> = self.nodes.iter().flat_map(|node| node.tap.commands()).collect();
+        commands.sort_by_key(|command| command.arrived);
+        commands
+    }
+}

@@ -1,0 +1,79 @@
+//! What `--server` says, and server versions.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use sinkcheck_reference::connection::Endpoint;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Choice {
+    Auto,
+    Docker(Option<String>),
+    Local(Option<PathBuf>),
+    Sim,
+    Url(Endpoint),
+}
+
+impl FromStr for Choice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim().split_once(':').unwrap_or((text.trim(), "")) {
+            ("auto", "") => Ok(Self::Auto),
+            ("sim", "") => Ok(Self::Sim),
+            ("docker", image) => Ok(Self::Docker(Some(image.to_owned()).filter(|image| !image.is_empty()))),
+            ("local", path) => Ok(Self::Local((!path.is_empty()).then(|| path.into()))),
+            (_, rest) if rest.starts_with("//") => {
+                Endpoint::from_url(text).map(Self::Url).map_err(|error| error.to_string())
+            }
+            (kind, _) => {
+                // What is not a plain word may be a mistyped URL, with a password in it.
+                let is_word = kind.len() == text.len() && kind.bytes().all(|byte| byte.is_ascii_alphanumeric());
+                let named = if is_word { format!(" \"{kind}\"") } else { String::new() };
+                Err(format!(
+                    "unknown server{named}: expected auto, docker[:IMAGE], local[:PATH], sim or redis://HOST:PORT"
+                ))
+            }
+        }
+    }
+}
+
+/// As it could be typed again, but for a URL's password.
+impl fmt::Display for Choice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Auto => f.write_str("auto"),
+            Self::Sim => f.write_str("sim"),
+            Self::Docker(None) => f.write_str("docker"),
+            Self::Docker(Some(image)) => write!(f, "docker:{image}"),
+            Self::Local(None) => f.write_str("local"),
+            Self::Local(Some(path)) => write!(f, "local:{}", path.display()),
+            Self::Url(endpoint) => {
+                let scheme = if endpoint.tls.is_some() { "rediss" } else { "redis" };
+                let user = endpoint.username.as_deref().unwrap_or_default();
+                let sign_in = endpoint.password.as_ref().map(|_| format!("{user}:PASSWORD@")).unwrap_or_default();
+                write!(f, "{scheme}://{sign_in}{endpoint}")
+            }
+        }
+    }
+}
+
+/// A Redis version, without its patch number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Version(u32, u32);
+
+impl FromStr for Version {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let mut parts = text.split('.');
+        Ok(Self(parts.next().unwrap_or_default().parse()?, parts.next().unwrap_or("0").parse()?))
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.0, self.1)
+    }
+}

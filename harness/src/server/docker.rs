@@ -1,0 +1,157 @@
+//! Real servers in containers, through testcontainers.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use redis::cmd;
+use sinkcheck_reference::connection::Endpoint;
+use testcontainers::bollard::models::PortBinding;
+use testcontainers::bollard::query_parameters::{ListContainersOptions, RemoveContainerOptions};
+use testcontainers::core::client::docker_client_instance;
+use testcontainers::core::{ExecCommand, IntoContainerPort};
+use testcontainers::runners::AsyncRunner;
+use testcontainers::{ContainerAsync, GenericImage, ImageExt, bollard};
+use tokio::sync::Mutex;
+use tokio::task::JoinSet;
+
+use super::{BASE_ARGS, CLUSTER_ARGS, Host, Node, START_LIMIT, eventually};
+
+/// The release that the simulator is compared with.
+const DEFAULT_IMAGE: &str = "redis:7.0.15-alpine";
+const OWNER_LABEL: &str = "sinkcheck.owner";
+const FIRST_PORT: u16 = 7000;
+
+type Container = Arc<ContainerAsync<GenericImage>>;
+
+pub(super) struct Docker {
+    image: GenericImage,
+    program: String,
+    /// A container is started in a task of its own, so that an interrupted run still learns of it and removes it.
+    starts: Mutex<JoinSet<Option<Container>>>,
+}
+
+impl Docker {
+    pub(super) async fn find(image: Option<&str>, may_pull: bool) -> Result<Self, String> {
+        let unreachable = |cause: String| format!("Docker is not reachable: {cause}");
+        let client = docker_client_instance().await.map_err(|error| unreachable(error.to_string()))?;
+        let ping = tokio::time::timeout(Duration::from_secs(10), client.ping()).await;
+        ping.map_err(|_| unreachable("no answer".into()))?.map_err(|error| unreachable(error.to_string()))?;
+        remove_abandoned(&client).await;
+
+        let reference = image.unwrap_or(DEFAULT_IMAGE);
+        let (name, tag) =
+            reference.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((reference, "latest"));
+        let image = GenericImage::new(name, tag);
+        if client.inspect_image(reference).await.is_err() {
+            if !may_pull {
+                return Err(format!("the image {reference} has not been pulled"));
+            }
+            let _request = image
+                .clone()
+                .pull_image()
+                .await
+                .map_err(|error| format!("cannot pull the image {reference}: {error}"))?;
+        }
+        let inspected = client.inspect_image(reference).await.map_err(|error| format!("{reference}: {error}"))?;
+        let config = inspected.config.unwrap_or_default();
+        let mut words = config.entrypoint.into_iter().chain(config.cmd).flatten();
+        let program = words.find(|word| word.ends_with("-server")).unwrap_or_else(|| "redis-server".into());
+        Ok(Self { image, program, starts: Mutex::default() })
+    }
+
+    /// One server, or the nodes of a cluster in one container, each with the port that its neighbours reach it on.
+    pub(super) async fn start(&self, count: u16) -> Result<Vec<(Node, u16)>, String> {
+        let ports: Vec<u16> = (FIRST_PORT..FIRST_PORT + count).collect();
+        let args = |port: u16| {
+            let (port, file) = (port.to_string(), format!("nodes-{port}.conf"));
+            let mut args = vec!["--port", &port, "--protected-mode", "no"];
+            args.extend(BASE_ARGS);
+            if count > 1 {
+                args.extend(CLUSTER_ARGS.into_iter().chain(["--cluster-config-file", &file]));
+            }
+            args.into_iter().map(str::to_owned).collect::<Vec<_>>()
+        };
+        let container = self.start_container(&ports, args(FIRST_PORT)).await?;
+        let failed = |error: testcontainers::TestcontainersError| format!("the container failed: {error}");
+        for port in &ports[1..] {
+            let command =
+                [self.program.clone()].into_iter().chain(args(*port)).chain(["--daemonize".into(), "yes".into()]);
+            container.exec(ExecCommand::new(command)).await.map_err(failed)?;
+        }
+        let mut nodes = Vec::new();
+        for port in ports {
+            let endpoint = Endpoint::new("127.0.0.1", container.get_host_port_ipv4(port).await.map_err(failed)?);
+            // Docker accepts connections before the server does.
+            let answers = async || endpoint.connect().await.ok()?.call::<()>(&cmd("PING")).await.ok();
+            eventually(answers)
+                .await
+                .ok_or_else(|| format!("the container did not answer at {endpoint} within {START_LIMIT:?}"))?;
+            nodes.push((Node::new(endpoint, Host::Container).await.map_err(|error| error.to_string())?, port));
+        }
+        Ok(nodes)
+    }
+
+    async fn start_container(&self, ports: &[u16], args: Vec<String>) -> Result<Container, String> {
+        let image = ports.iter().fold(self.image.clone(), |image, port| image.with_exposed_port(port.tcp()));
+        let loopback = PortBinding { host_ip: Some("127.0.0.1".into()), host_port: None };
+        let bindings: HashMap<_, _> =
+            ports.iter().map(|port| (format!("{port}/tcp"), Some(vec![loopback.clone()]))).collect();
+        let request = image
+            .with_entrypoint(&self.program)
+            .with_cmd(args)
+            .with_label(OWNER_LABEL, format!("{}/{}", machine(), std::process::id()))
+            .with_host_config_modifier(move |config| {
+                // Left alone, testcontainers publishes on every interface.
+                config.publish_all_ports = Some(false);
+                config.port_bindings = Some(bindings.clone());
+            });
+        let (sender, started) = tokio::sync::oneshot::channel();
+        self.starts.lock().await.spawn(async move {
+            let container =
+                request.start().await.map(Arc::new).map_err(|error| format!("cannot start a container: {error}"));
+            let _ = sender.send(container.clone());
+            container.ok()
+        });
+        started.await.map_err(|_| "starting a container was abandoned".to_owned())?
+    }
+
+    pub(super) async fn remove_containers(&self) {
+        let started = std::mem::take(&mut *self.starts.lock().await).join_all().await;
+        join_all(started.into_iter().flatten().filter_map(Arc::into_inner).map(ContainerAsync::rm)).await;
+    }
+}
+
+/// testcontainers has no reaper, so what a killed run left is removed by the next.
+async fn remove_abandoned(client: &bollard::Docker) {
+    let filters = HashMap::from([("label".to_owned(), vec![OWNER_LABEL.to_owned()])]);
+    let options = ListContainersOptions { all: true, filters: Some(filters), ..Default::default() };
+    for container in client.list_containers(Some(options)).await.unwrap_or_default() {
+        let owner = container.labels.as_ref().and_then(|labels| labels.get(OWNER_LABEL)?.rsplit_once('/'));
+        if let (Some((host, process)), Some(id)) = (owner, &container.id)
+            && host == machine()
+            && process.parse().is_ok_and(is_dead)
+        {
+            let options = RemoveContainerOptions { force: true, v: true, ..Default::default() };
+            let _ = client.remove_container(id, Some(options)).await;
+        }
+    }
+}
+
+/// Where process ids mean the same. Several machines, or CI jobs in containers, may share one engine.
+fn machine() -> String {
+    let name = std::fs::read_to_string("/etc/hostname").unwrap_or_default();
+    format!("{} {}", name.trim(), std::fs::read_link("/proc/self/ns/pid").unwrap_or_default().display())
+}
+
+#[cfg(unix)]
+fn is_dead(process: u32) -> bool {
+    let id = i32::try_from(process).ok().and_then(rustix::process::Pid::from_raw);
+    id.is_some_and(|id| rustix::process::test_kill_process(id) == Err(rustix::io::Errno::SRCH))
+}
+
+#[cfg(not(unix))]
+fn is_dead(_process: u32) -> bool {
+    false
+}

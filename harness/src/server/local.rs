@@ -1,0 +1,70 @@
+//! A `redis-server` or `valkey-server` as a child process.
+
+use std::path::{Path, PathBuf};
+
+use redis::cmd;
+use sinkcheck_reference::connection::Endpoint;
+use tokio::process::Command;
+
+use super::{BASE_ARGS, CLUSTER_ARGS, Host, Node, START_LIMIT, eventually};
+use crate::child::Child;
+use crate::tap::reserve_port;
+
+pub(super) fn find_program() -> Result<PathBuf, String> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let in_path = |name: &str| {
+        let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+        std::env::split_paths(&path).map(|folder| folder.join(&file)).find(|program| program.is_file())
+    };
+    let found = in_path("redis-server").or_else(|| in_path("valkey-server"));
+    found.ok_or_else(|| "neither redis-server nor valkey-server is on the PATH".into())
+}
+
+/// A server cannot be handed a bound socket, so another process may take its port first. Then it tries another.
+pub(super) async fn start(program: &Path, in_cluster: bool) -> Result<(Node, u16), String> {
+    let mut attempts_left = 5;
+    loop {
+        attempts_left -= 1;
+        match start_on_a_free_port(program, in_cluster).await {
+            Err(cause) if attempts_left > 0 && cause.contains("in use") => {}
+            started => return started,
+        }
+    }
+}
+
+async fn start_on_a_free_port(program: &Path, in_cluster: bool) -> Result<(Node, u16), String> {
+    let name = program.display();
+    let port = free_port(in_cluster).ok_or("no port is free")?;
+    let folder = tempfile::Builder::new().prefix("sinkcheck-redis-").tempdir();
+    let folder = folder.map_err(|error| format!("cannot make a folder for {name}: {error}"))?;
+    let mut command = Command::new(program);
+    command.args(["--port", &port.to_string(), "--bind", "127.0.0.1", "--dir"]).arg(folder.path()).args(BASE_ARGS);
+    command.args(CLUSTER_ARGS.iter().filter(|_| in_cluster));
+    let mut child = Child::spawn(&mut command).map_err(|error| format!("cannot start {name}: {error}"))?;
+
+    let endpoint = Endpoint::new("127.0.0.1", port);
+    // Whoever answers on the port must be this child, since it is about to be flushed.
+    let own_name = folder.path().file_name().unwrap_or_default().to_string_lossy();
+    let is_ours = async || {
+        let reply = endpoint.connect().await.ok()?.call::<(String, String)>(cmd("CONFIG").arg("GET").arg("dir")).await;
+        reply.ok().filter(|(_, folder)| folder.ends_with(&*own_name))
+    };
+    tokio::select! {
+        ready = eventually(is_ours) => ready.ok_or_else(|| format!("{name} did not answer within {START_LIMIT:?}"))?,
+        status = child.wait() => {
+            let status = status.map_or_else(|error| error.to_string(), |status| status.to_string());
+            let log = child.log().lines();
+            return Err(format!("{name} ended at once ({status}): {}", log[log.len().saturating_sub(4)..].join(" / ")));
+        }
+    };
+    let node = Node::new(endpoint, Host::Process { child, _folder: folder }).await;
+    Ok((node.map_err(|error| format!("{name}: {error}"))?, port))
+}
+
+/// A port below those that systems hand out by themselves. A cluster's node also listens 10,000 above it.
+fn free_port(in_cluster: bool) -> Option<u16> {
+    let is_free = |port| reserve_port(port).is_ok();
+    (0..100)
+        .map(|_| fastrand::u16(12_000..22_000))
+        .find(|port| is_free(*port) && (!in_cluster || is_free(port + 10_000)))
+}

@@ -1,0 +1,99 @@
+//! Servers to judge on: choosing a kind, and lending clean ones to scenarios. It knows no contract.
+
+mod choice;
+pub(crate) mod cluster;
+#[cfg(feature = "docker")]
+mod docker;
+mod local;
+mod node;
+mod pool;
+mod user;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use sinkcheck_reference::connection::Endpoint;
+use sinkcheck_reference::sim::Simulator;
+use tempfile::TempDir;
+
+pub(crate) use choice::{Choice, Version};
+pub(crate) use node::{Node, StoredEntry};
+pub(crate) use pool::{Lease, Pool, Preference};
+
+use crate::child::Child;
+
+const START_LIMIT: Duration = Duration::from_secs(30);
+const BASE_ARGS: [&str; 4] = ["--save", "", "--appendonly", "no"];
+const CLUSTER_ARGS: [&str; 4] = ["--cluster-enabled", "yes", "--cluster-announce-ip", "127.0.0.1"];
+const NOT_OURS: &str = "it adds users or changes settings, which is never done to your own server";
+
+/// What keeps a node's server alive, or ours.
+#[allow(dead_code, reason = "most are held only to be dropped")]
+enum Host {
+    Process { child: Child, _folder: TempDir },
+    Container,
+    Simulator(Simulator),
+    User(user::Lock),
+}
+
+/// A way to get servers.
+enum Backend {
+    #[cfg(feature = "docker")]
+    Docker(Box<docker::Docker>),
+    Local(PathBuf),
+    Sim,
+    User,
+}
+
+impl Backend {
+    async fn start(&self) -> Result<Node, String> {
+        match self {
+            #[cfg(feature = "docker")]
+            Self::Docker(docker) => Ok(docker.start(1).await?.remove(0).0),
+            Self::Local(program) => Ok(local::start(program, false).await?.0),
+            Self::Sim => {
+                let simulator = Simulator::start().map_err(|error| format!("cannot start the simulator: {error}"))?;
+                let endpoint = Endpoint::new("127.0.0.1", simulator.address().port());
+                Node::new(endpoint, Host::Simulator(simulator)).await.map_err(|error| error.to_string())
+            }
+            Self::User => Err("your server is in use by another scenario".into()),
+        }
+    }
+
+    async fn start_cluster(&self) -> Result<Vec<Node>, String> {
+        let members = match self {
+            #[cfg(feature = "docker")]
+            Self::Docker(docker) => docker.start(cluster::SIZE).await?,
+            Self::Local(program) => {
+                futures_util::future::try_join_all((0..cluster::SIZE).map(|_| local::start(program, true))).await?
+            }
+            Self::Sim | Self::User => return Err("this server cannot make a cluster".into()),
+        };
+        cluster::form(members).await.map_err(|error| format!("the cluster did not form: {error}"))
+    }
+
+    async fn shut_down(&self) {
+        #[cfg(feature = "docker")]
+        if let Self::Docker(docker) = self {
+            docker.remove_containers().await;
+        }
+    }
+}
+
+/// Asks again and again, for what a server gives no notice of. None when [`START_LIMIT`] has passed.
+async fn eventually<T>(mut ask: impl AsyncFnMut() -> Option<T>) -> Option<T> {
+    let asking = async {
+        loop {
+            if let Some(answer) = ask().await {
+                return answer;
+            }
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    tokio::time::timeout(START_LIMIT, asking).await.ok()
+}
+
+/// One `name:value` line of `INFO`.
+fn info_field<'a>(info: &'a str, name: &str) -> Option<&'a str> {
+    info.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))
+}

@@ -1,0 +1,212 @@
+//! One server as a scenario has it: the harness's own connection, and a tap for the subject.
+
+use std::collections::{BTreeSet, HashSet};
+use std::time::Duration;
+
+use redis::{Arg, Cmd, FromRedisValue, Value, cmd};
+use sinkcheck_reference::connection::{Connection, Endpoint, Error};
+
+use super::Host;
+use crate::error::Stop;
+use crate::tap::Tap;
+
+/// A stream entry as the server holds it. A map would hide order and repeats.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct StoredEntry {
+    pub(crate) id: String,
+    pub(crate) fields: Vec<(Vec<u8>, Vec<u8>)>,
+}
+
+pub(crate) struct Node {
+    pub(crate) tap: Tap,
+    pub(super) host: Host,
+    /// The port that its neighbours in a cluster reach it on; 0 outside one.
+    pub(super) inner_port: u16,
+    /// The server itself, past the tap.
+    endpoint: Endpoint,
+    /// None after a call that failed or was abandoned.
+    control: Option<Connection>,
+    database: u32,
+    /// Every argument of the harness's own commands, kept on the user's server to tell its keys from ours.
+    mentioned: HashSet<Vec<u8>>,
+    databases: BTreeSet<u32>,
+    /// The users that were changed, and the settings with their first values.
+    users: BTreeSet<String>,
+    settings: Vec<(String, String)>,
+}
+
+impl Node {
+    pub(super) async fn new(mut endpoint: Endpoint, host: Host) -> Result<Self, Error> {
+        endpoint.timeout = Duration::from_secs(30);
+        let mut node = Self {
+            tap: start_tap(&endpoint, &host)?,
+            host,
+            inner_port: 0,
+            endpoint,
+            control: None,
+            database: 0,
+            mentioned: HashSet::new(),
+            databases: BTreeSet::from([0]),
+            users: BTreeSet::new(),
+            settings: Vec::new(),
+        };
+        node.call::<()>(&cmd("PING")).await?;
+        Ok(node)
+    }
+
+    /// Runs a command of the harness's own, past the tap. What [`Node::add_user`] and [`Node::configure`] do must go
+    /// through them, to be undone.
+    pub(crate) async fn call<T: FromRedisValue>(&mut self, command: &Cmd) -> Result<T, Error> {
+        if matches!(self.host, Host::User(_)) {
+            let args = command
+                .args_iter()
+                .skip(1)
+                .filter_map(|arg| if let Arg::Simple(arg) = arg { Some(arg.to_vec()) } else { None });
+            self.mentioned.extend(args);
+        }
+        self.look(command).await
+    }
+
+    /// [`Node::call`] for a command that makes no key.
+    pub(super) async fn look<T: FromRedisValue>(&mut self, command: &Cmd) -> Result<T, Error> {
+        let mut control = match self.control.take() {
+            Some(control) => control,
+            None => {
+                let mut endpoint = self.endpoint.clone();
+                endpoint.database = self.database;
+                endpoint.connect().await?
+            }
+        };
+        let reply = control.call(command).await;
+        if !reply.as_ref().is_err_and(Error::is_transient) {
+            self.control = Some(control);
+        }
+        reply
+    }
+
+    /// Chooses the database of later calls.
+    pub(crate) async fn select(&mut self, database: u32) -> Result<(), Error> {
+        if database != self.database {
+            self.look::<()>(cmd("SELECT").arg(database)).await?;
+            self.database = database;
+            self.databases.insert(database);
+        }
+        Ok(())
+    }
+
+    /// The databases that the subject or the harness has been in.
+    pub(crate) fn databases(&self) -> BTreeSet<u32> {
+        let selected = self.tap.inspect(|commands| {
+            let selects = commands.iter().filter(|command| command.is("SELECT") && command.succeeded());
+            selects.filter_map(|command| str::from_utf8(command.args.get(1)?).ok()?.parse().ok()).collect()
+        });
+        &self.databases | &selected
+    }
+
+    /// The keys that this scenario has made in the chosen database, in order.
+    pub(crate) async fn keys(&mut self) -> Result<BTreeSet<Vec<u8>>, Error> {
+        let (mut keys, mut cursor) = (BTreeSet::new(), 0);
+        loop {
+            let (next, page): (u64, Vec<Vec<u8>>) = self.look(cmd("SCAN").arg(cursor).arg("COUNT").arg(1000)).await?;
+            keys.extend(page);
+            cursor = next;
+            if cursor == 0 {
+                break;
+            }
+        }
+        if matches!(self.host, Host::User(_)) {
+            // Someone else may have started to use the server.
+            self.tap.inspect(|commands| {
+                let sent: HashSet<&[u8]> =
+                    commands.iter().flat_map(|command| &command.args[1..]).map(|arg| &arg[..]).collect();
+                keys.retain(|key| self.mentioned.contains(key) || sent.contains(&key[..]));
+            });
+        }
+        Ok(keys)
+    }
+
+    /// All of a stream. None when the key holds something else.
+    pub(crate) async fn entries(&mut self, key: &[u8]) -> Result<Option<Vec<StoredEntry>>, Error> {
+        let entries = match self.look::<Vec<Value>>(cmd("XRANGE").arg(key).arg("-").arg("+")).await {
+            Err(error) if error.code() == Some("WRONGTYPE") => return Ok(None),
+            other => other?,
+        };
+        let read = |entry| {
+            let (id, fields) =
+                FromRedisValue::from_redis_value(entry).map_err(|error| Error::Unexpected(error.to_string()))?;
+            Ok(StoredEntry { id, fields })
+        };
+        entries.into_iter().map(read).collect::<Result<_, _>>().map(Some)
+    }
+
+    /// `ACL SETUSER`, for this scenario. The name may be `default`. The scenario needs `own_server`.
+    pub(crate) async fn add_user(&mut self, name: &str, rules: &[&str]) -> Result<(), Stop> {
+        self.require_own()?;
+        self.users.insert(name.to_owned());
+        Ok(self.look(cmd("ACL").arg("SETUSER").arg(name).arg(rules)).await?)
+    }
+
+    /// `CONFIG SET`, for this scenario. The scenario needs `own_server`.
+    pub(crate) async fn configure(&mut self, setting: &str, value: &str) -> Result<(), Stop> {
+        self.require_own()?;
+        let first: Vec<(String, String)> = self.look(cmd("CONFIG").arg("GET").arg(setting)).await?;
+        self.settings.extend(first);
+        Ok(self.look(cmd("CONFIG").arg("SET").arg(setting).arg(value)).await?)
+    }
+
+    fn require_own(&self) -> Result<(), Stop> {
+        match self.host {
+            Host::User(_) => Err(Stop::Unsupported(super::NOT_OURS.into())),
+            _ => Ok(()),
+        }
+    }
+
+    /// Undoes a scenario. A node that a cluster advertises keeps its tap's port; any other gets a new one, out of reach
+    /// of whatever an earlier subject left reconnecting.
+    pub(super) async fn reset(&mut self) -> Result<(), Error> {
+        let _ = tokio::time::timeout(Duration::from_secs(2), async {
+            self.tap.cut_all().await;
+            self.tap.settled().await;
+        })
+        .await;
+        if matches!(self.host, Host::User(_)) {
+            for database in self.databases() {
+                self.select(database).await?;
+                for key in self.keys().await? {
+                    self.look::<()>(cmd("DEL").arg(key)).await?;
+                }
+            }
+        } else {
+            while let Some((setting, value)) = self.settings.pop() {
+                self.look::<()>(cmd("CONFIG").arg("SET").arg(setting).arg(value)).await?;
+            }
+            for user in std::mem::take(&mut self.users) {
+                let as_new = ["SETUSER", "default", "reset", "on", "nopass", "~*", "&*", "+@all"];
+                let undo: &[&str] = if user == "default" { &as_new } else { &["DELUSER", &user] };
+                self.look::<()>(cmd("ACL").arg(undo)).await?;
+            }
+            self.look::<()>(&cmd("FLUSHALL")).await?;
+        }
+        self.select(0).await?;
+        (self.mentioned, self.databases) = (HashSet::new(), BTreeSet::from([0]));
+        if self.inner_port != 0 {
+            self.tap.reset().map_err(no_tap)
+        } else {
+            self.tap = start_tap(&self.endpoint, &self.host)?;
+            Ok(())
+        }
+    }
+}
+
+fn start_tap(endpoint: &Endpoint, host: &Host) -> Result<Tap, Error> {
+    let tap = Tap::start(endpoint.clone()).map_err(no_tap)?;
+    if matches!(host, Host::User(_)) {
+        // The tap is signed in as the user, and a faulty subject must not do this in their name.
+        tap.forbid(&["FLUSHALL", "FLUSHDB", "SWAPDB", "SHUTDOWN", "CONFIG SET", "ACL SETUSER", "ACL DELUSER"]);
+    }
+    Ok(tap)
+}
+
+fn no_tap(error: std::io::Error) -> Error {
+    Error::Setting(format!("cannot open a port for the tap: {error}"))
+}

@@ -1,0 +1,206 @@
+//! The servers of one run. Each scenario borrows clean ones, to itself.
+
+use std::cell::RefCell;
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+
+use redis::cmd;
+use tokio::sync::{Mutex, OwnedMutexGuard};
+
+use super::{Backend, Choice, Host, NOT_OURS, Node, Version, cluster, info_field, local, user};
+use crate::contracts::Needs;
+use crate::report::ServerInfo;
+use crate::text::printable;
+
+/// How `auto` chooses.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Preference {
+    /// A container for each test's process would be slow.
+    pub(crate) local_first: bool,
+    /// Tests fetch nothing unasked.
+    pub(crate) never_pull: bool,
+}
+
+pub(crate) struct Pool {
+    backend: Backend,
+    /// What `auto` came to.
+    pub(crate) choice: Choice,
+    pub(crate) info: ServerInfo,
+    /// The kinds that `auto` passed over, each with its reason.
+    pub(crate) passed_over: Vec<String>,
+    /// The Redis version that it behaves as, if it says.
+    version: Option<Version>,
+    databases: u32,
+    /// They are cleaned when they are next lent, so that an abandoned scenario needs no async drop.
+    idle: RefCell<Vec<Node>>,
+    /// Empty until it is first needed. A failure is kept, so that it is not waited for again.
+    cluster: std::sync::Arc<Mutex<Result<Vec<Node>, String>>>,
+}
+
+impl Pool {
+    /// A named server that is not available is an error, never a fallback.
+    pub(crate) async fn open(choice: &Choice, preference: Preference) -> Result<Self, String> {
+        if !matches!(choice, Choice::Auto) {
+            return Self::open_named(choice, true).await;
+        }
+        let mut order = vec![Choice::Docker(None), Choice::Local(None)];
+        if preference.local_first {
+            order.reverse();
+        }
+        let in_ci = crate::run::in_ci();
+        order.extend((!in_ci).then_some(Choice::Sim));
+        let mut passed_over = Vec::new();
+        for choice in order {
+            match Self::open_named(&choice, !preference.never_pull).await {
+                Ok(pool) => return Ok(Self { passed_over, ..pool }),
+                Err(cause) => passed_over.push(format!("not {choice}: {}", printable(&cause))),
+            }
+        }
+        let hint = if in_ci { "; with CI set the simulator runs only when named: --server sim" } else { "" };
+        Err(format!("no server is available ({}){hint}", passed_over.join("; ")))
+    }
+
+    #[cfg_attr(not(feature = "docker"), allow(unused_variables, reason = "only Docker pulls"))]
+    async fn open_named(choice: &Choice, may_pull: bool) -> Result<Self, String> {
+        let (kind, backend) = match choice {
+            #[cfg(feature = "docker")]
+            Choice::Docker(image) => {
+                ("docker", Backend::Docker(super::docker::Docker::find(image.as_deref(), may_pull).await?.into()))
+            }
+            #[cfg(not(feature = "docker"))]
+            Choice::Docker(_) => return Err("this build lacks the feature `docker`".into()),
+            Choice::Local(Some(program)) => ("local", Backend::Local(program.clone())),
+            Choice::Local(None) => ("local", Backend::Local(local::find_program()?)),
+            Choice::Url(_) => ("url", Backend::User),
+            Choice::Sim | Choice::Auto => ("sim", Backend::Sim),
+        };
+        let first = match choice {
+            Choice::Url(endpoint) => user::adopt(endpoint).await,
+            _ => backend.start().await.map(|node| (node, 16)),
+        };
+        if first.is_err() {
+            backend.shut_down().await;
+        }
+        let (mut node, databases) = first?;
+        let about: String = node.look(cmd("INFO").arg("server")).await.unwrap_or_default();
+        let redis_version = info_field(&about, "redis_version");
+        let valkey_version = info_field(&about, "valkey_version").map(|version| format!("{version} (Valkey)"));
+        let version = valkey_version.as_deref().or(redis_version).unwrap_or("unknown");
+        Ok(Self {
+            backend,
+            choice: choice.clone(),
+            info: ServerInfo { kind: kind.to_owned(), version: printable(version).into_owned() },
+            passed_over: Vec::new(),
+            version: redis_version.and_then(|version| version.parse().ok()),
+            databases,
+            idle: RefCell::new(vec![node]),
+            cluster: Mutex::new(Ok(Vec::new())).into(),
+        })
+    }
+
+    /// Whether there is only the one server, the user's.
+    pub(crate) fn is_single(&self) -> bool {
+        matches!(self.backend, Backend::User)
+    }
+
+    /// Why a scenario cannot run here.
+    pub(crate) fn lacks(&self, needs: &Needs) -> Option<String> {
+        // A server that gives no version is held to the contracts' own.
+        let version = self.version.or_else(|| "7.0".parse().ok())?;
+        if needs.cluster && matches!(self.backend, Backend::Sim | Backend::User) {
+            Some("it needs a real cluster: use --server local or docker".into())
+        } else if needs.own_server && self.is_single() {
+            Some(NOT_OURS.into())
+        } else if needs.extra_servers > 0 && self.is_single() {
+            Some("it needs more than one server".into())
+        } else if needs.database >= self.databases {
+            Some(format!("the server has no database {}", needs.database))
+        } else if let Some(since) = needs.since.filter(|since| version < *since) {
+            Some(format!("it holds from Redis {since} on"))
+        } else {
+            needs.before.filter(|before| version >= *before).map(|before| format!("it holds before Redis {before}"))
+        }
+    }
+
+    /// Starts the cluster, which takes seconds, unless that has been done.
+    pub(crate) async fn prepare_cluster(&self) -> OwnedMutexGuard<Result<Vec<Node>, String>> {
+        let mut cluster = self.cluster.clone().lock_owned().await;
+        if cluster.as_ref().is_ok_and(Vec::is_empty) {
+            *cluster = self.backend.start_cluster().await;
+        }
+        cluster
+    }
+
+    pub(crate) async fn lend(self: &Rc<Self>, needs: &Needs) -> Result<Lease, String> {
+        let mut lease = Lease { pool: self.clone(), nodes: Vec::new(), cluster: None };
+        if needs.cluster {
+            let mut cluster = self.prepare_cluster().await;
+            lease.nodes = std::mem::take(cluster.as_mut().map_err(|cause| cause.clone())?);
+            lease.cluster = Some(cluster);
+            if cluster::reset(&mut lease.nodes).await.is_err() {
+                lease.nodes = self.backend.start_cluster().await?;
+            }
+        }
+        while lease.nodes.len() <= needs.extra_servers {
+            let idle = self.idle.borrow_mut().pop();
+            let Some(node) = idle else {
+                lease.nodes.push(self.backend.start().await?);
+                continue;
+            };
+            lease.nodes.push(node);
+            // One of ours that a subject has broken is replaced.
+            match lease.nodes.last_mut().expect("just pushed").reset().await {
+                Err(error) if self.is_single() => return Err(format!("cannot clean your server: {error}")),
+                Err(_) => drop(lease.nodes.pop()),
+                Ok(()) => {}
+            }
+        }
+        Ok(lease)
+    }
+
+    /// Removes the run's keys from the user's server, and ends every other. No lease may be out.
+    pub(crate) async fn shut_down(&self) -> Result<(), String> {
+        let cluster = std::mem::replace(&mut *self.cluster.lock().await, Ok(Vec::new()));
+        let mut cleaned = Ok(());
+        for mut node in self.idle.take().into_iter().chain(cluster.unwrap_or_default()) {
+            match &mut node.host {
+                Host::User(_) => cleaned = node.reset().await,
+                Host::Process { child, .. } => child.kill().await,
+                Host::Container | Host::Simulator(_) => {}
+            }
+        }
+        self.backend.shut_down().await;
+        cleaned.map_err(|error| format!("the run's keys may be left on your server: {error}"))
+    }
+}
+
+/// A scenario's nodes, which go back to the pool when it is dropped.
+pub(crate) struct Lease {
+    pool: Rc<Pool>,
+    nodes: Vec<Node>,
+    cluster: Option<OwnedMutexGuard<Result<Vec<Node>, String>>>,
+}
+
+impl Deref for Lease {
+    type Target = [Node];
+
+    fn deref(&self) -> &[Node] {
+        &self.nodes
+    }
+}
+
+impl DerefMut for Lease {
+    fn deref_mut(&mut self) -> &mut [Node] {
+        &mut self.nodes
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let nodes = std::mem::take(&mut self.nodes);
+        match &mut self.cluster {
+            Some(cluster) => **cluster = Ok(nodes),
+            None => self.pool.idle.borrow_mut().extend(nodes),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The adapter's side of the protocol, for Rust code: in a thread of the harness, or behind `sinkcheck reference`.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use serde_json::{Map, Value, json};
+use tokio::sync::{mpsc, oneshot};
+
+use super::{BoxError, BoxedAdapter, Embedded, Hello};
+use crate::contracts::{self, Role};
+
+pub(crate) fn reference() -> Embedded {
+    let adapter_of = |name: &str| match contracts::named(name)?.role {
+        Role::Adapter(make) => Some(make),
+        Role::Program(_) | Role::Server => None,
+    };
+    let hello = Hello {
+        name: "sinkcheck-reference".into(),
+        version: env!("CARGO_PKG_VERSION").into(),
+        contracts: contracts::names().filter(|name| adapter_of(name).is_some()).map(str::to_owned).collect(),
+        unsupported: Vec::new(),
+    };
+    Embedded { hello, make: Arc::new(move |name| adapter_of(name).map(|make| make())) }
+}
+
+/// Answers requests, one after another.
+pub(crate) struct Responder {
+    subject: Embedded,
+    open: Option<BoxedAdapter>,
+}
+
+impl Responder {
+    pub(crate) fn new(subject: Embedded) -> Self {
+        Self { subject, open: None }
+    }
+
+    pub(crate) async fn answer(&mut self, request: &Value) -> Value {
+        let result = self.carry_out(request).await;
+        let mut answer = Map::from_iter([("id".into(), request["id"].clone()), ("ok".into(), result.is_ok().into())]);
+        match result {
+            Ok(Value::Object(members)) => answer.extend(members),
+            Ok(_) => {}
+            Err(error) => drop(answer.insert("error".into(), error.to_string().into())),
+        }
+        answer.into()
+    }
+
+    async fn carry_out(&mut self, request: &Value) -> Result<Value, BoxError> {
+        match request["cmd"].as_str().ok_or("the request has no cmd")? {
+            "hello" => {
+                let Hello { name, version, contracts, unsupported } = &self.subject.hello;
+                Ok(
+                    json!({"protocol": 1, "name": name, "version": version, "contracts": contracts, "unsupported": unsupported}),
+                )
+            }
+            "open" => {
+                let contract = &request["contract"];
+                let adapter = contract.as_str().and_then(&*self.subject.make);
+                let adapter = adapter.ok_or_else(|| format!("no such contract: {contract}"))?;
+                self.open.insert(adapter).handle_boxed(request).await
+            }
+            "close" => match self.open.take() {
+                Some(mut adapter) => adapter.handle_boxed(request).await,
+                None => Ok(Value::Null),
+            },
+            command => match &mut self.open {
+                Some(adapter) => adapter.handle_boxed(request).await,
+                None => Err(format!("{command:?} is not a request that can come before open").into()),
+            },
+        }
+    }
+}
+
+/// A responder on a thread of its own, so that one that blocks or panics holds up nothing else.
+pub(super) struct Thread(mpsc::UnboundedSender<(Value, oneshot::Sender<Result<Value, String>>)>);
+
+impl Thread {
+    pub(super) fn start(subject: Embedded) -> std::io::Result<Self> {
+        let (sender, mut requests) = mpsc::unbounded_channel::<(Value, oneshot::Sender<_>)>();
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let serve = move || {
+            tokio::task::LocalSet::new().block_on(&runtime, async {
+                let mut responder = Responder::new(subject);
+                while let Some((request, mut asker)) = requests.recv().await {
+                    let answer = tokio::select! {
+                        answer = AssertUnwindSafe(responder.answer(&request)).catch_unwind() => answer,
+                        () = asker.closed() => return,
+                    };
+                    let _ =
+                        asker.send(answer.map_err(|panic| format!("panicked: {}", crate::run::panic_text(&*panic))));
+                }
+            });
+        };
+        std::thread::Builder::new().name("subject".into()).stack_size(8 << 20).spawn(serve)?;
+        Ok(Self(sender))
+    }
+
+    pub(super) async fn exchange(&mut self, request: Value) -> Result<Value, String> {
+        let (asker, answer) = oneshot::channel();
+        let _ = self.0.send((request, asker));
+        answer.await.unwrap_or_else(|_| Err("has ended".into()))
+    }
+}

@@ -1,0 +1,94 @@
+//! The thing under test: a program behind the adapter protocol, or Rust code in this process.
+
+mod embedded;
+mod process;
+mod session;
+
+use std::ffi::OsString;
+use std::sync::Arc;
+
+use futures_util::future::LocalBoxFuture;
+use serde_json::Value;
+
+pub(crate) use embedded::{Responder, reference};
+pub(crate) use process::MAX_LINE_BYTES;
+pub(crate) use session::{Answer, Hello, Session};
+
+/// Any error. A subject's own are shown as text.
+pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+/// A client of any contract, in this process: the adapter protocol without the pipes.
+///
+/// Each one has a thread and a tokio runtime to itself, so it may block and need not be `Send`. For `cdc`,
+/// [`Sink`](crate::Sink) is simpler.
+pub trait Adapter: 'static {
+    /// Carries out one request, from `open` to `close`. The members of a returned object join the answer; an error is
+    /// a refusal.
+    fn handle(&mut self, request: &Value) -> impl Future<Output = Result<Value, BoxError>>;
+}
+
+pub(crate) type BoxedAdapter = Box<dyn ErasedAdapter>;
+
+pub(crate) trait ErasedAdapter {
+    fn handle_boxed<'a>(&'a mut self, request: &'a Value) -> LocalBoxFuture<'a, Result<Value, BoxError>>;
+}
+
+impl<A: Adapter> ErasedAdapter for A {
+    fn handle_boxed<'a>(&'a mut self, request: &'a Value) -> LocalBoxFuture<'a, Result<Value, BoxError>> {
+        Box::pin(self.handle(request))
+    }
+}
+
+/// What is judged.
+#[derive(Clone)]
+pub struct Subject(pub(crate) Kind);
+
+#[derive(Clone)]
+pub(crate) enum Kind {
+    Reference,
+    Command(Vec<OsString>),
+    Embedded(Embedded),
+}
+
+/// Makes an adapter for the contract that an `open` names.
+type MakeAdapter = Arc<dyn Fn(&str) -> Option<BoxedAdapter> + Send + Sync>;
+
+#[derive(Clone)]
+pub(crate) struct Embedded {
+    hello: Hello,
+    make: MakeAdapter,
+}
+
+impl Subject {
+    /// This project's own implementation of each contract.
+    pub fn reference() -> Self {
+        Self(Kind::Reference)
+    }
+
+    /// A program and its arguments: an adapter, or for a contract that takes no adapter, the program itself.
+    pub fn command<S: Into<OsString>>(words: impl IntoIterator<Item = S>) -> Self {
+        Self(Kind::Command(words.into_iter().map(Into::into).collect()))
+    }
+
+    /// A client of one contract, in this process. `make` is called for each scenario.
+    pub fn adapter<A: Adapter>(name: &str, contract: &str, make: impl Fn() -> A + Send + Sync + 'static) -> Self {
+        let hello = Hello { name: name.to_owned(), contracts: vec![contract.to_owned()], ..Hello::default() };
+        Self(Kind::Embedded(Embedded { hello, make: Arc::new(move |_| Some(Box::new(make()))) }))
+    }
+
+    /// Sets the version that reports give for a subject in this process. A program states its own.
+    pub fn version(mut self, version: &str) -> Self {
+        if let Kind::Embedded(embedded) = &mut self.0 {
+            version.clone_into(&mut embedded.hello.version);
+        }
+        self
+    }
+
+    /// Declares that a subject in this process lacks `"tls"` or `"cluster"`. A program declares its own.
+    pub fn unsupported(mut self, feature: &str) -> Self {
+        if let Kind::Embedded(embedded) = &mut self.0 {
+            embedded.hello.unsupported.push(feature.to_owned());
+        }
+        self
+    }
+}

@@ -1,0 +1,82 @@
+//! An adapter as a child process: a line of JSON in, a line of JSON out.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{ChildStdin, ChildStdout, Command};
+use tokio::time::timeout;
+
+use crate::child::Child;
+use crate::text::{excerpt, quote};
+
+pub(crate) const MAX_LINE_BYTES: u64 = 64 << 20;
+
+pub(super) struct Process {
+    pub(super) child: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+}
+
+impl Process {
+    pub(super) fn start(words: &[OsString]) -> Result<Self, String> {
+        let (program, args) = words.split_first().ok_or("the adapter's command is empty")?;
+        // A zone with a half-hour offset, so that a sink that leans on the machine's zone shows it.
+        let started = Child::spawn_piped(Command::new(program).args(args).env("TZ", "Asia/Kolkata"));
+        let (child, input, output) =
+            started.map_err(|error| format!("cannot start the adapter {program:?}: {error}"))?;
+        Ok(Self { child, input, output: BufReader::new(output) })
+    }
+
+    /// An error completes the sentence "the adapter ...".
+    pub(super) async fn exchange(&mut self, request: Value) -> Result<Value, String> {
+        let mut line = Vec::new();
+        let request = format!("{request}\n");
+        let mut limited = (&mut self.output).take(MAX_LINE_BYTES + 1);
+        let read = async {
+            // Reading goes on while writing, since an adapter that babbles may never read. What it prints, or its
+            // end, says more than a failed write does.
+            let write = async {
+                let _ = self.input.write_all(request.as_bytes()).await;
+                let _ = self.input.flush().await;
+                std::future::pending().await
+            };
+            tokio::select! {
+                read = limited.read_until(b'\n', &mut line) => read,
+                never = write => never,
+            }
+        };
+        let exited = async {
+            let _ = self.child.wait().await;
+            // What it printed last may still be in the pipe, which a grandchild may hold open for ever.
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        };
+        tokio::select! {
+            read = read => drop(read.map_err(|error| format!("could not be read from ({error})"))?),
+            () = exited => {}
+        }
+        if line.is_empty() {
+            return Err(match timeout(Duration::from_secs(2), self.child.wait()).await {
+                Ok(Ok(status)) => format!("exited ({status})"),
+                _ => "closed its standard output".into(),
+            });
+        }
+        if line.len() as u64 > MAX_LINE_BYTES {
+            return Err(format!("printed a line of more than {} MiB", MAX_LINE_BYTES >> 20));
+        }
+        let json = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
+        serde_json::from_slice(json).ok().filter(Value::is_object).ok_or_else(|| {
+            let text = excerpt(&quote(line[..line.len().min(1000)].trim_ascii_end()), 200);
+            format!("printed {text}, which is not a JSON answer (logs go to standard error)")
+        })
+    }
+
+    /// Ends its input, which asks it to exit, and kills it if it does not.
+    pub(super) async fn end(self) {
+        let Self { mut child, input, output: _output } = self;
+        drop(input);
+        let _ = timeout(Duration::from_secs(2), child.wait()).await;
+        child.kill().await;
+    }
+}

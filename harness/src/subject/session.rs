@@ -1,0 +1,152 @@
+//! The harness's side of the adapter protocol.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::embedded::{Thread, reference};
+use super::process::Process;
+use super::{Kind, Subject};
+use crate::child::Log;
+use crate::error::Stop;
+use crate::text::excerpt;
+
+/// The whole answer, or the text of a refusal.
+pub(crate) type Answer = Result<Value, String>;
+
+/// What an adapter says of itself.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub(crate) struct Hello {
+    #[serde(default, deserialize_with = "or_default")]
+    pub(crate) name: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub(crate) version: String,
+    pub(crate) contracts: Vec<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub(crate) unsupported: Vec<String>,
+}
+
+fn or_default<'de, D: serde::Deserializer<'de>, T: Default + Deserialize<'de>>(from: D) -> Result<T, D::Error> {
+    Ok(Option::deserialize(from)?.unwrap_or_default())
+}
+
+enum Link {
+    Process(Box<Process>),
+    Thread(Thread),
+}
+
+/// One running adapter, which serves scenarios one after another.
+#[derive(Default)]
+pub(crate) struct Session {
+    /// None once it has broken the protocol, or a request was abandoned.
+    link: Option<Link>,
+    pub(crate) log: Log,
+    timeout: Duration,
+    last_id: u64,
+    is_open: bool,
+    hung: bool,
+}
+
+impl Session {
+    pub(crate) async fn start(subject: &Subject, timeout: Duration) -> Result<(Self, Hello), String> {
+        let thread = |embedded| Thread::start(embedded).map(Link::Thread).map_err(|error| error.to_string());
+        let link = match &subject.0 {
+            Kind::Reference => thread(reference())?,
+            Kind::Embedded(embedded) => thread(embedded.clone())?,
+            Kind::Command(words) => Link::Process(Process::start(words)?.into()),
+        };
+        let log = if let Link::Process(process) = &link { process.child.log().clone() } else { Log::default() };
+        let mut session = Self { link: Some(link), log, timeout, last_id: 0, is_open: false, hung: false };
+        match session.greet().await {
+            Ok(hello) => Ok((session, hello)),
+            Err(cause) => {
+                let log: String = session.log.lines().iter().map(|line| format!("\n  {line}")).collect();
+                Err(if log.is_empty() { cause } else { format!("{cause}\nIts log ends with:{log}") })
+            }
+        }
+    }
+
+    async fn greet(&mut self) -> Result<Hello, String> {
+        let answer = self.request("hello", json!({"protocol": 1})).await.map_err(|stop| stop.to_string())?;
+        let answer = answer.map_err(|why| format!("the adapter refused `hello`: {}", excerpt(&why, 500)))?;
+        if answer["protocol"] != 1 {
+            let version = excerpt(&answer["protocol"].to_string(), 40);
+            return Err(format!("the adapter's answer to `hello` gives the protocol as {version}, not 1"));
+        }
+        Hello::deserialize(answer).map_err(|error| format!("the adapter's answer to `hello` is wrong: {error}"))
+    }
+
+    /// Sends a command with the members of an object. Anything but an answer or a refusal fails the scenario.
+    pub(crate) async fn request(&mut self, command: &str, members: Value) -> Result<Answer, Stop> {
+        let mut link = self.link.take().ok_or_else(|| Stop::error("the adapter is not running"))?;
+        self.last_id += 1;
+        self.is_open = command == "open" || (self.is_open && command != "close");
+        let mut request = Map::from_iter([("id".into(), self.last_id.into()), ("cmd".into(), command.into())]);
+        if let Value::Object(members) = members {
+            request.extend(members);
+        }
+        let exchange = async {
+            match &mut link {
+                Link::Process(process) => process.exchange(request.into()).await,
+                Link::Thread(thread) => thread.exchange(request.into()).await,
+            }
+        };
+        let answer = tokio::time::timeout(self.timeout, exchange).await.unwrap_or_else(|_| {
+            self.hung = true;
+            Err(format!(
+                "timed out: it gave no answer within {:?} (does it flush each line? --timeout sets the limit)",
+                self.timeout
+            ))
+        });
+        match answer.and_then(|answer| self.read_answer(answer)) {
+            Ok(answer) => {
+                self.link = Some(link);
+                Ok(answer)
+            }
+            Err(cause) => {
+                let flood = self.log.flood().map(|flood| format!("; it also {flood}")).unwrap_or_default();
+                Err(Stop::fail(format!("on `{command}`, the adapter {cause}{flood}")))
+            }
+        }
+    }
+
+    fn read_answer(&self, answer: Value) -> Result<Answer, String> {
+        let shown = || excerpt(&answer.to_string(), 200);
+        // Some languages have only floats.
+        if answer["id"].as_f64() != Some(self.last_id as f64) {
+            return Err(format!("answered with the wrong id: expected {}, in {}", self.last_id, shown()));
+        }
+        match (&answer["ok"], &answer["error"]) {
+            (Value::Bool(true), _) => Ok(Ok(answer)),
+            (Value::Bool(false), Value::String(why)) => Ok(Err(why.clone())),
+            (Value::Bool(false), _) => Err(format!("refused without an \"error\" text: {}", shown())),
+            _ => Err(format!("gave an answer whose \"ok\" is not true or false: {}", shown())),
+        }
+    }
+
+    /// Sends `close` if an `open` has gone without one.
+    pub(crate) async fn close(&mut self) -> Result<(), Stop> {
+        if !self.is_open || self.link.is_none() {
+            return Ok(());
+        }
+        let Err(why) = self.request("close", Value::Null).await? else { return Ok(()) };
+        self.link = None;
+        Err(Stop::fail(format!("the adapter refused `close`, which always succeeds: {why}")))
+    }
+
+    /// Whether it can serve another scenario.
+    pub(crate) fn is_reusable(&self) -> bool {
+        self.link.is_some() && !self.is_open
+    }
+
+    pub(crate) fn has_hung(&self) -> bool {
+        self.hung
+    }
+
+    pub(crate) async fn end(self) {
+        if let Some(Link::Process(process)) = self.link {
+            process.end().await;
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Loading and linting a suite: feature files and golden pages in, runnable cases out. It knows no contract.
+
+mod gherkin;
+pub(crate) mod page;
+pub(crate) mod rules;
+mod scenario;
+pub(crate) mod select;
+mod source;
+#[cfg(test)]
+mod tests;
+pub(crate) mod vocabulary;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+pub(crate) use gherkin::{Row, Step, misspelt_step};
+pub(crate) use scenario::Scenario;
+pub(crate) use source::{Source, read_text};
+
+use crate::Error;
+use crate::contracts::{self, Compiled, Registered};
+use crate::text::{printable, unknown};
+use page::Golden;
+
+/// A mistake in a file. One made from a bare message takes the line of the step that is being read.
+#[derive(Debug)]
+pub(crate) struct Problem {
+    /// Set when it is not in the file that is being read.
+    file: Option<String>,
+    line: Option<usize>,
+    message: String,
+}
+
+impl Problem {
+    pub(crate) fn at(line: usize, message: impl Into<String>) -> Self {
+        Self { file: None, line: Some(line), message: message.into() }
+    }
+
+    /// Damage on a line of a golden page's body, counted from 0.
+    pub(crate) fn in_golden(golden: &Golden, line: usize, message: impl std::fmt::Display) -> Self {
+        Self::at(golden.line + line, format!("damaged golden page: {message}")).in_file(&golden.file)
+    }
+
+    pub(crate) fn or_at(self, line: usize) -> Self {
+        Self { line: self.line.or(Some(line)), ..self }
+    }
+
+    pub(crate) fn in_file(self, file: &str) -> Self {
+        Self { file: self.file.or_else(|| Some(file.to_owned())), ..self }
+    }
+}
+
+impl<T: Into<String>> From<T> for Problem {
+    fn from(message: T) -> Self {
+        Self { file: None, line: None, message: message.into() }
+    }
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (file, line) = (self.file.as_deref().unwrap_or("golden page"), self.line.unwrap_or(1));
+        f.write_str(&printable(&format!("{file}:{line}: {}", self.message)))
+    }
+}
+
+/// A scenario that has passed the linter.
+pub(crate) struct Case {
+    pub(crate) scenario: Scenario,
+    pub(crate) contract: &'static Registered,
+    pub(crate) compiled: Compiled,
+    /// Its place in [`Suite::sources`].
+    pub(crate) source: usize,
+}
+
+impl Case {
+    pub(crate) fn id(&self) -> &str {
+        &self.scenario.id
+    }
+
+    pub(crate) fn golden_path(&self) -> String {
+        golden_path(self.id())
+    }
+}
+
+fn golden_path(id: &str) -> String {
+    format!("golden/{id}.md")
+}
+
+pub(crate) fn index_path(contract: &str) -> String {
+    format!("golden/{contract}/README.md")
+}
+
+/// Whether golden pages are checked, or are about to be written.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pages {
+    Check,
+    Rewrite,
+}
+
+pub(crate) struct Suite {
+    pub(crate) sources: Vec<Source>,
+    /// In the order of their sources, files and lines.
+    pub(crate) cases: Vec<Arc<Case>>,
+}
+
+impl Suite {
+    /// Reads and lints all that belongs to these contracts, and reports every mistake at once.
+    pub(crate) fn load(sources: Vec<Source>, contracts: &[&'static Registered], pages: Pages) -> Result<Self, Error> {
+        let mut loader = Loader { contracts, pages, cases: Vec::new(), places: HashMap::new(), problems: Vec::new() };
+        for (index, source) in sources.iter().enumerate() {
+            for path in source.files.keys().filter(|path| path.starts_with("features/")) {
+                if let Err(problem) = loader.add_file(source, index, path) {
+                    loader.problems.push(problem);
+                }
+            }
+        }
+        let Loader { cases, mut problems, .. } = loader;
+        let suite = Self { sources, cases };
+        // A scenario that could not be read would make its page look orphaned.
+        if problems.is_empty() && pages == Pages::Check {
+            problems.extend(suite.orphans(contracts).into_iter().map(|(source, path)| {
+                let problem =
+                    Problem::at(1, "orphaned golden page: no scenario uses it; remove it, or run with --bless");
+                problem.in_file(&suite.sources[source].name(path)).to_string()
+            }));
+        }
+        let mut seen = HashSet::new();
+        problems.retain(|problem| seen.insert(problem.clone()));
+        if problems.is_empty() { Ok(suite) } else { Err(Error::Suite(problems)) }
+    }
+
+    /// The pages of these contracts that no scenario uses, each with the place of its source.
+    pub(crate) fn orphans(&self, contracts: &[&'static Registered]) -> Vec<(usize, &str)> {
+        let with_pages = self.cases.iter().filter(|case| case.compiled.page_head.is_some());
+        let used: HashSet<_> = with_pages.map(|case| (case.source, case.golden_path())).collect();
+        let is_page = |path: &str| {
+            contracts.iter().any(|contract| {
+                path.starts_with(&format!("golden/{}/", contract.name)) && path != index_path(contract.name)
+            })
+        };
+        let files = self.sources.iter().enumerate();
+        let files = files.flat_map(|(index, source)| source.files.keys().map(move |path| (index, path.as_str())));
+        files.filter(|(index, path)| is_page(path) && !used.contains(&(*index, (*path).to_owned()))).collect()
+    }
+
+    /// The index of one source's pages for a contract, if it has any.
+    pub(crate) fn index(&self, source: usize, contract: &str) -> Option<String> {
+        let is_listed = |case: &&Arc<Case>| {
+            case.source == source && case.contract.name == contract && case.compiled.page_head.is_some()
+        };
+        let mut pages = self.cases.iter().filter(is_listed).peekable();
+        pages.peek()?;
+        Some(page::index(
+            contract,
+            pages.map(|case| {
+                let Scenario { id, title, feature, .. } = &case.scenario;
+                (
+                    feature.as_str(),
+                    title.as_str(),
+                    format!("{}.md", &id[contract.len() + 1..]),
+                    &case.compiled.rules[..],
+                )
+            }),
+        ))
+    }
+}
+
+struct Loader<'a> {
+    contracts: &'a [&'static Registered],
+    pages: Pages,
+    cases: Vec<Arc<Case>>,
+    /// Where each id was first seen.
+    places: HashMap<String, String>,
+    problems: Vec<String>,
+}
+
+impl Loader<'_> {
+    fn add_file(&mut self, source: &Source, index: usize, path: &str) -> Result<(), String> {
+        let file = source.name(path);
+        let located = |problem: Problem| problem.in_file(&file).to_string();
+        let folder = path["features/".len()..].rsplit_once('.').map_or(path, |(stem, _)| stem);
+        let Some((name, _)) = folder.split_once('/') else {
+            return Err(located("a feature file belongs in the folder of its contract, such as features/cdc/".into()));
+        };
+        let contract = contracts::named(name)
+            .ok_or_else(|| located(unknown("contract folder", name, contracts::names()).into()))?;
+        if !self.contracts.iter().any(|wanted| wanted.name == name) {
+            return Ok(());
+        }
+        let feature = gherkin::read(&source.text(path).transpose()?.unwrap_or_default()).map_err(located)?;
+        for outline in feature.outlines {
+            for scenario in scenario::expand(outline, folder, &file, &feature.name).map_err(located)? {
+                match self.compile(source, contract, &scenario) {
+                    Ok(compiled) => self.cases.push(Arc::new(Case { scenario, contract, compiled, source: index })),
+                    Err(problem) => self.problems.push(problem),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn compile(
+        &mut self,
+        source: &Source,
+        contract: &'static Registered,
+        scenario: &Scenario,
+    ) -> Result<Compiled, String> {
+        let located = |problem: Problem| problem.or_at(scenario.line).in_file(&scenario.file).to_string();
+        let place = format!("{}:{}", scenario.file, scenario.line);
+        if let Some(first) = self.places.insert(scenario.id.to_lowercase(), place) {
+            let hint = "rename one, or give --no-builtin if this is a copy of the built-in suite";
+            return Err(located(format!("the id {} is taken by {first}; {hint}", scenario.id).into()));
+        }
+        let path = golden_path(&scenario.id);
+        let file = source.name(&path);
+        let page = if self.pages == Pages::Check { source.text(&path).transpose()? } else { None };
+        let find_golden = |head: &str| match (&page, self.pages) {
+            (Some(page), _) => page::read(page, head, &file).map(Some).map_err(|problem| problem.in_file(&file)),
+            (None, Pages::Check) => Err(format!("the golden page {file} is missing; run with --bless").into()),
+            (None, Pages::Rewrite) => Ok(None),
+        };
+        contract.compile(scenario, &find_golden).map_err(located)
+    }
+}

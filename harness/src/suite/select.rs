@@ -1,0 +1,171 @@
+//! Choosing scenarios: filters, tags, shards and the list of known failures.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use cucumber::gherkin::tagexpr::TagOperation;
+use cucumber::tag::Ext;
+use globset::{Glob, GlobMatcher};
+
+use super::{Case, Problem, read_text};
+use crate::Error;
+use crate::text::{excerpt, nearest, unknown};
+
+/// An id, a folder of ids, or a glob in which `*` also crosses `/`.
+struct Pattern {
+    text: String,
+    glob: Option<GlobMatcher>,
+}
+
+impl Pattern {
+    fn new(text: &str) -> Result<Self, String> {
+        let compile = || Glob::new(text).map(|glob| glob.compile_matcher()).map_err(|error| error.to_string());
+        let glob = text.contains(['*', '?', '[', '{']).then(compile).transpose()?;
+        Ok(Self { text: text.trim_end_matches('/').to_owned(), glob })
+    }
+
+    fn matches(&self, id: &str) -> bool {
+        id.strip_prefix(&self.text).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            || self.glob.as_ref().is_some_and(|glob| glob.is_match(id))
+    }
+
+    fn unmatched(&self, cases: &[Arc<Case>]) -> String {
+        let hint = match cases.iter().find(|case| case.id().contains(&self.text)) {
+            Some(_) => format!("; try '*{}*'", self.text),
+            None => nearest(&self.text, cases.iter().map(|case| case.id()))
+                .map_or_else(String::new, |id| format!("; the nearest id is {id}")),
+        };
+        format!("\"{}\" matches no scenario of the contracts in this run{hint}", excerpt(&self.text, 300))
+    }
+}
+
+/// One part of a run that is split across machines: the `index`th of `count`, from 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Shard {
+    index: usize,
+    count: usize,
+}
+
+impl Shard {
+    /// Whether the item at this position, from 0, is in the shard.
+    pub(crate) fn has(self, position: usize) -> bool {
+        position % self.count == self.index - 1
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parsed = text
+            .split_once('/')
+            .and_then(|(index, count)| Some(Self { index: index.parse().ok()?, count: count.parse().ok()? }));
+        parsed.filter(|shard| (1..=shard.count).contains(&shard.index)).ok_or("a shard is K/N, with K from 1 to N")
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Selection {
+    pub(crate) filters: Vec<String>,
+    pub(crate) tags: Option<String>,
+    pub(crate) strict: bool,
+    pub(crate) shard: Option<Shard>,
+}
+
+impl Selection {
+    /// Selecting nothing is an error, and so is any one filter that matches nothing.
+    pub(crate) fn apply(&self, all: &[Arc<Case>]) -> Result<Vec<Arc<Case>>, Error> {
+        let mut patterns = Vec::new();
+        for filter in &self.filters {
+            let pattern = Pattern::new(filter).map_err(|cause| Error::Usage(format!("bad --filter: {cause}")))?;
+            let matched: Vec<_> = all.iter().filter(|case| pattern.matches(case.id())).collect();
+            if matched.is_empty() {
+                return Err(Error::Usage(format!("the filter {}", pattern.unmatched(all))));
+            }
+            if !matched.iter().any(|case| self.admits(case)) {
+                return Err(Error::Usage(format!("the filter \"{filter}\" matches only scenarios that need --strict")));
+            }
+            patterns.push(pattern);
+        }
+        let tags = self.tags.as_deref().map(|expression| tag_expression(expression, all)).transpose()?;
+        let selected = all.iter().filter(|case| {
+            self.admits(case)
+                && (patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(case.id())))
+                && tags.as_ref().is_none_or(|tags| tags.eval(&case.scenario.tags))
+        });
+        let in_shard = selected.enumerate().filter(|(position, _)| self.shard.is_none_or(|shard| shard.has(*position)));
+        let selected: Vec<_> = in_shard.map(|(_, case)| case.clone()).collect();
+        if selected.is_empty() {
+            let hint = if self.strict { "" } else { " (those tagged @strict need --strict)" };
+            return Err(Error::Usage(format!("no scenario is selected{hint}")));
+        }
+        Ok(selected)
+    }
+
+    fn admits(&self, case: &Case) -> bool {
+        self.strict || !case.scenario.has_tag("strict")
+    }
+}
+
+fn tag_expression(text: &str, all: &[Arc<Case>]) -> Result<TagOperation, Error> {
+    // The parser recurses, and backtracks, on parentheses.
+    const MAX_WORDS: usize = 500;
+    const MAX_DEPTH: i32 = 10;
+    let bad = |cause: String| Error::Usage(format!("bad --tags: {cause}"));
+    let spaced = text.replace('(', " ( ").replace(')', " ) ");
+    let (mut words, mut depth) = (Vec::new(), 0);
+    for word in spaced.split_whitespace() {
+        depth += i32::from(word == "(") - i32::from(word == ")");
+        if depth > MAX_DEPTH || words.len() == MAX_WORDS {
+            return Err(bad(format!("the limit is {MAX_WORDS} words and {MAX_DEPTH} levels of parentheses")));
+        }
+        if ["(", ")", "and", "or", "not"].contains(&word) {
+            words.push(word.to_owned());
+            continue;
+        }
+        let tag = word.trim_start_matches('@');
+        let known = || all.iter().flat_map(|case| &case.scenario.tags).map(String::as_str);
+        // Leaving out what is not there is harmless; asking for it is a slip.
+        if words.last().is_none_or(|last| last != "not") && !known().any(|own| own == tag) {
+            return Err(bad(unknown("tag", tag, known().collect::<HashSet<_>>())));
+        }
+        words.push(format!("@{tag}"));
+    }
+    words
+        .join(" ")
+        .parse()
+        .map_err(|_| bad("expected an expression such as \"@FLAT-5 or (@VAL-4 and not @strict)\"".into()))
+}
+
+/// The ids that a known-failures file names: one id or glob a line, with `#` starting a comment.
+pub(crate) fn known_failures(path: &Path, all: &[Arc<Case>]) -> Result<HashSet<String>, Error> {
+    let text = read_text(path).map_err(|problem| Error::Suite(vec![problem]))?;
+    let (mut ids, mut problems) = (HashSet::new(), Vec::new());
+    for (number, line) in (1..).zip(text.lines()) {
+        let entry = line.split('#').next().unwrap_or_default().trim();
+        if entry.is_empty() || is_for_another_contract(entry, all) {
+            continue;
+        }
+        let matched = Pattern::new(entry).and_then(|pattern| {
+            let matched: Vec<_> = all.iter().map(|case| case.id()).filter(|id| pattern.matches(id)).collect();
+            if matched.is_empty() { Err(pattern.unmatched(all)) } else { Ok(matched) }
+        });
+        match matched {
+            Ok(matched) => ids.extend(matched.into_iter().map(str::to_owned)),
+            Err(cause) => problems.push(Problem::at(number, cause).in_file(&path.display().to_string()).to_string()),
+        }
+        // Finding the nearest id is slow, and a wrong file would have thousands of lines to find one for.
+        if problems.len() == 20 {
+            break;
+        }
+    }
+    if problems.is_empty() { Ok(ids) } else { Err(Error::Suite(problems)) }
+}
+
+/// One list may serve an adapter of several contracts, of which a run takes one.
+fn is_for_another_contract(entry: &str, all: &[Arc<Case>]) -> bool {
+    let contract = entry.split('/').next().and_then(crate::contracts::named);
+    contract.is_some_and(|contract| all.iter().all(|case| case.contract.name != contract.name))
+}

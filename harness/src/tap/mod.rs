@@ -1,0 +1,264 @@
+//! The tap: a proxy between the subject and a server that records commands, ends TLS and injects faults.
+
+mod certificates;
+mod fault;
+mod frames;
+mod record;
+mod sockets;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use sinkcheck_reference::connection::Endpoint;
+use tokio::net::TcpSocket;
+use tokio::sync::Notify;
+use tokio::task::JoinHandle;
+use tokio_rustls::TlsAcceptor;
+
+pub(crate) use certificates::{Certificates, Identity};
+pub(crate) use fault::{Effect, Fault};
+pub(crate) use record::{Command, Fate, tick};
+use state::State;
+
+/// A tap on a loopback port. Its waits have no limit of their own: bound them with [`crate::run::Stage::within`].
+pub(crate) struct Tap {
+    address: SocketAddr,
+    server: Endpoint,
+    shared: Arc<Shared>,
+    port: Mutex<Option<Port>>,
+}
+
+enum Port {
+    Accepting(JoinHandle<()>),
+    /// Bound but not listening, so that connections are refused and nobody else takes the port.
+    Refusing(TcpSocket),
+}
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    changed: Notify,
+}
+
+impl Shared {
+    fn read<T>(&self, read: impl FnOnce(&mut State) -> T) -> T {
+        read(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn update<T>(&self, update: impl FnOnce(&mut State) -> T) -> T {
+        let result = self.read(update);
+        self.changed.notify_waiters();
+        result
+    }
+
+    async fn wait<T>(&self, mut ready: impl FnMut(&mut State) -> Option<T>) -> T {
+        loop {
+            let changed = self.changed.notified();
+            if let Some(result) = self.read(&mut ready) {
+                return result;
+            }
+            changed.await;
+        }
+    }
+}
+
+/// A port that is ours and refuses connections.
+pub(crate) fn reserve_port(port: u16) -> io::Result<TcpSocket> {
+    let socket = TcpSocket::new_v4()?;
+    // Closed connections linger on a port that is taken again. On Windows this flag would mean sharing the port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind((Ipv4Addr::LOCALHOST, port).into())?;
+    Ok(socket)
+}
+
+impl Tap {
+    /// The tap signs in to the server as the endpoint says, so the subject never learns the user's password.
+    pub(crate) fn start(server: Endpoint) -> io::Result<Self> {
+        let socket = reserve_port(0)?;
+        let address = socket.local_addr()?;
+        let tap = Self { address, server, shared: Arc::default(), port: Mutex::new(Some(Port::Refusing(socket))) };
+        tap.come_up()?;
+        Ok(tap)
+    }
+
+    /// Where the subject connects.
+    pub(crate) fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    pub(crate) fn commands(&self) -> Vec<Command> {
+        self.inspect(<[Command]>::to_vec)
+    }
+
+    pub(crate) fn inspect<T>(&self, look: impl FnOnce(&[Command]) -> T) -> T {
+        self.shared.read(|state| look(&state.log))
+    }
+
+    /// Waits until the commands so far satisfy a condition.
+    pub(crate) async fn until(&self, mut holds: impl FnMut(&[Command]) -> bool) {
+        self.shared.wait(|state| holds(&state.log).then_some(())).await;
+    }
+
+    /// Waits until the server has answered every command that it was given. A blocking read keeps this waiting.
+    pub(crate) async fn settled(&self) {
+        self.shared.wait(|state| state.links.values().all(|link| link.is_settled()).then_some(())).await;
+    }
+
+    /// Waits until the subject has closed every connection.
+    pub(crate) async fn deserted(&self) {
+        self.shared.wait(|state| state.links.values().all(|link| link.client_gone).then_some(())).await;
+    }
+
+    /// Waits until an [`Effect::Pause`] holds a command.
+    pub(crate) async fn paused(&self) {
+        self.shared.wait(|state| state.links.values().any(|link| link.is_paused()).then_some(())).await;
+    }
+
+    pub(crate) fn resume(&self) {
+        self.shared.update(State::resume);
+    }
+
+    pub(crate) fn inject(&self, mut fault: Fault) {
+        self.shared.update(|state| {
+            fault.set_at = state.log.len();
+            state.faults.push(fault);
+        });
+    }
+
+    /// These commands are refused, healed or not.
+    pub(crate) fn forbid(&self, commands: &'static [&'static str]) {
+        self.shared.update(|state| state.forbidden = commands);
+    }
+
+    /// How many times a fault has struck.
+    pub(crate) fn strikes(&self) -> usize {
+        self.shared.read(|state| state.struck)
+    }
+
+    /// Holds the replies to this command, and whatever is behind them, until they are released or the tap is healed.
+    pub(crate) fn hold_replies(&self, command: &str) {
+        self.shared.update(|state| state.hold = Some((command.to_owned(), 0)));
+    }
+
+    /// Lets this many more held replies pass.
+    pub(crate) fn release(&self, count: usize) {
+        self.shared.update(|state| {
+            if let Some((_, may_pass)) = &mut state.hold {
+                *may_pass = may_pass.saturating_add(count);
+            }
+            state.advance_all();
+        });
+    }
+
+    /// Ends faults, pauses and holds.
+    pub(crate) fn heal(&self) {
+        self.shared.update(State::heal);
+    }
+
+    /// From now on, replies arrive a byte at a time.
+    pub(crate) fn split_replies(&self) {
+        self.shared.update(|state| state.splits_replies = true);
+    }
+
+    /// New connections must speak TLS.
+    pub(crate) fn require_tls(&self, acceptor: TlsAcceptor) {
+        self.shared.update(|state| state.tls = Some(acceptor));
+    }
+
+    /// Closes every connection in an orderly way, and waits until each has been told.
+    pub(crate) async fn cut_all(&self) {
+        let cut = self.shared.update(|state| {
+            let ids: Vec<_> = state.links.keys().copied().collect();
+            ids.iter().for_each(|id| state.close(*id, "cut by the tap"));
+            ids
+        });
+        let is_told = |state: &State, id| state.links.get(id).is_none_or(|link| link.fin_sent);
+        self.shared.wait(|state| cut.iter().all(|id| is_told(state, id)).then_some(())).await;
+    }
+
+    /// Closes every connection and refuses new ones, like a server that has stopped.
+    pub(crate) async fn go_down(&self) -> io::Result<()> {
+        let port = match self.replace_port(None) {
+            Some(Port::Accepting(acceptor)) => {
+                acceptor.abort();
+                let _ = acceptor.await;
+                self.reserve_again().await?
+            }
+            Some(Port::Refusing(socket)) => socket,
+            None => self.reserve_again().await?,
+        };
+        self.replace_port(Some(Port::Refusing(port)));
+        self.cut_all().await;
+        Ok(())
+    }
+
+    /// A child that is being started holds a copy of the listener for a moment.
+    async fn reserve_again(&self) -> io::Result<TcpSocket> {
+        for _ in 0..200 {
+            match reserve_port(self.address.port()) {
+                Err(error) if error.kind() == io::ErrorKind::AddrInUse => {}
+                reserved => return reserved,
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        }
+        reserve_port(self.address.port())
+    }
+
+    /// Accepts connections again.
+    pub(crate) fn come_up(&self) -> io::Result<()> {
+        let listen = |socket: TcpSocket| {
+            io::Result::Ok(tokio::spawn(sockets::accept(
+                socket.listen(1024)?,
+                self.shared.clone(),
+                self.server.clone(),
+            )))
+        };
+        let acceptor = match self.replace_port(None) {
+            Some(Port::Accepting(acceptor)) => acceptor,
+            Some(Port::Refusing(socket)) => listen(socket)?,
+            None => listen(reserve_port(self.address.port())?)?,
+        };
+        self.replace_port(Some(Port::Accepting(acceptor)));
+        Ok(())
+    }
+
+    fn replace_port(&self, port: Option<Port>) -> Option<Port> {
+        std::mem::replace(&mut self.port.lock().unwrap_or_else(PoisonError::into_inner), port)
+    }
+
+    /// Why the tap stopped serving the subject, if it went past a limit.
+    pub(crate) fn abuse(&self) -> Option<String> {
+        self.shared.read(|state| state.abuse.clone())
+    }
+
+    /// Drops every connection and forgets everything, but keeps the port.
+    pub(crate) fn reset(&self) -> io::Result<()> {
+        self.shared.update(std::mem::take);
+        self.come_up()
+    }
+}
+
+impl Drop for Tap {
+    fn drop(&mut self) {
+        if let Some(Port::Accepting(acceptor)) = self.replace_port(None) {
+            acceptor.abort();
+        }
+        self.shared.update(std::mem::take);
+    }
+}
+
+/// What these taps saw, in order, as lines for a failure.
+pub(crate) fn trace<'a>(taps: impl Iterator<Item = &'a Tap>) -> Vec<String> {
+    let (mut commands, mut notes) = (Vec::new(), Vec::new());
+    for tap in taps {
+        tap.shared.read(|state| {
+            commands.extend_from_slice(&state.log);
+            notes.extend_from_slice(&state.notes);
+        });
+    }
+    record::trace(&commands, &notes)
+}

@@ -1,0 +1,143 @@
+//! What the tap saw, and how a failure shows it.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bytes::Bytes;
+
+use crate::text::{excerpt, show_word};
+
+/// A number that orders events across all taps.
+pub(crate) fn tick() -> u64 {
+    static CLOCK: AtomicU64 = AtomicU64::new(1);
+    CLOCK.fetch_add(1, Ordering::Relaxed)
+}
+
+/// One command of the subject.
+#[derive(Clone, Debug)]
+pub(crate) struct Command {
+    /// The [`tick`] at which it arrived.
+    pub(crate) arrived: u64,
+    /// Unique across taps.
+    pub(crate) connection: u64,
+    /// Its name, as it was sent, and its arguments. Never empty.
+    pub(crate) args: Vec<Bytes>,
+    pub(crate) fate: Fate,
+    /// The start of its reply, in RESP.
+    pub(crate) reply: Option<Bytes>,
+    /// The [`tick`] at which the reply was passed on to the subject.
+    pub(crate) answered: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fate {
+    /// It has not reached the server, and after a cut never will.
+    Withheld,
+    Forwarded,
+    /// The tap answered in the server's place.
+    Intercepted,
+}
+
+impl Command {
+    /// Whether its name is this, in any letter case. The name may have a subcommand: `CLIENT SETNAME`.
+    pub(crate) fn is(&self, name: &str) -> bool {
+        name.split(' ').enumerate().all(|(position, word)| self.arg_is(position, word))
+    }
+
+    pub(crate) fn arg_is(&self, position: usize, word: &str) -> bool {
+        self.args.get(position).is_some_and(|arg| arg.eq_ignore_ascii_case(word.as_bytes()))
+    }
+
+    /// Whether the server has answered it with anything but an error.
+    pub(crate) fn succeeded(&self) -> bool {
+        self.fate == Fate::Forwarded && self.reply.as_ref().is_some_and(|reply| !matches!(reply[0], b'-' | b'!'))
+    }
+
+    /// The error that it was answered with, by the server or the tap.
+    pub(crate) fn error(&self) -> Option<String> {
+        Some(excerpt(String::from_utf8_lossy(self.reply.as_ref()?.strip_prefix(b"-")?).trim_end(), 200))
+    }
+
+    /// Its words, with long ones cut short and passwords hidden.
+    pub(crate) fn shown(&self) -> String {
+        const MAX_ARGS: usize = 40;
+        let secret_from = self.secret_from();
+        let shown = self.args.iter().take(MAX_ARGS).enumerate().map(|(position, arg)| {
+            if secret_from.as_ref().is_some_and(|secret| secret.contains(&position)) {
+                "(hidden)".to_owned()
+            } else {
+                excerpt(&show_word(arg), 400)
+            }
+        });
+        let more = self.args.len().checked_sub(MAX_ARGS + 1).map(|more| format!("... ({} more)", more + 1));
+        shown.chain(more).collect::<Vec<_>>().join(" ")
+    }
+
+    fn secret_from(&self) -> Option<std::ops::Range<usize>> {
+        if self.is("AUTH") {
+            Some(self.args.len().clamp(2, 3) - 1..usize::MAX)
+        } else if self.is("HELLO") {
+            (1..self.args.len()).find(|at| self.arg_is(*at, "AUTH")).map(|at| at + 2..at + 3)
+        } else {
+            ["ACL SETUSER", "CONFIG SET", "MIGRATE"].iter().any(|name| self.is(name)).then_some(3..usize::MAX)
+        }
+    }
+
+    fn outcome(&self) -> String {
+        let Some(reply) = &self.reply else {
+            return if self.fate == Fate::Withheld { "(never reached the server)" } else { "(no reply)" }.to_owned();
+        };
+        let text = String::from_utf8_lossy(reply);
+        let mut lines = text.split("\r\n");
+        let first = lines.next().unwrap_or_default();
+        let summary = match reply[0] {
+            // An error may quote the arguments back.
+            b'-' if self.secret_from().is_some() => first[1..].split(' ').next().unwrap_or_default(),
+            b'+' | b'-' | b':' => &first[1..],
+            b'$' | b'*' if first.ends_with("-1") => "(nil)",
+            b'_' => "(nil)",
+            b'$' | b'=' => lines.next().unwrap_or_default(),
+            _ => "(a list)",
+        };
+        let note = match (self.fate, self.answered) {
+            (_, None) => " (reply not delivered)",
+            (Fate::Intercepted, _) => " (from the tap)",
+            _ => "",
+        };
+        format!("{}{note}", excerpt(summary, 100))
+    }
+}
+
+/// Something that the tap did to a connection, or saw happen to it.
+#[derive(Clone)]
+pub(super) struct Note {
+    pub(super) at: u64,
+    pub(super) connection: u64,
+    pub(super) text: &'static str,
+}
+
+/// Commands and notes in order, with connections numbered from 1. The middle of a long trace is left out.
+pub(super) fn trace(commands: &[Command], notes: &[Note]) -> Vec<String> {
+    const FIRST: usize = 12;
+    const LAST: usize = 28;
+    let commands = commands.iter().map(|command| (command.arrived, command.connection, Ok(command)));
+    let mut events: Vec<_> =
+        commands.chain(notes.iter().map(|note| (note.at, note.connection, Err(note.text)))).collect();
+    events.sort_by_key(|(at, ..)| *at);
+    let mut connections: Vec<_> = events.iter().map(|(_, connection, _)| *connection).collect();
+    connections.sort_unstable();
+    connections.dedup();
+    let left_out = events.len().saturating_sub(FIRST + LAST);
+    events.drain(FIRST.min(events.len())..FIRST.min(events.len()) + left_out);
+    let line = |(_, connection, event): (u64, u64, Result<&Command, &str>)| {
+        let number = connections.partition_point(|other| *other <= connection);
+        match event {
+            Ok(command) => format!("#{number} {} -> {}", command.shown(), command.outcome()),
+            Err(note) => format!("#{number} -- {note}"),
+        }
+    };
+    let mut lines: Vec<_> = events.into_iter().map(line).collect();
+    if left_out > 0 {
+        lines.insert(FIRST, format!("... ({left_out} more)"));
+    }
+    lines
+}

@@ -1,0 +1,138 @@
+//! Moving bytes between the sockets and the tap's state.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use sinkcheck_reference::connection::{Endpoint, Transport};
+use tokio::io::{AsyncReadExt, AsyncWriteExt, ReadHalf, WriteHalf};
+use tokio::net::{TcpListener, TcpStream};
+
+use super::Shared;
+use super::state::Link;
+
+type Stream = Box<dyn Transport>;
+
+pub(super) async fn accept(listener: TcpListener, shared: Arc<Shared>, server: Endpoint) {
+    loop {
+        let Ok((client, _)) = listener.accept().await else {
+            // Out of descriptors, most likely: let some connections end.
+            tokio::time::sleep(Duration::from_millis(10)).await;
+            continue;
+        };
+        let Some(id) = shared.update(|state| state.open()) else { continue };
+        let (shared, server) = (shared.clone(), server.clone());
+        tokio::spawn(async move {
+            tokio::select! {
+                _ = serve(client, id, &shared, &server) => {}
+                () = shared.wait(|state| (!state.links.contains_key(&id)).then_some(())) => {}
+            }
+            shared.update(|state| state.links.remove(&id));
+        });
+    }
+}
+
+async fn serve(client: TcpStream, id: u64, shared: &Shared, server: &Endpoint) -> io::Result<()> {
+    client.set_nodelay(true)?;
+    let noted = |text| shared.update(|state| state.note(id, text));
+    let client: Stream = match shared.read(|state| state.tls.clone()) {
+        Some(tls) => Box::new(tls.accept(client).await.inspect_err(|_| noted("the TLS handshake failed"))?),
+        None => Box::new(client),
+    };
+    let server = server.connect().await.inspect_err(|_| noted("the tap cannot reach the server"));
+    let server = server.map_err(io::Error::other)?.into_transport();
+    let ((from_client, to_client), (from_server, to_server)) = (tokio::io::split(client), tokio::io::split(server));
+    let pump = Pump { id, shared };
+    tokio::join!(
+        pump.read_client(from_client),
+        pump.write_server(to_server),
+        pump.read_server(from_server),
+        pump.write_client(to_client),
+    );
+    Ok(())
+}
+
+struct Pump<'a> {
+    id: u64,
+    shared: &'a Shared,
+}
+
+impl Pump<'_> {
+    async fn wait<T>(&self, mut ready: impl FnMut(&mut Link) -> Option<T>) -> T {
+        self.shared.wait(|state| ready(state.links.get_mut(&self.id)?)).await
+    }
+
+    fn mark(&self, mark: fn(&mut Link)) {
+        self.shared.update(|state| {
+            state.links.get_mut(&self.id).map(mark);
+            state.advance(self.id);
+        });
+    }
+
+    /// Goes on after a cut, since closing over unread input would send a reset.
+    async fn read_client(&self, mut socket: ReadHalf<Stream>) {
+        let mut chunk = vec![0; 64 << 10];
+        while let Ok(read @ 1..) = socket.read(&mut chunk).await {
+            self.shared.update(|state| state.on_client_bytes(self.id, &chunk[..read]));
+            self.wait(|link| link.can_take_commands().then_some(())).await;
+        }
+        self.mark(|link| link.client_gone = true);
+    }
+
+    async fn read_server(&self, mut socket: ReadHalf<Stream>) {
+        let mut chunk = vec![0; 64 << 10];
+        while let Ok(read @ 1..) = socket.read(&mut chunk).await {
+            self.shared.update(|state| state.on_server_bytes(self.id, &chunk[..read]));
+            self.wait(|link| link.can_take_replies().then_some(())).await;
+        }
+        self.mark(|link| link.server_gone = true);
+    }
+
+    async fn write_server(&self, mut socket: WriteHalf<Stream>) {
+        loop {
+            let is_last = |link: &Link| link.client_gone || link.is_closed();
+            let bytes =
+                self.wait(|link| (!link.to_server.is_empty() || is_last(link)).then(|| link.to_server.split())).await;
+            if bytes.is_empty() || send(&mut socket, &bytes).await.is_err() {
+                break;
+            }
+            self.shared.update(|_| ());
+        }
+        let _ = socket.shutdown().await;
+    }
+
+    async fn write_client(&self, mut socket: WriteHalf<Stream>) {
+        loop {
+            let is_last = |link: &Link| link.server_gone || link.is_closed();
+            let bytes =
+                self.wait(|link| (!link.to_client.is_empty() || is_last(link)).then(|| link.to_client.split())).await;
+            if bytes.is_empty() {
+                break;
+            }
+            let sent = match self.shared.read(|state| state.splits_replies) {
+                true => send_singly(&mut socket, &bytes).await,
+                false => send(&mut socket, &bytes).await,
+            };
+            self.shared.update(|state| sent.map_err(|_| state.close(self.id, "closed by the subject")).ok());
+        }
+        let _ = socket.shutdown().await;
+        self.mark(|link| link.fin_sent = true);
+    }
+}
+
+async fn send(socket: &mut WriteHalf<Stream>, bytes: &[u8]) -> io::Result<()> {
+    socket.write_all(bytes).await?;
+    socket.flush().await
+}
+
+async fn send_singly(socket: &mut WriteHalf<Stream>, bytes: &[u8]) -> io::Result<()> {
+    // Without a pause the reader would find the bytes together again. A long reply gets few, to stay quick.
+    let pause_every = bytes.len().div_ceil(100);
+    for (position, byte) in bytes.iter().enumerate() {
+        send(socket, &[*byte]).await?;
+        if position % pause_every == 0 {
+            tokio::time::sleep(Duration::from_millis(1)).await;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,326 @@
+//! The tap without its sockets: bytes in, bytes out, and the faults between them.
+
+use std::collections::{BTreeMap, HashSet, VecDeque};
+
+use bytes::{Bytes, BytesMut};
+use tokio_rustls::TlsAcceptor;
+
+use super::fault::{Effect, Fault, fingerprint};
+use super::frames::{Frame, Splitter};
+use super::record::{Command, Fate, Note, tick};
+
+/// What a subject may send to one tap in one scenario, and how many connections it may open.
+const MAX_RECORDED_BYTES: usize = 256 << 20;
+const MAX_OPEN_CONNECTIONS: usize = 200;
+const MAX_CONNECTIONS: usize = 10_000;
+/// With this much waiting for a side that does not read, the tap stops reading from the other.
+const MAX_QUEUED_BYTES: usize = 4 << 20;
+const KEPT_REPLY_BYTES: usize = 200;
+
+#[derive(Default)]
+pub(super) struct State {
+    pub(super) links: BTreeMap<u64, Link>,
+    pub(super) log: Vec<Command>,
+    pub(super) notes: Vec<Note>,
+    pub(super) faults: Vec<Fault>,
+    pub(super) forbidden: &'static [&'static str],
+    /// How many faults have struck.
+    pub(super) struck: usize,
+    /// The command whose replies are held, and how many of them may pass.
+    pub(super) hold: Option<(String, usize)>,
+    pub(super) splits_replies: bool,
+    pub(super) tls: Option<TlsAcceptor>,
+    /// Why the tap stopped serving the subject.
+    pub(super) abuse: Option<String>,
+    recorded_bytes: usize,
+    connections: usize,
+}
+
+/// One connection of the subject, and its twin to the server.
+#[derive(Default)]
+pub(super) struct Link {
+    commands: Splitter,
+    replies: Splitter,
+    /// Commands that have not been acted on, by their place in the log.
+    inbox: VecDeque<(usize, Bytes)>,
+    /// Commands whose replies have not been passed on, in order.
+    awaiting: VecDeque<usize>,
+    /// Those of them that the server has yet to answer.
+    unanswered: VecDeque<usize>,
+    ready: BTreeMap<usize, Bytes>,
+    ready_bytes: usize,
+    pub(super) to_server: BytesMut,
+    pub(super) to_client: BytesMut,
+    mode: Mode,
+    /// Replies no longer answer commands one to one, as after `SUBSCRIBE`.
+    unpaired: bool,
+    pub(super) client_gone: bool,
+    pub(super) server_gone: bool,
+    pub(super) fin_sent: bool,
+}
+
+#[derive(Default)]
+enum Mode {
+    #[default]
+    Open,
+    Paused,
+    /// Silent from this command on, until one with a known fingerprint comes.
+    Stalled {
+        from: usize,
+        sent: HashSet<u64>,
+    },
+    /// To be closed once the server has answered what it was given.
+    Closing {
+        loses_replies: bool,
+    },
+    Closed,
+}
+
+impl Link {
+    pub(super) fn is_closed(&self) -> bool {
+        matches!(self.mode, Mode::Closed)
+    }
+
+    pub(super) fn is_paused(&self) -> bool {
+        matches!(self.mode, Mode::Paused)
+    }
+
+    pub(super) fn is_settled(&self) -> bool {
+        self.server_gone || self.unanswered.is_empty()
+    }
+
+    pub(super) fn can_take_commands(&self) -> bool {
+        self.to_server.len() < MAX_QUEUED_BYTES || self.is_closed()
+    }
+
+    pub(super) fn can_take_replies(&self) -> bool {
+        self.to_client.len() + self.ready_bytes < MAX_QUEUED_BYTES || self.is_closed()
+    }
+
+    fn set_ready(&mut self, index: usize, reply: Bytes, log: &mut [Command]) {
+        log[index].reply = Some(Bytes::copy_from_slice(&reply[..reply.len().min(KEPT_REPLY_BYTES)]));
+        if !self.is_closed() {
+            self.ready_bytes += reply.len();
+            self.ready.insert(index, reply);
+        }
+    }
+}
+
+impl State {
+    /// None when the subject has opened too many.
+    pub(super) fn open(&mut self) -> Option<u64> {
+        self.connections += 1;
+        if self.links.len() >= MAX_OPEN_CONNECTIONS || self.connections > MAX_CONNECTIONS {
+            let limits = format!("{MAX_OPEN_CONNECTIONS} connections at once, or {MAX_CONNECTIONS} in all");
+            self.abuse.get_or_insert(format!("the subject opened more than {limits}"));
+            return None;
+        }
+        let id = tick();
+        self.links.insert(id, Link::default());
+        Some(id)
+    }
+
+    pub(super) fn note(&mut self, connection: u64, text: &'static str) {
+        self.notes.push(Note { at: tick(), connection, text });
+    }
+
+    /// Closes a connection now. What it held is never delivered.
+    pub(super) fn close(&mut self, id: u64, why: &'static str) {
+        if let Some(link) = self.links.get_mut(&id).filter(|link| !link.is_closed()) {
+            link.mode = Mode::Closed;
+            self.note(id, why);
+        }
+    }
+
+    pub(super) fn on_client_bytes(&mut self, id: u64, bytes: &[u8]) {
+        self.recorded_bytes += bytes.len();
+        if self.recorded_bytes > MAX_RECORDED_BYTES {
+            self.abuse.get_or_insert(format!("the subject sent more than {} MiB", MAX_RECORDED_BYTES >> 20));
+            return self.close(id, "closed by the tap: too much was sent");
+        }
+        let Some(link) = self.links.get_mut(&id) else { return };
+        link.commands.feed(bytes);
+        while let Some(link) = self.links.get_mut(&id) {
+            match link.commands.command() {
+                Ok(Some(frame)) if frame.args.is_empty() => {}
+                Ok(Some(frame)) => self.record(id, frame),
+                Ok(None) => break,
+                Err(_) => {
+                    link.commands = Splitter::default();
+                    if !link.is_closed() {
+                        link.to_client.extend_from_slice(b"-ERR Protocol error: these bytes are not RESP\r\n");
+                    }
+                    self.close(id, "closed by the tap: the subject sent bytes that are not RESP");
+                }
+            }
+        }
+    }
+
+    fn record(&mut self, id: u64, Frame { raw, args }: Frame) {
+        self.recorded_bytes += size_of::<Command>() + size_of_val(&args[..]);
+        let command =
+            Command { arrived: tick(), connection: id, args, fate: Fate::Withheld, reply: None, answered: None };
+        self.end_stalls(&command);
+        if let Some(link) = self.links.get_mut(&id) {
+            link.inbox.push_back((self.log.len(), raw));
+        }
+        self.log.push(command);
+        self.advance(id);
+    }
+
+    fn end_stalls(&mut self, command: &Command) {
+        let mut ended = Vec::new();
+        for (id, link) in &mut self.links {
+            if let Mode::Stalled { from, sent } = &mut link.mode
+                && command.args[0].eq_ignore_ascii_case(&self.log[*from].args[0])
+                && !sent.insert(fingerprint(command))
+            {
+                link.mode = Mode::Open;
+                ended.push(*id);
+            }
+        }
+        for id in ended {
+            if id == command.connection {
+                self.note(id, "the stall ends: the subject sends again here");
+            } else {
+                self.close(id, "closed by the tap: the subject sends again on another connection");
+            }
+        }
+    }
+
+    pub(super) fn on_server_bytes(&mut self, id: u64, bytes: &[u8]) {
+        let Some(link) = self.links.get_mut(&id) else { return };
+        link.replies.feed(bytes);
+        loop {
+            match link.replies.reply() {
+                Ok(Some(Frame { raw, .. })) => match link.unanswered.front().copied().filter(|_| raw[0] != b'>') {
+                    Some(index) => {
+                        link.unanswered.pop_front();
+                        link.set_ready(index, raw, &mut self.log);
+                    }
+                    // A message that answers nothing keeps its place behind the replies before it.
+                    None => match link.ready.last_entry() {
+                        _ if matches!(link.mode, Mode::Closed) => {}
+                        Some(mut last) => {
+                            link.ready_bytes += raw.len();
+                            last.insert([&last.get()[..], &raw].concat().into());
+                        }
+                        None => link.to_client.extend_from_slice(&raw),
+                    },
+                },
+                Ok(None) => return self.advance(id),
+                Err(_) => {
+                    link.replies = Splitter::default();
+                    return self.close(id, "closed by the tap: the server sent bytes that are not RESP");
+                }
+            }
+        }
+    }
+
+    /// Lets paused connections go on. The command that brought the pause is not counted again.
+    pub(super) fn resume(&mut self) {
+        for link in self.links.values_mut().filter(|link| link.is_paused()) {
+            link.mode = Mode::Open;
+            forward(link, &mut self.log);
+        }
+        self.advance_all();
+    }
+
+    /// Ends every fault. A stalled connection is closed, since its subject has stopped waiting.
+    pub(super) fn heal(&mut self) {
+        (self.faults, self.hold) = (Vec::new(), None);
+        let stalled = self.links.iter().filter(|(_, link)| matches!(link.mode, Mode::Stalled { .. }));
+        for id in stalled.map(|(id, _)| *id).collect::<Vec<_>>() {
+            self.close(id, "closed by the tap: the subject never sent again what was stalled");
+        }
+        self.resume();
+    }
+
+    pub(super) fn advance_all(&mut self) {
+        for id in self.links.keys().copied().collect::<Vec<_>>() {
+            self.advance(id);
+        }
+    }
+
+    /// Does all that a connection can do now.
+    pub(super) fn advance(&mut self, id: u64) {
+        while self.dispatch(id).is_some() {}
+        let Some(link) = self.links.get_mut(&id) else { return };
+        while let Some(&index) = link.awaiting.front().filter(|index| link.ready.contains_key(index)) {
+            match link.mode {
+                Mode::Closed | Mode::Closing { loses_replies: true } => break,
+                Mode::Stalled { from, .. } if index >= from => break,
+                _ => {}
+            }
+            match &mut self.hold {
+                Some((name, 0)) if self.log[index].is(name) => break,
+                Some((name, may_pass)) if self.log[index].is(name) => *may_pass -= 1,
+                _ => {}
+            }
+            let reply = link.ready.remove(&index).unwrap_or_default();
+            link.awaiting.pop_front();
+            link.ready_bytes -= reply.len();
+            link.to_client.extend_from_slice(&reply);
+            self.log[index].answered = Some(tick());
+        }
+        if matches!(link.mode, Mode::Closing { .. }) && link.is_settled() {
+            self.close(id, "cut by the tap");
+        }
+    }
+
+    /// Acts on the next command of an open connection, if there is one.
+    fn dispatch(&mut self, id: u64) -> Option<()> {
+        let link = self.links.get_mut(&id).filter(|link| matches!(link.mode, Mode::Open) && !link.client_gone)?;
+        let index = link.inbox.front()?.0;
+        if self.forbidden.iter().any(|name| self.log[index].is(name)) {
+            intercept(link, &mut self.log, "-NOPERM sinkcheck does not pass this command to your own server");
+            return Some(());
+        }
+        let due: Vec<_> = self.faults.iter_mut().map(|fault| fault.is_due(&self.log[index])).collect();
+        let Some(position) = due.iter().position(|due| *due) else {
+            forward(link, &mut self.log);
+            return Some(());
+        };
+        let fault =
+            if self.faults[position].repeats { self.faults[position].clone() } else { self.faults.remove(position) };
+        self.struck += 1;
+        match fault.effect {
+            Effect::CutBefore => link.mode = Mode::Closing { loses_replies: false },
+            Effect::CutAfter => {
+                forward(link, &mut self.log);
+                link.mode = Mode::Closing { loses_replies: true };
+            }
+            Effect::Reply(line) => intercept(link, &mut self.log, &line),
+            Effect::Stall { applied } => {
+                if applied {
+                    forward(link, &mut self.log);
+                }
+                link.mode =
+                    Mode::Stalled { from: index, sent: self.log[fault.set_at..].iter().map(fingerprint).collect() };
+                self.note(id, "stalled by the tap");
+            }
+            Effect::Pause => link.mode = Mode::Paused,
+        }
+        Some(())
+    }
+}
+
+fn intercept(link: &mut Link, log: &mut [Command], reply: &str) {
+    let Some((index, _)) = link.inbox.pop_front() else { return };
+    log[index].fate = Fate::Intercepted;
+    link.awaiting.push_back(index);
+    link.set_ready(index, format!("{reply}\r\n").into(), log);
+}
+
+fn forward(link: &mut Link, log: &mut [Command]) {
+    const UNPAIRING: [&str; 6] =
+        ["SUBSCRIBE", "PSUBSCRIBE", "SSUBSCRIBE", "MONITOR", "CLIENT REPLY OFF", "CLIENT REPLY SKIP"];
+    let Some((index, raw)) = link.inbox.pop_front() else { return };
+    log[index].fate = Fate::Forwarded;
+    link.to_server.extend_from_slice(&raw);
+    link.unpaired |= UNPAIRING.iter().any(|name| log[index].is(name));
+    if !link.unpaired {
+        link.awaiting.push_back(index);
+        link.unanswered.push_back(index);
+    }
+}
