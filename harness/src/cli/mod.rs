@@ -3,6 +3,7 @@
 mod browse;
 mod check;
 mod export;
+mod init;
 mod progress;
 mod reference;
 
@@ -27,6 +28,8 @@ enum Command {
     Steps(browse::StepsArgs),
     /// Write the built-in suite to a folder
     Export(export::Args),
+    /// Write a starter adapter for your sink
+    Init(init::Args),
     /// Run the reference behind the adapter protocol
     Reference(reference::Args),
     /// Print a completion script for a shell
@@ -40,6 +43,7 @@ pub fn main() -> ExitCode {
         Command::List(args) => browse::list(args),
         Command::Steps(args) => browse::steps(&args),
         Command::Export(args) => export::run(&args),
+        Command::Init(args) => init::run(&args),
         Command::Reference(args) => reference::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

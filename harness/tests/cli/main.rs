@@ -1,0 +1,3 @@
+//! The `sinkcheck` binary, run as a user runs it.
+
+mod init;
