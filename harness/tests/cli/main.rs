@@ -1,3 +1,4 @@
 //! The `sinkcheck` binary, run as a user runs it.
 
 mod init;
+mod schema;
