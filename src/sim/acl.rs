@@ -188,5 +188,5 @@ fn add_pattern(patterns: &mut Vec<Vec<u8>>, pattern: &[u8], after_all: &'static 
 }
 
 fn covers(patterns: &[Vec<u8>], name: &[u8]) -> bool {
-    patterns.iter().any(|pattern| pattern == b"*" || glob::matches(pattern, name))
+    patterns.iter().any(|pattern| glob::selects(pattern, name))
 }

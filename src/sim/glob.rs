@@ -2,6 +2,10 @@
 
 /// Takes time in proportion to the product of the two lengths at worst, however many stars there are.
 pub(super) fn matches(mut pattern: &[u8], mut text: &[u8]) -> bool {
+    // As in Redis, not even a star matches an empty text.
+    if text.is_empty() {
+        return pattern.is_empty();
+    }
     // What follows the last star, and the text that the star has not swallowed.
     let mut retry: Option<(&[u8], &[u8])> = None;
     while let Some((&byte, rest)) = text.split_first() {
@@ -18,6 +22,11 @@ pub(super) fn matches(mut pattern: &[u8], mut text: &[u8]) -> bool {
         }
     }
     pattern.iter().all(|&byte| byte == b'*')
+}
+
+/// For keys, where a lone star does take the empty name.
+pub(super) fn selects(pattern: &[u8], name: &[u8]) -> bool {
+    pattern == b"*" || matches(pattern, name)
 }
 
 /// The rest of the pattern, if its first item takes `byte`.

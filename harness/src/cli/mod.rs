@@ -6,6 +6,7 @@ mod export;
 mod init;
 mod progress;
 mod reference;
+mod serve;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -30,6 +31,8 @@ enum Command {
     Export(export::Args),
     /// Write a starter adapter for your sink
     Init(init::Args),
+    /// Run the Redis simulator
+    Serve(serve::Args),
     /// Run the reference behind the adapter protocol
     Reference(reference::Args),
     /// Print a completion script for a shell
@@ -44,6 +47,7 @@ pub fn main() -> ExitCode {
         Command::Steps(args) => browse::steps(&args),
         Command::Export(args) => export::run(&args),
         Command::Init(args) => init::run(&args),
+        Command::Serve(args) => serve::run(&args),
         Command::Reference(args) => reference::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -5,6 +5,7 @@
 mod cdc;
 mod registered;
 mod review;
+mod streams;
 
 use std::sync::LazyLock;
 
@@ -21,6 +22,7 @@ use crate::suite::vocabulary::Definition;
 #[rustfmt::skip]
 pub(crate) static ALL: LazyLock<Vec<Registered>> = LazyLock::new(|| vec![
     Registered::of::<cdc::Cdc>(),
+    Registered::of::<streams::Streams>(),
 ]);
 
 /// The contract that runs when none is named.

@@ -33,7 +33,10 @@ fn type_of(call: &mut Call, words: Words) -> Outcome {
 
 fn rename(call: &mut Call, words: Words) -> Outcome {
     let database = call.database();
-    if words[0] != words[1] || database.get(words[0]).is_none() {
+    database.get(words[0]).ok_or_else(Error::no_such_key)?;
+    if words[0] != words[1] {
+        // A client that waits for both keys hears of the new one first.
+        database.announce(words[1]);
         let slot = database.remove(words[0]).ok_or_else(Error::no_such_key)?;
         database.insert(words[1], slot.value, slot.expiry);
     }
@@ -41,7 +44,7 @@ fn rename(call: &mut Call, words: Words) -> Outcome {
 }
 
 fn keys(call: &mut Call, words: Words) -> Outcome {
-    let keys = call.database().keys_from(0).filter(|(_, key)| glob::matches(words[0], key));
+    let keys = call.database().keys_from(0).filter(|(_, key)| glob::selects(words[0], key));
     Ok(Reply::array(keys.map(|(_, key)| Reply::Bulk(key.clone()))))
 }
 
@@ -62,7 +65,7 @@ fn scan(call: &mut Call, words: Words) -> Outcome {
     let database = &*call.database();
     let has_kind = |key| kind.is_none_or(|kind| database.get(key).is_some_and(|slot| is(kind, slot.value.type_name())));
     let mut keys = database.keys_from(cursor);
-    let page = keys.by_ref().take(count).filter(|(_, key)| glob::matches(pattern, key) && has_kind(key));
+    let page = keys.by_ref().take(count).filter(|(_, key)| glob::selects(pattern, key) && has_kind(key));
     let page = Reply::array(page.map(|(_, key)| Reply::Bulk(key.clone())));
     Ok(Reply::array([Reply::bulk(keys.next().map_or(0, |(cursor, _)| cursor).to_string()), page]))
 }

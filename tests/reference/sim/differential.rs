@@ -105,8 +105,8 @@ impl Comparison {
                 continue;
             }
             let replies = self.real.run(&commands);
-            if let Some(time) = time_of(&replies[0]).filter(|&time| generates_id(&run[0]) && time <= SystemTime::now())
-            {
+            let meanwhile = start - Duration::from_millis(1)..=SystemTime::now();
+            if let Some(time) = time_of(&replies[0]).filter(|time| generates_id(&run[0]) && meanwhile.contains(time)) {
                 self.simulator.set_time(time);
             }
             real.extend(replies);
@@ -117,7 +117,7 @@ impl Comparison {
         real.extend(self.real.end());
         simulated.extend(self.simulated.end());
 
-        let slack = start.elapsed().unwrap_or_default().as_millis() as u64 + 1;
+        let slack = start.elapsed().unwrap_or_default().as_millis() as u64 + 2;
         let Some(index) = real.iter().zip(&simulated).position(|(a, b)| !agree(a, b, slack)) else { return Ok(()) };
         let lines = asked.iter().zip(&real).take(index + 1).map(|((apart, command), reply)| {
             format!("{}{command:?}\n      redis: {reply}\n", if *apart { "apart: " } else { "" })

@@ -1,0 +1,25 @@
+//! Whole processes beside their rivals, as ratios from one run: `cargo bench --bench processes [NAME]...`.
+
+mod simulator;
+
+const COMPARISONS: &[(&str, fn())] = &[("simulator", simulator::compare)];
+
+fn main() {
+    let (flags, names): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
+    // `cargo test --all-targets` runs this too, without the flag and unoptimised.
+    if !flags.iter().any(|flag| flag == "--bench") {
+        return;
+    }
+    let known: Vec<_> = COMPARISONS.iter().map(|(name, _)| *name).collect();
+    if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
+        eprintln!("there is no comparison {unknown:?}; there are: {}", known.join(", "));
+        std::process::exit(2);
+    }
+    for (name, compare) in COMPARISONS {
+        if names.is_empty() || names.iter().any(|wanted| wanted == name) {
+            println!("## {name}\n");
+            compare();
+            println!();
+        }
+    }
+}

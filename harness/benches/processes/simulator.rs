@@ -1,0 +1,115 @@
+//! `sinkcheck serve` beside `redis-server`: the same pipelines, on short streams and on one of a million entries.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+const SIZES: [usize; 2] = [10_000, 1_000_000];
+const PIPELINE: usize = 1000;
+const ROUNDS: usize = 3;
+const END: &[u8] = b"$3\r\nend\r\n";
+
+struct Server {
+    child: Child,
+    socket: TcpStream,
+}
+
+impl Server {
+    fn start(program: &str, arguments: &[&str]) -> Self {
+        let address = TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).expect("a free port");
+        let mut command = Command::new(program);
+        command.args(arguments).args(["--port", &address.port().to_string()]).stdout(Stdio::piped());
+        let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot start {program}: {error}"));
+        let mut log = BufReader::new(child.stdout.as_mut().expect("piped")).lines().map_while(Result::ok);
+        assert!(log.any(|line| line.contains("Ready to accept") || line.contains("redis://")), "{program} ended");
+        let socket = TcpStream::connect(address).expect("the server listens");
+        socket.set_nodelay(true).expect("a TCP socket");
+        Self { child, socket }
+    }
+
+    /// Sends each pipeline and waits for its replies, which must not hold an error.
+    fn time(&mut self, pipelines: &[Vec<u8>]) -> Duration {
+        let (mut replies, mut buffer, mut spent) = (Vec::new(), vec![0; 1 << 16], Duration::ZERO);
+        for pipeline in pipelines {
+            replies.clear();
+            let start = Instant::now();
+            self.socket.write_all(pipeline).expect("the server reads");
+            while !replies.ends_with(END) {
+                let count = self.socket.read(&mut buffer).expect("the server answers");
+                assert!(count > 0, "the server closed the connection");
+                replies.extend_from_slice(&buffer[..count]);
+            }
+            spent += start.elapsed();
+            // An error, a nil or a zero would mean that the work was not done.
+            let idle = [&b"\n-"[..], b"\n*-1", b"\n*0\r", b"\n:0\r"].map(|sign| memchr::memmem::find(&replies, sign));
+            assert_eq!(idle, [None; 4], "{}", String::from_utf8_lossy(&replies[..replies.len().min(200)]));
+        }
+        spent
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn pipelines(count: usize, per_pipeline: usize, line: impl Fn(usize) -> String) -> Vec<Vec<u8>> {
+    let pack = |line: String| redis::pack_command(&line.split(' ').map(Vec::from).collect::<Vec<_>>());
+    let starts = (0..count).step_by(per_pipeline);
+    let lines = |start: usize| (start..count.min(start + per_pipeline)).map(&line).chain(["ECHO end".into()]);
+    starts.map(|start| lines(start).flat_map(pack).collect()).collect()
+}
+
+/// The life of a stream of `size` entries. A phase with a name touches each entry once, and is timed.
+fn phases(size: usize) -> Vec<(Option<&'static str>, Vec<Vec<u8>>)> {
+    let once = |line: &str| (None, pipelines(1, 1, |_| line.to_owned()));
+    let each = |name, line: &dyn Fn(usize) -> String| (Some(name), pipelines(size, PIPELINE, line));
+    // A prime stride visits every entry, out of order.
+    let scattered = |index: usize| index * 7919 % size + 1;
+    let fields = "customer Ada item tea quantity 2";
+    vec![
+        each("XADD *", &|_| format!("XADD s * {fields}")),
+        once("FLUSHALL"),
+        (None, pipelines(size, PIPELINE, |index| format!("XADD s {} {fields}", index + 1))),
+        once("XGROUP CREATE s g 0"),
+        each("XRANGE of one entry, scattered", &|index| format!("XRANGE s {} + COUNT 1", scattered(index))),
+        (
+            Some("XREADGROUP COUNT 100"),
+            pipelines(size / 100, 10, |_| "XREADGROUP GROUP g c COUNT 100 STREAMS s >".into()),
+        ),
+        each("XACK, scattered", &|index| format!("XACK s g {}", scattered(index))),
+        each("XTRIM of one entry", &|index| format!("XTRIM s MAXLEN {}", size - index - 1)),
+        once("FLUSHALL"),
+    ]
+}
+
+pub(crate) fn compare() {
+    let mut servers = [
+        Server::start(env!("CARGO_BIN_EXE_sinkcheck"), &["serve"]),
+        Server::start("redis-server", &["--bind", "127.0.0.1", "--save", ""]),
+    ];
+    // For each size and timed phase: the least nanoseconds per entry on each server.
+    let [short, long] = SIZES.map(|size| {
+        let phases = phases(size);
+        let mut best = vec![[f64::MAX; 2]; phases.len()];
+        for _ in 0..ROUNDS {
+            for ((_, pipelines), best) in phases.iter().zip(&mut best) {
+                for (server, best) in servers.iter_mut().zip(best) {
+                    *best = best.min(server.time(pipelines).as_nanos() as f64 / size as f64);
+                }
+            }
+        }
+        phases.iter().zip(best).filter_map(|((name, _), best)| Some(((*name)?, best))).collect::<Vec<_>>()
+    });
+    println!(
+        "| Per entry, at a million | Simulator | Redis | Simulator's speed | Its growth from 10,000 | Redis's growth |"
+    );
+    println!("|---|---|---|---|---|---|");
+    for ((name, [ours, theirs]), (_, [our_short, their_short])) in long.into_iter().zip(short) {
+        let (speed, growth, their_growth) = (theirs / ours, ours / our_short, theirs / their_short);
+        println!("| {name} | {ours:.0} ns | {theirs:.0} ns | {speed:.2}x | {growth:.2}x | {their_growth:.2}x |");
+    }
+}

@@ -1,0 +1,232 @@
+//! The contract `streams`, whose subject is the server: scenarios send it commands and judge its replies.
+
+mod client;
+mod pattern;
+mod steps;
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use redis::{FromRedisValue, Value};
+
+use self::client::Client;
+use self::pattern::{Pattern, as_text, parse_id, show};
+use self::steps::{Action, Expected, Request, request};
+use super::{Contract, Review, Role};
+use crate::error::{Stop, require};
+use crate::run::Stage;
+use crate::suite::Problem;
+use crate::suite::vocabulary::Definition;
+use crate::text::quote;
+
+/// A client that has had no reply for this long is taken to be waiting.
+const QUIET: Duration = Duration::from_millis(100);
+/// Servers keep a coarse time, which may be this far from the true one.
+const CLOCK_GRAIN: Duration = Duration::from_millis(20);
+const PIPELINE: usize = 200;
+/// The settings for the size of a node, with Redis's defaults.
+const NODE_SETTINGS: [(&str, usize); 2] = [("stream-node-max-entries", 100), ("stream-node-max-bytes", 4096)];
+
+#[derive(Default)]
+pub(super) struct Streams {
+    main: Option<Client>,
+    waiting: HashMap<String, Client>,
+    resp3: bool,
+    /// The replies to the last commands that were sent without being judged.
+    replies: Vec<Value>,
+}
+
+impl Contract for Streams {
+    const NAME: &'static str = "streams";
+    const ROLE: Role = Role::Server;
+
+    type Action = Action;
+    type Plan = ();
+
+    fn steps() -> Vec<Definition<Action>> {
+        steps::all()
+    }
+
+    fn review(actions: &[Action], review: &mut Review<'_>) -> Result<(), Problem> {
+        let (mut waiting, mut sent) = (Vec::new(), 0);
+        for (step, action) in actions.iter().enumerate() {
+            match action {
+                Action::Wait { client, .. } if waiting.contains(&client) => {
+                    return Err(review.problem(step, format!("{} is waiting already", quote(client))));
+                }
+                Action::Receive { client, .. } | Action::StillWaiting { client } if !waiting.contains(&client) => {
+                    return Err(review.problem(step, format!("no client {} is waiting here", quote(client))));
+                }
+                Action::IdsRise if sent < 2 => {
+                    return Err(review.problem(step, "this needs a command that was sent several times"));
+                }
+                Action::Wait { client, .. } => waiting.push(client),
+                Action::Receive { client, .. } => waiting.retain(|other| *other != client),
+                Action::Send(requests) => sent = requests.len(),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn start((): &()) -> Self {
+        Self::default()
+    }
+
+    async fn perform(&mut self, stage: &mut Stage, action: &Action) -> Result<(), Stop> {
+        match action {
+            Action::SpeakResp3 => {
+                self.resp3 = matches!(self.ask(stage, &own("HELLO 3")?).await?, Value::Map(_));
+                self.resp3.then_some(()).ok_or_else(|| Stop::Unsupported("the server does not speak RESP3".into()))
+            }
+            Action::LimitNodes { entries, bytes } => limit_nodes(stage, [*entries, *bytes]).await,
+            Action::Send(requests) => self.send(stage, requests).await,
+            Action::Sleep(time) => {
+                tokio::time::sleep(*time).await;
+                Ok(())
+            }
+            Action::Ask(request, expected) => {
+                let reply = self.ask(stage, request).await?;
+                judge(&request.text, &reply, expected, self.resp3, stage.strict)
+            }
+            Action::AskForTimedId(request) => self.ask_for_timed_id(stage, request).await,
+            Action::TimeOut(request, least) => self.time_out(stage, request, *least).await,
+            Action::IdsRise => self.ids_rise(),
+            Action::Wait { client: name, request } => {
+                let mut client = Client::open(stage).await?;
+                client.block(stage, request).await?;
+                self.waiting.insert(name.clone(), client);
+                self.still_waiting(name).await
+            }
+            Action::StillWaiting { client } => self.still_waiting(client).await,
+            Action::Receive { client, expected } => {
+                let client = self.waiter(client)?;
+                let reply = client.receive(stage).await?;
+                judge(&client.asked, &reply, expected, false, stage.strict)
+            }
+        }
+    }
+}
+
+impl Streams {
+    async fn main(&mut self, stage: &Stage) -> Result<&mut Client, Stop> {
+        let client = match self.main.take() {
+            Some(client) => client,
+            None => Client::open(stage).await?,
+        };
+        Ok(self.main.insert(client))
+    }
+
+    fn waiter(&mut self, name: &str) -> Result<&mut Client, Stop> {
+        self.waiting.get_mut(name).ok_or_else(|| Stop::error("the linter let a step through that names no client"))
+    }
+
+    async fn ask(&mut self, stage: &Stage, request: &Request) -> Result<Value, Stop> {
+        self.main(stage).await?.ask(stage, request).await
+    }
+
+    async fn send(&mut self, stage: &Stage, requests: &[Request]) -> Result<(), Stop> {
+        let (client, mut replies) = (self.main(stage).await?, Vec::new());
+        for pipeline in requests.chunks(PIPELINE) {
+            client.send(stage, pipeline).await?;
+            for request in pipeline {
+                let reply = client.receive(stage).await?;
+                require!(!matches!(reply, Value::ServerError(_)), "`{}` gave {}", request.text, plain(&reply));
+                replies.push(reply);
+            }
+        }
+        self.replies = replies;
+        Ok(())
+    }
+
+    async fn still_waiting(&mut self, name: &str) -> Result<(), Stop> {
+        let client = self.waiter(name)?;
+        let Some(reply) = client.receive_within(QUIET).await? else { return Ok(()) };
+        Err(Stop::fail(format!("{} should be waiting in `{}`, but got {}", quote(name), client.asked, plain(&reply))))
+    }
+
+    async fn time_out(&mut self, stage: &Stage, request: &Request, least: Duration) -> Result<(), Stop> {
+        let start = Instant::now();
+        let reply = self.ask(stage, request).await?;
+        require!(reply == Value::Nil, "`{}` gave {} and not nil", request.text, plain(&reply));
+        let waited = start.elapsed();
+        require!(waited + CLOCK_GRAIN >= least, "`{}` gave up after only {} ms", request.text, waited.as_millis());
+        Ok(())
+    }
+
+    async fn server_time(&mut self, stage: &Stage) -> Result<Duration, Stop> {
+        let time = <(u64, u64)>::from_redis_value(self.ask(stage, &own("TIME")?).await?);
+        let (seconds, micros) = time.map_err(|_| Stop::Unsupported("the server does not answer TIME".into()))?;
+        Ok(Duration::from_secs(seconds).saturating_add(Duration::from_micros(micros)))
+    }
+
+    async fn ask_for_timed_id(&mut self, stage: &Stage, request: &Request) -> Result<(), Stop> {
+        // Wide enough for a cached time, and still far from a time in seconds or microseconds.
+        let slack = Duration::from_secs(1);
+        let before = self.server_time(stage).await?;
+        let reply = self.ask(stage, request).await?;
+        let meanwhile = before.saturating_sub(slack)..=self.server_time(stage).await?.saturating_add(slack);
+        let is_timely = id_in(&reply).is_some_and(|(time, _)| meanwhile.contains(&Duration::from_millis(time)));
+        require!(is_timely, "`{}` gave {} when TIME said {} ms", request.text, plain(&reply), before.as_millis());
+        Ok(())
+    }
+
+    fn ids_rise(&self) -> Result<(), Stop> {
+        for pair in self.replies.windows(2) {
+            let rises = id_in(&pair[0]).zip(id_in(&pair[1])).is_some_and(|(earlier, later)| earlier < later);
+            require!(rises, "the id {} was given after {}", plain(&pair[1]), plain(&pair[0]));
+        }
+        Ok(())
+    }
+}
+
+fn own(command: &str) -> Result<Request, Stop> {
+    request(command).map_err(Stop::error)
+}
+
+fn plain(reply: &Value) -> String {
+    show(reply, &Pattern::Anything)
+}
+
+fn id_in(reply: &Value) -> Option<(u64, u64)> {
+    parse_id(str::from_utf8(as_text(reply)?).ok()?)
+}
+
+/// A server that does not tell a setting is held to Redis's default.
+async fn limit_nodes(stage: &mut Stage, wanted: [usize; 2]) -> Result<(), Stop> {
+    let node = &mut stage.nodes[0];
+    for ((setting, default), wanted) in NODE_SETTINGS.into_iter().zip(wanted) {
+        let told = node.call::<(String, usize)>(redis::cmd("CONFIG").arg("GET").arg(setting)).await;
+        if told.map_or(default, |(_, value)| value) != wanted {
+            node.configure(setting, &wanted.to_string()).await?;
+        }
+    }
+    Ok(())
+}
+
+fn judge(asked: &str, reply: &Value, expected: &Expected, resp3: bool, strict: bool) -> Result<(), Stop> {
+    match (expected, reply) {
+        (Expected::Reply { pattern, .. }, _) if pattern.matches(reply, resp3) => Ok(()),
+        (Expected::Reply { pattern, text }, _) => {
+            let message = match (pattern, reply) {
+                (Pattern::Record(_), Value::Array(_)) if resp3 => {
+                    format!("`{asked}` gave a list, where RESP3 has a map")
+                }
+                _ => format!("`{asked}` gave another reply"),
+            };
+            Err(Stop::fail(message).with_diff(text, show(reply, pattern)))
+        }
+        (Expected::Error { code, words }, Value::ServerError(error)) if error.code() == code => {
+            let text = error.details().unwrap_or_default();
+            let is_unknown = |text: &str| text.to_lowercase().contains("unknown command");
+            require!(!is_unknown(text) || is_unknown(words), "`{asked}` gave {}", plain(reply));
+            if strict && !text.contains(words) {
+                return Err(Stop::broke("XO-1", format!("`{asked}` gave {}, without {}", plain(reply), quote(words))));
+            }
+            Ok(())
+        }
+        (Expected::Error { code, .. }, _) => {
+            Err(Stop::fail(format!("`{asked}` should fail with {code}, but gave {}", plain(reply))))
+        }
+    }
+}
