@@ -110,7 +110,14 @@ impl<'tape, 'text> Json<'tape, 'text> {
     /// A name that some object holds twice, at any depth.
     pub fn repeated_name(self) -> Option<Cow<'text, str>> {
         let mut objects = self.descendants(|node| node.kind == Kind::Object && node.size > 3);
-        objects.find_map(|object| first_repeat(object.members().map(|(name, _)| name.text())))
+        objects.find_map(|object| {
+            let mut marks = Marks::default();
+            let may_repeat = |(name, _): (Self, Self)| {
+                let Node { start, end, escaped, .. } = name.nodes[0];
+                escaped || marks.add(&self.text.as_bytes()[start as usize + 1..end as usize - 1])
+            };
+            object.members().any(may_repeat).then(|| first_repeat(object.members().map(|(name, _)| name.text())))?
+        })
     }
 
     /// A string that holds half a surrogate pair, which no UTF-8 text can, at any depth.
@@ -154,25 +161,37 @@ pub fn plain_length(bytes: &[u8]) -> usize {
     words.len() * 8 + tail.iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count()
 }
 
+/// Most names differ in their length or near an end, which a small set of bits shows without comparing any two.
+#[derive(Default)]
+struct Marks([u64; 16]);
+
+impl Marks {
+    /// False when the name has certainly not been added before.
+    #[inline]
+    fn add(&mut self, name: &[u8]) -> bool {
+        let mark = match *name {
+            [_, second, .., last] => usize::from(second) * 7 + usize::from(last) * 31 + name.len() * 67,
+            [.., last] => usize::from(last) + name.len() * 256,
+            [] => 0,
+        };
+        let (word, bit) = (&mut self.0[mark / 64 % 16], 1 << (mark % 64));
+        std::mem::replace(word, *word | bit) & bit != 0
+    }
+}
+
 /// The first name that has come before.
-pub(crate) fn first_repeat<N: AsRef<str> + Clone>(names: impl Iterator<Item = N> + Clone) -> Option<N> {
-    // Most names differ in their length or at one end, which a small set of bits shows without comparing any two.
-    const FEW: usize = 48;
-    let mut marks = [0u64; 8];
+pub(crate) fn first_repeat<N: AsRef<str>>(names: impl Iterator<Item = N> + Clone) -> Option<N> {
+    const FEW: usize = 128;
+    let mut marks = Marks::default();
     for (index, name) in names.clone().enumerate() {
         if index == FEW {
             let mut seen = HashSet::new();
             return names.clone().find(|name| !seen.insert(name.as_ref().to_owned()));
         }
-        let mark = match *name.as_ref().as_bytes() {
-            [_, second, .., last] => usize::from(second) * 7 + usize::from(last) * 31 + name.as_ref().len() * 67,
-            _ => name.as_ref().len(),
-        };
-        let (word, bit) = (&mut marks[mark / 64 % 8], 1 << (mark % 64));
-        if *word & bit != 0 && names.clone().take(index).any(|earlier| earlier.as_ref() == name.as_ref()) {
+        let text = name.as_ref();
+        if marks.add(text.as_bytes()) && names.clone().take(index).any(|earlier| earlier.as_ref() == text) {
             return Some(name);
         }
-        *word |= bit;
     }
     None
 }

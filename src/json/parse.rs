@@ -246,7 +246,7 @@ mod tests {
 
     #[test]
     fn a_repeated_name_is_found_at_any_depth_and_in_any_spelling() {
-        let wide: String = (0..100).map(|index| format!(r#""c{index}":0,"#)).collect();
+        let wide: String = (0..200).map(|index| format!(r#""c{index}":0,"#)).collect();
         let repeat = |text: &str| Tape::default().read(text).unwrap().repeated_name().map(|name| name.into_owned());
         assert_eq!(repeat(r#"[{"a":{"b":1,"\u0062":2}}]"#).as_deref(), Some("b"));
         assert_eq!(repeat(&format!(r#"{{{wide}"c7":0}}"#)).as_deref(), Some("c7"));

@@ -15,7 +15,6 @@ pub use decoded::{Datum, Decoded, Field};
 /// A rule that an entry breaks.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{rule}: {problem}")]
-#[non_exhaustive]
 pub struct DecodeError {
     /// The rule's id in the contract, such as `FLAT-2`.
     pub rule: &'static str,

@@ -88,23 +88,23 @@ pub(super) enum Seconds {
 }
 
 pub(super) fn date(out: &mut String, date: Date) {
-    padded(out, if date.year().is_negative() { "-" } else { "" }, date.year().abs(), 4);
-    padded(out, "-", date.month(), 2);
-    padded(out, "-", date.day(), 2);
+    padded::<4>(out, if date.year().is_negative() { "-" } else { "" }, date.year().abs());
+    padded::<2>(out, "-", date.month());
+    padded::<2>(out, "-", date.day());
 }
 
 pub(super) fn time(out: &mut String, time: Time, seconds: Seconds) {
-    padded(out, "", time.hour(), 2);
-    padded(out, ":", time.minute(), 2);
+    padded::<2>(out, "", time.hour());
+    padded::<2>(out, ":", time.minute());
     let nanos = time.subsec_nanosecond();
     if seconds == Seconds::Always || time.second() != 0 || nanos != 0 {
-        padded(out, ":", time.second(), 2);
+        padded::<2>(out, ":", time.second());
     }
     match nanos {
         0 => {}
-        _ if nanos % 1_000_000 == 0 => padded(out, ".", nanos / 1_000_000, 3),
-        _ if nanos % 1_000 == 0 => padded(out, ".", nanos / 1_000, 6),
-        _ => padded(out, ".", nanos, 9),
+        _ if nanos % 1_000_000 == 0 => padded::<3>(out, ".", nanos / 1_000_000),
+        _ if nanos % 1_000 == 0 => padded::<6>(out, ".", nanos / 1_000),
+        _ => padded::<9>(out, ".", nanos),
     }
 }
 
@@ -119,15 +119,20 @@ pub(super) fn offset(out: &mut String, offset: Offset) {
     if total == 0 {
         return out.push('Z');
     }
-    padded(out, if offset.seconds().is_negative() { "-" } else { "+" }, total / 3600, 2);
-    padded(out, ":", total / 60 % 60, 2);
+    padded::<2>(out, if offset.seconds().is_negative() { "-" } else { "+" }, total / 3600);
+    padded::<2>(out, ":", total / 60 % 60);
     if total % 60 != 0 {
-        padded(out, ":", total % 60, 2);
+        padded::<2>(out, ":", total % 60);
     }
 }
 
-fn padded(out: &mut String, lead: &str, number: impl Into<i32>, width: u32) {
-    let number = number.into();
+/// Inlined, so that the width is known and no division is left.
+#[inline(always)]
+fn padded<const WIDTH: usize>(out: &mut String, lead: &str, number: impl Into<i32>) {
+    let (mut digits, mut rest) = ([0; WIDTH], number.into().unsigned_abs());
+    for digit in digits.iter_mut().rev() {
+        (*digit, rest) = ((rest % 10) as u8, rest / 10);
+    }
     out.push_str(lead);
-    out.extend((0..width).rev().map(|place| char::from(b'0' + (number / 10i32.pow(place) % 10) as u8)));
+    digits.into_iter().for_each(|digit| out.push(char::from(b'0' + digit)));
 }

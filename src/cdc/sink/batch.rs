@@ -63,7 +63,7 @@ impl Batch {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn argument(out: &mut Vec<u8>, bytes: &[u8]) {
     header(out, b'$', bytes.len());
     out.extend_from_slice(bytes);
@@ -71,7 +71,7 @@ fn argument(out: &mut Vec<u8>, bytes: &[u8]) {
 }
 
 /// Nearly every length has one or two digits, and a copy of a fixed size needs no call.
-#[inline]
+#[inline(always)]
 fn header(out: &mut Vec<u8>, kind: u8, length: usize) {
     let digit = |number: usize| b'0' + number as u8;
     match length {

@@ -87,6 +87,7 @@ macro_rules! column_types {
                 }
             }
 
+            #[inline]
             fn named(name: &str) -> Option<Self> {
                 match name {
                     $($name => Some(Self::$variant),)*
@@ -139,6 +140,7 @@ impl fmt::Display for ColumnType {
 impl FromStr for ColumnType {
     type Err = ValueError;
 
+    #[inline]
     fn from_str(name: &str) -> Result<Self, ValueError> {
         let any_case = || Self::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(name));
         Self::named(name).or_else(any_case).ok_or_else(|| {

@@ -69,36 +69,51 @@ fn float<F: std::str::FromStr + Copy>(text: &str, is_finite: fn(F) -> bool) -> O
 }
 
 fn decimal(text: &str) -> Option<BigDecimal> {
+    // Most decimals are a few digits around a point, and need none of the general parser's work.
+    let point = text.bytes().position(|byte| byte == b'.').unwrap_or(text.len());
+    let (whole, fraction) = text.as_bytes().split_at(point);
+    let fraction = fraction.get(1..).unwrap_or(b"");
+    if let (Some(units), Some(parts)) = (digits(whole), digits(fraction)) {
+        let unscaled = i64::from(units) * 10i64.pow(fraction.len() as u32) + i64::from(parts);
+        return Some(BigDecimal::new(unscaled.into(), fraction.len() as i64));
+    }
     // The float grammar is the decimal grammar; BigDecimal alone would read "1.-5".
     (is_decimal(text) && text.parse::<f64>().is_ok()).then(|| text.parse().ok())?.filter(Value::is_writable)
 }
 
-fn digits(text: &str, width: usize) -> Option<i32> {
-    (text.len() == width && text.bytes().all(|byte| byte.is_ascii_digit())).then(|| text.parse().ok())?
+/// One to nine digits.
+#[inline]
+fn digits(bytes: &[u8]) -> Option<i32> {
+    let add = |sum: i32, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + i32::from(byte - b'0'));
+    (1..=9).contains(&bytes.len()).then(|| bytes.iter().try_fold(0, add))?
 }
 
-fn two_digits(text: &str) -> Option<i8> {
-    digits(text, 2)?.try_into().ok()
+#[inline]
+fn two_digits(tens: u8, units: u8) -> Option<i8> {
+    digits(&[tens, units]).map(|number| number as i8)
 }
 
 fn date(text: &str) -> Option<Date> {
-    let (year, rest) = text.split_once('-')?;
-    let (month, day) = rest.split_once('-')?;
-    Date::new(digits(year, 4)?.try_into().ok()?, two_digits(month)?, two_digits(day)?).ok()
+    let &[y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1] = text.as_bytes() else { return None };
+    Date::new(digits(&[y0, y1, y2, y3])? as i16, two_digits(m0, m1)?, two_digits(d0, d1)?).ok()
 }
 
 fn time(text: &str) -> Option<Time> {
-    let (hour, rest) = text.split_once(':')?;
-    let (minute, rest) = rest.split_once(':').unwrap_or((rest, "00"));
-    let (second, fraction) = rest.split_once('.').unwrap_or((rest, "0"));
-    let missing = 9usize.checked_sub(fraction.len())?;
-    let nanos = digits(fraction, fraction.len())? * 10i32.pow(missing as u32);
-    Time::new(two_digits(hour)?, two_digits(minute)?, two_digits(second)?, nanos).ok()
+    let &[h0, h1, b':', m0, m1, ref rest @ ..] = text.as_bytes() else { return None };
+    let (second, nanos) = match *rest {
+        [] => (0, 0),
+        [b':', s0, s1] => (two_digits(s0, s1)?, 0),
+        [b':', s0, s1, b'.', ref fraction @ ..] => {
+            (two_digits(s0, s1)?, digits(fraction)? * 10i32.pow(9 - fraction.len() as u32))
+        }
+        _ => return None,
+    };
+    Time::new(two_digits(h0, h1)?, two_digits(m0, m1)?, second, nanos).ok()
 }
 
 fn date_time(text: &str) -> Option<DateTime> {
-    let (day, clock) = text.split_once('T')?;
-    Some(date(day)?.to_datetime(time(clock)?))
+    let (day, clock) = text.split_at_checked(10)?;
+    Some(date(day)?.to_datetime(time(clock.strip_prefix('T')?)?))
 }
 
 /// Splits the offset from the end of a time.
@@ -106,10 +121,10 @@ fn offset(text: &str) -> Option<(&str, Offset)> {
     if let Some(local) = text.strip_suffix('Z') {
         return Some((local, Offset::UTC));
     }
-    let (local, offset) = text.split_at(text.rfind(['+', '-'])?);
-    let (hours, minutes) = offset[1..].split_once(':')?;
-    let seconds = digits(hours, 2)? * 3600 + digits(minutes, 2).filter(|minutes| *minutes < 60)? * 60;
-    let signed = if offset.starts_with('-') { -seconds } else { seconds };
+    let (local, offset) = text.split_at_checked(text.len().checked_sub(6)?)?;
+    let &[sign @ (b'+' | b'-'), h0, h1, b':', m0, m1] = offset.as_bytes() else { return None };
+    let seconds = digits(&[h0, h1])? * 3600 + digits(&[m0, m1]).filter(|minutes| *minutes < 60)? * 60;
+    let signed = if sign == b'-' { -seconds } else { seconds };
     // java.time's range.
     (seconds <= 18 * 3600).then_some((local, Offset::from_seconds(signed).ok()?))
 }
