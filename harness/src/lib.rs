@@ -27,12 +27,18 @@
 //! | `server` | Lends clean servers |
 //! | `run` | Joins them, with cucumber running the scenarios |
 //! | `report` | Shows the results |
+//! | `input`, `generate`, `output` | Read or make changes, and print or append their entries |
+//! | `audit` | Judges entries that are already stored |
 //! | `cli` | The commands |
 
+mod audit;
 mod child;
 mod cli;
 mod contracts;
 mod error;
+mod generate;
+mod input;
+mod output;
 mod report;
 mod run;
 mod runtime;

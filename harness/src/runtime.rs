@@ -64,7 +64,7 @@ impl Drop for Shield {
 
 /// Installs the handlers at once, and then waits for the first signal.
 #[cfg(unix)]
-fn listen() -> impl Future<Output = i32> {
+pub(crate) fn listen() -> impl Future<Output = i32> {
     use tokio::signal::unix::{SignalKind, signal};
     let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
     let waits = kinds.map(|kind| {
@@ -81,7 +81,7 @@ fn listen() -> impl Future<Output = i32> {
 }
 
 #[cfg(not(unix))]
-async fn listen() -> i32 {
+pub(crate) async fn listen() -> i32 {
     if tokio::signal::ctrl_c().await.is_err() {
         std::future::pending::<()>().await;
     }

@@ -1,8 +1,11 @@
 //! The command line. Each command is one file, with its `Args` and its `run`.
 
+mod audit;
 mod browse;
 mod check;
+mod encode;
 mod export;
+mod generate;
 mod init;
 mod progress;
 mod reference;
@@ -33,6 +36,12 @@ enum Command {
     Init(init::Args),
     /// Run the Redis simulator
     Serve(serve::Args),
+    /// Turn changes into entries, and print them or append them to a server
+    Encode(encode::Args),
+    /// Make sample changes, and print them or append their entries to a server
+    Generate(generate::Args),
+    /// Judge the entries that a sink has already written; only reads
+    Audit(audit::Args),
     /// Run the reference behind the adapter protocol
     Reference(reference::Args),
     /// Print a completion script for a shell
@@ -48,6 +57,9 @@ pub fn main() -> ExitCode {
         Command::Export(args) => export::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Serve(args) => serve::run(&args),
+        Command::Encode(args) => encode::run(args),
+        Command::Generate(args) => generate::run(args),
+        Command::Audit(args) => audit::run(args),
         Command::Reference(args) => reference::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -2,6 +2,7 @@
 
 mod diff;
 mod formats;
+mod streams;
 pub(crate) mod text;
 
 use std::collections::HashMap;
@@ -13,6 +14,7 @@ use serde::{Serialize, Serializer};
 
 pub(crate) use diff::Diff;
 pub(crate) use formats::Destination;
+pub(crate) use streams::{Entries, StreamSummary};
 
 use crate::contracts::Registered;
 use crate::error::Stop;
@@ -57,7 +59,7 @@ pub struct ScenarioResult {
     /// Why, unless it passed.
     pub message: String,
     pub(crate) title: String,
-    /// `file:line`.
+    /// `file:line`, or in an audit the stream.
     pub(crate) location: String,
     /// The step that stopped it, after its `file:line`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -70,6 +72,9 @@ pub struct ScenarioResult {
     pub(crate) quoted_rules: Vec<Rule>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) diff: Option<Diff>,
+    /// In an audit: the entries that break the rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) entries: Option<Entries>,
     /// What the tap saw.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) trace: Vec<String>,
@@ -96,20 +101,34 @@ impl ScenarioResult {
         };
         let others = rules.iter().filter(|id| broken_rule.as_ref() != Some(id));
         let quoted = broken_rule.iter().chain(others).filter(|_| outcome == Outcome::Failed);
+        let location = format!("{}:{}", scenario.file, scenario.line);
         Self {
-            id: scenario.id.clone(),
             quoted_rules: quoted
                 .filter_map(|id| case.contract.rules().iter().find(|rule| rule.id == *id))
                 .cloned()
                 .collect(),
             rules,
-            outcome,
-            message,
-            title: scenario.title.clone(),
-            location: format!("{}:{}", scenario.file, scenario.line),
             step: step.map(|step| format!("{}:{}: {}", scenario.file, step.line, step.text)),
             broken_rule,
             diff,
+            ..Self::plain(scenario.id.clone(), scenario.title.clone(), location, outcome, message)
+        }
+    }
+
+    /// A result with no rules and no details.
+    pub(crate) fn plain(id: String, title: String, location: String, outcome: Outcome, message: String) -> Self {
+        Self {
+            id,
+            rules: Vec::new(),
+            outcome,
+            message,
+            title,
+            location,
+            step: None,
+            broken_rule: None,
+            quoted_rules: Vec::new(),
+            diff: None,
+            entries: None,
             trace: Vec::new(),
             log: Vec::new(),
             rerun: None,
@@ -164,6 +183,9 @@ pub struct Report {
     #[serde(rename = "seconds", serialize_with = "as_seconds")]
     pub(crate) duration: Duration,
     pub(crate) scenarios: Vec<ScenarioResult>,
+    /// In an audit: each stream that was read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) streams: Vec<StreamSummary>,
 }
 
 impl Report {
@@ -184,6 +206,7 @@ impl Report {
             warnings: Vec::new(),
             duration: Duration::ZERO,
             scenarios: Vec::new(),
+            streams: Vec::new(),
         }
     }
 

@@ -8,10 +8,10 @@ use anstyle::{AnsiColor, Style};
 use super::{Diff, Outcome, Report, ScenarioResult};
 use crate::text::{count, excerpt, printable};
 
-const BAD: Style = AnsiColor::Red.on_default().bold();
-const GOOD: Style = AnsiColor::Green.on_default().bold();
-const WARY: Style = AnsiColor::Yellow.on_default().bold();
-const STRONG: Style = Style::new().bold();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const WARY: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const STRONG: Style = Style::new().bold();
 /// One bug can fail hundreds of scenarios, and the first few say as much as all.
 const DETAILED: usize = 10;
 

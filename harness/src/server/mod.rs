@@ -97,3 +97,9 @@ async fn eventually<T>(mut ask: impl AsyncFnMut() -> Option<T>) -> Option<T> {
 fn info_field<'a>(info: &'a str, name: &str) -> Option<&'a str> {
     info.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))
 }
+
+/// The version that an `INFO server` names, for a report.
+pub(crate) fn version_in(about: &str) -> String {
+    let valkey = info_field(about, "valkey_version").map(|version| format!("{version} (Valkey)"));
+    crate::text::printable(valkey.as_deref().or(info_field(about, "redis_version")).unwrap_or("unknown")).into_owned()
+}

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use redis::cmd;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
-use super::{Backend, Choice, Host, NOT_OURS, Node, Version, cluster, info_field, local, user};
+use super::{Backend, Choice, Host, NOT_OURS, Node, Version, cluster, info_field, local, user, version_in};
 use crate::contracts::Needs;
 use crate::report::ServerInfo;
 use crate::text::printable;
@@ -84,12 +84,10 @@ impl Pool {
         let (mut node, databases) = first?;
         let about: String = node.look(cmd("INFO").arg("server")).await.unwrap_or_default();
         let redis_version = info_field(&about, "redis_version");
-        let valkey_version = info_field(&about, "valkey_version").map(|version| format!("{version} (Valkey)"));
-        let version = valkey_version.as_deref().or(redis_version).unwrap_or("unknown");
         Ok(Self {
             backend,
             choice: choice.clone(),
-            info: ServerInfo { kind: kind.to_owned(), version: printable(version).into_owned() },
+            info: ServerInfo { kind: kind.to_owned(), version: version_in(&about) },
             passed_over: Vec::new(),
             version: redis_version.and_then(|version| version.parse().ok()),
             databases,

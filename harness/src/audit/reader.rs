@@ -1,0 +1,163 @@
+//! Finding streams and paging through them, on one server or a cluster. No command here changes anything.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use redis::cmd;
+use sinkcheck_reference::connection::{Endpoint, Error, Transport};
+use tokio::io::AsyncWriteExt;
+
+use super::page::{Id, Page};
+
+/// A page of this size fits a socket's buffer, and keeps the server from other clients for about a millisecond.
+const PAGE_BYTES: usize = 256 << 10;
+const PAGE_ENTRIES: usize = 1000;
+/// The pauses before each new attempt that follows one that read nothing, in milliseconds.
+const BACK_OFF: [u64; 9] = [0, 0, 10, 50, 200, 500, 1000, 1500, 2000];
+
+pub(super) struct Reader {
+    /// Never empty.
+    nodes: Vec<Endpoint>,
+    idle: HashMap<String, Box<dyn Transport>>,
+    page: Page,
+}
+
+/// How far a stream has been read, and where it lives.
+pub(super) struct Cursor {
+    node: Endpoint,
+    /// None after the greatest id.
+    next: Option<Id>,
+    /// How many entries to ask for. It starts low, because nothing says yet how large they are.
+    count: usize,
+}
+
+impl Reader {
+    pub(super) async fn connect(endpoint: &Endpoint) -> Result<Self, Error> {
+        let mut nodes = endpoint.primaries().await?;
+        if nodes.is_empty() {
+            nodes.push(endpoint.clone());
+        }
+        Ok(Self { nodes, idle: HashMap::new(), page: Page::default() })
+    }
+
+    /// The start of a stream. In a cluster, the wrong node names the right one.
+    pub(super) fn cursor(&self) -> Cursor {
+        Cursor { node: self.nodes[0].clone(), next: Some(Id::default()), count: 8 }
+    }
+
+    /// The key of every stream. One may come more than once.
+    pub(super) async fn scan(&self) -> Result<Vec<Vec<u8>>, Error> {
+        let mut found = Vec::new();
+        for node in &self.nodes {
+            let (mut connection, mut cursor) = (node.connect().await?, 0);
+            loop {
+                let mut scan = cmd("SCAN");
+                scan.arg(cursor).arg("COUNT").arg(1000).arg("TYPE").arg("stream");
+                let (next, keys): (u64, Vec<Vec<u8>>) = connection.call(&scan).await?;
+                found.extend(keys);
+                cursor = next;
+                if cursor == 0 {
+                    break;
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// Asks the known nodes which there are now, since a follower outlives failovers.
+    pub(super) async fn refresh(&mut self) {
+        for node in self.nodes.clone() {
+            if let Ok(fresh) = Self::connect(&node).await {
+                self.nodes = fresh.nodes;
+                return;
+            }
+        }
+    }
+
+    /// Visits the pages up to the stream's end, or until `visit` wants no more. No entry comes twice.
+    pub(super) async fn read(
+        &mut self,
+        stream: &[u8],
+        cursor: &mut Cursor,
+        visit: &mut impl FnMut(&Page) -> bool,
+    ) -> Result<(), Error> {
+        let (mut pauses, mut asked) = (BACK_OFF.iter().enumerate(), None);
+        loop {
+            let start = cursor.next;
+            let Err(error) = self.attempt(stream, cursor, asked.take(), visit).await else { return Ok(()) };
+            if cursor.next != start {
+                pauses = BACK_OFF.iter().enumerate();
+            }
+            let Some((attempt, pause)) = pauses.next() else { return Err(error) };
+            match (error.code(), redirection(&error, &cursor.node)) {
+                (Some("MOVED"), Some(owner)) => cursor.node = owner,
+                (Some("ASK"), Some(importer)) => asked = Some(importer),
+                (Some("CLUSTERDOWN" | "TRYAGAIN" | "LOADING"), _) => {}
+                // A timeout was a long wait already.
+                _ if matches!(error, Error::Lost(_)) => cursor.node = self.nodes[attempt % self.nodes.len()].clone(),
+                _ => return Err(error),
+            }
+            tokio::time::sleep(Duration::from_millis(*pause)).await;
+        }
+    }
+
+    async fn attempt(
+        &mut self,
+        stream: &[u8],
+        cursor: &mut Cursor,
+        asked: Option<Endpoint>,
+        visit: &mut impl FnMut(&Page) -> bool,
+    ) -> Result<(), Error> {
+        let (asking, node) = (asked.is_some(), asked.unwrap_or_else(|| cursor.node.clone()));
+        // A connection goes back only with no reply outstanding.
+        let mut transport = match self.idle.remove(&node.to_string()) {
+            Some(transport) => transport,
+            None => node.connect().await?.into_transport(),
+        };
+        let mut outstanding = request(&mut transport, stream, cursor, asking).await?;
+        while outstanding {
+            let reply = tokio::time::timeout(node.timeout, self.page.receive(&mut transport)).await;
+            if let Err(error) = reply.unwrap_or(Err(Error::Timeout(node.timeout))) {
+                if error.code().is_some() && !asking {
+                    self.idle.insert(node.to_string(), transport);
+                }
+                return Err(error);
+            }
+            let Some(last) = self.page.last_id() else { break };
+            let is_full = self.page.len() >= cursor.count;
+            cursor.next = last.next();
+            let fitting = PAGE_BYTES / (self.page.size() / self.page.len()).max(1);
+            cursor.count = fitting.clamp(1, PAGE_ENTRIES.min(cursor.count * 8));
+            // The server gathers the next page while this one is judged.
+            let sent = if is_full { request(&mut transport, stream, cursor, asking).await } else { Ok(false) };
+            if !visit(&self.page) {
+                return Ok(());
+            }
+            outstanding = sent?;
+        }
+        self.idle.insert(node.to_string(), transport);
+        Ok(())
+    }
+}
+
+/// False when no later id exists.
+async fn request(
+    transport: &mut Box<dyn Transport>,
+    stream: &[u8],
+    cursor: &Cursor,
+    asking: bool,
+) -> Result<bool, Error> {
+    let Some(start) = cursor.next else { return Ok(false) };
+    let mut packed = if asking { cmd("ASKING").get_packed_command() } else { Vec::new() };
+    let mut range = cmd("XRANGE");
+    range.arg(stream).arg(start.to_string()).arg("+").arg("COUNT").arg(cursor.count).write_packed_command(&mut packed);
+    let sent = async { transport.write_all(&packed).await.and(transport.flush().await) };
+    sent.await.map(|()| true).map_err(|error| Error::Lost(format!("the connection to Redis was lost: {error}")))
+}
+
+/// The node that a `MOVED` or an `ASK` names.
+fn redirection(error: &Error, from: &Endpoint) -> Option<Endpoint> {
+    let Error::Reply(reply) = error else { return None };
+    let (host, port) = reply.details()?.split(' ').nth(1)?.rsplit_once(':')?;
+    Some(from.at(if host.is_empty() { &from.host } else { host }, port.parse().ok()?))
+}

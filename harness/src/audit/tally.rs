@@ -1,0 +1,29 @@
+//! Counting entries, and remembering the first few.
+
+use super::page::Id;
+
+/// How many of the first entries a tally names.
+const NAMED: usize = 10;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tally {
+    pub(crate) count: u64,
+    /// The earliest entries, each with what is the matter with it.
+    pub(crate) first: Vec<(Id, String)>,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, id: Id, problem: impl FnOnce() -> String) {
+        self.count += 1;
+        if self.first.len() < NAMED {
+            self.first.push((id, problem()));
+        }
+    }
+
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.count += other.count;
+        self.first.extend(other.first);
+        self.first.sort();
+        self.first.truncate(NAMED);
+    }
+}

@@ -1,0 +1,86 @@
+//! `sinkcheck audit`: judge the entries that a sink has already written.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::Context;
+use sinkcheck_reference::cdc::DecodeError;
+use sinkcheck_reference::connection::{Endpoint, Error};
+
+use super::encode::settings;
+use super::{note, print};
+use crate::audit::{Audit, Id, results, summary};
+use crate::contracts;
+use crate::report::{Destination, Report, ServerInfo, SubjectInfo};
+use crate::server::version_in;
+use crate::text::{printable, show_word};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The sink's settings: a JSON `configuration` object, bare or wrapped [default: infer the layout]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Go on judging new entries and new streams, until Ctrl-C
+    #[arg(long)]
+    follow: bool,
+    /// Also write a report: json, junit, html or markdown; may be repeated
+    #[arg(long, value_name = "FORMAT=PATH")]
+    report: Vec<Destination>,
+    /// The server, or any node of a cluster: redis://... or rediss://...
+    url: String,
+    /// The keys of the streams [default: every stream that holds this contract's entries]
+    #[arg(value_name = "STREAM")]
+    streams: Vec<String>,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (settings, endpoint) = (settings(args.config.as_deref())?, Endpoint::from_url(&args.url)?);
+    args.report.iter().try_for_each(Destination::prepare).map_err(anyhow::Error::msg)?;
+    let start = Instant::now();
+    // A runtime on this thread alone, so that no reply has to wake a second one.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let mut audit = runtime.block_on(Audit::connect(&endpoint, settings.as_ref(), &args.streams))?;
+    let subject = SubjectInfo { name: format!("the sink of {endpoint}"), version: String::new() };
+    let server = ServerInfo { kind: "url".into(), version: version_in(&runtime.block_on(about(&endpoint))) };
+    let followed = runtime.block_on(async {
+        if args.follow {
+            return follow(&mut audit, &endpoint).await;
+        }
+        audit.catch_up(&mut |_, _, _| {}).await;
+        Ok(())
+    });
+    let contract = contracts::named("cdc").context("the cdc contract is not built in")?;
+    let mut report = Report::new(subject, server, &[contract], false);
+    results::add(&mut report, &audit.finish(), contract, settings.is_none());
+    if let Err(error) = followed {
+        results::add_error(&mut report, &error);
+    }
+    report.duration = start.elapsed();
+    print(&summary::text(&report))?;
+    args.report.iter().try_for_each(|destination| destination.write(&report)).map_err(anyhow::Error::msg)?;
+    Ok(report.exit_status().into())
+}
+
+/// Empty for a user who may not ask.
+async fn about(endpoint: &Endpoint) -> String {
+    let Ok(mut connection) = endpoint.connect().await else { return String::new() };
+    connection.call(redis::cmd("INFO").arg("server")).await.unwrap_or_default()
+}
+
+/// Until a signal comes, or nobody reads the output any more.
+async fn follow(audit: &mut Audit, endpoint: &Endpoint) -> Result<(), Error> {
+    let (signal, closed) = (crate::runtime::listen(), tokio::sync::Notify::new());
+    note(&format!("following {endpoint}; Ctrl-C ends it with a summary"));
+    let mut announce = |stream: &[u8], id: Id, error: &DecodeError| {
+        if writeln!(io::stdout(), "{} {id} {}", show_word(stream), printable(&error.to_string())).is_err() {
+            closed.notify_one();
+        }
+    };
+    tokio::select! {
+        ended = audit.follow(&mut announce) => ended,
+        _ = signal => Ok(()),
+        () = closed.notified() => Ok(()),
+    }
+}

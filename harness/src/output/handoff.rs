@@ -1,0 +1,79 @@
+//! Passing entries from the thread that encodes to the thread that writes, with two buffers that trade places.
+
+use std::sync::{Condvar, Mutex, MutexGuard};
+use std::time::Duration;
+
+use sinkcheck_reference::cdc::Batch;
+
+/// How long an entry waits for others to join it. It bounds the delay behind a live pipe.
+const LINGER: Duration = Duration::from_millis(25);
+const MAX_BYTES: usize = 1 << 20;
+
+#[derive(Default)]
+pub(super) struct Parcel {
+    pub(super) batch: Batch,
+    pub(super) text: Vec<u8>,
+    /// For each entry, how many changes came before its own. A marker that is turned off has no entry.
+    pub(super) changes_before: Vec<u64>,
+}
+
+#[derive(Default)]
+struct State {
+    parcel: Parcel,
+    full: bool,
+    closed: bool,
+}
+
+pub(super) struct Handoff {
+    state: Mutex<State>,
+    changed: Condvar,
+    max_entries: usize,
+}
+
+impl Handoff {
+    pub(super) fn new(max_entries: usize) -> Self {
+        Self { state: Mutex::default(), changed: Condvar::new(), max_entries }
+    }
+
+    /// Lets `add` put one entry into the parcel, once there is room.
+    pub(super) fn put(&self, add: impl FnOnce(&mut Parcel)) {
+        let mut state = unpoisoned(self.changed.wait_while(self.lock(), |state| state.full));
+        add(&mut state.parcel);
+        let Parcel { batch, text, changes_before } = &state.parcel;
+        let entries = changes_before.len();
+        state.full = entries >= self.max_entries || batch.as_bytes().len() + text.len() >= MAX_BYTES;
+        if state.full || entries == 1 {
+            self.changed.notify_one();
+        }
+    }
+
+    /// Trades a used parcel for the next. False when there will be no more.
+    pub(super) fn take(&self, parcel: &mut Parcel) -> bool {
+        parcel.batch.clear();
+        parcel.text.clear();
+        parcel.changes_before.clear();
+        let is_idle = |state: &mut State| state.parcel.changes_before.is_empty() && !state.closed;
+        let state = unpoisoned(self.changed.wait_while(self.lock(), is_idle));
+        let (mut state, _) =
+            unpoisoned(self.changed.wait_timeout_while(state, LINGER, |state| !state.full && !state.closed));
+        std::mem::swap(&mut state.parcel, parcel);
+        state.full = false;
+        drop(state);
+        self.changed.notify_one();
+        !parcel.changes_before.is_empty()
+    }
+
+    pub(super) fn close(&self) {
+        self.lock().closed = true;
+        self.changed.notify_one();
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        unpoisoned(self.state.lock())
+    }
+}
+
+/// The encoding thread's panic is raised where that thread is joined.
+fn unpoisoned<T>(result: std::sync::LockResult<T>) -> T {
+    result.unwrap_or_else(std::sync::PoisonError::into_inner)
+}
