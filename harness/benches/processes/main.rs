@@ -1,8 +1,17 @@
 //! Whole processes beside their rivals, as ratios from one run: `cargo bench --bench processes [NAME]...`.
 
+mod audit;
+mod encode;
+mod encoder;
+mod measure;
 mod simulator;
 
-const COMPARISONS: &[(&str, fn())] = &[("simulator", simulator::compare)];
+const COMPARISONS: &[(&str, fn())] = &[
+    ("encode", encode::compare),
+    ("encoder", encoder::compare),
+    ("audit", audit::compare),
+    ("simulator", simulator::compare),
+];
 
 fn main() {
     let (flags, names): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));

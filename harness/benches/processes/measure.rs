@@ -1,0 +1,123 @@
+//! Timing a process, and a Redis to run it against.
+
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// Of these many turns each, a comparison takes the best: the others met a busier machine.
+pub(crate) const ROUNDS: usize = 5;
+
+pub(crate) fn sinkcheck(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sinkcheck"));
+    command.args(arguments);
+    command
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cost {
+    pub(crate) seconds: f64,
+    /// Known on Linux only.
+    peak_kib: Option<u64>,
+}
+
+impl Cost {
+    /// Runs a command that must succeed, with its output going nowhere.
+    pub(crate) fn of(command: &mut Command) -> Self {
+        let (start, ended) = (Instant::now(), AtomicBool::new(false));
+        let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
+        let child = child.unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+        let status = format!("/proc/{}/status", child.id());
+        std::thread::scope(|scope| {
+            let watcher = scope.spawn(|| {
+                let mut peak = None;
+                while !ended.load(Ordering::Relaxed) {
+                    std::thread::sleep(Duration::from_millis(20));
+                    peak = peak.max(high_water_mark(&status));
+                }
+                peak
+            });
+            let (output, seconds) = (child.wait_with_output(), start.elapsed().as_secs_f64());
+            ended.store(true, Ordering::Relaxed);
+            let output = output.expect("the child can be waited for");
+            assert!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+            Self { seconds, peak_kib: watcher.join().expect("the watcher does not panic") }
+        })
+    }
+
+    /// The best time and the worst memory of each rival, over turns that alternate.
+    pub(crate) fn best<const N: usize>(mut turn: impl FnMut() -> [Self; N]) -> [Self; N] {
+        let mut best = turn();
+        for _ in 1..ROUNDS {
+            for (best, cost) in best.iter_mut().zip(turn()) {
+                *best = Self { seconds: best.seconds.min(cost.seconds), peak_kib: best.peak_kib.max(cost.peak_kib) };
+            }
+        }
+        best
+    }
+
+    pub(crate) fn memory(self) -> String {
+        self.peak_kib.map_or("not measured".into(), |kib| format!("{:.1} MB", kib as f64 * 1024.0 / 1e6))
+    }
+}
+
+fn high_water_mark(status: &str) -> Option<u64> {
+    let status = std::fs::read_to_string(status).ok()?;
+    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
+}
+
+/// A table row: the cost of some work, and of ten times as much.
+pub(crate) fn print_growth(work: &str, small: Cost, large: Cost) {
+    let (times, growth) = (format!("{:.2} s, {:.2} s", small.seconds, large.seconds), large.seconds / small.seconds);
+    println!("| {work} | {times} | {growth:.1}x | {}, {} |", small.memory(), large.memory());
+}
+
+pub(crate) const GROWTH_HEADER: &str = "\n| Work | Time | Growth | Peak memory |\n|---|---|---|---|";
+
+pub(crate) struct Redis {
+    child: Child,
+    port: String,
+    pub(crate) url: String,
+}
+
+impl Redis {
+    pub(crate) fn start() -> Self {
+        let port = TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).expect("a free port").port();
+        let mut command = Command::new("redis-server");
+        command.args(["--bind", "127.0.0.1", "--save", "", "--port", &port.to_string()]).stdout(Stdio::piped());
+        let mut child = command.spawn().expect("redis-server is on the PATH");
+        let mut log = BufReader::new(child.stdout.as_mut().expect("piped")).lines().map_while(Result::ok);
+        assert!(log.any(|line| line.contains("Ready to accept")), "redis-server ended");
+        Self { child, port: port.to_string(), url: format!("redis://127.0.0.1:{port}") }
+    }
+
+    pub(crate) fn cli(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new("redis-cli");
+        command.args(["-p", &self.port]).args(arguments);
+        command
+    }
+
+    /// Empties the server, and tells how many entries it held.
+    pub(crate) fn drain(&self) -> u64 {
+        let script = "local n = 0 for _, key in ipairs(redis.call('KEYS', '*')) do n = n + redis.call('XLEN', key) end \
+                      redis.call('FLUSHALL') return n";
+        let output = self.cli(&["EVAL", script, "0"]).output().expect("redis-cli is on the PATH");
+        String::from_utf8_lossy(&output.stdout).trim().parse().expect("the script gives a number")
+    }
+}
+
+impl Drop for Redis {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// A file for `--config`.
+pub(crate) fn config(settings: &str) -> (tempfile::NamedTempFile, String) {
+    let file = tempfile::NamedTempFile::new().expect("a temporary file");
+    std::fs::write(&file, settings).expect("the file can be written");
+    let path = file.path().to_string_lossy().into_owned();
+    (file, path)
+}
