@@ -2,3 +2,5 @@
 
 mod init;
 mod schema;
+mod serve;
+mod streams;
