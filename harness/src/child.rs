@@ -15,7 +15,6 @@ use crate::text::excerpt;
 /// A process in a group of its own. Dropping it kills the whole group.
 pub(crate) struct Child {
     process: tokio::process::Child,
-    #[cfg_attr(not(unix), allow(dead_code, reason = "only Unix has process groups"))]
     id: u32,
     log: Log,
     drains: Vec<JoinHandle<()>>,
@@ -42,6 +41,19 @@ impl Child {
         let log = Log::default();
         let drains = vec![log.drain(errors)];
         Ok((Self { process, id, log, drains }, input, output))
+    }
+
+    pub(crate) fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// Whether a process is this one, or one of its group.
+    pub(crate) fn leads(&self, id: u32) -> bool {
+        #[cfg(unix)]
+        if let Some(process) = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw) {
+            return rustix::process::getpgid(Some(process)).is_ok_and(|group| group.as_raw_pid() as u32 == self.id);
+        }
+        id == self.id
     }
 
     pub(crate) fn log(&self) -> &Log {

@@ -42,7 +42,7 @@ enum Command {
     Generate(generate::Args),
     /// Judge the entries that a sink has already written; only reads
     Audit(audit::Args),
-    /// Run the reference behind the adapter protocol
+    /// Run the reference behind the adapter protocol, or the reference relay
     Reference(reference::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -50,6 +50,7 @@ enum Command {
 
 /// The binary's `main`. It is public only because the binary is a crate of its own.
 pub fn main() -> ExitCode {
+    crate::run::program::offer();
     let status = match Command::parse() {
         Command::Check(args) => check::run(args),
         Command::List(args) => browse::list(args),

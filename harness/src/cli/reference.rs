@@ -1,20 +1,65 @@
-//! `sinkcheck reference`: the reference behind the adapter protocol.
+//! `sinkcheck reference`: the reference behind the adapter protocol, or the reference relay.
 
 use std::io::{self, BufRead, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::ensure;
 use serde_json::{Value, json};
+use sinkcheck_reference::relay;
+use tokio::runtime::Builder;
 
 use crate::runtime;
 use crate::subject::{self, MAX_LINE_BYTES, Responder};
+use crate::text::printable;
 
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    #[command(subcommand)]
+    program: Option<Program>,
+}
 
-pub(super) fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    runtime::block_on(serve_adapter)?;
+#[derive(clap::Subcommand)]
+enum Program {
+    /// Move packages between Redis lists until SIGINT or SIGTERM
+    Relay {
+        /// A YAML file, as RedisMultiplexer takes
+        file: PathBuf,
+    },
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    match args.program {
+        None => runtime::block_on(serve_adapter)?,
+        // One task does all the work, and is fastest on the thread that polls its sockets.
+        Some(Program::Relay { file }) => {
+            Builder::new_current_thread().enable_all().build()?.block_on(run_relay(&file))?
+        }
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+async fn run_relay(file: &Path) -> anyhow::Result<()> {
+    let config = relay::Config::read(file)?;
+    Ok(relay::run(config, stop_signal()?, |line| super::note(&printable(line))).await?)
+}
+
+/// Installs the handlers at once. SIGHUP is left alone, so that `nohup` works.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
 }
 
 /// Reading blocks only this thread; what an adapter spawns goes on in the runtime's.

@@ -4,7 +4,9 @@
 
 mod cdc;
 mod registered;
+mod relay;
 mod review;
+mod routing;
 mod streams;
 
 use std::sync::LazyLock;
@@ -22,6 +24,8 @@ use crate::suite::vocabulary::Definition;
 #[rustfmt::skip]
 pub(crate) static ALL: LazyLock<Vec<Registered>> = LazyLock::new(|| vec![
     Registered::of::<cdc::Cdc>(),
+    Registered::of::<relay::Relay>(),
+    Registered::of::<routing::Routing>(),
     Registered::of::<streams::Streams>(),
 ]);
 
@@ -41,7 +45,8 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 pub(crate) enum Role {
     /// A client behind the adapter protocol. The function makes the reference's adapter.
     Adapter(fn() -> BoxedAdapter),
-    /// A program that the steps start themselves. The reference is our own binary with these arguments.
+    /// A program that the steps start themselves. The reference is our own binary with these arguments. One in braces
+    /// is a placeholder that the steps fill, and every subject's command must have it.
     Program(&'static [&'static str]),
     /// The server.
     Server,

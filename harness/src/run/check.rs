@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Progress, Rig};
+use super::{Progress, Rig, program};
 use crate::contracts::{self, Registered, Role};
 use crate::report::{Outcome, Report};
 use crate::runtime::{self, Shield};
@@ -193,7 +193,8 @@ impl Check {
         let contract = contracts::named(name)
             .ok_or_else(|| Error::Usage(unknown("contract", name, contracts::names().chain(["all"]))))?;
         match (contract.role, &self.subject.0) {
-            (_, Kind::Reference) | (Role::Program(_), Kind::Command(_)) => Ok(vec![contract]),
+            (_, Kind::Reference) => Ok(vec![contract]),
+            (Role::Program(args), Kind::Command(words)) => program::vet(name, args, words).map(|()| vec![contract]),
             (Role::Adapter(_), _) if declared.iter().any(|own| own == name) => Ok(vec![contract]),
             (Role::Adapter(_), _) => Err(undeclared(name)),
             (Role::Program(_), _) => {

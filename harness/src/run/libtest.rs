@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
-use super::{Check, Rig};
+use super::{Check, Rig, program};
 use crate::Error;
 use crate::report::{self, Outcome, ScenarioResult};
 use crate::runtime::{self, Shield};
@@ -21,6 +21,10 @@ impl Check {
     ///
     /// Here `auto` pulls no image, and under nextest, which starts a process for each test, it prefers `local`.
     pub fn test_main(mut self) -> ExitCode {
+        if program::is_asked_for() {
+            return crate::cli::main();
+        }
+        program::offer();
         let args = Arguments::from_args();
         let in_nextest = std::env::var_os("NEXTEST").is_some();
         self.preference = Preference { local_first: in_nextest, never_pull: true };

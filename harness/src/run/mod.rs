@@ -4,6 +4,7 @@ pub(crate) mod bless;
 mod check;
 mod engine;
 mod libtest;
+pub(crate) mod program;
 mod rig;
 mod stage;
 

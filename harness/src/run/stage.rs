@@ -39,10 +39,7 @@ impl Stage {
         let (subject, program) = match (case.contract.role, &rig.check.subject.0) {
             (Role::Adapter(_), _) => (rig.session().await.map_err(Stop::Error)?, Vec::new()),
             (Role::Program(_), Kind::Command(words)) => (Session::default(), words.clone()),
-            (Role::Program(args), _) => {
-                let own = std::env::current_exe().map_err(Stop::error)?;
-                (Session::default(), [own.into()].into_iter().chain(args.iter().map(Into::into)).collect())
-            }
+            (Role::Program(args), _) => (Session::default(), super::program::reference(args)?),
             (Role::Server, _) => (Session::default(), Vec::new()),
         };
         Ok(Self {

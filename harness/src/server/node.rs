@@ -84,6 +84,11 @@ impl Node {
         reply
     }
 
+    /// A further connection past the tap, for what would tie up the harness's own, such as a subscription.
+    pub(crate) async fn connect(&self) -> Result<Connection, Error> {
+        self.endpoint.connect().await
+    }
+
     /// Chooses the database of later calls.
     pub(crate) async fn select(&mut self, database: u32) -> Result<(), Error> {
         if database != self.database {

@@ -133,10 +133,15 @@ impl<'a> Args<'a> {
     }
 
     pub(crate) fn strings(&mut self) -> Result<Vec<String>, Problem> {
+        Ok(self.byte_strings()?.into_iter().map(text::into_text).collect::<Result<_, _>>()?)
+    }
+
+    /// `{strings}` that need not be text.
+    pub(crate) fn byte_strings(&mut self) -> Result<Vec<Vec<u8>>, Problem> {
         let (mut rest, mut strings) = (self.raw(), Vec::new());
         while let Some(start) = rest.find('"') {
             let (bytes, after) = text::read_quoted(&rest[start..])?;
-            strings.push(text::into_text(bytes)?);
+            strings.push(bytes);
             rest = after;
         }
         Ok(strings)
@@ -157,6 +162,12 @@ impl<'a> Args<'a> {
     pub(crate) fn table(&mut self) -> Result<&'a [Row], Problem> {
         self.took_table = true;
         if self.step.table.is_empty() { Err("this step needs a table under it".into()) } else { Ok(&self.step.table) }
+    }
+
+    /// The text block under the step.
+    pub(crate) fn docstring(&mut self) -> Result<&'a str, Problem> {
+        self.took_docstring = true;
+        self.step.docstring.as_deref().ok_or_else(|| "this step needs a text block under it".into())
     }
 
     /// A table of names and values: the line, the name, and the value as written.

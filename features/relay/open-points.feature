@@ -1,0 +1,54 @@
+@strict
+Feature: The reference's choices
+
+  @ORD-2
+  Scenario: Ties leave in the order of their arrival
+    Given the file has
+      | ordering             | @(?P<ts>[0-9]+) |
+      | ordering_buffer_time | 1               |
+      | ordering_limit       | 50              |
+    And the client "a"
+    When the relay starts
+    And "b@1", "c@1", "a@1" arrive
+    Then "a" holds every package
+    And the lists match the golden file
+
+  @ORD-3
+  Scenario: A timestamp beyond 128 bits is none
+    Given the file has
+      | ordering             | @(?P<ts>[0-9]+) |
+      | ordering_buffer_time | 3600            |
+      | ordering_limit       | 50              |
+    And the client "a"
+    When the relay starts
+    And "@340282366920938463463374607431768211456" arrives
+    Then "a" holds every package
+    And the lists match the golden file
+
+  @safety @SAFE-3
+  Scenario: SIGKILL during a push loses nothing
+    Given the client "far"
+    And "far" is on a server of its own
+    When the relay starts
+    And the next push to "far" meets SIGKILL
+    And 20 packages arrive
+    And the relay starts
+    Then "far" holds every package, perhaps with repeats
+
+  @safety @ORD-2
+  Scenario: SIGKILL loses nothing from the ordering buffer
+    Given the file has
+      | ordering             | @(?P<ts>[0-9]+) |
+      | ordering_buffer_time | 3600            |
+      | ordering_limit       | 50              |
+    And the client "a"
+    When the relay starts
+    And "@2", "@1", "@2" arrive
+    And the relay has taken them
+    And the relay gets SIGKILL
+    And the relay starts
+    And "now" arrives
+    Then "a" ends with "now"
+    When the relay gets SIGINT
+    Then it exits with 0
+    And "a" holds "now", "@1", "@2", "@2"

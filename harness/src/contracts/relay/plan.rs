@@ -1,0 +1,251 @@
+//! What a scenario's `Given` steps make: the file, and where each list is.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::net::SocketAddr;
+use std::path::Path;
+
+use serde_json::json;
+
+use super::process::{PID_FILE, STATUS_FILE, Signal};
+use super::steps::{Action, Check, Event, Mishap, Setup};
+use crate::contracts::Review;
+use crate::suite::Problem;
+use crate::text::{quote, unknown};
+
+/// What steps call the root's list.
+pub(super) const SOURCE: &str = "source";
+#[rustfmt::skip]
+pub(super) const ROOT_KEYS: &[&str] = &[
+    "channel", "children", "mode", "filter", "filter_until", "filter_limit", "filter_replace",
+    "ordering", "ordering_buffer_time", "ordering_limit",
+];
+#[rustfmt::skip]
+pub(super) const CLIENT_KEYS: &[&str] = &[
+    "channel", "filter", "filter_until", "filter_limit", "filter_replace",
+    "timelimit", "checklimit", "softlimit", "hardlimit", "deleteblock",
+];
+
+pub(super) type Keys = BTreeMap<String, String>;
+
+pub(crate) struct Plan {
+    /// The source, then the clients.
+    pub(super) lists: Vec<List>,
+    pub(super) servers: Vec<Server>,
+    form: Form,
+    has_pid_file: bool,
+    has_status_file: bool,
+}
+
+enum Form {
+    Made,
+    Given(String),
+    Absent,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct List {
+    pub(super) name: String,
+    pub(super) server: usize,
+    keys: Keys,
+}
+
+#[derive(Default)]
+pub(super) struct Server {
+    pub(super) password: Option<String>,
+    pub(super) tls: bool,
+}
+
+impl List {
+    pub(super) fn key(&self) -> &str {
+        self.keys.get("channel").unwrap_or(&self.name)
+    }
+
+    pub(super) fn number(&self, key: &str) -> Option<u64> {
+        self.keys.get(key)?.parse().ok()
+    }
+}
+
+impl Plan {
+    pub(super) fn new(actions: &[Action], review: &mut Review<'_>) -> Result<Self, Problem> {
+        let keys = [("children", "1"), ("mode", "replicant")].map(|(key, value)| (key.into(), value.into())).into();
+        let mut plan = Self {
+            lists: vec![List { name: SOURCE.into(), server: 0, keys }],
+            servers: vec![Server::default()],
+            form: Form::Made,
+            has_pid_file: false,
+            has_status_file: false,
+        };
+        let mut state = State::default();
+        for (step, action) in actions.iter().enumerate() {
+            let outcome = match action {
+                Action::Given(_) if state.has_begun => Err("the file must be complete before any other step".into()),
+                Action::Given(setup) => plan.apply(setup),
+                Action::When(event) => plan.vet_event(event, &mut state),
+                Action::Then(check) => plan.vet_check(check, &state),
+            };
+            outcome.map_err(|cause| review.problem(step, cause))?;
+            match action {
+                Action::When(Event::Signal(Signal::Kill) | Event::NextPush(_, Mishap::Kill)) => {
+                    review.needs_strict(step, "RLO-3")?;
+                }
+                Action::When(Event::Pause(_) | Event::TimeLimit) | Action::Then(Check::Status(_)) => {
+                    review.needs.slow = true;
+                }
+                Action::Then(Check::Golden) => drop(review.golden(step)?),
+                _ => {}
+            }
+        }
+        review.needs.extra_servers = plan.servers.len() - 1;
+        review.needs.own_server = plan.servers.iter().any(|server| server.password.is_some());
+        review.needs.tls = plan.servers.iter().any(|server| server.tls);
+        Ok(plan)
+    }
+
+    fn apply(&mut self, setup: &Setup) -> Result<(), String> {
+        match setup {
+            Setup::Clients(names, keys) => {
+                for name in names {
+                    if self.position(name).is_ok() {
+                        return Err(format!("there is already a list called {}", quote(name)));
+                    }
+                    self.lists.push(List { name: name.clone(), server: 0, keys: keys.clone() });
+                }
+            }
+            Setup::Keys(name, keys) => self.list_mut(name)?.keys.extend(keys.clone()),
+            Setup::OwnServer(name) if name == SOURCE => {
+                return Err("give the clients servers of their own instead".into());
+            }
+            Setup::OwnServer(name) => {
+                self.list_mut(name)?.server = self.servers.len();
+                self.servers.push(Server::default());
+            }
+            Setup::Password(name, password) => self.server_mut(name)?.password = Some(password.clone()),
+            Setup::Tls(name) => self.server_mut(name)?.tls = true,
+            Setup::PidFile => self.has_pid_file = true,
+            Setup::StatusFile => self.has_status_file = true,
+            Setup::Text(text) => self.form = text.clone().map_or(Form::Absent, Form::Given),
+        }
+        Ok(())
+    }
+
+    fn vet_event(&mut self, event: &Event, state: &mut State) -> Result<(), String> {
+        state.has_begun = true;
+        match event {
+            Event::Start | Event::Try if state.is_running => return Err("the relay is running already".into()),
+            Event::Start => (state.is_running, state.has_ended) = (true, false),
+            Event::Try => state.has_ended = true,
+            Event::Signal(_) | Event::Taken if !state.is_running => return Err("the relay is not running".into()),
+            Event::Signal(_) => (state.is_running, state.has_ended) = (false, true),
+            Event::Fill(name, _) | Event::Consume(name, _) => self.mention(name)?,
+            Event::NextPush(name, mishap) => {
+                if self.lists[self.position(name)?].server == 0 {
+                    return Err(format!(
+                        "{} must be on a server of its own, so that only its pushes are hit",
+                        quote(name)
+                    ));
+                }
+                state.is_running &= !matches!(mishap, Mishap::Kill);
+            }
+            Event::TimeLimit if self.longest_time_limit().is_none_or(|seconds| seconds > 60) => {
+                return Err("this step needs a `timelimit`, and none above 60".into());
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn vet_check(&mut self, check: &Check, state: &State) -> Result<(), String> {
+        let lacking = match check {
+            _ if !state.is_running && !state.has_ended => "a relay that has been started",
+            Check::Lists(names, _) => return names.iter().try_for_each(|name| self.mention(name)),
+            Check::FirstAfter(name, _) => return self.mention(name),
+            Check::Refused | Check::Complained | Check::ExitedWell | Check::PidFileGone if !state.has_ended => {
+                "a relay that was tried on its file, or has had a signal"
+            }
+            Check::PidFileHolds | Check::PidFileGone if !self.has_pid_file => "the step: the file names a pid file",
+            Check::Status(_) if !self.has_status_file => "the step: the file names a status file",
+            _ => return Ok(()),
+        };
+        Err(format!("this step needs {lacking}"))
+    }
+
+    /// A file that is given as text has whatever lists the steps name.
+    fn mention(&mut self, name: &str) -> Result<(), String> {
+        if matches!(self.form, Form::Given(_)) && self.position(name).is_err() {
+            self.lists.push(List { name: name.to_owned(), ..List::default() });
+        }
+        self.position(name).map(drop)
+    }
+
+    fn position(&self, name: &str) -> Result<usize, String> {
+        let names = || self.lists.iter().map(|list| list.name.as_str());
+        names().position(|own| own == name).ok_or_else(|| unknown("list", name, names()))
+    }
+
+    fn list_mut(&mut self, name: &str) -> Result<&mut List, String> {
+        self.position(name).map(|position| &mut self.lists[position])
+    }
+
+    fn server_mut(&mut self, name: &str) -> Result<&mut Server, String> {
+        let server = self.list_mut(name)?.server;
+        Ok(&mut self.servers[server])
+    }
+
+    pub(super) fn list(&self, name: &str) -> &List {
+        &self.lists[self.position(name).expect("the review has checked each name")]
+    }
+
+    pub(super) fn longest_time_limit(&self) -> Option<u64> {
+        self.lists.iter().filter_map(|list| list.number("timelimit")).max()
+    }
+
+    /// The file's text, for servers at these addresses.
+    pub(super) fn file(&self, addresses: &[SocketAddr], folder: &Path) -> Option<String> {
+        match &self.form {
+            Form::Absent => return None,
+            Form::Given(text) => {
+                let text = text.replace("{host}", &addresses[0].ip().to_string());
+                return Some(text.replace("{port}", &addresses[0].port().to_string()) + "\n");
+            }
+            Form::Made => {}
+        }
+        let mut sections = self.lists.iter().map(|list| self.section(list, addresses[list.server]));
+        let mut text = sections.next()?.join("\n") + "\n";
+        for (key, file, _) in [("pid", PID_FILE, self.has_pid_file), ("status", STATUS_FILE, self.has_status_file)]
+            .into_iter()
+            .filter(|(.., wanted)| *wanted)
+        {
+            let _ = writeln!(text, "{key}: {}", json!(folder.join(file).to_string_lossy()));
+        }
+        text += if self.lists.len() == 1 { "clients: []\n" } else { "clients:\n" };
+        text.extend(sections.map(|lines| format!("  - {}\n", lines.join("\n    "))));
+        Some(text)
+    }
+
+    /// A JSON string is also a YAML string.
+    fn section(&self, list: &List, address: SocketAddr) -> Vec<String> {
+        let server = &self.servers[list.server];
+        let mut values = vec![
+            ("name", json!(list.name)),
+            ("hostname", json!(address.ip().to_string())),
+            ("port", json!(address.port())),
+            ("password", json!(server.password.as_deref().unwrap_or_default())),
+            ("channel", json!(list.key())),
+        ];
+        values.extend(server.tls.then(|| ("ssl", json!(true))));
+        for (key, value) in list.keys.iter().filter(|(key, _)| *key != "channel") {
+            let is_text = ["mode", "filter", "filter_until", "filter_replace", "ordering"].contains(&key.as_str());
+            values.push((key, value.parse::<i64>().ok().filter(|_| !is_text).map_or(json!(value), Into::into)));
+        }
+        values.iter().map(|(key, value)| format!("{key}: {value}")).collect()
+    }
+}
+
+/// Where the steps so far leave the relay.
+#[derive(Default)]
+struct State {
+    has_begun: bool,
+    is_running: bool,
+    has_ended: bool,
+}

@@ -1,0 +1,315 @@
+//! One scenario under way.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use redis::cmd;
+use tempfile::TempDir;
+use tokio::time::sleep;
+
+use super::Package;
+use super::expect::Expect;
+use super::plan::{List, Plan, SOURCE};
+use super::process::{PID_FILE, Process, STATUS_FILE, Signal};
+use super::status::Status;
+use super::steps::{Action, Check, Event, Mishap};
+use super::watch::{self, Claim, POLL};
+use crate::error::{Stop, require};
+use crate::run::Stage;
+use crate::tap::{Effect, Fault, Identity};
+use crate::text::quote;
+
+/// How long lists must stay right before the scenario goes on. What a relay does wrong after that is missed.
+const QUIET: Duration = Duration::from_millis(200);
+/// The clocks of a relay and of the harness may differ by this much.
+const SLACK: Duration = Duration::from_millis(100);
+const RESTART: Duration = Duration::from_secs(1);
+const BAIT: &[u8] = b"waiting";
+
+pub(crate) struct Relay {
+    /// Before the folder, so that it is gone when that is removed.
+    process: Option<Process>,
+    folder: Option<TempDir>,
+    world: World,
+}
+
+/// All but the process, which is watched while a step uses the rest.
+struct World {
+    plan: Arc<Plan>,
+    arrived: Vec<Package>,
+    first_arrival: Option<Instant>,
+    numbered: usize,
+    filled: usize,
+    /// What the steps since the last event have seen come true.
+    claims: Vec<(Vec<String>, Expect)>,
+    /// Waits for the next packages to arrive.
+    mishap: Option<(usize, Mishap)>,
+    has_had_mishap: bool,
+    status: Status,
+}
+
+impl Relay {
+    pub(super) fn new(plan: Arc<Plan>) -> Self {
+        let world = World {
+            plan,
+            arrived: Vec::new(),
+            first_arrival: None,
+            numbered: 0,
+            filled: 0,
+            claims: Vec::new(),
+            mishap: None,
+            has_had_mishap: false,
+            status: Status::default(),
+        };
+        Self { process: None, folder: None, world }
+    }
+
+    pub(super) async fn act(&mut self, stage: &mut Stage, action: &Action) -> Result<(), Stop> {
+        match action {
+            Action::Given(_) => Ok(()),
+            Action::When(event) => {
+                self.conclude(stage).await?;
+                self.happen(stage, event).await
+            }
+            Action::Then(check) => self.check(stage, check).await,
+        }
+    }
+
+    /// Sees that the claims so far stay true, and that the relay stays up.
+    pub(super) async fn conclude(&mut self, stage: &mut Stage) -> Result<(), Stop> {
+        let (claims, is_running) = (std::mem::take(&mut self.world.claims), self.is_running());
+        if claims.is_empty() {
+            return Ok(());
+        }
+        let confirming = async {
+            sleep(QUIET).await;
+            for (names, expect) in &claims {
+                self.world.wait_for(stage, names, expect, is_running).await?;
+            }
+            Ok(())
+        };
+        alive(&mut self.process, confirming).await
+    }
+
+    fn is_running(&self) -> bool {
+        self.process.as_ref().is_some_and(|process| process.status.is_none())
+    }
+
+    fn process(&mut self) -> &mut Process {
+        self.process.as_mut().expect("the review has seen the relay start")
+    }
+
+    async fn spawn(&mut self, stage: &mut Stage) -> Result<(), Stop> {
+        let plan = &self.world.plan;
+        if self.folder.is_none() {
+            for (index, server) in plan.servers.iter().enumerate() {
+                if let Some(password) = &server.password {
+                    stage.nodes[index].add_user("default", &["resetpass", &format!(">{password}")]).await?;
+                }
+                if server.tls {
+                    let acceptor = stage.certificates()?.acceptor(Identity::Trusted).map_err(Stop::error)?;
+                    stage.nodes[index].tap.require_tls(acceptor);
+                }
+            }
+            self.folder = Some(tempfile::Builder::new().prefix("sinkcheck-relay-").tempdir().map_err(Stop::error)?);
+        }
+        self.process = self.folder.as_ref().map(|folder| Process::spawn(stage, plan, folder.path())).transpose()?;
+        Ok(())
+    }
+
+    async fn happen(&mut self, stage: &mut Stage, event: &Event) -> Result<(), Stop> {
+        let plan = self.world.plan.clone();
+        match event {
+            Event::Start => {
+                let earlier = stage.nodes[0].tap.inspect(<[_]>::len);
+                self.spawn(stage).await?;
+                let heard = stage.nodes[0].tap.until(|commands| commands.len() > earlier);
+                alive(&mut self.process, stage.within("the relay to connect to its source", heard)).await
+            }
+            Event::Try => {
+                push(stage, plan.list(SOURCE), &[BAIT.to_vec()]).await?;
+                self.spawn(stage).await?;
+                let timeout = stage.timeout;
+                let guarding = async {
+                    loop {
+                        bait_is_left(stage, &plan).await?;
+                        sleep(POLL).await;
+                    }
+                };
+                tokio::select! {
+                    ended = self.process().end() => ended,
+                    taken = guarding => taken,
+                    () = sleep(timeout) => Err(Stop::fail(format!("the relay did not end within {timeout:?}"))),
+                }
+            }
+            Event::Signal(signal) => self.stop(stage, *signal).await,
+            Event::Arrive(packages) => self.arrive(stage, packages.clone()).await,
+            Event::ArriveNumbered(count) => {
+                let packages = numbered("p", &mut self.world.numbered, *count);
+                self.arrive(stage, packages).await
+            }
+            Event::ArriveLarge(length) => self.arrive(stage, vec![(b'a'..=b'w').cycle().take(*length).collect()]).await,
+            Event::Taken => {
+                let nothing = Expect::Exactly(Vec::new());
+                alive(&mut self.process, self.world.wait_for(stage, &[SOURCE.into()], &nothing, true)).await
+            }
+            Event::Fill(name, count) => {
+                push(stage, plan.list(name), &numbered("old-", &mut self.world.filled, *count)).await
+            }
+            Event::Consume(name, count) => {
+                let list = plan.list(name);
+                Ok(stage.nodes[list.server].call(cmd("LTRIM").arg((list.key(), count, -1))).await?)
+            }
+            Event::Pause(seconds) => self.pause(Duration::from_secs(*seconds as u64)).await,
+            Event::TimeLimit => {
+                self.pause(Duration::from_secs(plan.longest_time_limit().unwrap_or(0) + 1) + SLACK * 3).await
+            }
+            Event::NextPush(name, mishap) => {
+                let server = plan.list(name).server;
+                let effect = if let Mishap::Tap(effect) = mishap { effect.clone() } else { Effect::Pause };
+                stage.nodes[server].tap.inject(Fault::at(1, "RPUSH", effect));
+                (self.world.mishap, self.world.has_had_mishap) = (Some((server, mishap.clone())), true);
+                Ok(())
+            }
+        }
+    }
+
+    async fn pause(&mut self, time: Duration) -> Result<(), Stop> {
+        alive(&mut self.process, async {
+            sleep(time).await;
+            Ok(())
+        })
+        .await
+    }
+
+    async fn stop(&mut self, stage: &Stage, signal: Signal) -> Result<(), Stop> {
+        self.process().signal(signal).await?;
+        stage.within("the relay to end after the signal", self.process().end()).await?
+    }
+
+    async fn arrive(&mut self, stage: &mut Stage, packages: Vec<Package>) -> Result<(), Stop> {
+        self.world.first_arrival.get_or_insert_with(Instant::now);
+        push(stage, self.world.plan.list(SOURCE), &packages).await?;
+        self.world.arrived.extend(packages);
+        let Some((server, mishap)) = self.world.mishap.take() else { return Ok(()) };
+        let tap = &stage.nodes[server].tap;
+        let struck = async {
+            while tap.strikes() == 0 {
+                sleep(POLL).await;
+            }
+        };
+        alive(&mut self.process, stage.within("the relay to push with RPUSH", struck)).await?;
+        match mishap {
+            Mishap::Tap(_) => return Ok(()),
+            Mishap::Kill => self.stop(stage, Signal::Kill).await?,
+            Mishap::Restart => {}
+        }
+        tap.go_down().await.map_err(Stop::error)?;
+        self.pause(RESTART).await?;
+        tap.heal();
+        tap.come_up().map_err(Stop::error)
+    }
+
+    async fn check(&mut self, stage: &mut Stage, check: &Check) -> Result<(), Stop> {
+        let is_running = self.is_running();
+        match check {
+            Check::Lists(names, expect) => {
+                alive(&mut self.process, self.world.wait_for(stage, names, expect, is_running)).await?;
+                self.world.claims.push((names.clone(), expect.clone()));
+            }
+            Check::FirstAfter(name, seconds) => alive(&mut self.process, self.world.time(stage, name, seconds)).await?,
+            Check::Golden => {
+                self.conclude(stage).await?;
+                alive(&mut self.process, self.world.match_golden(stage)).await?;
+            }
+            Check::Refused => bait_is_left(stage, &self.world.plan).await?,
+            Check::Complained => self.process().check_complaint()?,
+            Check::ExitedWell => {
+                let status = self.process().status.unwrap_or_default();
+                require!(status.success(), "the relay did not exit with 0 ({status})");
+            }
+            Check::PidFileHolds => drop(self.process().filed_id()?),
+            Check::PidFileGone => require!(!self.process().path(PID_FILE).exists(), "the pid file is still there"),
+            Check::Status(counts) => {
+                let path = self.process().path(STATUS_FILE);
+                alive(&mut self.process, self.world.status.expect(&path, *counts)).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl World {
+    /// How long a relay that has emptied its source may do nothing, before a package counts as lost.
+    fn patience(&self, stage: &Stage) -> Duration {
+        let wait = self.plan.list(SOURCE).number("ordering_buffer_time").filter(|seconds| *seconds <= 60);
+        Duration::from_secs(wait.unwrap_or(0)) + if self.has_had_mishap { stage.timeout / 2 } else { stage.timeout / 3 }
+    }
+
+    async fn wait_for(
+        &self,
+        stage: &mut Stage,
+        names: &[String],
+        expect: &Expect,
+        is_running: bool,
+    ) -> Result<(), Stop> {
+        let patience = if is_running { self.patience(stage) } else { QUIET };
+        Claim { plan: &self.plan, names, expect, arrived: &self.arrived, is_running }.come_true(stage, patience).await
+    }
+
+    async fn time(&self, stage: &mut Stage, name: &str, seconds: &RangeInclusive<usize>) -> Result<(), Stop> {
+        let start = self.first_arrival.ok_or_else(|| Stop::error("no package has arrived"))?;
+        let [least, most] = [seconds.start(), seconds.end()].map(|seconds| Duration::from_secs(*seconds as u64));
+        loop {
+            let before = start.elapsed();
+            if !watch::read(stage, self.plan.list(name)).await?.is_empty() {
+                let waited = start.elapsed();
+                require!(waited + SLACK >= least, "{} got a package after {waited:.1?}, not {least:?}", quote(name));
+                return Ok(());
+            }
+            require!(before <= most, "{} got no package within {most:?}", quote(name));
+            sleep(POLL).await;
+        }
+    }
+
+    async fn match_golden(&self, stage: &mut Stage) -> Result<(), Stop> {
+        let start = Instant::now();
+        loop {
+            let page = watch::page(stage, &self.plan).await?;
+            let golden = stage.golden(|| Ok(page.clone()))?;
+            if golden.body == page {
+                return Ok(());
+            } else if start.elapsed() >= self.patience(stage) {
+                return Err(Stop::fail(format!("the lists differ from {}", golden.file)).with_diff(golden.body, page));
+            }
+            sleep(POLL).await;
+        }
+    }
+}
+
+/// Does the work, unless the relay ends meanwhile.
+async fn alive(process: &mut Option<Process>, work: impl Future<Output = Result<(), Stop>>) -> Result<(), Stop> {
+    let Some(process) = process else { return work.await };
+    tokio::select! {
+        biased;
+        failure = process.failure() => Err(failure),
+        outcome = work => outcome,
+    }
+}
+
+async fn push(stage: &mut Stage, list: &List, packages: &[Package]) -> Result<(), Stop> {
+    Ok(stage.nodes[list.server].call(cmd("RPUSH").arg(list.key()).arg(packages)).await?)
+}
+
+async fn bait_is_left(stage: &mut Stage, plan: &Plan) -> Result<(), Stop> {
+    let is_there = watch::read(stage, plan.list(SOURCE)).await?.last().is_some_and(|package| package == BAIT);
+    let has_pushed = stage.nodes.iter().any(|node| node.tap.inspect(|sent| sent.iter().any(|one| one.is("RPUSH"))));
+    require!(is_there && !has_pushed, "the relay did not refuse the file: it took a package from the source");
+    Ok(())
+}
+
+fn numbered(prefix: &str, last: &mut usize, count: usize) -> Vec<Package> {
+    *last += count;
+    (*last - count + 1..=*last).map(|number| format!("{prefix}{number}").into_bytes()).collect()
+}

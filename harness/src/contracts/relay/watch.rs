@@ -1,0 +1,95 @@
+//! Reading the lists until they are as a step says.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use redis::cmd;
+use tokio::time::sleep;
+
+use super::Package;
+use super::expect::{Expect, Miss, lines};
+use super::plan::{List, Plan, SOURCE};
+use crate::error::{Stop, require};
+use crate::run::Stage;
+use crate::text::{count, quote, show};
+
+pub(super) const POLL: Duration = Duration::from_millis(20);
+/// A runaway list is not read to its end. No step brings this many packages.
+const MAX_READ: usize = 250_000;
+/// Larger lists are not shown as a diff.
+const MAX_DIFF_BYTES: usize = 64 << 10;
+
+pub(super) async fn read(stage: &mut Stage, list: &List) -> Result<Vec<Package>, Stop> {
+    match stage.nodes[list.server].call(cmd("LRANGE").arg((list.key(), 0, MAX_READ))).await {
+        Err(error) if error.code() == Some("WRONGTYPE") => {
+            Err(Stop::fail(format!("{} is not a list", quote(&list.name))))
+        }
+        other => Ok(other?),
+    }
+}
+
+/// What a step says of lists, with what it is judged against.
+pub(super) struct Claim<'a> {
+    pub(super) plan: &'a Plan,
+    pub(super) names: &'a [String],
+    pub(super) expect: &'a Expect,
+    pub(super) arrived: &'a [Package],
+    /// A relay that has ended will change nothing more, and may leave packages in the source.
+    pub(super) is_running: bool,
+}
+
+impl Claim<'_> {
+    /// Waits until it holds and the source is empty. `patience` is how long the lists may stand still once it is.
+    pub(super) async fn come_true(&self, stage: &mut Stage, patience: Duration) -> Result<(), Stop> {
+        let lists: Vec<_> = self.names.iter().map(|name| self.plan.list(name)).collect();
+        let source = self.plan.list(SOURCE);
+        let workers = source.number("children").unwrap_or(1) as usize;
+        let may_shrink = lists.iter().any(|list| list.key() == source.key() || list.number("deleteblock").is_some());
+        let (start, mut changed, mut before) = (Instant::now(), Instant::now(), Vec::new());
+        loop {
+            let waiting = if self.is_running { read(stage, source).await?.len() } else { 0 };
+            let mut held = Vec::new();
+            for list in &lists {
+                held.push(read(stage, list).await?);
+            }
+            if waiting > 0 || held != before {
+                changed = Instant::now();
+            }
+            let is_late = changed.elapsed() >= patience || start.elapsed() >= stage.timeout.max(patience);
+            match self.expect.judge(&held, self.arrived, workers) {
+                Ok(()) if waiting == 0 => return Ok(()),
+                Err(miss) if miss.is_final && !may_shrink => return Err(self.failure(miss, &held[0], "")),
+                Err(miss) if is_late => {
+                    let left = count(waiting, "package", "packages");
+                    let note = format!(" (after {:.1?}, with {left} left in the source)", start.elapsed());
+                    return Err(self.failure(miss, &held[0], &note));
+                }
+                _ => require!(!is_late, "the source still holds {}", count(waiting, "package", "packages")),
+            }
+            before = held;
+            sleep(POLL).await;
+        }
+    }
+
+    fn failure(&self, miss: Miss, held: &[Package], note: &str) -> Stop {
+        let names = self.names.iter().map(quote).collect::<Vec<_>>().join(" and ");
+        let stop = Stop::fail(format!("{names} {}{note}", miss.message));
+        let is_small = |packages: &[Package]| packages.iter().map(Vec::len).sum::<usize>() <= MAX_DIFF_BYTES;
+        match miss.expected.filter(|expected| is_small(expected) && is_small(held)) {
+            Some(expected) => stop.with_diff(lines(&expected), lines(held)),
+            None => stop,
+        }
+    }
+}
+
+/// The body of a golden page: each list once, from head to tail.
+pub(super) async fn page(stage: &mut Stage, plan: &Plan) -> Result<String, Stop> {
+    let (mut page, mut seen) = (String::new(), HashSet::new());
+    for list in plan.lists.iter().filter(|list| seen.insert((list.server, list.key()))) {
+        let packages = read(stage, list).await?;
+        let server = if list.server == 0 { String::new() } else { format!(" on server {}", list.server + 1) };
+        let length = count(packages.len(), "package", "packages");
+        page += &format!("{}{server}: {length}\n{}", show(list.key()), lines(&packages));
+    }
+    Ok(page)
+}

@@ -1,0 +1,158 @@
+//! The vocabulary, and what a whole scenario's steps come to.
+
+use serde_json::{Map, Value};
+
+use super::message::Format;
+use super::notification::{self, parse};
+use crate::contracts::Review;
+use crate::suite::Problem;
+use crate::suite::vocabulary::{Args, Definition, given, then, when};
+use crate::tap::{Effect, Fault};
+use crate::text::{printable, read_text, unknown};
+
+const SETTINGS: [&str; 8] = ["mode", "type", "destination", "default", "bin", "bins", "format", "metadata-key"];
+
+pub(crate) enum Action {
+    Settings(Map<String, Value>),
+    Occupy(String),
+    Notify(Vec<Value>),
+    Slow,
+    Refuse(String),
+    Cut(usize),
+    Recover,
+    Refused(String),
+    NothingSent,
+    Failed,
+    Records(Destination, Vec<u8>, Extent),
+    Member { message: usize, pointer: String, value: Value },
+    Newest { is_write: bool, generation: u64 },
+    Golden,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Destination {
+    pub(super) is_topic: bool,
+    pub(super) name: Vec<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    All,
+    End,
+    /// In order among repeats, or else the delivery has failed.
+    UnlessFailed,
+}
+
+#[rustfmt::skip]
+pub(super) fn all() -> Vec<Definition<Action>> {
+    vec![
+        given("the settings", "A table of names and values; an empty cell leaves one out. `bins` is a JSON list.", settings),
+        given("the key {string} holds a string", "So that it cannot be a queue.", |args| Ok(Action::Occupy(args.string()?))),
+        when("the database notifies",
+            "One `notify`, with a row for each notification. The columns, all optional: msg, record (a number that stands for a digest), \
+             namespace, set, gen, exp, lut, durable, and as JSON userKey and bins, where {\"$blob\": Base64} and {\"$geojson\": object} are those types.",
+            |args| Ok(Action::Notify(notification::read(args.table()?)?))),
+        when("Redis is slow to take the next message", "It is held for a moment, in which no answer may come.", |_| Ok(Action::Slow)),
+        when("Redis answers every message with {string}", "An error reply, until it recovers.",
+            |args| Ok(Action::Refuse(format!("-{}", printable(&args.string()?))))),
+        when("the connection is cut before message {int}", "Counted from now.", |args| Ok(Action::Cut(args.int_in(1..=10_000)?))),
+        when("Redis recovers", "Ends every fault.", |_| Ok(Action::Recover)),
+        then("the router is refused, with the name {string}", "`open` fails, and its message has this word.",
+            |args| Ok(Action::Refused(args.string()?))),
+        then("nothing has been sent", "No queue or topic has had a message.", |_| Ok(Action::NothingSent)),
+        then("the delivery fails", "Otherwise each `notify` must succeed.", |_| Ok(Action::Failed)),
+        then("the {word} {string} has the record(s) {text}", "A queue or topic has had just these messages, in order.",
+            |args| records(args, Extent::All)),
+        then("the {word} {string} ends with the record(s) {text}", "Whatever came before.", |args| records(args, Extent::End)),
+        then("either the delivery fails or the {word} {string} has the record(s) {text}", "In order, perhaps with repeats.",
+            |args| records(args, Extent::UnlessFailed)),
+        then("message {int} is", "A text block of JSON, compared by value. Messages are counted as the golden page lists them.", |args| {
+            let message = args.int_in(1..=10_000)?;
+            Ok(Action::Member { message, pointer: String::new(), value: parse("JSON", args.docstring()?)? })
+        }),
+        then("message {int} has {text} at {string}", "A JSON value at a JSON Pointer.", |args| {
+            let (message, value) = (args.int_in(1..=10_000)?, parse("JSON", args.raw())?);
+            Ok(Action::Member { message, value, pointer: args.string()? })
+        }),
+        then("a consumer that keeps the newest version ends with the {word} of generation {int}",
+            "A write or delete. It reads record 1's messages, and keeps the greatest lut and then gen.",
+            |args| Ok(Action::Newest { is_write: choice(args, "write", "delete")?, generation: args.int()? })),
+        then("the messages match the golden file", "Those of every queue and topic, by value.", |_| Ok(Action::Golden)),
+    ]
+}
+
+fn settings(args: &mut Args<'_>) -> Result<Action, Problem> {
+    let mut settings = Map::new();
+    for (line, name, value) in args.pairs()? {
+        let value = match name {
+            _ if !SETTINGS.contains(&name) => Err(unknown("setting", name, SETTINGS)),
+            _ if value.is_empty() => continue,
+            "bins" => parse::<Vec<String>>("list of names", value).map(Value::from),
+            _ => read_text(value).map(Value::from),
+        };
+        settings.insert(name.to_owned(), value.map_err(|cause| Problem::at(line, cause))?);
+    }
+    Ok(Action::Settings(settings))
+}
+
+fn choice(args: &mut Args<'_>, yes: &str, no: &str) -> Result<bool, Problem> {
+    let word = args.raw();
+    if word == yes || word == no { Ok(word == yes) } else { Err(unknown("word", word, [yes, no]).into()) }
+}
+
+fn records(args: &mut Args<'_>, extent: Extent) -> Result<Action, Problem> {
+    let destination = Destination { is_topic: choice(args, "topic", "queue")?, name: args.string()?.into_bytes() };
+    Ok(Action::Records(destination, parse("records", &format!("[{}]", args.raw()))?, extent))
+}
+
+pub(crate) struct Plan {
+    pub(super) settings: Map<String, Value>,
+    pub(super) format: Format,
+}
+
+impl Plan {
+    pub(super) fn new(actions: &[Action], review: &mut Review<'_>) -> Result<Self, Problem> {
+        let (mut settings, mut has_notified) = (Map::new(), false);
+        for (step, action) in actions.iter().enumerate() {
+            match action {
+                Action::Settings(_) | Action::Refused(_) if has_notified => {
+                    return Err(review.problem(step, "this step must come before the first notification"));
+                }
+                Action::Settings(more) => settings.extend(more.clone()),
+                Action::Notify(_) => has_notified = true,
+                Action::Failed | Action::Records(.., Extent::UnlessFailed)
+                    if !matches!(actions[..step].last(), Some(Action::Notify(_))) =>
+                {
+                    return Err(review.problem(step, "this step must follow a notification"));
+                }
+                Action::Golden => drop(review.golden(step)?),
+                _ => {}
+            }
+        }
+        let text = |name| settings.get(name).and_then(Value::as_str).unwrap_or_default();
+        if let (Some(Value::Array(chosen)), Some(bin)) = (settings.get("bins"), settings.get("bin"))
+            && !chosen.contains(bin)
+        {
+            review.needs_strict(0, "RTO-3")?;
+        }
+        let format = match text("format") {
+            "flat-json" => Format::FlatJson { metadata_key: text("metadata-key").to_owned() },
+            "message-pack" => Format::MessagePack,
+            _ => Format::Json,
+        };
+        Ok(Self { settings, format })
+    }
+
+    /// The command that carries a message.
+    fn command(&self) -> &'static str {
+        if self.settings.get("type").is_some_and(|kind| kind == "topic") { "PUBLISH" } else { "XADD" }
+    }
+
+    pub(super) fn fault_at(&self, message: usize, effect: Effect) -> Fault {
+        Fault::at(message, self.command(), effect)
+    }
+
+    pub(super) fn fault_at_every_message(&self, effect: Effect) -> Fault {
+        Fault::at_every(self.command(), effect)
+    }
+}

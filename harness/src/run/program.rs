@@ -1,0 +1,51 @@
+//! Subjects that are programs of their own, and how the reference becomes one: this process starts itself again.
+
+use std::ffi::OsString;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::Error;
+use crate::contracts::{self, Role};
+use crate::error::Stop;
+
+static OFFERED: AtomicBool = AtomicBool::new(false);
+
+/// Says that this executable runs a reference when it is given that reference's arguments.
+pub(crate) fn offer() {
+    OFFERED.store(true, Ordering::Relaxed);
+}
+
+/// Whether this process was started to be a reference.
+pub(super) fn is_asked_for() -> bool {
+    let given: Vec<_> = std::env::args_os().skip(1).collect();
+    contracts::ALL.iter().any(|contract| match contract.role {
+        Role::Program(args) => {
+            args.len() == given.len() && args.iter().zip(&given).all(|(arg, given)| is_placeholder(arg) || given == arg)
+        }
+        Role::Adapter(_) | Role::Server => false,
+    })
+}
+
+pub(super) fn reference(args: &[&str]) -> Result<Vec<OsString>, Stop> {
+    if !OFFERED.load(Ordering::Relaxed) {
+        return Err(Stop::Unsupported(
+            "this reference is a program: only `sinkcheck` and `test_main` can start it".into(),
+        ));
+    }
+    let own = std::env::current_exe().map_err(Stop::error)?;
+    Ok([own.into()].into_iter().chain(args.iter().map(Into::into)).collect())
+}
+
+/// Refuses a command that could never be given what the reference is.
+pub(super) fn vet(contract: &str, args: &[&str], command: &[OsString]) -> Result<(), Error> {
+    let is_given = |arg: &str| command.iter().skip(1).any(|word| word.to_string_lossy().contains(arg));
+    match args.iter().find(|arg| is_placeholder(arg) && !is_given(arg)) {
+        Some(arg) => Err(Error::Usage(format!(
+            "the command lacks {arg}; the form is: sinkcheck check --contract {contract} -- PROGRAM {arg}"
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn is_placeholder(arg: &str) -> bool {
+    arg.starts_with('{')
+}
