@@ -1,0 +1,195 @@
+Feature: Redis Cluster
+  Additional hosts select a cluster. The streams "a", "b" and "c" start on three different nodes.
+
+  Background:
+    Given the connection setting commandTimeoutSeconds is 5
+
+  @CONN-8 @CONN-5 @CONN-1 @DLV-1
+  Scenario: Entities on different nodes are all written
+    Given a cluster of three nodes
+    When the sink connects
+    Then the sink has sent PING
+    Given the entity "b" with the key "id"
+    When the source inserts 2 rows
+    Given the entity "c" with the key "id"
+    When the source inserts 2 rows
+    Given the entity "a" with the key "id"
+    When the source inserts 2 rows
+    Then the streams "a", "b", "c" are on different nodes
+    And every XADD comes from a connection named "gluesync-redis-streams"
+    And the streams match the golden file
+
+  @CONN-8 @KEY-1 @TRIM-2
+  Scenario: A key is routed as it is written, hash tag and all
+    Given a cluster of three nodes
+    And the settings
+      | trimStrategy | MAXLEN |
+      | trimMaxLen   | 1000   |
+    And the entity "t" with the key "id"
+    And the entity's streamKey is {a}:orders
+    When the source inserts 1 row
+    Given the entity's streamKey is orders:{b}
+    When the source inserts 1 row
+    Given the entity's streamKey is {}注文
+    When the source inserts 1 row
+    And the source truncates
+    Then the only streams are "{a}:orders", "orders:{b}", "{}注文"
+    And every XADD carries MAXLEN ~ 1000
+    And the streams match the golden file
+
+  @CONN-8
+  Scenario Outline: One live seed is enough
+    Given a cluster whose <seeds>
+    And the connection setting commandTimeoutSeconds is 2
+    Given the entity "b" with the key "id"
+    When the source inserts 2 rows
+    Given the entity "c" with the key "id"
+    When the source inserts 2 rows
+    Given the entity "a" with the key "id"
+    When the source inserts 2 rows
+    Then the streams "a", "b", "c" are on different nodes
+
+    Examples:
+      | case                                | seeds                      |
+      | the first is dead                   | first seed is dead         |
+      | one with no port takes the main one | only live seed has no port |
+
+  @CONN-8 @CONN-4
+  Scenario: The database is ignored
+    Given a cluster of three nodes
+    And the connection setting databaseName is 3
+    Given the entity "b" with the key "id"
+    When the source inserts 2 rows
+    Given the entity "c" with the key "id"
+    When the source inserts 2 rows
+    Given the entity "a" with the key "id"
+    When the source inserts 2 rows
+    Then every XADD goes to database 0
+
+  @CONN-8 @CONN-2
+  Scenario: Every node is signed in to
+    Given a cluster whose first seed is dead
+    And the server has only the user "app" with the password "s3cret"
+    And the connection settings
+      | username | app    |
+      | password | s3cret |
+    Given the entity "b" with the key "id"
+    When the source inserts 2 rows
+    Given the entity "c" with the key "id"
+    When the source inserts 2 rows
+    Given the entity "a" with the key "id"
+    When the source inserts 2 rows
+    Then every XADD comes from the user "app"
+
+  @CONN-8 @CONN-7
+  Scenario: Every node is reached over TLS
+    Given a cluster of three nodes
+    And the server uses TLS with a certificate from the known authority
+    And the sink is given the trust store
+    And the connection setting enableTls is true
+    Given the entity "b" with the key "id"
+    When the source inserts 2 rows
+    Given the entity "c" with the key "id"
+    When the source inserts 2 rows
+    Given the entity "a" with the key "id"
+    When the source inserts 2 rows
+    Then the streams "a", "b", "c" are on different nodes
+
+  @CONN-8 @DLV-5
+  Scenario: A slot moves between writes
+    Given a cluster of three nodes
+    And the entity "a" with the key "id"
+    When the source inserts 2 rows
+    And the slot of "a" moves
+    And the source inserts 2 rows
+    And the slot of "a" moves
+    And the source inserts 1 row
+    Then the stream "a" holds the rows 1 to 5
+    And the streams match the golden file
+
+  @CONN-8 @DLV-5 @CONN-5
+  Scenario Outline: A slot moves during a write, and the order holds
+    Given a cluster of three nodes
+    And the setting pipelineBatchSize is 2
+    And the entity "a" with the key "id"
+    When the source inserts 1 row
+    Given the slot <moves> before XADD <nth>
+    When the source inserts 6 rows
+    Then the write succeeds
+    And the stream "a" holds the rows 1 to 7
+    And every XADD comes from a connection named "gluesync-redis-streams"
+    And the streams match the golden file
+
+    Examples:
+      | case            | moves          | nth |
+      | between batches | moves          | 3   |
+      | inside a batch  | moves          | 4   |
+      | with ASK        | starts to move | 3   |
+
+  @CONN-8 @DLV-5
+  Scenario: A cut is retried on a node that is not the first seed
+    Given a cluster of three nodes
+    And the entity "a" with the key "id"
+    And the connection is cut after XADD 2
+    When the source inserts 3 rows
+    Then the stream "a" holds the rows 1 to 3
+    And the streams match the golden file
+
+  @CONN-8 @DLV-5
+  Scenario: A node that is down keeps no other from being written, and is used again
+    Given a cluster of three nodes
+    Given the entity "b" with the key "id"
+    When the source inserts 2 rows
+    Given the entity "c" with the key "id"
+    When the source inserts 2 rows
+    Given the entity "a" with the key "id"
+    When the source inserts 2 rows
+    When the node of "b" goes down
+    And the source inserts 1 row
+    And the node comes back
+    Given the entity "b" with the key "id"
+    When the source inserts 1 row
+    Then the stream "a" holds the rows 5 to 7
+    And the stream "b" holds the rows 1, 2, 8
+    And the streams match the golden file
+
+  @CONN-8 @DLV-5 @DLV-4 @O-17
+  Scenario: A write to a node that is down for a while may fail, but the sink recovers
+    Given a cluster of three nodes
+    And the entity "a" with the key "id"
+    When the source inserts 1 row
+    Given the stream's server is down for the first 300 ms of the write
+    When the source inserts 2 rows
+    Then the write may fail
+    When the source inserts 1 row
+    Then the stream "a" holds the rows 1, maybe 2, maybe 3, 4
+    And the streams match the golden file
+
+  @CONN-8 @DLV-6 @DLV-7
+  Scenario: An error reply fails the write in a cluster too
+    Given a cluster of three nodes
+    And the entity "a" with the key "id"
+    When the source inserts 1 row
+    Given XADD 2 is answered with the error "OOM command not allowed when used memory > 'maxmemory'."
+    When the source inserts 3 rows
+    Then the write fails
+    When the source inserts 1 row
+    Then the stream "a" holds the rows 1, 2, maybe 4, 5
+    And the streams match the golden file
+
+  @CONN-8 @DLV-4 @O-22
+  Scenario Outline: A passing error is retried or fails the write, and is never taken for success
+    Given a cluster of three nodes
+    And the entity "a" with the key "id"
+    When the source inserts 1 row
+    Given XADD 2 is answered with the error "<case> <text>"
+    When the source inserts 3 rows
+    Then the write may fail
+    And the streams match the golden file
+
+    Examples:
+      | case        | text                                           |
+      | CLUSTERDOWN | The cluster is down                            |
+      | TRYAGAIN    | Multiple keys request during rehashing of slot |
+      | LOADING     | Redis is loading the dataset in memory         |
+      | READONLY    | You can't write against a read only replica.   |

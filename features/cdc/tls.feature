@@ -1,0 +1,119 @@
+Feature: TLS
+  The server's certificate is verified, unless that is turned off.
+
+  Background:
+    Given the connection settings
+      | enableTls             | true |
+      | commandTimeoutSeconds | 5    |
+
+  @CONN-7 @DLV-5
+  Scenario Outline: A certificate from the trust store's authority is accepted, after a reconnection too
+    Given the server uses TLS with a certificate from the known authority
+    And the sink is given the trust store
+    And the connection settings
+      | host                   | <host>  |
+      | trustServerCertificate | <trust> |
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    Given the connection is cut before XADD 2
+    When the source inserts 2 rows
+    Then the stream "t" holds the rows 1 to 3
+    And the streams match the golden file
+
+    Examples:
+      | case       | host      | trust    |
+      | by address | 127.0.0.1 | (absent) |
+      | by name    | localhost | false    |
+
+  @CONN-7 @CFG-1
+  Scenario Outline: A certificate from an unknown authority is refused
+    Given the server uses TLS with a certificate from an unknown authority
+    And the sink is given the trust store
+    And the connection setting trustServerCertificate is <trust>
+    When the sink connects
+    Then connecting fails
+
+    Examples:
+      | case                    | trust    |
+      | by default              | (absent) |
+      | when verification is on | false    |
+
+  @CONN-7 @CFG-1
+  Scenario Outline: With no trust store, the platform's does not know a private authority
+    Given the server uses TLS with a certificate from the known authority
+    And the connection settings
+      | certificatePath     | <unset> |
+      | certificatePassword | <unset> |
+    When the sink connects
+    Then connecting fails
+
+    Examples:
+      | case     | unset    |
+      | left out | (absent) |
+      | null     | null     |
+
+  @CONN-7 @CFG-1 @DLV-5
+  Scenario Outline: trustServerCertificate accepts an unknown authority
+    Given the server uses TLS with a certificate from an unknown authority
+    And the connection setting trustServerCertificate is true
+    And <store>
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    And the server closes the idle connections
+    And the source inserts 1 row
+    Then the stream "t" holds the rows 1, 2
+    And the streams match the golden file
+
+    Examples:
+      | case                | store                                          |
+      | with no trust store | the connection setting certificatePath is null |
+      | with one            | the sink is given the trust store              |
+
+  @CONN-7
+  Scenario: trustServerCertificate accepts a certificate for another host
+    Given the server uses TLS with a certificate for another host
+    And the connection setting trustServerCertificate is true
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    Then the stream "t" holds the row 1
+
+  @CONN-7
+  Scenario: The sink does not fall back to plain text
+    Given the connection settings
+      | trustServerCertificate | true |
+      | commandTimeoutSeconds  | 2    |
+    When the sink connects
+    Then connecting fails
+
+  @CONN-7 @CONN-2 @CONN-4 @CONN-5
+  Scenario: Credentials, database and name hold under TLS
+    Given the server uses TLS with a certificate from the known authority
+    And the server has only the user "app" with the password "s3cret"
+    And the sink is given the trust store
+    And the connection settings
+      | username     | app    |
+      | password     | s3cret |
+      | databaseName | 3      |
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    Then every XADD comes from the user "app"
+    And every XADD goes to database 3
+    And every XADD comes from a connection named "gluesync-redis-streams"
+    And the streams match the golden file
+
+  @CONN-7 @CONN-6 @DLV-5
+  Scenario: The timeout holds under TLS
+    Given the server uses TLS with a certificate from the known authority
+    And the sink is given the trust store
+    And the connection setting commandTimeoutSeconds is 2
+    And the entity "t" with the key "id"
+    And the connection stalls before XADD 1
+    When the source inserts 1 row
+    Then the stream "t" holds the row 1
+
+  @CONN-7 @O-23 @strict
+  Scenario: A certificate for another host is refused
+    Given the server uses TLS with a certificate for another host
+    And the sink is given the trust store
+    When the sink connects
+    Then connecting fails
