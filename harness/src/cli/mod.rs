@@ -5,6 +5,7 @@ mod browse;
 mod check;
 mod encode;
 mod export;
+mod fuzz;
 mod generate;
 mod init;
 mod progress;
@@ -26,6 +27,8 @@ use crate::text::printable;
 enum Command {
     /// Judge a subject against a contract
     Check(check::Args),
+    /// Judge a cdc sink on random scenarios, and shrink the first that fails
+    Fuzz(fuzz::Args),
     /// List the scenarios' ids
     List(browse::ListArgs),
     /// List the steps that scenarios can use
@@ -53,6 +56,7 @@ pub fn main() -> ExitCode {
     crate::run::program::offer();
     let status = match Command::parse() {
         Command::Check(args) => check::run(args),
+        Command::Fuzz(args) => fuzz::run(args),
         Command::List(args) => browse::list(args),
         Command::Steps(args) => browse::steps(&args),
         Command::Export(args) => export::run(&args),

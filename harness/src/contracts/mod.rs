@@ -12,6 +12,7 @@ mod streams;
 use std::sync::LazyLock;
 
 pub use cdc::Sink;
+pub(crate) use cdc::fuzz;
 pub(crate) use registered::{Compiled, Performance, Registered};
 pub(crate) use review::{Needs, Review};
 

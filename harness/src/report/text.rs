@@ -40,15 +40,24 @@ pub(crate) fn report(report: &Report) -> String {
             printable(reason)
         );
     }
+    format!("{out}{}{}\n{}\n", remarks(report), tally(report), styled_verdict(report, report.exit_status()))
+}
+
+/// The warnings, and why the run ended early.
+pub(crate) fn remarks(report: &Report) -> String {
+    let mut out = String::new();
     for warning in &report.warnings {
         let _ = writeln!(out, "{WARY}warning{WARY:#}: {}", printable(warning));
     }
     if let Some(reason) = &report.stopped {
         let _ = writeln!(out, "{WARY}stopped early{WARY:#}: {reason}");
     }
-    let style = [GOOD, BAD, WARY][usize::from(report.exit_status())];
-    let _ = writeln!(out, "{}\n{style}{}{style:#}", tally(report), verdict(report));
     out
+}
+
+pub(crate) fn styled_verdict(report: &Report, exit_status: u8) -> String {
+    let style = [GOOD, BAD, WARY][usize::from(exit_status)];
+    format!("{style}{}{style:#}", verdict(report, exit_status))
 }
 
 /// Splits off the failures to show in full: the first for each broken rule, and then the earliest.
@@ -79,9 +88,9 @@ pub(crate) fn tally(report: &Report) -> String {
 }
 
 /// One sentence that names the subject, the contracts and the server.
-pub(crate) fn verdict(report: &Report) -> String {
+pub(crate) fn verdict(report: &Report, exit_status: u8) -> String {
     let subject = excerpt(format!("{} {}", report.subject.name, report.subject.version).trim(), 120);
-    let verb = ["conforms to", "does not conform to", "could not be judged by"][usize::from(report.exit_status())];
+    let verb = ["conforms to", "does not conform to", "could not be judged by"][usize::from(exit_status)];
     let strictly = if report.strict { " (strict)" } else { "" };
     let but =
         if report.conforms() && report.count(Outcome::KnownFailure) > 0 { ", but for its known failures" } else { "" };

@@ -104,7 +104,7 @@ pub(crate) fn index<'a>(
     out
 }
 
-fn write_table(out: &mut String, table: &[Row]) {
+pub(crate) fn write_table(out: &mut String, table: &[Row]) {
     let cell = |text: &String| printable(text).replace('|', "\\|");
     let rows: Vec<Vec<String>> = table.iter().map(|row| row.cells.iter().map(cell).collect()).collect();
     // One long cell should not pad every other row to its length.

@@ -4,6 +4,7 @@
 //! entries against them. Only `golden::draft` calls the reference encoder, and only when a page is being written.
 
 mod compare;
+pub(crate) mod fuzz;
 mod golden;
 mod play;
 mod scenario;
