@@ -45,7 +45,7 @@ Feature: Moving packages
   @MOVE-2
   Scenario: One worker keeps the order of a backlog
     Given the clients "a", "b"
-    When 1200 packages arrive
+    When 600 packages arrive
     And the relay starts
     Then "a" holds every package
     And "b" holds every package

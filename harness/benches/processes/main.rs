@@ -4,12 +4,14 @@ mod audit;
 mod encode;
 mod encoder;
 mod measure;
+mod relay;
 mod simulator;
 
 const COMPARISONS: &[(&str, fn())] = &[
     ("encode", encode::compare),
     ("encoder", encoder::compare),
     ("audit", audit::compare),
+    ("relay", relay::compare),
     ("simulator", simulator::compare),
 ];
 

@@ -1,6 +1,7 @@
 //! The `sinkcheck` binary, run as a user runs it.
 
 mod init;
+mod relay;
 mod schema;
 mod serve;
 mod streams;

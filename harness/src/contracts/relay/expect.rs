@@ -19,7 +19,6 @@ pub(crate) enum Expect {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Order {
     Kept,
-    Reversed,
     Any,
     Even,
     KeptWithRepeats,
@@ -56,7 +55,6 @@ impl Expect {
         match self {
             Self::Exactly(expected) => exactly(held, expected),
             Self::Every(Order::Kept) => exactly(held, arrived),
-            Self::Every(Order::Reversed) => exactly(held, &arrived.iter().rev().cloned().collect::<Vec<_>>()),
             Self::Every(order) => all_there(*order, lists, arrived, workers),
             Self::Length(wanted) if held.len() == *wanted => Ok(()),
             Self::Length(wanted) => miss(format!("holds {}, not {wanted}", length()), held.len() > *wanted),

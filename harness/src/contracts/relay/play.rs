@@ -25,6 +25,8 @@ const QUIET: Duration = Duration::from_millis(200);
 /// The clocks of a relay and of the harness may differ by this much.
 const SLACK: Duration = Duration::from_millis(100);
 const RESTART: Duration = Duration::from_secs(1);
+/// The commands that can push to a list on another server.
+const PUSHES: [&str; 4] = ["RPUSH", "EVAL", "EVALSHA", "FCALL"];
 const BAIT: &[u8] = b"waiting";
 
 pub(crate) struct Relay {
@@ -168,7 +170,9 @@ impl Relay {
             Event::NextPush(name, mishap) => {
                 let server = plan.list(name).server;
                 let effect = if let Mishap::Tap(effect) = mishap { effect.clone() } else { Effect::Pause };
-                stage.nodes[server].tap.inject(Fault::at(1, "RPUSH", effect));
+                for command in PUSHES {
+                    stage.nodes[server].tap.inject(Fault::at(1, command, effect.clone()));
+                }
                 (self.world.mishap, self.world.has_had_mishap) = (Some((server, mishap.clone())), true);
                 Ok(())
             }
@@ -199,7 +203,7 @@ impl Relay {
                 sleep(POLL).await;
             }
         };
-        alive(&mut self.process, stage.within("the relay to push with RPUSH", struck)).await?;
+        alive(&mut self.process, stage.within("the relay to push", struck)).await?;
         match mishap {
             Mishap::Tap(_) => return Ok(()),
             Mishap::Kill => self.stop(stage, Signal::Kill).await?,

@@ -151,7 +151,6 @@ fn checks() -> Vec<Definition<Action>> {
             |args| list(args, |args| Ok(Expect::EndsWith(args.byte_strings()?)))),
         then("{string} holds every package", "All that have arrived, once each and in order.",
             |args| list(args, |_| Ok(Expect::Every(Order::Kept)))),
-        then("{string} holds every package, in reverse order", "Once each.", |args| list(args, |_| Ok(Expect::Every(Order::Reversed)))),
         then("{string} holds every package, in any order", "Once each.", |args| list(args, |_| Ok(Expect::Every(Order::Any)))),
         then("{string} holds every package, perhaps with repeats", "They are a subsequence of the list, which holds nothing else.",
             |args| list(args, |_| Ok(Expect::Every(Order::KeptWithRepeats)))),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use redis::cmd;
+use redis::{Cmd, FromRedisValue, cmd};
 use tokio::time::sleep;
 
 use super::Package;
@@ -20,7 +20,15 @@ const MAX_READ: usize = 250_000;
 const MAX_DIFF_BYTES: usize = 64 << 10;
 
 pub(super) async fn read(stage: &mut Stage, list: &List) -> Result<Vec<Package>, Stop> {
-    match stage.nodes[list.server].call(cmd("LRANGE").arg((list.key(), 0, MAX_READ))).await {
+    ask(stage, list, cmd("LRANGE").arg((list.key(), 0, MAX_READ))).await
+}
+
+async fn length(stage: &mut Stage, list: &List) -> Result<usize, Stop> {
+    ask(stage, list, cmd("LLEN").arg(list.key())).await
+}
+
+async fn ask<T: FromRedisValue>(stage: &mut Stage, list: &List, command: &Cmd) -> Result<T, Stop> {
+    match stage.nodes[list.server].call(command).await {
         Err(error) if error.code() == Some("WRONGTYPE") => {
             Err(Stop::fail(format!("{} is not a list", quote(&list.name))))
         }
@@ -45,17 +53,19 @@ impl Claim<'_> {
         let source = self.plan.list(SOURCE);
         let workers = source.number("children").unwrap_or(1) as usize;
         let may_shrink = lists.iter().any(|list| list.key() == source.key() || list.number("deleteblock").is_some());
-        let (start, mut changed, mut before) = (Instant::now(), Instant::now(), Vec::new());
+        let (start, mut moved, mut before) = (Instant::now(), Instant::now(), (0, Vec::new()));
         loop {
-            let waiting = if self.is_running { read(stage, source).await?.len() } else { 0 };
+            let waiting = if self.is_running { length(stage, source).await? } else { 0 };
             let mut held = Vec::new();
             for list in &lists {
                 held.push(read(stage, list).await?);
             }
-            if waiting > 0 || held != before {
-                changed = Instant::now();
+            if (waiting, &held) != (before.0, &before.1) {
+                moved = Instant::now();
             }
-            let is_late = changed.elapsed() >= patience || start.elapsed() >= stage.timeout.max(patience);
+            // A slow relay is not a wrong one, so only a standstill is timed; but one that goes in circles must end too.
+            let limit = stage.timeout.max(patience);
+            let is_late = moved.elapsed() >= if waiting > 0 { limit } else { patience } || start.elapsed() >= limit * 5;
             match self.expect.judge(&held, self.arrived, workers) {
                 Ok(()) if waiting == 0 => return Ok(()),
                 Err(miss) if miss.is_final && !may_shrink => return Err(self.failure(miss, &held[0], "")),
@@ -66,8 +76,8 @@ impl Claim<'_> {
                 }
                 _ => require!(!is_late, "the source still holds {}", count(waiting, "package", "packages")),
             }
-            before = held;
-            sleep(POLL).await;
+            before = (waiting, held);
+            sleep(if waiting > 10 { POLL * 5 } else { POLL }).await;
         }
     }
 

@@ -1,0 +1,3 @@
+//! Faulty and correct implementations, judged by the suite.
+
+mod routing;
