@@ -1,0 +1,74 @@
+//! `encode`, `generate` and `audit`.
+
+mod audit;
+mod debezium;
+mod encode;
+mod servers;
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use redis::FromRedisValue;
+use serde_json::Value;
+
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+fn command(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_sinkcheck"));
+    command.args(arguments).env("NO_COLOR", "1").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
+    let mut child = command(arguments).spawn().unwrap();
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
+    // A command that refuses its input need not read all of it.
+    std::thread::spawn(move || stdin.write_all(&input));
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+/// The same, with these settings behind `--config`.
+fn run_with(settings: impl AsRef<[u8]>, arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, settings).unwrap();
+    run(&[arguments, &["--config", file.path().to_str().unwrap()]].concat(), input)
+}
+
+impl Run {
+    #[track_caller]
+    fn ends(self, status: i32, words: &str) -> Self {
+        let said = format!("{}{}", self.out, self.err);
+        assert!(
+            self.status == status && said.contains(words),
+            "not {status} and {words:?}, but {}: {said}",
+            self.status
+        );
+        self
+    }
+
+    /// What `--format json` printed: for each entry its stream and fields, without the sink's clock.
+    #[track_caller]
+    fn entries(self) -> Vec<String> {
+        let entry = |line: &str| {
+            let entry: Value = serde_json::from_str(line).unwrap();
+            let fields: Vec<(String, String)> = serde_json::from_value(entry["fields"].clone()).unwrap();
+            let fields =
+                fields.iter().filter(|(name, _)| name != "_ts_ms").map(|(name, value)| format!(" {name}={value}"));
+            format!("{}{}", entry["stream"].as_str().unwrap(), fields.collect::<String>())
+        };
+        self.ends(0, "").out.lines().map(entry).collect()
+    }
+}
+
+/// One command, whose words stand between spaces.
+fn call<T: FromRedisValue>(url: &str, words: &str) -> T {
+    let mut connection = redis::Client::open(url).unwrap().get_connection().unwrap();
+    let mut command = redis::Cmd::new();
+    words.split(' ').fold(&mut command, |command, word| command.arg(word)).query(&mut connection).unwrap()
+}

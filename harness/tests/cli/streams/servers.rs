@@ -1,0 +1,118 @@
+//! `--to` and `audit` on real servers: a cluster, TLS, and a user who may only read.
+
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use super::audit::{accused, report};
+use super::{call, command, run};
+
+struct Redis {
+    child: Child,
+    url: String,
+    port: u16,
+    /// The cluster's bus, or TLS.
+    second_port: u16,
+    _folder: TempDir,
+}
+
+impl Redis {
+    /// `SECOND` in an argument stands for a second free port. Another test may take a port first, so it tries again.
+    fn start(arguments: &[&str]) -> Self {
+        let attempt = |_| {
+            let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+            let [port, second_port] = listeners.map(|listener| listener.local_addr().unwrap().port());
+            let (folder, mut command) = (tempfile::tempdir().unwrap(), Command::new("redis-server"));
+            command.args(["--bind", "127.0.0.1", "--save", "", "--port", &port.to_string()]).current_dir(&folder);
+            command.args(arguments.iter().map(|argument| argument.replace("SECOND", &second_port.to_string())));
+            let child = command.stdout(Stdio::piped()).spawn().unwrap();
+            let mut redis =
+                Self { child, url: format!("redis://127.0.0.1:{port}"), port, second_port, _folder: folder };
+            let mut log = BufReader::new(redis.child.stdout.as_mut().unwrap()).lines();
+            log.any(|line| line.unwrap().contains("Ready to accept")).then_some(redis)
+        };
+        (0..5).find_map(attempt).expect("redis-server starts")
+    }
+}
+
+impl Drop for Redis {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn cluster() -> [Redis; 2] {
+    let nodes = [(); 2].map(|()| Redis::start(&["--cluster-enabled", "yes", "--cluster-port", "SECOND"]));
+    call::<()>(&nodes[0].url, "CLUSTER ADDSLOTSRANGE 0 8191");
+    call::<()>(&nodes[1].url, "CLUSTER ADDSLOTSRANGE 8192 16383");
+    call::<()>(&nodes[0].url, &format!("CLUSTER MEET 127.0.0.1 {} {}", nodes[1].port, nodes[1].second_port));
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !nodes.iter().all(|node| call::<String>(&node.url, "CLUSTER INFO").contains("cluster_state:ok")) {
+        assert!(Instant::now() < deadline, "the cluster does not form");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    nodes
+}
+
+#[test]
+#[ignore = "needs redis-server"]
+fn any_node_of_a_cluster_will_do() {
+    let nodes = cluster();
+    run(&["generate", "--count", "3000", "--to", &nodes[0].url], "").ends(0, "3000 changes were stored");
+    assert!(nodes.iter().all(|node| call::<u64>(&node.url, "DBSIZE") > 0), "the streams are spread");
+    run(&["audit", &nodes[1].url], "").ends(0, "3000 entries in 5 streams");
+
+    // The slot of `bar` is the first node's, and that of `foo` the second's.
+    let change = |table| format!(r#"{{"table":"{table}","keys":[],"op":"insert","after":{{}}}}"#);
+    call::<()>(&nodes[0].url, "SET bar text");
+    let input = ["foo", "{foo}2", "bar", "{foo}2"].map(change).concat();
+    run(&["encode", "--to", &nodes[0].url], input).ends(2, "2 changes were stored");
+
+    // While a slot moves, its new keys are on the node that imports it.
+    let [first, second] = nodes.each_ref().map(|node| call::<String>(&node.url, "CLUSTER MYID"));
+    call::<()>(&nodes[0].url, &format!("CLUSTER SETSLOT 12182 IMPORTING {second}"));
+    call::<()>(&nodes[1].url, &format!("CLUSTER SETSLOT 12182 MIGRATING {first}"));
+    run(&["encode", "--to", &nodes[0].url], change("{foo}3")).ends(0, "1 change was stored");
+    run(&["audit", &nodes[0].url, "foo", "{foo}3"], "").ends(0, "2 entries in 2 streams");
+
+    let id: String = call(&nodes[1].url, "XADD foo * _op insert");
+    assert_eq!(accused(&report(&nodes[0].url, 1)), [format!(r#"FLAT-2 ["{id}"]"#)]);
+}
+
+#[test]
+#[ignore = "needs redis-server"]
+fn tls_is_verified_and_audit_needs_no_right_to_write() {
+    let (folder, signed) =
+        (tempfile::tempdir().unwrap(), rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap());
+    let [certificate, key] =
+        [("cert.pem", signed.cert.pem()), ("key.pem", signed.signing_key.serialize_pem())].map(|(name, pem)| {
+            std::fs::write(folder.path().join(name), pem).unwrap();
+            folder.path().join(name).display().to_string()
+        });
+    let redis = Redis::start(&[
+        "--tls-port",
+        "SECOND",
+        "--tls-auth-clients",
+        "no",
+        "--tls-cert-file",
+        &certificate,
+        "--tls-key-file",
+        &key,
+    ]);
+    call::<()>(&redis.url, "ACL SETUSER reader on >hunter2 ~* +ping +scan +xrange");
+    let url = |user: &str| format!("rediss://{user}127.0.0.1:{}", redis.second_port);
+
+    run(&["generate", "--to", &url("")], "").ends(2, "TLS failed");
+    run(&["generate", "--count", "3000", "--to", &(url("") + "#insecure")], "").ends(0, "3000 changes were stored");
+    let audit = command(&["audit", &url("reader:hunter2@")]).env("SSL_CERT_FILE", &certificate).output().unwrap();
+    let said = String::from_utf8([audit.stdout, audit.stderr].concat()).unwrap();
+    assert!(
+        audit.status.success() && said.contains("3000 entries in 5 streams") && !said.contains("hunter2"),
+        "{said}"
+    );
+    assert!(!run(&["audit", &(url("reader:hunter3@") + "#insecure")], "").ends(2, "WRONGPASS").err.contains("hunter3"));
+}
