@@ -42,7 +42,7 @@ pub struct Check {
 /// The scenarios of a run.
 pub(crate) struct Programme {
     pub(crate) contracts: Vec<&'static Registered>,
-    pub(crate) suite: Suite,
+    pub(crate) suite: Arc<Suite>,
     pub(crate) selected: Vec<Arc<Case>>,
     pub(crate) known_failures: HashSet<String>,
 }
@@ -208,14 +208,15 @@ impl Check {
 
     pub(crate) fn programme(&self, hello: Option<&Hello>, pages: Pages) -> Result<Programme, Error> {
         let contracts = self.contracts(hello)?;
-        let folders =
-            self.suites.iter().map(|folder| Source::from_folder(folder).map_err(|cause| Error::Suite(vec![cause])));
-        let sources: Vec<_> =
-            self.builtin.then(|| Ok(Source::builtin())).into_iter().chain(folders).collect::<Result<_, _>>()?;
-        if sources.is_empty() {
-            return Err(Error::Usage("--no-builtin leaves no scenario; add --suite DIR".into()));
-        }
-        let suite = Suite::load(sources, &contracts, pages)?;
+        let suite = match (self.builtin, &self.suites[..], pages) {
+            (false, [], _) => return Err(Error::Usage("--no-builtin leaves no scenario; add --suite DIR".into())),
+            (true, [], Pages::Check) => Suite::builtin(&contracts)?,
+            (_, folders, _) => {
+                let read = |folder: &PathBuf| Source::from_folder(folder).map_err(|cause| Error::Suite(vec![cause]));
+                let sources = self.builtin.then(|| Ok(Source::builtin())).into_iter().chain(folders.iter().map(read));
+                Arc::new(Suite::load(sources.collect::<Result<_, _>>()?, &contracts, pages)?)
+            }
+        };
         let selected = self.selection.apply(&suite.cases)?;
         let known = self.known_failures.as_ref().map(|file| select::known_failures(file, &suite.cases));
         Ok(Programme { contracts, selected, known_failures: known.transpose()?.unwrap_or_default(), suite })

@@ -10,8 +10,8 @@ mod source;
 mod tests;
 pub(crate) mod vocabulary;
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) use gherkin::{Row, Step, misspelt_step};
 pub(crate) use scenario::Scenario;
@@ -104,6 +104,19 @@ pub(crate) struct Suite {
 }
 
 impl Suite {
+    /// The built-in suite alone. It cannot change, so a process that runs many checks reads it once.
+    pub(crate) fn builtin(contracts: &[&'static Registered]) -> Result<Arc<Self>, Error> {
+        static LOADED: Mutex<BTreeMap<Vec<&str>, Arc<Suite>>> = Mutex::new(BTreeMap::new());
+        let names: Vec<_> = contracts.iter().map(|contract| contract.name).collect();
+        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(suite) = loaded.get(&names) {
+            return Ok(suite.clone());
+        }
+        let suite = Arc::new(Self::load(vec![Source::builtin()], contracts, Pages::Check)?);
+        loaded.insert(names, suite.clone());
+        Ok(suite)
+    }
+
     /// Reads and lints all that belongs to these contracts, and reports every mistake at once.
     pub(crate) fn load(sources: Vec<Source>, contracts: &[&'static Registered], pages: Pages) -> Result<Self, Error> {
         let mut loader = Loader { contracts, pages, cases: Vec::new(), places: HashMap::new(), problems: Vec::new() };
