@@ -12,7 +12,7 @@ use crate::text::excerpt;
 
 const NAMES: [&str; 4] = ["in", "out", "drop", "deleted"];
 /// What passes for ten seconds, on a busy machine too.
-const INTERVAL: RangeInclusive<f64> = 7.0..=16.0;
+const INTERVAL: RangeInclusive<Duration> = Duration::from_secs(7)..=Duration::from_secs(16);
 /// A file that is written in place is incomplete for a moment.
 const WRITING: Duration = Duration::from_secs(2);
 
@@ -53,14 +53,14 @@ impl Status {
                     ),
                 }
             }
-            let waited = start.elapsed().as_secs_f64();
-            require!(waited <= *INTERVAL.end(), "the status file was not written anew in {waited:.0} seconds");
+            let waited = start.elapsed();
+            require!(waited <= *INTERVAL.end(), "the status file was not written anew in {waited:.0?}");
             tokio::time::sleep(POLL).await;
         };
         let written = std::fs::metadata(path).and_then(|metadata| metadata.modified()).map_err(Stop::error)?;
         if let Some((_, earlier)) = self.last.replace((status.clone(), written)) {
-            let seconds = written.duration_since(earlier).unwrap_or_default().as_secs_f64();
-            require!(seconds >= *INTERVAL.start(), "the status file was rewritten after {seconds:.1} seconds, not ten");
+            let interval = written.duration_since(earlier).unwrap_or_default();
+            require!(interval >= *INTERVAL.start(), "the status file was rewritten after {interval:.1?}, not 10s");
         }
         require!(!status["date"].is_null(), "the status file has no `date`: {}", excerpt(&status.to_string(), 300));
         Ok(status)
@@ -77,7 +77,7 @@ fn count(status: &Value, name: &str) -> Result<u64, Stop> {
     let (rate, count) = (number(name)?, number(&total)?);
     require!(count >= 0.0 && count.fract() == 0.0, "the status file's `{total}` is {count}, which is no count");
     require!(
-        (count / INTERVAL.end()..=count / INTERVAL.start()).contains(&rate),
+        (count / INTERVAL.end().as_secs_f64()..=count / INTERVAL.start().as_secs_f64()).contains(&rate),
         "the status file's `{name}` is {rate}, which is not the rate per second of {count} in ten seconds"
     );
     Ok(count as u64)

@@ -71,46 +71,70 @@ pub(super) fn all() -> Vec<Definition<Action>> {
     [setups(), events(), checks()].into_iter().flatten().collect()
 }
 
-#[rustfmt::skip]
 fn setups() -> Vec<Definition<Action>> {
     use Action::Given;
     vec![
-        given("the file has", "A table of root keys; an empty cell leaves one out. The default is a replicant with one worker, on the list \"source\".",
-            |args| Ok(Given(Setup::Keys(SOURCE.into(), keys(args, ROOT_KEYS)?)))),
-        given("the client(s) {strings}", "Clients with no filter or limit. A client's list has its name, unless `channel` says.",
-            |args| Ok(Given(Setup::Clients(args.strings()?, Keys::new())))),
-        given("the client {string} with", "A client, with a table of its keys.",
-            |args| Ok(Given(Setup::Clients(vec![args.string()?], keys(args, CLIENT_KEYS)?)))),
-        given("{string} has", "A table of more keys for a client.",
-            |args| Ok(Given(Setup::Keys(args.string()?, keys(args, CLIENT_KEYS)?)))),
-        given("{string} is on a server of its own", "Otherwise a client is on the source's server.",
-            |args| Ok(Given(Setup::OwnServer(args.string()?)))),
-        given("the server of {string} asks for the password {string}", "The file gives it for each list on that server.",
-            |args| Ok(Given(Setup::Password(args.string()?, args.string()?)))),
-        given("the server of {string} speaks only TLS", "The file has `ssl: true` for each list on that server.",
-            |args| Ok(Given(Setup::Tls(args.string()?)))),
+        given(
+            "the file has",
+            "A table of root keys; an empty cell leaves one out. The default is a replicant with one worker, on \
+             the list \"source\".",
+            |args| Ok(Given(Setup::Keys(SOURCE.into(), keys(args, ROOT_KEYS)?))),
+        ),
+        given(
+            "the client(s) {strings}",
+            "Clients with no filter or limit. A client's list has its name, unless `channel` says.",
+            |args| Ok(Given(Setup::Clients(args.strings()?, Keys::new()))),
+        ),
+        given("the client {string} with", "A client, with a table of its keys.", |args| {
+            Ok(Given(Setup::Clients(vec![args.string()?], keys(args, CLIENT_KEYS)?)))
+        }),
+        given("{string} has", "A table of more keys for a client.", |args| {
+            Ok(Given(Setup::Keys(args.string()?, keys(args, CLIENT_KEYS)?)))
+        }),
+        given("{string} is on a server of its own", "Otherwise a client is on the source's server.", |args| {
+            Ok(Given(Setup::OwnServer(args.string()?)))
+        }),
+        given(
+            "the server of {string} asks for the password {string}",
+            "The file gives it for each list on that server.",
+            |args| Ok(Given(Setup::Password(args.string()?, args.string()?))),
+        ),
+        given(
+            "the server of {string} speaks only TLS",
+            "The file has `ssl: true` for each list on that server.",
+            |args| Ok(Given(Setup::Tls(args.string()?))),
+        ),
         given("the file names a pid file", "It is in a temporary folder.", |_| Ok(Given(Setup::PidFile))),
         given("the file names a status file", "It is in a temporary folder.", |_| Ok(Given(Setup::StatusFile))),
-        given("the file is", "The whole file as a text block, with {host} and {port} for the server's. Steps then name lists by their keys.",
-            |args| Ok(Given(Setup::Text(Some(args.docstring()?.to_owned()))))),
+        given(
+            "the file is",
+            "The whole file as a text block, with {host} and {port} for the server's. Steps then name lists by \
+             their keys.",
+            |args| Ok(Given(Setup::Text(Some(args.docstring()?.to_owned())))),
+        ),
         given("the file does not exist", "The relay gets a path with nothing there.", |_| Ok(Given(Setup::Text(None)))),
-        given("{string} already holds {int} package(s)", "They are old-1, old-2 and so on.",
-            |args| Ok(Action::When(Event::Fill(args.string()?, count(args)?)))),
+        given("{string} already holds {int} package(s)", "They are old-1, old-2 and so on.", |args| {
+            Ok(Action::When(Event::Fill(args.string()?, count(args)?)))
+        }),
     ]
 }
 
-#[rustfmt::skip]
 fn events() -> Vec<Definition<Action>> {
     use Action::When;
     vec![
         when("the relay starts", "Waits until it has sent the source's server a command.", |_| Ok(When(Event::Start))),
-        when("the relay is tried on the file", "With a package in the source. Waits until it ends.", |_| Ok(When(Event::Try))),
-        when("{strings} arrive(s)", "One push to the source's tail. \\xNN is any byte.",
-            |args| Ok(When(Event::Arrive(args.byte_strings()?)))),
-        when("{int} packages arrive", "They are p1, p2 and so on, counted through the scenario.",
-            |args| Ok(When(Event::ArriveNumbered(count(args)?)))),
-        when("a package of {int} bytes arrives", "It is letters.",
-            |args| Ok(When(Event::ArriveLarge(args.int_in(1..=MAX_BYTES)?)))),
+        when("the relay is tried on the file", "With a package in the source. Waits until it ends.", |_| {
+            Ok(When(Event::Try))
+        }),
+        when("{strings} arrive(s)", "One push to the source's tail. \\xNN is any byte.", |args| {
+            Ok(When(Event::Arrive(args.byte_strings()?)))
+        }),
+        when("{int} packages arrive", "They are p1, p2 and so on, counted through the scenario.", |args| {
+            Ok(When(Event::ArriveNumbered(count(args)?)))
+        }),
+        when("a package of {int} bytes arrives", "It is letters.", |args| {
+            Ok(When(Event::ArriveLarge(args.int_in(1..=MAX_BYTES)?)))
+        }),
         when("the relay has taken them", "Waits until the source is empty.", |_| Ok(When(Event::Taken))),
         when("someone else pushes {int} package(s) to {string}", "They are old-1, old-2 and so on.", |args| {
             let count = count(args)?;
@@ -120,59 +144,104 @@ fn events() -> Vec<Definition<Action>> {
             let count = count(args)?;
             Ok(When(Event::Consume(args.string()?, count)))
         }),
-        when("{int} second(s) pass/passes", "By the real clock.", |args| Ok(When(Event::Pause(args.int_in(1..=MAX_SECONDS)?)))),
-        when("the time limit passes", "The longest `timelimit`, and the one second more that is allowed.", |_| Ok(When(Event::TimeLimit))),
-        when("the relay gets {word}", "SIGINT, SIGTERM or SIGKILL. Waits until it ends.",
-            |args| Ok(When(Event::Signal(args.raw().parse()?)))),
-        when("the next push to {string} is cut off", "The connection closes, and the push is not applied.",
-            |args| next_push(args, Mishap::Tap(Effect::CutBefore))),
-        when("the next push to {string} loses its reply", "The push is applied, and the connection closes.",
-            |args| next_push(args, Mishap::Tap(Effect::CutAfter))),
-        when("the next push to {string} is answered with {string}", "An error reply; the push is not applied.", |args| {
-            let (list, error) = (args.string()?, args.string()?);
-            Ok(When(Event::NextPush(list, Mishap::Tap(Effect::Reply(format!("-{}", text::printable(&error)))))))
+        when("{int} second(s) pass/passes", "By the real clock.", |args| {
+            Ok(When(Event::Pause(args.int_in(1..=MAX_SECONDS)?)))
         }),
-        when("the next push to {string} meets a restart", "The push is lost, and the server refuses connections for a second.",
-            |args| next_push(args, Mishap::Restart)),
-        when("the next push to {string} meets SIGKILL", "The push is lost, and so is the relay.",
-            |args| next_push(args, Mishap::Kill)),
+        when("the time limit passes", "The longest `timelimit`, and the one second more that is allowed.", |_| {
+            Ok(When(Event::TimeLimit))
+        }),
+        when("the relay gets {word}", "SIGINT, SIGTERM or SIGKILL. Waits until it ends.", |args| {
+            Ok(When(Event::Signal(args.raw().parse()?)))
+        }),
+        when("the next push to {string} is cut off", "The connection closes, and the push is not applied.", |args| {
+            next_push(args, Mishap::Tap(Effect::CutBefore))
+        }),
+        when("the next push to {string} loses its reply", "The push is applied, and the connection closes.", |args| {
+            next_push(args, Mishap::Tap(Effect::CutAfter))
+        }),
+        when(
+            "the next push to {string} is answered with {string}",
+            "An error reply; the push is not applied.",
+            |args| {
+                let (list, error) = (args.string()?, args.string()?);
+                Ok(When(Event::NextPush(list, Mishap::Tap(Effect::Reply(format!("-{}", text::printable(&error)))))))
+            },
+        ),
+        when(
+            "the next push to {string} meets a restart",
+            "The push is lost, and the server refuses connections for a second.",
+            |args| next_push(args, Mishap::Restart),
+        ),
+        when("the next push to {string} meets SIGKILL", "The push is lost, and so is the relay.", |args| {
+            next_push(args, Mishap::Kill)
+        }),
     ]
 }
 
-#[rustfmt::skip]
 fn checks() -> Vec<Definition<Action>> {
     use Action::Then;
     vec![
-        then("{string} holds {strings}", "Just these, in this order. Each step on lists also waits for the source to be empty.",
-            |args| list(args, |args| Ok(Expect::Exactly(args.byte_strings()?)))),
+        then(
+            "{string} holds {strings}",
+            "Just these, in this order. Each step on lists also waits for the source to be empty.",
+            |args| list(args, |args| Ok(Expect::Exactly(args.byte_strings()?))),
+        ),
         then("{string} holds nothing", "The list is empty.", |args| list(args, |_| Ok(Expect::Exactly(Vec::new())))),
-        then("{string} holds {int} package(s)", "Its length.", |args| list(args, |args| Ok(Expect::Length(count(args)?)))),
-        then("{string} ends with {strings}", "Whatever comes before them.",
-            |args| list(args, |args| Ok(Expect::EndsWith(args.byte_strings()?)))),
-        then("{string} holds every package", "All that have arrived, once each and in order.",
-            |args| list(args, |_| Ok(Expect::Every(Order::Kept)))),
-        then("{string} holds every package, in any order", "Once each.", |args| list(args, |_| Ok(Expect::Every(Order::Any)))),
-        then("{string} holds every package, perhaps with repeats", "They are a subsequence of the list, which holds nothing else.",
-            |args| list(args, |_| Ok(Expect::Every(Order::KeptWithRepeats)))),
-        then("{string} holds the first {int} to {int} packages", "A leading part of those that have arrived.",
-            |args| list(args, |args| Ok(Expect::First(range(args, MAX_PACKAGES)?)))),
-        then("{string} holds the last {int} to {int} packages", "A trailing part of those that have arrived.",
-            |args| list(args, |args| Ok(Expect::Last(range(args, MAX_PACKAGES)?)))),
-        then("{strings} share every package evenly", "Once each, and the lengths differ by no more than there are workers.",
-            |args| Ok(Then(Check::Lists(args.strings()?, Expect::Every(Order::Even))))),
-        then("{strings} share every package, perhaps with repeats", "Each is in one of the lists at least.",
-            |args| Ok(Then(Check::Lists(args.strings()?, Expect::Every(Order::AnyWithRepeats))))),
-        then("{string} gets its first package after {int} to {int} seconds", "Counted from the first arrival.",
-            |args| Ok(Then(Check::FirstAfter(args.string()?, range(args, MAX_SECONDS)?)))),
+        then("{string} holds {int} package(s)", "Its length.", |args| {
+            list(args, |args| Ok(Expect::Length(count(args)?)))
+        }),
+        then("{string} ends with {strings}", "Whatever comes before them.", |args| {
+            list(args, |args| Ok(Expect::EndsWith(args.byte_strings()?)))
+        }),
+        then("{string} holds every package", "All that have arrived, once each and in order.", |args| {
+            list(args, |_| Ok(Expect::Every(Order::Kept)))
+        }),
+        then("{string} holds every package, in any order", "Once each.", |args| {
+            list(args, |_| Ok(Expect::Every(Order::Any)))
+        }),
+        then(
+            "{string} holds every package, perhaps with repeats",
+            "They are a subsequence of the list, which holds nothing else.",
+            |args| list(args, |_| Ok(Expect::Every(Order::KeptWithRepeats))),
+        ),
+        then(
+            "{string} holds the first {int} to {int} packages",
+            "A leading part of those that have arrived.",
+            |args| list(args, |args| Ok(Expect::First(range(args, MAX_PACKAGES)?))),
+        ),
+        then(
+            "{string} holds the last {int} to {int} packages",
+            "A trailing part of those that have arrived.",
+            |args| list(args, |args| Ok(Expect::Last(range(args, MAX_PACKAGES)?))),
+        ),
+        then(
+            "{strings} share every package evenly",
+            "Once each, and the lengths differ by no more than there are workers.",
+            |args| Ok(Then(Check::Lists(args.strings()?, Expect::Every(Order::Even)))),
+        ),
+        then("{strings} share every package, perhaps with repeats", "Each is in one of the lists at least.", |args| {
+            Ok(Then(Check::Lists(args.strings()?, Expect::Every(Order::AnyWithRepeats))))
+        }),
+        then(
+            "{string} gets its first package after {int} to {int} seconds",
+            "Counted from the first arrival.",
+            |args| Ok(Then(Check::FirstAfter(args.string()?, range(args, MAX_SECONDS)?))),
+        ),
         then("the lists match the golden file", "The source's and every client's.", |_| Ok(Then(Check::Golden))),
-        then("it ends and has moved nothing", "After it was tried on the file. Any status will do.", |_| Ok(Then(Check::Refused))),
+        then("it ends and has moved nothing", "After it was tried on the file. Any status will do.", |_| {
+            Ok(Then(Check::Refused))
+        }),
         then("it has printed a message, and its status is not 0", "On either output.", |_| Ok(Then(Check::Complained))),
         then("it exits with 0", "After a signal.", |_| Ok(Then(Check::ExitedWell))),
-        then("the pid file holds the relay's process id", "Or that of a process which it started.", |_| Ok(Then(Check::PidFileHolds))),
+        then("the pid file holds the relay's process id", "Or that of a process which it started.", |_| {
+            Ok(Then(Check::PidFileHolds))
+        }),
         then("the pid file is gone", "After a signal.", |_| Ok(Then(Check::PidFileGone))),
-        then("the status file counts {int} in, {int} out, {int} dropped and {int} deleted",
+        then(
+            "the status file counts {int} in, {int} out, {int} dropped and {int} deleted",
             "Waits for rewrites until their counts add up to these, and judges their rates and timing.",
-            |args| Ok(Then(Check::Status([args.int()?, args.int()?, args.int()?, args.int()?])))),
+            |args| Ok(Then(Check::Status([args.int()?, args.int()?, args.int()?, args.int()?]))),
+        ),
     ]
 }
 

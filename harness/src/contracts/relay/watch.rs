@@ -63,7 +63,7 @@ impl Claim<'_> {
             if (waiting, &held) != (before.0, &before.1) {
                 moved = Instant::now();
             }
-            // A slow relay is not a wrong one, so only a standstill is timed; but one that goes in circles must end too.
+            // A slow relay is not a wrong one, so a standstill is timed. One that goes in circles must end too.
             let limit = stage.timeout.max(patience);
             let is_late = moved.elapsed() >= if waiting > 0 { limit } else { patience } || start.elapsed() >= limit * 5;
             match self.expect.judge(&held, self.arrived, workers) {

@@ -43,40 +43,68 @@ pub(crate) enum Extent {
     UnlessFailed,
 }
 
-#[rustfmt::skip]
 pub(super) fn all() -> Vec<Definition<Action>> {
     vec![
-        given("the settings", "A table of names and values; an empty cell leaves one out. `bins` is a JSON list.", settings),
-        given("the key {string} holds a string", "So that it cannot be a queue.", |args| Ok(Action::Occupy(args.string()?))),
-        when("the database notifies",
-            "One `notify`, with a row for each notification. The columns, all optional: msg, record (a number that stands for a digest), \
-             namespace, set, gen, exp, lut, durable, and as JSON userKey and bins, where {\"$blob\": Base64} and {\"$geojson\": object} are those types.",
-            |args| Ok(Action::Notify(notification::read(args.table()?)?))),
-        when("Redis is slow to take the next message", "It is held for a moment, in which no answer may come.", |_| Ok(Action::Slow)),
-        when("Redis answers every message with {string}", "An error reply, until it recovers.",
-            |args| Ok(Action::Refuse(format!("-{}", printable(&args.string()?))))),
-        when("the connection is cut before message {int}", "Counted from now.", |args| Ok(Action::Cut(args.int_in(1..=10_000)?))),
+        given(
+            "the settings",
+            "A table of names and values; an empty cell leaves one out. `bins` is a JSON list.",
+            settings,
+        ),
+        given("the key {string} holds a string", "So that it cannot be a queue.", |args| {
+            Ok(Action::Occupy(args.string()?))
+        }),
+        when(
+            "the database notifies",
+            "One `notify`, with a row for each notification. The columns, all optional: msg, record (a number that \
+             stands for a digest), namespace, set, gen, exp, lut, durable, and as JSON userKey and bins, where \
+             {\"$blob\": Base64} and {\"$geojson\": object} are those types.",
+            |args| Ok(Action::Notify(notification::read(args.table()?)?)),
+        ),
+        when("Redis is slow to take the next message", "It is held for a moment, in which no answer may come.", |_| {
+            Ok(Action::Slow)
+        }),
+        when("Redis answers every message with {string}", "An error reply, until it recovers.", |args| {
+            Ok(Action::Refuse(format!("-{}", printable(&args.string()?))))
+        }),
+        when("the connection is cut before message {int}", "Counted from now.", |args| {
+            Ok(Action::Cut(args.int_in(1..=10_000)?))
+        }),
         when("Redis recovers", "Ends every fault.", |_| Ok(Action::Recover)),
-        then("the router is refused, with the name {string}", "`open` fails, and its message has this word.",
-            |args| Ok(Action::Refused(args.string()?))),
+        then("the router is refused, with the name {string}", "`open` fails, and its message has this word.", |args| {
+            Ok(Action::Refused(args.string()?))
+        }),
         then("nothing has been sent", "No queue or topic has had a message.", |_| Ok(Action::NothingSent)),
         then("the delivery fails", "Otherwise each `notify` must succeed.", |_| Ok(Action::Failed)),
-        then("the {word} {string} has the record(s) {text}", "A queue or topic has had just these messages, in order.",
-            |args| records(args, Extent::All)),
-        then("the {word} {string} ends with the record(s) {text}", "Whatever came before.", |args| records(args, Extent::End)),
-        then("either the delivery fails or the {word} {string} has the record(s) {text}", "In order, perhaps with repeats.",
-            |args| records(args, Extent::UnlessFailed)),
-        then("message {int} is", "A text block of JSON, compared by value. Messages are counted as the golden page lists them.", |args| {
-            let message = args.int_in(1..=10_000)?;
-            Ok(Action::Member { message, pointer: String::new(), value: parse("JSON", args.docstring()?)? })
+        then(
+            "the {word} {string} has the record(s) {text}",
+            "A queue or topic has had just these messages, in order.",
+            |args| records(args, Extent::All),
+        ),
+        then("the {word} {string} ends with the record(s) {text}", "Whatever came before.", |args| {
+            records(args, Extent::End)
         }),
+        then(
+            "either the delivery fails or the {word} {string} has the record(s) {text}",
+            "In order, perhaps with repeats.",
+            |args| records(args, Extent::UnlessFailed),
+        ),
+        then(
+            "message {int} is",
+            "A text block of JSON, compared by value. Messages are counted as the golden page lists them.",
+            |args| {
+                let message = args.int_in(1..=10_000)?;
+                Ok(Action::Member { message, pointer: String::new(), value: parse("JSON", args.docstring()?)? })
+            },
+        ),
         then("message {int} has {text} at {string}", "A JSON value at a JSON Pointer.", |args| {
             let (message, value) = (args.int_in(1..=10_000)?, parse("JSON", args.raw())?);
             Ok(Action::Member { message, value, pointer: args.string()? })
         }),
-        then("a consumer that keeps the newest version ends with the {word} of generation {int}",
+        then(
+            "a consumer that keeps the newest version ends with the {word} of generation {int}",
             "A write or delete. It reads record 1's messages, and keeps the greatest lut and then gen.",
-            |args| Ok(Action::Newest { is_write: choice(args, "write", "delete")?, generation: args.int()? })),
+            |args| Ok(Action::Newest { is_write: choice(args, "write", "delete")?, generation: args.int()? }),
+        ),
         then("the messages match the golden file", "Those of every queue and topic, by value.", |_| Ok(Action::Golden)),
     ]
 }

@@ -49,12 +49,14 @@ fn member_names(value: &Value) -> BTreeSet<&str> {
     }
 }
 
-#[test]
+#[rstest::rstest]
+#[case::cdc("cdc", &["write"])]
+#[case::routing("routing", &["notify"])]
 #[ignore = "needs redis-server, and python3 with jsonschema"]
-fn the_traffic_of_a_cdc_check_is_valid_and_fully_described() {
-    let mut traffic = record("cdc");
+fn the_traffic_of_a_check_is_valid_and_fully_described(#[case] contract: &str, #[case] own_commands: &[&str]) {
+    let mut traffic = record(contract);
     let commands: BTreeSet<_> = traffic.iter().filter_map(|exchange| exchange["request"]["cmd"].as_str()).collect();
-    assert_eq!(commands, ["close", "hello", "open", "write"].into());
+    assert_eq!(commands, ["close", "hello", "open"].iter().chain(own_commands).copied().collect());
 
     for exchange in &mut traffic {
         // The long writes repeat one row, and the validator is slow.
