@@ -149,6 +149,7 @@ fn values(trial: &Trial) -> Vec<Trial> {
 
 fn simpler(datum: &Datum) -> Vec<Datum> {
     let mut found = vec![Datum::one()];
+    add_descendants(datum, &mut found);
     match datum {
         _ if *datum == Datum::one() => found.clear(),
         Datum::Null(_) => found.push(Datum::Null(ColumnType::Int)),
@@ -156,13 +157,12 @@ fn simpler(datum: &Datum) -> Vec<Datum> {
             found.extend(plainer(*kind, text).into_iter().map(|text| Datum::Scalar(*kind, text)));
         }
         Datum::Array(elements) => {
-            found.extend(elements.iter().cloned().chain(fewer(elements).into_iter().map(Datum::Array)));
+            found.extend(fewer(elements).into_iter().map(Datum::Array));
             for (at, element) in elements.iter().enumerate() {
                 found.extend(simpler(element).into_iter().map(|new| Datum::Array(replaced(elements, at, new))));
             }
         }
         Datum::Map(members) => {
-            found.extend(members.iter().map(|(_, member)| member.clone()));
             found.extend(fewer(members).into_iter().map(Datum::Map));
             found.push(Datum::Array(members.iter().map(|(_, member)| member.clone()).collect()));
             for (at, (name, member)) in members.iter().enumerate() {
@@ -173,6 +173,19 @@ fn simpler(datum: &Datum) -> Vec<Datum> {
         }
     }
     found
+}
+
+/// All that is inside a value, the deepest first.
+fn add_descendants(datum: &Datum, found: &mut Vec<Datum>) {
+    let children = match datum {
+        Datum::Array(elements) => elements.iter().collect(),
+        Datum::Map(members) => members.iter().map(|(_, member)| member).collect(),
+        _ => Vec::new(),
+    };
+    for child in children {
+        add_descendants(child, found);
+        found.push(child.clone());
+    }
 }
 
 fn replaced<T: Clone>(items: &[T], at: usize, new: T) -> Vec<T> {
@@ -214,22 +227,22 @@ fn parts<T>(items: &[T]) -> Vec<&[T]> {
 }
 
 fn names(trial: &Trial) -> Vec<Trial> {
-    const COLUMNS: [&str; 4] = ["id", "a", "b", "c"];
-    const TABLES: [&str; 3] = ["t", "u", "v"];
-    let mut found = Vec::new();
-    let columns = column_names(trial);
-    if let Some(new) = COLUMNS[1..].iter().find(|plain| !columns.contains(plain)) {
-        let odd = columns.iter().filter(|name| !COLUMNS.contains(name));
-        found.extend(odd.map(|old| edited(trial, |trial| trial.rename(old, new))));
-    }
-    let tables: Vec<_> = trial.writes.iter().map(|write| write.entity.table.as_str()).collect();
-    if let Some(new) = TABLES.into_iter().find(|plain| !tables.contains(plain)) {
-        for old in tables.iter().filter(|name| !TABLES.contains(name)) {
-            found.push(edited(trial, |trial| {
-                let named = trial.writes.iter_mut().filter(|write| write.entity.table == *old);
-                named.for_each(|write| write.entity.table = new.into());
-            }));
-        }
-    }
-    found
+    let columns = column_names(trial).into_iter().filter(|name| *name != "id").collect();
+    let columns =
+        plainer_names(columns, ["a", "b", "c"]).map(|(old, new)| edited(trial, |trial| trial.rename(old, new)));
+    let tables = trial.writes.iter().map(|write| write.entity.table.as_str()).collect();
+    let tables = plainer_names(tables, ["t", "u", "v"]).map(|(old, new)| {
+        edited(trial, |trial| {
+            let named = trial.writes.iter_mut().filter(|write| write.entity.table == old);
+            named.for_each(|write| write.entity.table = new.into());
+        })
+    });
+    columns.chain(tables).collect()
+}
+
+/// Pairs the first plain name that is free with each name that is not an earlier one.
+fn plainer_names<'a>(used: Vec<&'a str>, plain: [&'a str; 3]) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let free = plain.iter().position(|name| !used.contains(name));
+    used.into_iter()
+        .filter_map(move |old| free.filter(|free| !plain[..*free].contains(&old)).map(|free| (old, plain[free])))
 }
