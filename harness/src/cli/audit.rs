@@ -52,7 +52,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         Ok(())
     });
     let contract = contracts::named("cdc").context("the cdc contract is not built in")?;
-    let mut report = Report::new(subject, server, &[contract], false);
+    let mut report = Report { command: "audit", ..Report::new(subject, server, &[contract], false) };
     results::add(&mut report, &audit.finish(), contract, settings.is_none());
     if let Err(error) = followed {
         results::add_error(&mut report, &error);

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use super::Report;
+use super::{Report, html, junit, markdown};
 use crate::text::unknown;
 
 type Render = fn(&Report) -> String;
 
-const FORMATS: &[(&str, Render)] = &[("json", json)];
+const FORMATS: &[(&str, Render)] =
+    &[("json", json), ("junit", junit::render), ("html", html::render), ("markdown", markdown::render)];
 
 fn json(report: &Report) -> String {
     serde_json::to_string_pretty(report).expect("a report has only text keys") + "\n"

@@ -2,7 +2,14 @@
 
 mod diff;
 mod formats;
+mod html;
+mod junit;
+mod markdown;
+mod markup;
+mod matrix;
 mod streams;
+#[cfg(test)]
+mod tests;
 pub(crate) mod text;
 
 use std::collections::HashMap;
@@ -41,6 +48,20 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    const WORST_FIRST: [Self; 6] =
+        [Self::Failed, Self::Error, Self::UnexpectedPass, Self::KnownFailure, Self::Unsupported, Self::Passed];
+
+    fn label(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Unsupported => "unsupported",
+            Self::KnownFailure => "known failure",
+            Self::UnexpectedPass => "unexpected pass",
+            Self::Error => "error",
+        }
+    }
+
     pub(crate) fn fails_the_run(self) -> bool {
         matches!(self, Self::Failed | Self::UnexpectedPass | Self::Error)
     }
@@ -136,6 +157,11 @@ impl ScenarioResult {
         }
     }
 
+    /// The rule that its failure names, and those that it is tagged with.
+    fn all_rules(&self) -> impl Iterator<Item = &String> {
+        self.broken_rule.iter().filter(|id| !self.rules.contains(id)).chain(&self.rules)
+    }
+
     /// Applies the list of known failures.
     pub(crate) fn excuse(&mut self, is_listed: bool) {
         match self.outcome {
@@ -155,6 +181,12 @@ pub(crate) struct SubjectInfo {
     pub(crate) version: String,
 }
 
+impl fmt::Display for SubjectInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(format!("{} {}", self.name, self.version).trim())
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct ServerInfo {
     pub(crate) kind: String,
@@ -171,6 +203,8 @@ impl fmt::Display for ServerInfo {
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
     pub(crate) suite: &'static str,
+    /// `check` or `audit`.
+    pub(crate) command: &'static str,
     pub(crate) subject: SubjectInfo,
     pub(crate) server: ServerInfo,
     pub(crate) contracts: Vec<&'static str>,
@@ -197,6 +231,7 @@ impl Report {
     ) -> Self {
         Self {
             suite: env!("CARGO_PKG_VERSION"),
+            command: "check",
             subject,
             server,
             contracts: contracts.iter().map(|contract| contract.name).collect(),
@@ -227,6 +262,10 @@ impl Report {
     /// Whether something was judged, and nothing stands against the subject.
     pub fn conforms(&self) -> bool {
         self.exit_status() == 0
+    }
+
+    fn is_audit(&self) -> bool {
+        self.command == "audit"
     }
 
     pub(crate) fn count(&self, outcome: Outcome) -> usize {

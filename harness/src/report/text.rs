@@ -28,11 +28,7 @@ pub(crate) fn report(report: &Report) -> String {
     if !brief.is_empty() {
         let _ = writeln!(out, "Rerun one of these with --filter ID, or write a --report, to see it in full.\n");
     }
-    let mut unsupported = BTreeMap::new();
-    for result in report.scenarios.iter().filter(|result| result.outcome == Outcome::Unsupported) {
-        *unsupported.entry(&result.message).or_insert(0) += 1;
-    }
-    for (reason, number) in unsupported {
+    for (reason, number) in unsupported(report) {
         let _ = writeln!(
             out,
             "{WARY}unsupported{WARY:#}: {}: {}",
@@ -41,6 +37,15 @@ pub(crate) fn report(report: &Report) -> String {
         );
     }
     format!("{out}{}{}\n{}\n", remarks(report), tally(report), styled_verdict(report, report.exit_status()))
+}
+
+/// How many results are unsupported for each reason.
+pub(super) fn unsupported(report: &Report) -> BTreeMap<&String, usize> {
+    let mut unsupported = BTreeMap::new();
+    for result in report.scenarios.iter().filter(|result| result.outcome == Outcome::Unsupported) {
+        *unsupported.entry(&result.message).or_insert(0) += 1;
+    }
+    unsupported
 }
 
 /// The warnings, and why the run ended early.
@@ -61,7 +66,7 @@ pub(crate) fn styled_verdict(report: &Report, exit_status: u8) -> String {
 }
 
 /// Splits off the failures to show in full: the first for each broken rule, and then the earliest.
-fn most_telling<'a>(troubles: &[&'a ScenarioResult]) -> (Vec<&'a ScenarioResult>, Vec<&'a ScenarioResult>) {
+pub(super) fn most_telling<'a>(troubles: &[&'a ScenarioResult]) -> (Vec<&'a ScenarioResult>, Vec<&'a ScenarioResult>) {
     let mut seen = std::collections::HashSet::new();
     let (mut first, mut rest): (Vec<_>, Vec<_>) =
         troubles.iter().partition(|result| seen.insert(result.broken_rule.as_ref().or(result.rules.first())));
@@ -88,25 +93,40 @@ pub(crate) fn tally(report: &Report) -> String {
 }
 
 /// One sentence that names the subject, the contracts and the server.
-pub(crate) fn verdict(report: &Report, exit_status: u8) -> String {
-    let subject = excerpt(format!("{} {}", report.subject.name, report.subject.version).trim(), 120);
+fn verdict(report: &Report, exit_status: u8) -> String {
+    let subject = excerpt(&report.subject.to_string(), 120);
+    format!("{subject} {} on {}{}", finding(report, exit_status), report.server, proviso(report))
+}
+
+/// The verdict alone: `Does not conform to cdc`.
+pub(super) fn headline(report: &Report) -> String {
+    let mut headline = finding(report, report.exit_status()) + proviso(report);
+    headline[..1].make_ascii_uppercase();
+    headline
+}
+
+fn finding(report: &Report, exit_status: u8) -> String {
     let verb = ["conforms to", "does not conform to", "could not be judged by"][usize::from(exit_status)];
-    let strictly = if report.strict { " (strict)" } else { "" };
-    let but =
-        if report.conforms() && report.count(Outcome::KnownFailure) > 0 { ", but for its known failures" } else { "" };
-    format!("{subject} {verb} {}{strictly} on {}{but}", report.contracts.join(", "), report.server)
+    format!("{verb} {}{}", report.contracts.join(", "), if report.strict { " (strict)" } else { "" })
+}
+
+fn proviso(report: &Report) -> &'static str {
+    if report.conforms() && report.count(Outcome::KnownFailure) > 0 { ", but for its known failures" } else { "" }
 }
 
 fn heading(result: &ScenarioResult) -> String {
-    let label = match result.outcome {
-        Outcome::Passed => "PASSED",
-        Outcome::Failed => "FAILED",
-        Outcome::Unsupported => "UNSUPPORTED",
-        Outcome::KnownFailure => "KNOWN FAILURE",
-        Outcome::UnexpectedPass => "UNEXPECTED PASS",
-        Outcome::Error => "ERROR",
-    };
-    format!("{BAD}{label}{BAD:#} {STRONG}{}{STRONG:#}", printable(&result.id))
+    format!("{BAD}{}{BAD:#} {STRONG}{}{STRONG:#}", result.outcome.label().to_uppercase(), printable(&result.id))
+}
+
+pub(super) fn message_lines(result: &ScenarioResult) -> impl Iterator<Item = String> {
+    result.message.lines().take(40).map(|line| excerpt(line, 1000))
+}
+
+/// What there is beside the message, each part with its title.
+pub(super) fn evidence(result: &ScenarioResult) -> impl Iterator<Item = (&'static str, &[String])> {
+    [("The tap saw", &result.trace[..]), ("The subject's log ends", &result.log), ("Rerun", result.rerun.as_slice())]
+        .into_iter()
+        .filter(|(_, lines)| !lines.is_empty())
 }
 
 /// All that is known of one result.
@@ -116,24 +136,16 @@ pub(crate) fn details(result: &ScenarioResult) -> String {
         let _ = writeln!(out, "  {}", excerpt(step, 300));
     }
     out.push('\n');
-    for line in result.message.lines().take(40) {
-        let _ = writeln!(out, "  {STRONG}{}{STRONG:#}", excerpt(line, 1000));
+    for line in message_lines(result) {
+        let _ = writeln!(out, "  {STRONG}{line}{STRONG:#}");
     }
     if let Some(changes) = &result.diff {
         let _ = write!(out, "\n  - expected, + actual\n{}", diff(changes));
     }
     let rules: Vec<_> = result.quoted_rules.iter().map(|rule| format!("{}: {}", rule.id, rule.text)).collect();
-    let rerun = result.rerun.as_slice();
-    for (title, lines) in [
-        ("Rules", &rules[..]),
-        ("The tap saw", &result.trace),
-        ("The subject's log ends", &result.log),
-        ("Rerun", rerun),
-    ] {
-        if !lines.is_empty() {
-            let _ = writeln!(out, "\n  {title}:");
-            lines.iter().for_each(|line| out.extend(["    ", &printable(line), "\n"]));
-        }
+    for (title, lines) in (!rules.is_empty()).then_some(("Rules", &rules[..])).into_iter().chain(evidence(result)) {
+        let _ = writeln!(out, "\n  {title}:");
+        lines.iter().for_each(|line| out.extend(["    ", &printable(line), "\n"]));
     }
     out
 }

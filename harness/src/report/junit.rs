@@ -1,0 +1,86 @@
+//! JUnit XML, with only the elements and attributes that the common readers share.
+
+use std::time::Duration;
+
+use anstream::adapter::strip_str;
+use minijinja::{Value, context};
+
+use super::{Outcome, Report, ScenarioResult, markup, text};
+use crate::text::excerpt;
+
+pub(super) fn render(report: &Report) -> String {
+    // CI systems know only test cases, and must not show green for a run that was not completed.
+    let unfinished = unfinished(report);
+    let all: Vec<_> = report.scenarios.iter().chain(&unfinished).collect();
+    let suite_of = |result: &ScenarioResult| match report.is_audit() {
+        true => "audit".to_owned(),
+        false => result.id.split('/').take(2).collect::<Vec<_>>().join("."),
+    };
+    let suites = all.chunk_by(|a, b| suite_of(a) == suite_of(b)).map(|results| {
+        let time = results.iter().map(|result| result.duration).sum();
+        let cases = Value::from_iter(results.iter().map(|result| case(result)));
+        context!(name => suite_of(results[0]), totals => totals(results, time), cases)
+    });
+    let properties = [
+        ("subject", report.subject.to_string()),
+        ("server", report.server.to_string()),
+        ("suite", report.suite.to_owned()),
+        ("strict", report.strict.to_string()),
+    ];
+    markup::render(
+        include_str!("templates/junit.xml"),
+        context!(
+            totals => totals(&all, report.duration),
+            suites => Value::from_iter(suites),
+            properties => Value::from_iter(properties.map(|(name, value)| context!(name, value))),
+        ),
+    )
+}
+
+fn unfinished(report: &Report) -> Option<ScenarioResult> {
+    let message = match &report.stopped {
+        Some(reason) => format!("stopped early, with {} not run: {reason}", report.not_run),
+        None if report.exit_status() == 2 && report.count(Outcome::Error) == 0 => "nothing could be judged".into(),
+        None => return None,
+    };
+    Some(ScenarioResult::plain(
+        "sinkcheck/run".into(),
+        "The run is whole".into(),
+        "the run".into(),
+        Outcome::Error,
+        message,
+    ))
+}
+
+/// The element inside a test case. A known failure is skipped, as expected failures are elsewhere.
+fn element(outcome: Outcome) -> Option<&'static str> {
+    match outcome {
+        Outcome::Passed => None,
+        Outcome::Failed | Outcome::UnexpectedPass => Some("failure"),
+        Outcome::Unsupported | Outcome::KnownFailure => Some("skipped"),
+        Outcome::Error => Some("error"),
+    }
+}
+
+fn totals(results: &[&ScenarioResult], time: Duration) -> Value {
+    let count = |name| results.iter().filter(|result| element(result.outcome) == Some(name)).count();
+    let (failures, errors, skipped) = (count("failure"), count("error"), count("skipped"));
+    context!(tests => results.len(), failures, errors, skipped, time => seconds(time))
+}
+
+fn case(result: &ScenarioResult) -> Value {
+    let details = result.outcome.fails_the_run().then(|| strip_str(&text::details(result)).to_string());
+    context!(
+        name => result.id.as_str(),
+        time => seconds(result.duration),
+        element => element(result.outcome),
+        label => result.outcome.label(),
+        kind => result.broken_rule.as_deref().unwrap_or(result.outcome.label()),
+        message => excerpt(result.message.lines().next().unwrap_or_default(), 500),
+        details,
+    )
+}
+
+fn seconds(time: Duration) -> String {
+    format!("{:.3}", time.as_secs_f64())
+}

@@ -1,0 +1,106 @@
+//! A job summary. Whatever a user or a subject wrote stands in a code span or block, where nothing is markup.
+
+use std::fmt::Write;
+
+use super::{Outcome, Report, ScenarioResult, matrix, text};
+use crate::text::{count, excerpt};
+
+/// With the other limits, this keeps a summary under the 1 MiB that GitHub documents.
+const MAX_LISTED: usize = 100;
+
+pub(super) fn render(report: &Report) -> String {
+    let (subject, server) = (code(&report.subject.to_string()), code(&report.server.to_string()));
+    let mut out = format!("## {}\n\n{subject} on {server}: {}\n", text::headline(report), text::tally(report));
+    let stopped = report.stopped.iter().map(|reason| format!("Stopped early: {}", code(reason)));
+    let warnings = report.warnings.iter().map(|warning| format!("Warning: {}", code(warning)));
+    list(&mut out, None, stopped.chain(warnings));
+
+    let troubles: Vec<_> = report.scenarios.iter().filter(|result| result.outcome.fails_the_run()).collect();
+    let (detailed, brief) = text::most_telling(&troubles);
+    detailed.into_iter().for_each(|result| details(&mut out, result));
+    list(&mut out, Some("More failures"), brief.into_iter().map(one_line));
+    let known = report.scenarios.iter().filter(|result| result.outcome == Outcome::KnownFailure);
+    list(&mut out, Some("Known failures"), known.map(one_line));
+    let unsupported = text::unsupported(report).into_iter().map(|(reason, number)| match report.is_audit() {
+        true => format!("{}: {}", count(number, "stream", "streams"), code(reason)),
+        false => format!("{}: {}", count(number, "scenario", "scenarios"), code(reason)),
+    });
+    list(&mut out, Some("Unsupported, so not judged"), unsupported);
+    let streams = report.streams.iter().map(|stream| {
+        let lines: String = stream.lines.iter().map(|(label, text)| format!("\n  - {label}: {}", code(text))).collect();
+        let entries = count(stream.entries as usize, "entry", "entries");
+        format!("{}: {entries}, {} faulty{lines}", code(&stream.stream), stream.faulty)
+    });
+    list(&mut out, Some("Streams"), streams);
+    rules(&mut out, report);
+    out
+}
+
+fn one_line(result: &ScenarioResult) -> String {
+    format!("{} {}: {}", code(&result.id), result.outcome.label(), code(&result.message))
+}
+
+fn list(out: &mut String, title: Option<&str>, items: impl Iterator<Item = String>) {
+    let mut items = items.peekable();
+    if items.peek().is_some() {
+        *out += &title.map_or("\n".into(), |title| format!("\n### {title}\n\n"));
+    }
+    out.extend(items.by_ref().take(MAX_LISTED).map(|item| format!("- {item}\n")));
+    if let more @ 1.. = items.count() {
+        let _ = writeln!(out, "- and {more} more");
+    }
+}
+
+fn details(out: &mut String, result: &ScenarioResult) {
+    let _ = write!(out, "\n### {} {}\n\n", code(&result.id), result.outcome.label());
+    let _ = writeln!(out, "{} at {}", code(&result.title), code(result.step.as_ref().unwrap_or(&result.location)));
+    block(out, "text", result.message.lines().take(20).map(str::to_owned));
+    if let Some(diff) = &result.diff {
+        let lines = diff.lines().into_iter();
+        let lines =
+            lines.map(|line| format!("{} {}{}{}", line.sign, line.before, line.marked.unwrap_or_default(), line.after));
+        block(out, "diff", ["--- expected".into(), "+++ actual".into()].into_iter().chain(lines));
+    }
+    // The manual's own Markdown.
+    list(out, None, result.quoted_rules.iter().map(|rule| format!("**{}** {}", rule.id, rule.text)));
+    for (title, lines) in text::evidence(result) {
+        let _ = writeln!(out, "\n<details><summary>{title}</summary>");
+        block(out, "text", lines.iter().cloned());
+        out.push_str("\n</details>\n");
+    }
+}
+
+fn rules(out: &mut String, report: &Report) {
+    let rows = matrix::rows(report);
+    let (passed, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.outcome() == Some(Outcome::Passed));
+    let (unjudged, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|row| row.outcome().is_none());
+    if !rows.is_empty() {
+        out.push_str("\n### Rules\n");
+    }
+    if !others.is_empty() {
+        out.push_str("\n| Rule | Results |\n|---|---|\n");
+        out.extend(others.iter().map(|row| format!("| {} | {} |\n", row.rule.id, row.tally())));
+    }
+    for (title, rows) in [("Passed", passed), ("Not run", unjudged)] {
+        let ids: Vec<_> = rows.iter().map(|row| row.rule.id.as_str()).collect();
+        if !ids.is_empty() {
+            let _ = writeln!(out, "\n{title}: {}", ids.join(", "));
+        }
+    }
+}
+
+/// More backticks than the text has in a row, so that nothing in it can close them.
+fn ticks(text: &str, least: usize) -> String {
+    "`".repeat(text.split(|sign| sign != '`').map(|run| run.len() + 1).fold(least, usize::max))
+}
+
+fn code(text: &str) -> String {
+    let text = excerpt(text, 200);
+    let padding = if text.is_empty() || text.starts_with('`') || text.ends_with('`') { " " } else { "" };
+    format!("{0}{padding}{text}{padding}{0}", ticks(&text, 1))
+}
+
+fn block(out: &mut String, language: &str, lines: impl Iterator<Item = String>) {
+    let text: String = lines.map(|line| excerpt(&line, 400) + "\n").collect();
+    let _ = write!(out, "\n{0}{language}\n{text}{0}\n", ticks(&text, 3));
+}

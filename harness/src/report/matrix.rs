@@ -1,0 +1,41 @@
+//! The results rule by rule.
+
+use super::{Outcome, Report, ScenarioResult};
+use crate::contracts;
+use crate::suite::rules::Rule;
+
+/// A rule, and the results that bear on it: those tagged with it, and failures that name it.
+pub(super) struct RuleRow<'a> {
+    pub(super) rule: &'static Rule,
+    /// Each with its place among the report's.
+    pub(super) results: Vec<(usize, &'a ScenarioResult)>,
+}
+
+/// Every numbered rule of a check, so that one which nothing judged shows. Open points, and the rules of an audit, are
+/// there only when a result bears on them.
+pub(super) fn rows(report: &Report) -> Vec<RuleRow<'_>> {
+    let rules = report.contracts.iter().filter_map(|name| contracts::named(name)).flat_map(|contract| contract.rules());
+    let row = |rule: &'static Rule| {
+        let results = report.scenarios.iter().enumerate();
+        RuleRow { rule, results: results.filter(|(_, result)| result.all_rules().any(|id| *id == rule.id)).collect() }
+    };
+    rules.map(row).filter(|row| !row.results.is_empty() || !(row.rule.is_open || report.is_audit())).collect()
+}
+
+impl RuleRow<'_> {
+    /// The worst outcome, so a rule has passed only when all its scenarios have. None when none ran.
+    pub(super) fn outcome(&self) -> Option<Outcome> {
+        Outcome::WORST_FIRST.into_iter().find(|outcome| self.count(*outcome) > 0)
+    }
+
+    fn count(&self, outcome: Outcome) -> usize {
+        self.results.iter().filter(|(_, result)| result.outcome == outcome).count()
+    }
+
+    /// `2 failed, 7 passed`.
+    pub(super) fn tally(&self) -> String {
+        let counts = Outcome::WORST_FIRST.map(|outcome| (self.count(outcome), outcome.label()));
+        let parts: Vec<_> = counts.iter().filter(|(n, _)| *n > 0).map(|(n, label)| format!("{n} {label}")).collect();
+        parts.join(", ")
+    }
+}

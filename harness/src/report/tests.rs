@@ -1,0 +1,103 @@
+use std::sync::LazyLock;
+
+use rstest::rstest;
+
+use super::*;
+
+/// Markup of every format, and characters that XML cannot hold.
+const AWKWARD: &str = "<i>&amp;\"']]>\u{1b}[31m\0\u{ffff}\n```\n# [a](b)";
+
+fn result(name: &str, rule: &str, outcome: Outcome) -> ScenarioResult {
+    let message = if outcome == Outcome::Passed { "" } else { "why" };
+    let plain = ScenarioResult::plain(format!("cdc/file/{name}"), name.into(), "f:1".into(), outcome, message.into());
+    ScenarioResult { rules: vec![rule.into()], ..plain }
+}
+
+fn report(scenarios: Vec<ScenarioResult>) -> Report {
+    let subject = SubjectInfo { name: "my-sink".into(), version: "1".into() };
+    let server = ServerInfo { kind: "sim".into(), version: "7".into() };
+    Report { scenarios, ..Report::new(subject, server, crate::contracts::named("cdc").as_slice(), false) }
+}
+
+/// Every text that comes from a user or a subject is awkward.
+static AWKWARD_REPORT: LazyLock<Report> = LazyLock::new(|| {
+    let text = || AWKWARD.to_owned();
+    let results = Outcome::WORST_FIRST.map(|outcome| ScenarioResult {
+        step: Some(text()),
+        diff: Some(Diff { expected: text(), actual: text() + "x" }),
+        trace: vec![text()],
+        log: vec![text()],
+        rerun: Some(text()),
+        rules: vec!["VAL-1".into()],
+        ..ScenarioResult::plain(text(), text(), text(), outcome, text())
+    });
+    Report {
+        subject: SubjectInfo { name: text(), version: text() },
+        server: ServerInfo { kind: "url".into(), version: text() },
+        warnings: vec![text()],
+        stopped: Some(text()),
+        ..report(results.into())
+    }
+});
+
+#[rstest]
+#[case::html(html::render)]
+#[case::junit(junit::render)]
+fn markup_and_control_characters_stay_text(#[case] render: fn(&Report) -> String) {
+    let out = render(&AWKWARD_REPORT);
+    assert!(out.contains(r"&lt;i&gt;&amp;amp;&quot;&#39;]]&gt;\u{1b}[31m\u{0}\u{ffff}"), "{out}");
+    assert!(!out.contains("<i>") && !out.contains("]]>"), "{out}");
+    assert!(!out.contains(|sign| sign != '\n' && crate::text::is_unprintable(sign)));
+}
+
+#[test]
+fn markdown_keeps_such_text_inside_code() {
+    let out = markdown::render(&AWKWARD_REPORT);
+    assert!(out.contains("<i>") && !out.contains(|sign| sign != '\n' && crate::text::is_unprintable(sign)));
+    // As in CommonMark, code ends at the next run of as many backticks as opened it.
+    let (mut outside, mut open) = (String::new(), None);
+    for run in out.as_bytes().chunk_by(|a, b| (*a == b'`') == (*b == b'`')) {
+        match (run[0], open) {
+            (b'`', None) => open = Some(run.len()),
+            (b'`', Some(length)) if length == run.len() => open = None,
+            (_, None) => outside += str::from_utf8(run).unwrap(),
+            _ => {}
+        }
+    }
+    assert!(open.is_none() && !outside.contains("<i>") && !outside.contains("[a]"), "{outside}");
+}
+
+#[rstest]
+#[case(Outcome::Failed, r#"<failure message="why" type="failed">"#)]
+#[case(Outcome::UnexpectedPass, r#"<failure message="why" type="unexpected pass">"#)]
+#[case(Outcome::Error, r#"<error message="why" type="error">"#)]
+#[case(Outcome::Unsupported, r#"<skipped message="unsupported: why"/>"#)]
+#[case(Outcome::KnownFailure, r#"<skipped message="known failure: why"/>"#)]
+fn what_did_not_pass_is_not_shown_as_passed(#[case] outcome: Outcome, #[case] element: &str) {
+    let passed = |name, rule| result(name, rule, Outcome::Passed);
+    let report = report(vec![passed("a", "OP-1"), passed("b", "OP-2"), result("c", "OP-2", outcome)]);
+    assert!(junit::render(&report).contains(element));
+    let (markdown, label) = (markdown::render(&report), outcome.label());
+    assert!(markdown.contains("\nPassed: OP-1\n") && markdown.contains(&format!("| OP-2 | 1 {label}, 1 passed |")));
+    let html = html::render(&report);
+    for (rule, outcome) in [("OP-1", "passed"), ("OP-2", &label.replace(' ', "-")), ("OP-3", "not-run")] {
+        assert!(html.contains(&format!(r#"data-rule="{rule}" data-outcome="{outcome}""#)), "{rule}");
+    }
+}
+
+#[test]
+fn junit_is_not_green_for_a_run_without_a_verdict() {
+    let stopped = Some("interrupted".into());
+    let interrupted = Report { stopped, not_run: 3, ..report(vec![result("a", "OP-1", Outcome::Passed)]) };
+    for report in [interrupted, report(vec![result("a", "OP-1", Outcome::Unsupported)])] {
+        assert!(junit::render(&report).contains(r#"<testsuites name="sinkcheck" tests="2" failures="0" errors="1""#));
+    }
+}
+
+#[test]
+fn a_job_summary_stays_small_whatever_fails() {
+    let long = "x".repeat(2000);
+    let failure = ScenarioResult { message: format!("{long}\n").repeat(3), ..result(&long, "OP-1", Outcome::Failed) };
+    let out = markdown::render(&report(vec![failure; 2000]));
+    assert!(out.len() < 1 << 17 && out.contains("- and 1890 more"), "{}", out.len());
+}
