@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
+use serde_json::json;
 
 use super::print;
-use crate::suite::Source;
+use crate::contracts;
+use crate::suite::{Case, Pages, Source, Suite};
 use crate::text::count;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Where features/ and golden/ go
+    /// Where features/, golden/ and vectors/ go
     dir: PathBuf,
     /// Overwrite files that differ
     #[arg(long)]
@@ -20,10 +22,31 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<ExitCode> {
-    let files: Vec<_> = Source::builtin().files.into_iter().collect();
+    let mut files: Vec<_> = Source::builtin().files.into_iter().collect();
+    files.extend(vectors()?.into_iter().map(|(path, text)| (path, text.into_bytes().into())));
     write_files(&args.dir, &files, args.force)?;
     print(&format!("wrote {} to {}\n", count(files.len(), "file", "files"), args.dir.display()))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// A file for each contract that has vectors. Each vector has a line, so that two releases can be compared.
+fn vectors() -> anyhow::Result<Vec<(String, String)>> {
+    let suite = Suite::load(vec![Source::builtin()], &Vec::from_iter(contracts::ALL.iter()), Pages::Check)?;
+    let file = |name: &str| {
+        let cases = suite.cases.iter().filter(|case| case.contract.name == name);
+        let lines: Vec<_> = cases.filter_map(|case| vector(case)).collect();
+        let head = format!(r#""format":1,"suite":"{}","contract":"{name}""#, env!("CARGO_PKG_VERSION"));
+        let text = format!("{{{head},\"vectors\":[\n{}\n]}}\n", lines.join(",\n"));
+        (!lines.is_empty()).then(|| (format!("vectors/{name}.json"), text))
+    };
+    Ok(contracts::names().filter_map(file).collect())
+}
+
+fn vector(Case { scenario, compiled, .. }: &Case) -> Option<String> {
+    let mut own = (compiled.vector)(compiled.golden.as_ref()?)?;
+    let mut vector = json!({"id": scenario.id, "title": scenario.title, "rules": compiled.rules, "strict": scenario.has_tag("strict")});
+    vector.as_object_mut()?.append(own.as_object_mut()?);
+    Some(vector.to_string())
 }
 
 /// Writes all of the files under a folder, or none when one would overwrite something else unasked.

@@ -20,6 +20,7 @@ use crate::error::Stop;
 use crate::run::Stage;
 use crate::subject::BoxedAdapter;
 use crate::suite::Problem;
+use crate::suite::page::Golden;
 use crate::suite::vocabulary::Definition;
 
 #[rustfmt::skip]
@@ -70,6 +71,11 @@ pub(crate) trait Contract: Sized + 'static {
 
     /// Lints a whole scenario before anything runs, and says what it needs.
     fn review(actions: &[Self::Action], review: &mut Review<'_>) -> Result<Self::Plan, Problem>;
+
+    /// A scenario's input and golden page as a JSON object, which `export` writes for other languages' unit tests.
+    fn vector(_actions: &[Self::Action], _plan: &Self::Plan, _page: &Golden) -> Option<serde_json::Value> {
+        None
+    }
 
     fn start(plan: &Self::Plan) -> Self;
 

@@ -13,6 +13,7 @@ use crate::suite::vocabulary::{self, Definition, Keyword, Phrase};
 use crate::suite::{Problem, Scenario, misspelt_step};
 
 type FindGolden<'a> = &'a dyn Fn(&str) -> Result<Option<Golden>, Problem>;
+type MakeVector = Box<dyn Fn(&Golden) -> Option<serde_json::Value> + Send + Sync>;
 
 pub(crate) struct Registered {
     pub(crate) name: &'static str,
@@ -33,6 +34,8 @@ pub(crate) struct Compiled {
     /// The body of that page, unless it is about to be written.
     pub(crate) golden: Option<Golden>,
     pub(crate) begin: Box<dyn Fn() -> Box<dyn Performance> + Send + Sync>,
+    /// See [`Contract::vector`].
+    pub(crate) vector: MakeVector,
 }
 
 /// One run of a scenario.
@@ -110,12 +113,14 @@ impl<C: Contract> Vocabulary for Steps<C> {
         let head =
             || page::head(&scenario.title, &rules, phrases.iter().map(|phrase| phrase.keyword).zip(&scenario.steps));
         let mut review = Review { needs, scenario, head: &head, find_golden, page: None };
-        let plan = C::review(&actions, &mut review)?;
+        let plan = Arc::new(C::review(&actions, &mut review)?);
         let Review { needs, page, .. } = review;
         let (page_head, golden) = page.unzip();
         let actions: Arc<[C::Action]> = actions.into();
+        let script = (actions.clone(), plan.clone());
+        let vector = Box::new(move |page: &Golden| C::vector(&script.0, &script.1, page));
         let begin = Box::new(move || Box::new(Playing { state: C::start(&plan), actions: actions.clone() }) as _);
-        Ok(Compiled { rules, needs, phrases, page_head, golden: golden.flatten(), begin })
+        Ok(Compiled { rules, needs, phrases, page_head, golden: golden.flatten(), begin, vector })
     }
 }
 

@@ -20,6 +20,7 @@ use super::{Contract, Review, Role};
 use crate::error::Stop;
 use crate::run::Stage;
 use crate::suite::Problem;
+use crate::suite::page::Golden;
 use crate::suite::vocabulary::Definition;
 
 impl Contract for Cdc {
@@ -35,6 +36,10 @@ impl Contract for Cdc {
 
     fn review(actions: &[Action], review: &mut Review<'_>) -> Result<Arc<Plan>, Problem> {
         Plan::new(actions, review).map(Arc::new)
+    }
+
+    fn vector(actions: &[Action], plan: &Arc<Plan>, page: &Golden) -> Option<serde_json::Value> {
+        golden::vector(actions, plan, page)
     }
 
     fn start(plan: &Arc<Plan>) -> Self {

@@ -10,11 +10,13 @@
 
 mod draft;
 mod expected;
+mod vector;
 
 use std::fmt::{self, Write};
 
 pub(super) use draft::draft;
 pub(crate) use expected::{Expected, Reading};
+pub(super) use vector::vector;
 
 use super::scenario::Plan;
 use crate::suite::Problem;
@@ -65,9 +67,12 @@ impl Optional {
         (Self::Trimmed, "TRIM-5"),
     ];
 
+    fn point(self) -> &'static str {
+        Self::ALL.iter().find(|(own, _)| *own == self).map_or("", |(_, point)| point)
+    }
+
     fn note(self, reference_has_it: bool) -> String {
-        let point = Self::ALL.iter().find(|(own, _)| *own == self).map_or("", |(_, point)| point);
-        format!("<{point}: {}>", if reference_has_it { PRESENT_FIRST } else { ABSENT_FIRST })
+        format!("<{}: {}>", self.point(), if reference_has_it { PRESENT_FIRST } else { ABSENT_FIRST })
     }
 }
 
