@@ -17,12 +17,15 @@ pub(super) struct Ids {
     /// The other ids since the last usual one, and whether a mapping could have made one of them.
     run: Tally,
     run_may_be_mapped: bool,
+    /// Whether one of them may be the entity's name and the values of other columns.
+    run_of_columns: bool,
     odd: Tally,
     mapped: u64,
     /// Whether a mapping that changes only the columns has been seen.
     uses_other_columns: bool,
     /// Entries whose id is made of their columns, though they name no key.
     keyless: Tally,
+    renamed: Tally,
 }
 
 pub(super) struct Verdict {
@@ -30,6 +33,8 @@ pub(super) struct Verdict {
     pub(super) missing_keys: Tally,
     /// How many ids were left unjudged, as a mapping's.
     pub(super) mapped: u64,
+    /// Updates whose id is right if they changed a key (O-11).
+    pub(super) renamed: Tally,
 }
 
 impl Ids {
@@ -44,15 +49,20 @@ impl Ids {
             }
         } else if values.is_some_and(|values| is_joined(values, &entry.keys, 0, true, &mut 1000)) {
             if self.run.count > 0 {
-                self.close_run(self.usual == 0);
+                // A mapping of other columns makes usual ids too, but only in rows where those equal the key.
+                self.uses_other_columns |= self.run_of_columns && row.is_some_and(|row| has_twin(&entry.keys, row));
+                let excused = self.run_of_columns && (self.uses_other_columns || row.is_none());
+                self.close_run(self.usual == 0 || excused);
             }
             self.usual += 1;
-        } else if values.is_some() && (is_open(entry) || row.is_none() && self.uses_other_columns) {
+        } else if values.is_some() && has_open_key(entry) {
             // Not judged.
-        } else if of_columns() {
-            (self.uses_other_columns, self.mapped) = (true, self.mapped + 1);
+        } else if values.is_some() && may_change_key(entry) {
+            self.renamed.add(at, String::new);
         } else {
-            self.run_may_be_mapped = self.run_may_be_mapped || may_be_mapped(id, &entry.keys, row);
+            self.run_of_columns = self.run_of_columns || values.is_some() && row.is_none() || of_columns();
+            self.run_may_be_mapped =
+                self.run_may_be_mapped || self.run_of_columns || may_be_mapped(id, &entry.keys, row);
             self.run.add(at, || {
                 let keys: Vec<_> = entry.keys.iter().map(|key| key.value.text().unwrap_or_default()).collect();
                 let (id, keys) = (excerpt(id, 80), excerpt(&keys.join("::"), 80));
@@ -61,9 +71,10 @@ impl Ids {
         }
     }
 
-    fn close_run(&mut self, at_an_end: bool) {
+    fn close_run(&mut self, may_be_excused: bool) {
+        self.run_of_columns = false;
         let run = std::mem::take(&mut self.run);
-        if std::mem::take(&mut self.run_may_be_mapped) && at_an_end {
+        if std::mem::take(&mut self.run_may_be_mapped) && may_be_excused {
             self.mapped += run.count;
         } else {
             self.odd.absorb(run);
@@ -76,7 +87,7 @@ impl Ids {
         let mapped = self.mapped + if minority(&self.odd) { 0 } else { self.odd.count };
         let [wrong_ids, missing_keys] =
             [self.odd, self.keyless].map(|tally| Some(tally).filter(minority).unwrap_or_default());
-        Verdict { wrong_ids, missing_keys, mapped }
+        Verdict { wrong_ids, missing_keys, mapped, renamed: self.renamed }
     }
 }
 
@@ -106,8 +117,8 @@ fn is_joined(text: &str, columns: &[Field<'_>], used: u64, all: bool, budget: &m
     })
 }
 
-/// O-11: a key that may be of another type than string or integer, or an update that may have changed one.
-fn is_open(entry: &Decoded<'_>) -> bool {
+/// O-11: a key that may be of another type than string or integer.
+fn has_open_key(entry: &Decoded<'_>) -> bool {
     let is_plain = |key: &Field<'_>| match &key.value {
         Datum::Null => true,
         Datum::Json(number) => number.parse::<i64>().is_ok(),
@@ -116,8 +127,20 @@ fn is_open(entry: &Decoded<'_>) -> bool {
             !may_be_decimal_or_time && text.trim() == text && !matches!(&**text, "NaN" | "Infinity" | "-Infinity")
         }
     };
+    !entry.keys.iter().all(is_plain)
+}
+
+fn may_change_key(entry: &Decoded<'_>) -> bool {
     let kept = |key| entry.before.as_ref().is_some_and(|before| before.contains(key));
-    !entry.keys.iter().all(is_plain) || entry.op == Op::Update && !entry.keys.iter().all(kept)
+    entry.op == Op::Update && !entry.keys.iter().all(kept)
+}
+
+/// Whether a column that is no key holds a key's value.
+fn has_twin(keys: &[Field<'_>], row: &[Field<'_>]) -> bool {
+    let is_key = |column: &&Field<'_>| keys.iter().any(|key| key.name == column.name);
+    row.iter()
+        .filter(|column| !is_key(column))
+        .any(|column| keys.iter().any(|key| key.value.text() == column.value.text()))
 }
 
 /// Whether the id holds its key or another column, as any mapping's must.

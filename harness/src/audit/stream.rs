@@ -179,10 +179,11 @@ impl Judge {
         if self.entities.len() == MAX_ENTITIES {
             findings.notes.push(format!("ids and repeats were followed for the first {MAX_ENTITIES} entities only"));
         }
-        let mut mapped = 0;
+        let (mut mapped, mut renamed) = (0, Tally::default());
         for (name, entity) in self.entities {
             let verdict = entity.ids.finish();
             mapped += verdict.mapped;
+            renamed.absorb(verdict.renamed);
             for (rule, tally) in [("ID-1", verdict.wrong_ids), ("META-4", verdict.missing_keys)] {
                 if tally.count > 0 {
                     findings.faulty += tally.count;
@@ -194,6 +195,13 @@ impl Judge {
         if mapped > 0 {
             let ids = count(mapped as usize, "document id is", "document ids are");
             findings.notes.push(format!("{ids} not of the default form (ID-1): right only under a key mapping"));
+        }
+        if let Some((first, _)) = renamed.first.first() {
+            let updates = count(renamed.count as usize, "update has", "updates have");
+            findings.notes.push(format!(
+                "{updates} the id of another key, first {first}: right only under a key mapping, or if the key was \
+                 changed (O-11)"
+            ));
         }
         if let Some((first, name)) = self.doubtful.first.first() {
             let entries = count(self.doubtful.count as usize, "entry has", "entries have");

@@ -6,6 +6,7 @@ use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use sinkcheck_reference::json::{Json, SyntaxError, Tape};
 
 use super::{InputError, Problem};
+use crate::text::printable;
 
 const MAX_BYTES: usize = 64 << 20;
 /// The protocol's form takes two levels of JSON for each of a value's 128.
@@ -189,7 +190,13 @@ impl<R: Read> Window<R> {
             "the value nests too deep" => {
                 self.error(error.at, format!("the JSON nests deeper than {MAX_DEPTH} levels"))
             }
-            cause => self.error(error.at, format!("not JSON: {cause}")),
+            cause => {
+                let found: String =
+                    unread.chars().take_while(|character| !matches!(character, '\n' | '\r')).take(20).collect();
+                let place =
+                    if found.is_empty() { "the end of the line".into() } else { format!("`{}`", printable(&found)) };
+                self.error(error.at, format!("not JSON: {cause}, at {place}"))
+            }
         }
     }
 
@@ -241,7 +248,7 @@ mod tests {
     #[case("{\"a\":\"é\\\"}😀\"}\r\n\r\nnull{}", r#"{"a":"é\"}😀"}|null|{}|"#)]
     #[case("\u{feff}[ {\"a\":[1]},\n{} ] [] \u{feff}[true]", r#"{"a":[1]}|{}|true|"#)]
     #[case("{}\n{\"é\":1\n{}", "{}|line 2, column 7: the line ends inside its document: expected a comma or }")]
-    #[case("{}\n\n  {\"é\":x}", "{}|line 3, column 8: not JSON: expected a value")]
+    #[case("{}\n\n  {\"é\":x}", "{}|line 3, column 8: not JSON: expected a value, at `x}`")]
     #[case("{\n\"a\":1\n", "line 2, column 6: the input ends inside the document that starts on line 1")]
     #[case("[{},", "{}|line 1, column 5: the input ends before the array's ]")]
     #[case("[{} {}]", "{}|line 1, column 5: expected a comma or ]")]

@@ -100,7 +100,8 @@ impl<'t, 'a> Member<'t, 'a> {
     }
 
     pub(super) fn integer(self) -> Result<Option<i64>, Problem> {
-        self.read("an integer", |value| value.text().parse().ok())
+        // Tools that keep every number as a float write 5 as 5.0.
+        self.read("an integer", |value| value.text().strip_suffix(".0").unwrap_or(&value.text()).parse().ok())
     }
 
     pub(super) fn names(self) -> Result<Option<Vec<String>>, Problem> {

@@ -85,12 +85,21 @@ fn a_rule_has_its_whole_count_and_its_first_ids() {
 #[case::a_mapping_throughout("ADR-1 ADR-2 ADR-3 ADR-4 ADR-5", "")]
 #[case::a_mapping_set_later("t::1 t::2 t::3 t::4 ADR5", "")]
 #[case::a_mapping_removed("x-c1x t::2 t::3 t::4 t::5", "")]
-#[case::a_mapping_of_other_columns("t::1 t::2 t::c3x t::4 t::5", "")]
+#[case::a_mapping_of_another_column_set_later("t::1 t::2 t::3 t::c4x t::c5x", "")]
+#[case::one_id_of_another_column("t::1 t::2 t::c3x t::4 t::5", r#"ID-1 ["3-0"]"#)]
 #[case::one_separator_off("t::1 t::2 t:3 t::4 t::5", r#"ID-1 ["3-0"]"#)]
 #[case::the_last_of_no_row("t::1 t::2 t::3 t::4 t::99", r#"ID-1 ["5-0"]"#)]
 fn an_id_is_accused_only_where_no_mapping_explains_it(#[case] ids: &str, #[case] expected: &str) {
     let server = holding(&(1..).zip(ids.split(' ')).map(|(key, id)| insert(key, id)).collect::<Vec<_>>());
     assert_eq!(accused(&report(&server.url(), (!expected.is_empty()).into())).concat(), expected);
+}
+
+#[test]
+fn a_mapped_column_may_equal_the_key_in_most_rows() {
+    let entries =
+        (1..).zip([1, 2, 9, 4, 5]).map(|(key, old)| insert(key, &format!("t::{old}")) + &format!(" old_id {old}"));
+    run(&["audit", &holding(&entries.collect::<Vec<_>>()).url()], "")
+        .ends(0, "1 document id is not of the default form");
 }
 
 #[test]
@@ -104,7 +113,9 @@ fn ids_that_the_contract_leaves_open_are_not_accused() {
         keyed("t::x", r#"{"a":"\tx"}"#, "a \tx"),
     ];
     let entries: Vec<_> = (1..=10).map(usual).chain(open).chain([usual(11)]).collect();
-    run(&["audit", &holding(&entries).url()], "").ends(0, "16 entries, no rule broken");
+    run(&["audit", &holding(&entries).url()], "")
+        .ends(0, "16 entries, no rule broken")
+        .ends(0, "1 update has the id of another key, first 11-0");
 }
 
 #[test]
