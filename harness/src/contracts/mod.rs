@@ -2,6 +2,7 @@
 //!
 //! A contract's rules are its page in `docs/contracts/`, and its scenarios are its folder in `features/`.
 
+mod access;
 mod cdc;
 mod registered;
 mod relay;

@@ -11,9 +11,10 @@ use rcgen::{
 };
 use tempfile::TempDir;
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
+use tokio_rustls::rustls::server::WebPkiClientVerifier;
+use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 
 type Authority = CertifiedIssuer<'static, KeyPair>;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -27,6 +28,8 @@ pub(crate) enum Identity {
     Untrusted,
     /// From the authority in the trust store, for another host.
     WrongHost,
+    /// As `Trusted`, and the client must show a certificate from that authority too.
+    Mutual,
 }
 
 /// An authority, and its trust store in a folder that goes when this does.
@@ -48,6 +51,10 @@ impl Certificates {
         let writer = store.writer(Self::STORE_PASSWORD).encryption_iterations(1024).mac_iterations(1024);
         std::fs::write(certificates.store_path(), writer.write()?)?;
         std::fs::write(certificates.pem_path(), certificates.authority.pem())?;
+        let key = KeyPair::generate()?;
+        let client =
+            leaf(&["client.invalid"], ExtendedKeyUsagePurpose::ClientAuth)?.signed_by(&key, &certificates.authority)?;
+        std::fs::write(certificates.client_path(), client.pem() + &key.serialize_pem())?;
         Ok(certificates)
     }
 
@@ -60,27 +67,45 @@ impl Certificates {
         self.folder.path().join("trust.pem")
     }
 
+    /// A client's certificate from the authority, and its key, as PEM.
+    pub(crate) fn client_path(&self) -> PathBuf {
+        self.folder.path().join("client.pem")
+    }
+
     pub(crate) fn acceptor(&self, identity: Identity) -> Result<TlsAcceptor> {
         let names: &[&str] =
             if identity == Identity::WrongHost { &["other.invalid"] } else { &["localhost", "127.0.0.1"] };
-        let mut params = CertificateParams::new(names.iter().map(|name| (*name).to_owned()).collect::<Vec<_>>())?;
-        params.distinguished_name.push(DnType::CommonName, names[0]);
-        // Python, from 3.13, refuses a certificate that lacks these.
-        params.use_authority_key_identifier_extension = true;
-        params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
-        params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
+        let params = leaf(names, ExtendedKeyUsagePurpose::ServerAuth)?;
         let key = KeyPair::generate()?;
         let certificate = match identity {
             Identity::Untrusted => params.signed_by(&key, &*authority("unknown authority")?)?,
-            Identity::Trusted | Identity::WrongHost => params.signed_by(&key, &self.authority)?,
+            Identity::Trusted | Identity::WrongHost | Identity::Mutual => params.signed_by(&key, &self.authority)?,
         };
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with no more than a C compiler")]
-        let config = ServerConfig::builder_with_provider(Arc::new(ring::default_provider()))
+        let provider = Arc::new(ring::default_provider());
+        let clients = if identity == Identity::Mutual {
+            let mut roots = RootCertStore::empty();
+            roots.add(self.authority.der().clone())?;
+            WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone()).build()?
+        } else {
+            WebPkiClientVerifier::no_client_auth()
+        };
+        let config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
-            .with_no_client_auth()
+            .with_client_cert_verifier(clients)
             .with_single_cert(vec![certificate.into()], PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
         Ok(Arc::new(config).into())
     }
+}
+
+fn leaf(names: &[&str], purpose: ExtendedKeyUsagePurpose) -> Result<CertificateParams> {
+    let mut params = CertificateParams::new(names.iter().map(|name| (*name).to_owned()).collect::<Vec<_>>())?;
+    params.distinguished_name.push(DnType::CommonName, names[0]);
+    // Python, from 3.13, refuses a certificate that lacks these.
+    params.use_authority_key_identifier_extension = true;
+    params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
+    params.extended_key_usages = vec![purpose];
+    Ok(params)
 }
 
 fn authority(name: &str) -> Result<Authority> {

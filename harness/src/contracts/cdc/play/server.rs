@@ -14,21 +14,7 @@ impl Cdc {
     pub(super) async fn change_server(&mut self, stage: &mut Stage, step: &ServerStep) -> Result<(), Stop> {
         let taps = || stage.nodes.iter().map(|node| &node.tap);
         match step {
-            ServerStep::User { name, password, rules, is_only } => {
-                let password = format!(">{password}");
-                let rules: Vec<_> =
-                    ["reset", "on", &password].into_iter().chain(rules.iter().map(String::as_str)).collect();
-                for node in stage.nodes.iter_mut() {
-                    node.add_user(name, &rules).await?;
-                    if *is_only && name != "default" {
-                        node.add_user("default", &["off"]).await?;
-                    }
-                }
-            }
-            ServerStep::Tls(identity) => {
-                let acceptor = stage.certificates()?.acceptor(*identity).map_err(Stop::error)?;
-                taps().for_each(|tap| tap.require_tls(acceptor.clone()));
-            }
+            ServerStep::Access(access) => access.apply(stage).await?,
             ServerStep::PingReply(line) => {
                 taps().for_each(|tap| tap.inject(Fault::at_every("PING", Effect::Reply(line.clone()))))
             }

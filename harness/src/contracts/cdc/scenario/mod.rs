@@ -19,7 +19,7 @@ pub(super) use setup::{METADATA, Setup, Trim};
 pub(super) use steps::steps;
 
 use super::golden::Expected;
-use crate::tap::Identity;
+use crate::contracts::access::Access;
 
 /// A cell or value that stands for "left out".
 const ABSENT: &str = "(absent)";
@@ -69,14 +69,7 @@ pub(crate) enum Expectation {
 
 /// Something done to the server or its tap, at once.
 pub(crate) enum ServerStep {
-    /// A user, its password and its ACL rules. Any other than `default` may turn the default user off.
-    User {
-        name: String,
-        password: String,
-        rules: Vec<String>,
-        is_only: bool,
-    },
-    Tls(Identity),
+    Access(Access),
     PingReply(String),
     /// Silence from the first command with this name on; `*` for any.
     Silence(&'static str),
@@ -165,4 +158,10 @@ pub(crate) enum WireCheck {
     User(String),
     Name(Option<String>),
     Database(u32),
+}
+
+impl From<Access> for Action {
+    fn from(access: Access) -> Self {
+        Self::Server(ServerStep::Access(access))
+    }
 }

@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 use sinkcheck_reference::cdc::{Column, Entity, Op, Value};
 
 use super::{Action, Expectation, Plan, Sent, ServerStep, Setup, Write, WriteFault};
+use crate::contracts::access::Access;
 use crate::tap::Identity;
 
 const PLACEHOLDERS: [&str; 4] = ["{prefix}", "{scope}", "{collection}", "{entity}"];
@@ -36,11 +37,12 @@ pub(super) fn of_connection(plan: &Plan, actions: &[Action]) -> Option<&'static 
     first([
         (signs_in && !has_password, "O-18: disableAuth false with no password"),
         (
-            signs_in && !server(|step| matches!(step, ServerStep::User { .. })),
+            signs_in && !server(|step| matches!(step, ServerStep::Access(Access::User { .. }))),
             "O-18: a password for a server that has none",
         ),
         (
-            server(|step| matches!(step, ServerStep::Tls(Identity::WrongHost))) && !is_true("trustServerCertificate"),
+            server(|step| matches!(step, ServerStep::Access(Access::Tls(Identity::WrongHost))))
+                && !is_true("trustServerCertificate"),
             "O-23: whether TLS verification covers the host name",
         ),
         (text("databaseName").is_some_and(is_odd_index), "a databaseName that is padded or signed"),

@@ -155,7 +155,7 @@ impl Plan {
         needs.database = if self.connecting == Expectation::Succeeds { self.setup.database() } else { 0 };
         for action in actions {
             match action {
-                Action::Server(ServerStep::User { .. }) => needs.own_server = true,
+                Action::Server(ServerStep::Access(access)) => access.add_needs(needs),
                 Action::Server(ServerStep::Silence(_) | ServerStep::Wait(_) | ServerStep::Down(_))
                 | Action::Declare(Declaration::Batches(_))
                 | Action::Declare(Declaration::Fault(

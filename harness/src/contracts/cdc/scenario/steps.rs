@@ -10,10 +10,10 @@ use super::{
     ABSENT, Action, Check, Declaration, Expectation, METADATA, Seeds, Sent, ServerStep, Source, Trim, WireCheck,
     WriteFault, changes,
 };
+use crate::contracts::access;
 use crate::contracts::cdc::golden::Expected;
 use crate::suite::Problem;
 use crate::suite::vocabulary::{Args, Definition, given, then, when};
-use crate::tap::Identity;
 use crate::text::unknown;
 
 type Read = Result<Action, Problem>;
@@ -21,7 +21,7 @@ type Read = Result<Action, Problem>;
 const MAX_ROWS: usize = 100_000;
 
 pub(crate) fn steps() -> Vec<Definition<Action>> {
-    [input(), connection(), faults(), outcomes(), entries(), wire()].into_iter().flatten().collect()
+    [input(), access::steps(), connection(), faults(), outcomes(), entries(), wire()].into_iter().flatten().collect()
 }
 
 #[rustfmt::skip]
@@ -71,20 +71,6 @@ fn connection() -> Vec<Definition<Action>> {
             |args| declare(Declaration::Connection(table(args, CONNECTION)?))),
         given("the connection setting {word} is {text}", "One of those.",
             |args| declare(Declaration::Connection(one(args, CONNECTION)?))),
-        given("the server requires the password {string}", "For the default user.",
-            |args| user("default".into(), args.string()?, all_commands(), false)),
-        given("the server has the user {string} with the password {string}", "An ACL user that may do anything, beside the default one.",
-            |args| user(args.string()?, args.string()?, all_commands(), false)),
-        given("the server has only the user {string} with the password {string}", "The same, with the default user off.",
-            |args| user(args.string()?, args.string()?, all_commands(), true)),
-        given("the server has only the user {string} with the password {string} and the rules {strings}", "With ACL rules such as \"+xadd\" and \"~*\".",
-            |args| user(args.string()?, args.string()?, args.strings()?, true)),
-        given("the server uses TLS with a certificate from the known authority", "The one in the trust store.",
-            |_| server(ServerStep::Tls(Identity::Trusted))),
-        given("the server uses TLS with a certificate from an unknown authority", "One in no trust store.",
-            |_| server(ServerStep::Tls(Identity::Untrusted))),
-        given("the server uses TLS with a certificate for another host", "From the known authority.",
-            |_| server(ServerStep::Tls(Identity::WrongHost))),
         given("the sink is given the trust store", "Sets certificatePath, certificatePassword and certificatePemPath.",
             |_| declare(Declaration::TrustStore)),
         given("a cluster of three nodes", "All three are seeds.",
@@ -244,14 +230,6 @@ fn on_wire(wire: WireCheck) -> Read {
 
 fn send(args: &mut Args<'_>, ops: &[&'static str]) -> Read {
     Ok(Action::Send(Source::Changes(changes::read(args.table()?, ops)?)))
-}
-
-fn user(name: String, password: String, rules: Vec<String>, is_only: bool) -> Read {
-    server(ServerStep::User { name, password, rules, is_only })
-}
-
-fn all_commands() -> Vec<String> {
-    vec!["~*".into(), "+@all".into()]
 }
 
 type Given = Vec<(&'static str, Option<Value>)>;

@@ -1,0 +1,77 @@
+//! Steps that any client's contract can offer: whom the server lets in, and over what.
+
+use super::Needs;
+use crate::error::Stop;
+use crate::run::Stage;
+use crate::suite::Problem;
+use crate::suite::vocabulary::{Definition, given};
+use crate::tap::Identity;
+
+pub(crate) enum Access {
+    /// A user, its password and its ACL rules. Any other than `default` may turn the default user off.
+    User {
+        name: String,
+        password: String,
+        rules: Vec<String>,
+        is_only: bool,
+    },
+    Tls(Identity),
+}
+
+#[rustfmt::skip]
+pub(super) fn steps<A: From<Access>>() -> Vec<Definition<A>> {
+    vec![
+        given("the server requires the password {string}", "For the default user.",
+            |args| user("default".into(), args.string()?, everything(), false)),
+        given("the server has the user {string} with the password {string}", "An ACL user that may do anything, beside the default one.",
+            |args| user(args.string()?, args.string()?, everything(), false)),
+        given("the server has only the user {string} with the password {string}", "The same, with the default user off.",
+            |args| user(args.string()?, args.string()?, everything(), true)),
+        given("the server has only the user {string} with the password {string} and the rules {strings}", "With ACL rules such as \"+xadd\" and \"~*\".",
+            |args| user(args.string()?, args.string()?, args.strings()?, true)),
+        given("the server uses TLS with a certificate from the known authority", "The one in the trust store.",
+            |_| Ok(Access::Tls(Identity::Trusted).into())),
+        given("the server uses TLS with a certificate from an unknown authority", "One in no trust store.",
+            |_| Ok(Access::Tls(Identity::Untrusted).into())),
+        given("the server uses TLS with a certificate for another host", "From the known authority.",
+            |_| Ok(Access::Tls(Identity::WrongHost).into())),
+        given("the server uses TLS and asks for the client's certificate", "Both come from the known authority.",
+            |_| Ok(Access::Tls(Identity::Mutual).into())),
+    ]
+}
+
+fn user<A: From<Access>>(name: String, password: String, rules: Vec<String>, is_only: bool) -> Result<A, Problem> {
+    Ok(Access::User { name, password, rules, is_only }.into())
+}
+
+fn everything() -> Vec<String> {
+    vec!["~*".into(), "&*".into(), "+@all".into()]
+}
+
+impl Access {
+    /// Whether the subject must speak TLS follows from its own settings, so the contract says that.
+    pub(super) fn add_needs(&self, needs: &mut Needs) {
+        needs.own_server |= matches!(self, Self::User { .. });
+    }
+
+    pub(super) async fn apply(&self, stage: &mut Stage) -> Result<(), Stop> {
+        match self {
+            Self::User { name, password, rules, is_only } => {
+                let password = format!(">{password}");
+                let rules: Vec<_> =
+                    ["reset", "on", &password].into_iter().chain(rules.iter().map(String::as_str)).collect();
+                for node in stage.nodes.iter_mut() {
+                    node.add_user(name, &rules).await?;
+                    if *is_only && name != "default" {
+                        node.add_user("default", &["off"]).await?;
+                    }
+                }
+            }
+            Self::Tls(identity) => {
+                let acceptor = stage.certificates()?.acceptor(*identity).map_err(Stop::error)?;
+                stage.nodes.iter().for_each(|node| node.tap.require_tls(acceptor.clone()));
+            }
+        }
+        Ok(())
+    }
+}
