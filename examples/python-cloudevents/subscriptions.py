@@ -195,6 +195,7 @@ class Member(Streams):
         self.at_most_once = options.get("delivery") != "at-least-once"
         self.min_idle_ms: int = settings.get("claim_min_idle_ms", 60_000)
         self.next_claim = 0.0
+        self.may_claim = True  # Scans take turns with reads, so that new entries never starve.
         # Each stream's cursor: in this consumer's own pending entries, and in everyone's idle ones.
         self.backlog = dict.fromkeys(names if self.named else [], "0-0")
         self.claims: dict[str, str] = {}
@@ -222,7 +223,8 @@ class Member(Streams):
         if self.min_idle_ms:
             pause = min(5, self.min_idle_ms / 2000)
             block_ms = max(1, min(block_ms, int(pause * 1000)))
-            if not self.claims and time.monotonic() >= self.next_claim:
+            if self.may_claim and time.monotonic() >= self.next_claim:
+                self.may_claim = False
                 self.claims = dict.fromkeys(self.places, "0-0")
                 self.next_claim = time.monotonic() + pause
         if self.backlog:
@@ -230,6 +232,7 @@ class Member(Streams):
         elif self.claims:
             self.scan(self.claims, self.claim, ours)
         if not (self.fetched or self.backlog or self.claims):
+            self.may_claim = True
             new = dict.fromkeys(self.places, ">")
             for stream, entries in self.server.xreadgroup(
                 self.group, self.consumer, new, self.prefetch, block_ms

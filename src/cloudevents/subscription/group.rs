@@ -32,6 +32,8 @@ pub(super) struct Member {
     /// The scan for anyone's idle entries, and when the next one starts.
     claims: Cursors,
     next_claims: Instant,
+    /// Keeps a slow caller, for whom a scan is always due, from never getting new entries.
+    scanned_since_read: bool,
 }
 
 impl Member {
@@ -61,6 +63,7 @@ impl Member {
             claim_min_idle,
             claims: Cursors::new(),
             next_claims: Instant::now(),
+            scanned_since_read: false,
         })
     }
 
@@ -108,7 +111,8 @@ impl Member {
         }
         while self.reader.fetched.is_empty() && self.fetch_own().await? {}
         if let Some(idle) = self.claim_min_idle {
-            if self.claims.is_empty() && Instant::now() >= self.next_claims {
+            if !self.scanned_since_read && Instant::now() >= self.next_claims {
+                self.scanned_since_read = true;
                 self.claims = from_the_beginning(&self.reader);
                 self.next_claims = Instant::now() + (idle / 2).min(LONGEST_BLOCK);
             }
@@ -127,7 +131,7 @@ impl Member {
     async fn fetch_new(&mut self, block: Duration) -> Result<(), Error> {
         let mut read = self.reader.with_streams(self.xreadgroup(), block);
         read.arg(vec![">"; self.last_read.len()]);
-        self.read_unanswered = true;
+        (self.read_unanswered, self.scanned_since_read) = (true, false);
         let entries = reply::read(self.reader.link.call_once(&read).await?)?;
         self.read_unanswered = false;
         for (stream, entry) in entries {
