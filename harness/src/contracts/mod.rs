@@ -4,6 +4,7 @@
 
 mod access;
 mod cdc;
+mod cloudevents;
 mod registered;
 mod relay;
 mod review;
@@ -27,6 +28,7 @@ use crate::suite::vocabulary::Definition;
 #[rustfmt::skip]
 pub(crate) static ALL: LazyLock<Vec<Registered>> = LazyLock::new(|| vec![
     Registered::of::<cdc::Cdc>(),
+    Registered::of::<cloudevents::CloudEvents>(),
     Registered::of::<relay::Relay>(),
     Registered::of::<routing::Routing>(),
     Registered::of::<streams::Streams>(),

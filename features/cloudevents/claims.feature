@@ -1,0 +1,180 @@
+Feature: Claims and named consumers
+
+  Background:
+    Given the setting mode is streams
+
+  @CEG-6 @CEG-7
+  Scenario Outline: An idle entry is claimed, and marked
+    Given the setting streams.claim_min_idle_ms is 50
+    And the stream "orders" holds "A"
+    And the consumer "gone" of "billing" has read 1 entry of "orders"
+    When Ann subscribes to "orders" with group=billing, delivery=<case>
+    Then Ann receives "A" again
+    When another producer adds "B" to "orders"
+    Then Ann receives "B"
+    And the result matches the golden file
+
+    Examples:
+      | case          |
+      | at-most-once  |
+      | at-least-once |
+
+  @CEG-6 @CEG-4
+  Scenario: At most once acknowledges a claimed entry too
+    Given the setting streams.claim_min_idle_ms is 50
+    And the stream "orders" holds "A"
+    And the consumer "gone" of "billing" has read 1 entry of "orders"
+    When Ann subscribes to "orders" with group=billing, delivery=at-most-once
+    Then Ann receives "A" again
+    And the group "billing" has nothing pending
+
+  @CEG-6 @CEG-5
+  Scenario: A claimed entry stays pending until it is acknowledged
+    Given the setting streams.claim_min_idle_ms is 50
+    And the stream "orders" holds "A", "B"
+    And the consumer "gone" of "billing" has read 2 entries of "orders"
+    When Ann subscribes to "orders" with group=billing, delivery=at-least-once
+    Then Ann receives "A", "B" again
+    When Ann acknowledges "B"
+    Then the group "billing" has "A" pending
+
+  @CEG-6
+  Scenario: Claims cover every stream, every consumer and more than one read
+    Given the setting streams.claim_min_idle_ms is 50
+    And the stream "orders" holds "E1..E7"
+    And the stream "refunds" holds "A"
+    And the consumer "gone" of "billing" has read 5 entries of "orders"
+    And the consumer "lost" of "billing" has read 2 entries of "orders"
+    And the consumer "gone" of "billing" has read 1 entry of "refunds"
+    When Ann subscribes to "orders", "refunds" with group=billing, delivery=at-most-once, prefetch=2
+    Then Ann receives "E1..E7", "A" again
+
+  @CEG-6
+  Scenario: A member keeps looking for idle entries
+    Given the setting streams.claim_min_idle_ms is 50
+    And the stream "orders" holds "A"
+    And the consumer "gone" of "billing" has read 1 entry of "orders"
+    When Ann subscribes to "orders" with group=billing, delivery=at-most-once
+    Then Ann receives "A" again
+    And Ann receives nothing more
+    When the consumer "lost" of "billing" reads "B" as it is added to "orders"
+    Then Ann receives "B" again
+
+  @CEG-6 @CEG-7 @CES-1
+  Scenario Outline: An entry is not claimed before its time
+    Given the setting streams.claim_min_idle_ms is <setting>
+    And the stream "orders" holds "A", "B"
+    And the consumer "busy" of "billing" has read 1 entry of "orders"
+    And "A" has been idle in "billing" for <idle> ms
+    When Ann subscribes to "orders" with group=billing, delivery=at-most-once
+    Then Ann receives "B"
+    And Ann receives nothing more
+
+    Examples:
+      | case                | setting  | idle   |
+      | a minute by default | (absent) | 30000  |
+      | as set              | 600000   | 300000 |
+
+    @strict
+    Examples:
+      | case          | setting | idle   |
+      | zero is never | 0       | 300000 |
+
+  @CEG-6 @strict
+  Scenario: A new member looks for idle entries at once
+    Given the stream "orders" holds "A"
+    And the consumer "gone" of "billing" has read 1 entry of "orders"
+    And "A" has been idle in "billing" for 60000 ms
+    When Ann subscribes to "orders" with group=billing, delivery=at-most-once
+    Then Ann receives "A" again
+
+  @CEG-8
+  Scenario Outline: A claim skips a pending entry that is gone
+    Given the setting streams.claim_min_idle_ms is 50
+    And the stream "orders" holds "A", "B", "C"
+    And the consumer "gone" of "billing" has read 3 entries of "orders"
+    And <loss>
+    When Ann subscribes to "orders" with group=billing, delivery=<delivery>, prefetch=1
+    Then Ann receives <left> again
+    And the group "billing" does not have <lost> pending
+
+    Examples:
+      | case    | delivery      | loss                                      | lost     | left     |
+      | trimmed | at-least-once | the stream "orders" is trimmed to 1 entry | "A", "B" | "C"      |
+      | deleted | at-most-once  | "B" is deleted                            | "B"      | "A", "C" |
+
+  @CEG-8 @CEG-10
+  Scenario Outline: A returning consumer skips a pending entry that is gone
+    Given the stream "orders" holds "A", "B", "C", "D"
+    And the consumer "till-1" of "billing" has read 3 entries of "orders"
+    And <loss>
+    When Ann subscribes to "orders" with group=billing, consumer=till-1, delivery=<delivery>, prefetch=2
+    Then Ann gets back <left>
+    And Ann receives "D"
+    And the group "billing" does not have <lost> pending
+
+    Examples:
+      | case                 | delivery      | loss                                        | lost     | left     |
+      | a whole read trimmed | at-least-once | the stream "orders" is trimmed to 2 entries | "A", "B" | "C"      |
+      | deleted              | at-most-once  | "B" is deleted                              | "B"      | "A", "C" |
+
+  @CEG-10
+  Scenario Outline: A named consumer gets its pending entries first on its return
+    Given the stream "orders" holds "A", "B", "C"
+    When Ann subscribes to "orders" with group=billing, consumer=till-1, delivery=at-least-once, from=earliest
+    Then Ann receives "A", "B"
+    When Ann acknowledges "B"
+    And Ann <case>
+    And another producer adds "D" to "orders"
+    And Bob subscribes to "orders" with group=billing, consumer=till-1, delivery=at-least-once
+    Then Bob gets back "A", "C"
+    And Bob receives "D"
+    And the result matches the golden file
+
+    Examples:
+      | case   |
+      | leaves |
+      | dies   |
+
+  @CEG-10
+  Scenario: All its pending entries come back, once, and nobody else's
+    Given the stream "orders" holds "A", "E1..E5", "B"
+    And the consumer "till-2" of "billing" has read 1 entry of "orders"
+    And the consumer "till-1" of "billing" has read 5 entries of "orders"
+    When Ann subscribes to "orders" with group=billing, consumer=till-1, delivery=at-least-once, prefetch=2
+    Then Ann gets back "E1..E5"
+    And Ann receives "B"
+    And Ann receives nothing more
+
+  @CEG-10
+  Scenario: Its pending entries come back from every stream
+    Given the stream "orders" holds "A@5000-0"
+    And the stream "refunds" holds "B@1000-0", "C@2000-0", "D@3000-0"
+    And the consumer "till-1" of "billing" has read 1 entry of "orders"
+    And the consumer "till-1" of "billing" has read 3 entries of "refunds"
+    When Ann subscribes to "orders", "refunds" with group=billing, consumer=till-1, delivery=at-most-once, prefetch=1
+    Then Ann gets back "A", "B", "C", "D"
+    And the group "billing" has nothing pending
+
+  @CEG-10 @strict
+  Scenario: A named consumer is kept with nothing pending
+    Given the stream "orders" holds "A"
+    When Ann subscribes to "orders" with group=billing, consumer=till-1, delivery=at-most-once, from=earliest
+    Then Ann receives "A"
+    When Ann leaves
+    Then the group "billing" has 1 consumer in "orders"
+
+  @CEG-11
+  Scenario: A name serves one subscription at a time
+    When Ann subscribes to "orders" with group=billing, consumer=till-1, delivery=at-least-once, prefetch=1
+    And Bob tries to subscribe to "orders" with group=billing, consumer=till-1, delivery=at-least-once, prefetch=1
+    And another producer adds "A", "B" to "orders"
+    Then only one of Ann and Bob receives "A", "B"
+
+  @CEG-11
+  Scenario: The same name may serve another group
+    When Ann subscribes to "orders" with group=billing, consumer=till-1, delivery=at-most-once
+    And Bob subscribes to "orders" with group=shipping, consumer=till-1, delivery=at-most-once
+    And another producer adds "A" to "orders"
+    Then Ann receives "A"
+    And Bob receives "A"

@@ -1,0 +1,190 @@
+Feature: Valid and invalid events
+
+  @CEV-5
+  Scenario Outline: An invalid event is refused, and the error names the attribute
+    Given the setting mode is <mode>
+    And the event "A" has
+      | <attribute> | <value> |
+    When the client tries to publish "A" to "orders"
+    Then "A" is not published
+    And the error names "<attribute>"
+
+    @CEV-1
+    Examples:
+      | case                  | mode    | attribute   | value    |
+      | no specversion        | streams | specversion | (absent) |
+      | no id                 | streams | id          | (absent) |
+      | no source             | streams | source      | (absent) |
+      | no type               | streams | type        | (absent) |
+      | empty specversion     | streams | specversion | ""       |
+      | empty id              | streams | id          | ""       |
+      | empty source          | streams | source      | ""       |
+      | empty type            | streams | type        | ""       |
+      | null type             | streams | type        | null     |
+      | numeric id            | streams | id          | 7        |
+      | another specversion   | streams | specversion | "2.0"    |
+      | no source, in pub/sub | pubsub  | source      | (absent) |
+
+    @CEV-2
+    Examples:
+      | case                   | mode    | attribute | value |
+      | upper case             | streams | traceId   | x     |
+      | underscore             | streams | trace_id  | x     |
+      | hyphen                 | streams | trace-id  | x     |
+      | another script         | streams | größe     | x     |
+      | upper case, in pub/sub | pubsub  | Tenant    | x     |
+
+    @CEV-3
+    Examples:
+      | case                 | mode    | attribute | value                        |
+      | a date alone         | streams | time      | 2024-05-17                   |
+      | no offset            | streams | time      | 2024-05-17T09:30:00          |
+      | no seconds           | streams | time      | 2024-05-17T09:30Z            |
+      | no such day          | streams | time      | 2023-02-29T09:30:00Z         |
+      | no such hour         | streams | time      | 2024-05-17T25:30:00Z         |
+      | text after the time  | streams | time      | 2024-05-17T09:30:00Z[Europe] |
+      | epoch milliseconds   | streams | time      | 1715938200000                |
+      | bad time, in pub/sub | pubsub  | time      | yesterday                    |
+
+  @CEV-4 @CEV-5
+  Scenario Outline: Data that cannot be read is refused
+    Given the setting mode is <mode>
+    And the event "A" has
+      | data        | <data>   |
+      | data_base64 | <base64> |
+    When the client tries to publish "A" to "orders"
+    Then "A" is not published
+    And the error names "data_base64", "data"
+
+    Examples:
+      | case                     | mode    | data     | base64   |
+      | both kinds               | streams | [7]      | wygA/w== |
+      | both kinds, in pub/sub   | pubsub  | [7]      | wygA/w== |
+      | Base64 beside empty data | streams | ""       | wygA/w== |
+      | not Base64               | streams | (absent) | wy*gA/w! |
+
+  @CEV-5 @CEV-6
+  Scenario Outline: An invalid event among valid ones gets its own result
+    Given the setting mode is <case>
+    And the event "B" has
+      | type | (absent) |
+    When the client tries to publish "A", "B", "C" to "orders"
+    Then "B" is not published
+    And the error names "type"
+
+    Examples:
+      | case    |
+      | pubsub  |
+      | streams |
+
+  @CEV-5 @strict
+  Scenario: An invalid event fails alone
+    Given the setting mode is streams
+    And the event "B" has
+      | type | (absent) |
+    When the client tries to publish "A", "B", "C" to "orders"
+    Then "A", "C" are published
+    And "B" is not published
+
+  @CEV-6
+  Scenario: A key of another type fails the publish, and not the next
+    Given the setting mode is streams
+    And the key "orders" holds a string
+    When the client tries to publish "A", "B" to "orders"
+    Then "A", "B" are not published
+    When the client publishes "C" to "refunds"
+    Then the stream "refunds" has 1 entry
+
+  @CEV-6
+  Scenario Outline: An error reply in the middle of a call shifts no result
+    Given the setting mode is <case>
+    And Redis refuses <command> number 2 with "OOM command not allowed when used memory > 'maxmemory'."
+    When the client tries to publish "A", "B", "C" to "orders"
+    And the client tries to publish "D", "E" to "orders"
+    Then "D", "E" are published
+
+    Examples:
+      | case    | command |
+      | pubsub  | PUBLISH |
+      | streams | XADD    |
+
+  @CEV-6
+  Scenario Outline: An event that never reached Redis is no success
+    Given the setting mode is <case>
+    And the connection is cut before the next <command>
+    When the client tries to publish "A" to "orders"
+    Then "A" is published or reported as failed
+
+    Examples:
+      | case    | command |
+      | pubsub  | PUBLISH |
+      | streams | XADD    |
+
+  @CEV-6 @strict
+  Scenario: A connection that died while idle loses no event
+    Given the setting mode is streams
+    When the client publishes "A" to "orders"
+    And every connection is cut
+    And the client publishes "B" to "orders"
+    Then the stream "orders" has 2 entries
+
+  @CEV-7 @CEA-2
+  Scenario Outline: Every attribute comes back
+    Given the setting mode is <case>
+    And the event "A" has
+      | source                       | https://shop.example/eu?till=3      |
+      | subject                      | " Zoë, 注文 \"7\"\n"                  |
+      | time                         | 2024-02-29T23:59:59.123456789+05:45 |
+      | dataschema                   | urn:shop:order:2                    |
+      | 2fa                          | true                                |
+      | gift                         | false                               |
+      | priority                     | 0                                   |
+      | till                         | "007"                               |
+      | note                         | ""                                  |
+      | datacenter                   | north                               |
+      | centre                       | ce_north                            |
+      | anameofmorethantwentyletters | -2147483648                         |
+    When Ann subscribes to "orders"
+    And the client publishes "A" to "orders"
+    Then Ann receives "A"
+    And the result matches the golden file
+
+    Examples:
+      | case    |
+      | pubsub  |
+      | streams |
+
+  @CEV-7 @CEA-2
+  Scenario Outline: Data comes back as it went in
+    Given the setting mode is <mode>
+    And the event "A" has
+      | datacontenttype | <type>   |
+      | data            | (absent) |
+    And the event "A" has
+      | <member> | <value> |
+    When Ann subscribes to "orders"
+    And the client publishes "A" to "orders"
+    Then Ann receives "A"
+    And the result matches the golden file
+
+    Examples:
+      | case                          | mode    | type                               | member      | value                                  |
+      | nested JSON                   | streams | application/json                   | data        | {"z":[1,null,{"é":"\u0000😀"}],"a":0.1} |
+      | a long integer                | streams | application/json                   | data        | {"id":9007199254740993}                |
+      | a JSON string                 | streams | application/json                   | data        | "{\"a\":1}"                            |
+      | JSON false                    | streams | application/json                   | data        | false                                  |
+      | an empty JSON object          | streams | application/json                   | data        | {}                                     |
+      | a JSON suffix and parameter   | streams | application/ld+JSON; charset=utf-8 | data        | "seven"                                |
+      | JSON with no content type     | streams | (absent)                           | data        | [7]                                    |
+      | a string with no content type | streams | (absent)                           | data        | "seven"                                |
+      | text                          | streams | text/plain                         | data        | " Zoë\r\n"                             |
+      | text that looks like JSON     | streams | text/plain                         | data        | "{ \"a\": 1.50 }"                      |
+      | bytes                         | streams | application/octet-stream           | data_base64 | wygA/w==                               |
+      | bytes that look like JSON     | streams | application/octet-stream           | data_base64 | IDEuNTAg                               |
+      | bytes with no content type    | streams | (absent)                           | data_base64 | wygA/w==                               |
+      | text that is not UTF-8        | streams | text/plain; charset=iso-8859-1     | data_base64 | Wm/r                                   |
+      | JSON that does not parse      | streams | application/json                   | data_base64 | eyJhIjo=                               |
+      | no data                       | streams | (absent)                           | subject     | ping                                   |
+      | a long integer, in pub/sub    | pubsub  | application/json                   | data        | {"id":9007199254740993}                |
+      | text, in pub/sub              | pubsub  | text/plain                         | data        | " Zoë\r\n"                             |
+      | bytes, in pub/sub             | pubsub  | application/octet-stream           | data_base64 | wygA/w==                               |

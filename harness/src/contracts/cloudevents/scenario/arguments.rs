@@ -1,0 +1,142 @@
+//! Reading the arguments of steps.
+
+use serde_json::Value;
+
+use super::{Fields, Name, Resume};
+use crate::contracts::cloudevents::event::Members;
+use crate::suite::Problem;
+use crate::suite::vocabulary::Args;
+use crate::text::{excerpt, read_bytes, read_text, unknown};
+
+const ABSENT: &str = "(absent)";
+pub(super) const MAX_EVENTS: usize = 20_000;
+
+const OPTIONS: [&str; 8] = ["from", "from_timestamp", "from_id", "resume", "group", "consumer", "delivery", "prefetch"];
+const LAG_COLUMNS: [&str; 5] = ["stream", "lag", "pending", "consumers", "last_delivered_id"];
+
+/// JSON, or else bare text.
+pub(super) fn value(written: &str) -> Result<Option<Value>, String> {
+    match serde_json::from_str(written) {
+        _ if written == ABSENT => Ok(None),
+        Ok(json) => Ok(Some(json)),
+        Err(error) if written.starts_with(['{', '[']) => Err(format!("{} is not JSON: {error}", excerpt(written, 40))),
+        Err(_) => Ok(Some(read_text(written)?.into())),
+    }
+}
+
+pub(super) fn members(args: &mut Args<'_>) -> Result<Vec<(String, Option<Value>)>, Problem> {
+    let read = |(line, name, written)| {
+        read_text(name).and_then(|name| Ok((name, value(written)?))).map_err(|cause| Problem::at(line, cause))
+    };
+    args.pairs()?.into_iter().map(read).collect()
+}
+
+pub(super) fn fields(args: &mut Args<'_>) -> Result<Fields, Problem> {
+    let read = |(line, name, value)| {
+        read_bytes(name).and_then(|name| Ok((name, read_bytes(value)?))).map_err(|cause| Problem::at(line, cause))
+    };
+    args.pairs()?.into_iter().map(read).collect()
+}
+
+pub(super) fn fields_or_absent(args: &mut Args<'_>) -> Result<Vec<(String, Option<Vec<u8>>)>, Problem> {
+    let read = |(line, name, value): (usize, &str, &str)| {
+        let value = (value != ABSENT).then(|| read_bytes(value)).transpose();
+        value.and_then(|value| Ok((read_text(name)?, value))).map_err(|cause| Problem::at(line, cause))
+    };
+    args.pairs()?.into_iter().map(read).collect()
+}
+
+pub(super) fn name(args: &mut Args<'_>) -> Result<Name, Problem> {
+    read_name(&args.string()?)
+}
+
+/// `"E1..E3"` stands for E1, E2 and E3.
+pub(super) fn names(args: &mut Args<'_>) -> Result<Vec<Name>, Problem> {
+    let mut names = Vec::new();
+    for written in args.strings()? {
+        let Some((first, last)) = written.split_once("..") else {
+            names.push(read_name(&written)?);
+            continue;
+        };
+        let stem = first.trim_end_matches(|character: char| character.is_ascii_digit());
+        let number = |name: &str| name.strip_prefix(stem)?.parse::<usize>().ok();
+        match number(first).zip(number(last)) {
+            Some((first, last)) if first <= last && last - first < MAX_EVENTS.saturating_sub(names.len()) => {
+                for number in first..=last {
+                    names.push(read_name(&format!("{stem}{number}"))?);
+                }
+            }
+            _ => return Err(format!("a range is written like \"E1..E9\", and has at most {MAX_EVENTS} events").into()),
+        }
+    }
+    Ok(names)
+}
+
+fn read_name(written: &str) -> Result<Name, Problem> {
+    let (rest, is_optional) = written.strip_suffix('?').map_or((written, false), |rest| (rest, true));
+    let (text, id) = rest.split_once('@').map_or((rest, None), |(text, id)| (text, Some(id)));
+    if text.is_empty() || !text.chars().all(char::is_alphanumeric) {
+        return Err(format!("an event's name has letters and digits, unlike \"{}\"", excerpt(text, 40)).into());
+    }
+    Ok(Name { text: text.to_owned(), entry_id: id.map(entry_id).transpose()?, is_optional })
+}
+
+pub(super) fn entry_id(written: &str) -> Result<String, Problem> {
+    let number = |digits: &str| digits.parse::<u64>().ok();
+    let parts = written.split_once('-').and_then(|(millis, sequence)| number(millis).zip(number(sequence)));
+    let (millis, sequence) = parts.ok_or_else(|| format!("{} is no entry id, such as 1000-0", excerpt(written, 40)))?;
+    Ok(format!("{millis}-{sequence}"))
+}
+
+pub(super) fn command(args: &mut Args<'_>) -> Result<String, Problem> {
+    const COMMANDS: [&str; 10] =
+        ["PUBLISH", "SUBSCRIBE", "PSUBSCRIBE", "XADD", "XREAD", "XREADGROUP", "XACK", "XAUTOCLAIM", "XGROUP", "XINFO"];
+    let written = args.raw();
+    if COMMANDS.contains(&written) { Ok(written.to_owned()) } else { Err(unknown("command", written, COMMANDS).into()) }
+}
+
+pub(super) fn error_reply(args: &mut Args<'_>) -> Result<String, Problem> {
+    let text = args.string()?;
+    if text.contains(['\r', '\n']) { Err("an error reply is one line".into()) } else { Ok(format!("-{text}")) }
+}
+
+/// `group=billing, from=earliest`. Values are not judged here, since scenarios give bad ones for the client to refuse.
+pub(super) fn options(written: &str) -> Result<(Members, Option<Resume>), Problem> {
+    let (mut options, mut resume, mut seen) = (Members::new(), None, Vec::new());
+    for option in written.split(',') {
+        let (name, value) = option.split_once('=').ok_or("options are written like: group=billing, from=earliest")?;
+        let (name, value) = (name.trim(), value.trim());
+        if !OPTIONS.contains(&name) {
+            return Err(unknown("option", name, OPTIONS).into());
+        } else if seen.contains(&name) {
+            return Err(format!("the option {name} is given twice").into());
+        }
+        seen.push(name);
+        let value = match name {
+            "resume" if !value.contains(':') => {
+                resume = Some(if value == "(last)" { Resume::LastDelivery } else { Resume::Event(read_name(value)?) });
+                continue;
+            }
+            "from_timestamp" | "prefetch" => value.parse::<u64>().map_err(|_| format!("{name} takes a number"))?.into(),
+            _ => read_text(value)?.into(),
+        };
+        options.insert(name.to_owned(), value);
+    }
+    Ok((options, resume))
+}
+
+pub(super) fn lag_rows(args: &mut Args<'_>) -> Result<Vec<Members>, Problem> {
+    let table = args.table()?;
+    if table[0].cells != LAG_COLUMNS || table.len() < 2 {
+        return Err(format!("this table has the headings {}, and a row for each stream", LAG_COLUMNS.join(", ")).into());
+    }
+    let cell = |column: &str, written: &str| match column {
+        "stream" | "last_delivered_id" => read_text(written).map(Value::from),
+        _ if written == "null" => Ok(Value::Null),
+        _ => written.parse::<u64>().map(Value::from).map_err(|_| format!("{column} is a number or null")),
+    };
+    let row = |cells: &[String]| -> Result<Members, String> {
+        LAG_COLUMNS.iter().zip(cells).map(|(column, written)| Ok(((*column).into(), cell(column, written)?))).collect()
+    };
+    table[1..].iter().map(|one| row(&one.cells).map_err(|cause| Problem::at(one.line, cause))).collect()
+}
