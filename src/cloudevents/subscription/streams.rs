@@ -24,7 +24,7 @@ pub(super) struct Fetched {
 
 pub(super) struct Reader {
     pub(super) link: Link,
-    /// The last id delivered from each stream. Nothing is read while entries wait, so reads go on from here too.
+    /// The last id delivered from each stream. Nothing is read while entries wait, so `XREAD` goes on from here too.
     pub(super) places: Token,
     pub(super) prefetch: u32,
     pub(super) fetched: VecDeque<Fetched>,
@@ -87,7 +87,7 @@ impl Reader {
     pub(super) fn pass_on(&mut self, member: Option<(&str, &str)>) -> Option<Delivery> {
         let Fetched { stream, id, redelivered, fields, .. } = self.fetched.pop_front()?;
         if let Some(place) = self.places.0.get_mut(&stream) {
-            *place = id.max(*place);
+            *place = id;
         }
         let mut extensions = vec![("redisstream", stream.as_str().into()), ("redisid", id.to_string().into())];
         if let Some((group, consumer)) = member {
