@@ -1,3 +1,4 @@
 //! Faulty and correct implementations, judged by the suite.
 
+mod cloudevents;
 mod routing;

@@ -1,5 +1,6 @@
 //! Tests of the public interface of `sinkcheck-reference`.
 
+mod cloudevents;
 mod decode;
 mod relay;
 mod routing;

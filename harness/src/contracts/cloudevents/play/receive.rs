@@ -207,9 +207,12 @@ impl CloudEvents {
         let events: Vec<_> = (0..published).map(|number| event::standard(&number.to_string())).collect();
         let mut pause = MOMENT;
         loop {
-            for outcome in self.send(stage, &events, Some(channel)).await? {
-                if let Outcome::Failed(why) = outcome {
-                    accepted(Err(why), "publishing")?;
+            // In several calls, since a client need not pipeline and each answer has a time limit.
+            for call in events.chunks(100) {
+                for outcome in self.send(stage, call, Some(channel)).await? {
+                    if let Outcome::Failed(why) = outcome {
+                        accepted(Err(why), "publishing")?;
+                    }
                 }
             }
             tokio::time::sleep(pause).await;

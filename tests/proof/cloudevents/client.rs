@@ -1,0 +1,185 @@
+//! A client that shares no reading or publishing code with the reference, and can have any one fault.
+
+use std::collections::HashMap;
+
+use redis::{Cmd, FromRedisValue, cmd};
+use serde_json::{Value, json};
+use sinkcheck::{Adapter, BoxError};
+use sinkcheck_reference::connection::{Connection, Endpoint, Tls};
+
+use super::codec::{self, text};
+use super::faults::Fault::*;
+use super::faults::Variant;
+use super::subscription::Subscription;
+
+pub(super) type Outcome<T> = Result<T, BoxError>;
+
+pub(super) struct Client {
+    shared: Shared,
+    subscriptions: HashMap<String, Subscription>,
+}
+
+/// What subscriptions use of their client.
+pub(super) struct Shared {
+    pub(super) is: Variant,
+    pub(super) settings: Value,
+    connection: Option<Connection>,
+}
+
+impl Client {
+    pub(super) fn new(is: Variant) -> Self {
+        Self { shared: Shared { is, settings: Value::Null, connection: None }, subscriptions: HashMap::new() }
+    }
+
+    async fn subscribe(&mut self, request: &Value) -> Outcome<()> {
+        let (is, options) = (self.shared.is, &request["options"]);
+        let rival = self.subscriptions.values_mut().find(|other| {
+            !options["consumer"].is_null() && ["group", "consumer"].iter().all(|it| other.options[it] == options[it])
+        });
+        match rival {
+            Some(rival) if is.is_contrary() => rival.displace().await,
+            Some(_) if !is.has(SharesAName) => return Err("that consumer has a subscription".into()),
+            _ => {}
+        }
+        let sources = self.shared.or_default(&request["sources"])?;
+        let subscription = Subscription::open(&mut self.shared, sources, options).await?;
+        self.subscriptions.insert(text(&request["subscription"]), subscription);
+        Ok(())
+    }
+}
+
+impl Adapter for Client {
+    async fn handle(&mut self, request: &Value) -> Outcome<Value> {
+        let (shared, name) = (&mut self.shared, text(&request["subscription"]));
+        match (text(&request["cmd"]).as_str(), self.subscriptions.get_mut(&name)) {
+            ("open", _) => shared.settings = request["configuration"].clone(),
+            ("publish", _) => return shared.publish(request).await,
+            ("lag", _) => return shared.lag(request).await,
+            ("subscribe", _) => self.subscribe(request).await?,
+            ("next", Some(subscription)) => return subscription.next(shared, request).await,
+            ("ack", Some(subscription)) => subscription.acknowledge(shared, request).await?,
+            ("leave", _) => {
+                let subscription = self.subscriptions.remove(&name).ok_or("no such subscription")?;
+                subscription.leave(shared, request["abrupt"] == true).await?;
+            }
+            ("close", _) => self.subscriptions.clear(),
+            _ => return Err("unknown command or subscription".into()),
+        }
+        Ok(Value::Null)
+    }
+}
+
+impl Shared {
+    pub(super) async fn connect(&self) -> Outcome<Connection> {
+        let (is, settings, tls) = (self.is, &self.settings, &self.settings["tls"]);
+        let mut endpoint = Endpoint::from_url(settings["uri"].as_str().ok_or("uri is required")?)?;
+        let username = settings["username"].as_str().filter(|_| !is.has(IgnoresTheUsername));
+        endpoint.username = username.map(Into::into).or(endpoint.username);
+        endpoint.password = settings["password"].as_str().map(Into::into).or(endpoint.password);
+        if is.has(IgnoresTheDatabase) {
+            endpoint.database = 0;
+        }
+        if endpoint.tls.is_some() || (tls["enabled"] == true && !is.has(IgnoresTheTlsFlag)) {
+            let any_host = tls["hostname_verification"] == false || is.has(NeverChecksTheHost);
+            let trusts_all =
+                tls["trust_all"] == true || is.has(TrustsAnyAuthority) || (any_host && is.has(HostSwitchTrustsAll));
+            let mut trust = match tls["trusted_certs"][0].as_str() {
+                _ if trusts_all => Tls::unverified(),
+                Some(path) => Tls::from_pem(&std::fs::read(path)?)?,
+                None => Tls::platform(),
+            };
+            if let Some(path) = tls["client_certs"][0].as_str().filter(|_| !is.has(ShowsNoCertificate)) {
+                trust = trust.with_identity(&std::fs::read(path)?)?;
+            }
+            endpoint.tls = Some(if any_host { trust.for_any_host() } else { trust });
+        }
+        Ok(endpoint.connect().await?)
+    }
+
+    /// Connects when first needed, and again after any error.
+    pub(super) async fn call<T: FromRedisValue>(&mut self, command: &Cmd) -> Outcome<T> {
+        let mut connection = match self.connection.take() {
+            Some(connection) => connection,
+            None => self.connect().await?,
+        };
+        let reply = connection.call(command).await?;
+        self.connection = Some(connection);
+        Ok(reply)
+    }
+
+    pub(super) fn uses_streams(&self) -> Outcome<bool> {
+        match self.settings["mode"].as_str() {
+            None => Ok(self.is.has(StreamsByDefault)),
+            Some("streams") => Ok(true),
+            Some(mode) if mode == "pubsub" || self.is.has(UnknownModeIsPubSub) => Ok(false),
+            Some(_) => Err("unknown mode".into()),
+        }
+    }
+
+    pub(super) fn data_field(&self) -> &str {
+        self.settings["streams"]["data_field"].as_str().unwrap_or("data")
+    }
+
+    fn or_default(&self, names: &Value) -> Outcome<Vec<String>> {
+        let path = if self.uses_streams()? { "/streams/default_stream" } else { "/default_channel" };
+        let names: Vec<_> = names.as_array().into_iter().flatten().filter_map(Value::as_str).map(Into::into).collect();
+        match self.settings.pointer(path).and_then(Value::as_str) {
+            Some(default) if names.is_empty() || self.is.has(DefaultBeatsTheCall) => Ok(vec![default.into()]),
+            _ if names.is_empty() => Err("no destination".into()),
+            _ => Ok(names),
+        }
+    }
+
+    async fn publish(&mut self, request: &Value) -> Outcome<Value> {
+        let destination = self.or_default(&json!([request["destination"]]))?.remove(0);
+        let events = request["events"].as_array().ok_or("no events")?;
+        if self.is.is_contrary() {
+            events.iter().try_for_each(|event| codec::validate(self.is, event))?;
+        }
+        let mut results = Vec::new();
+        for event in events {
+            results.push(match self.publish_one(&destination, event).await {
+                Ok(result) => result,
+                Err(error) if self.is.has(ErrorReplyIsSuccess) && error.to_string().starts_with("Redis answered") => json!({"ok": true, "entry_id": "1-0", "receivers": 0}),
+                Err(error) => json!({"ok": false, "error": error.to_string()}),
+            });
+        }
+        Ok(json!({"results": results}))
+    }
+
+    async fn publish_one(&mut self, destination: &str, event: &Value) -> Outcome<Value> {
+        let (is, streams) = (self.is, &self.settings["streams"]);
+        codec::validate(is, event)?;
+        if !self.uses_streams()? {
+            return match self.call(cmd("PUBLISH").arg(destination).arg(codec::to_message(is, event))).await? {
+                0 if is.has(NoReceiverIsFailure) => Err("nobody listens".into()),
+                2.. if is.has(CountsOneReceiver) => Ok(json!({"ok": true, "receivers": 1})),
+                receivers => Ok(json!({"ok": true, "receivers": receivers})),
+            };
+        }
+        let mut add = cmd("xadd").arg(destination).take();
+        if let Some(length) = streams["max_length"].as_u64().filter(|length| *length > 0 || is.has(TrimsToZero)) {
+            let exact = streams["exact_trimming"] == true || is.has(AlwaysTrimsExactly);
+            add.arg("maxlen").arg(if exact { "=" } else { "~" }).arg(length);
+        }
+        let id: String = self.call(add.arg("*").arg(codec::to_fields(is, event, self.data_field()))).await?;
+        Ok(json!({"ok": true, "entry_id": if is.has(ReportsTheEventId) { text(&event["id"]) } else { id }}))
+    }
+
+    async fn lag(&mut self, request: &Value) -> Outcome<Value> {
+        let mut streams = Vec::new();
+        for stream in self.or_default(&request["sources"])?.into_iter().rev() {
+            let groups: Vec<HashMap<String, Option<String>>> =
+                self.call(cmd("XINFO").arg("GROUPS").arg(&stream)).await?;
+            let is_wanted = |name: Option<&str>| name == request["group"].as_str() || self.is.has(LagOfTheFirstGroup);
+            let group = groups.iter().find(|group| is_wanted(group["name"].as_deref())).ok_or("no such group")?;
+            let count = |name: &str| group.get(name)?.as_ref()?.parse::<u64>().ok();
+            streams.push(json!({
+                "stream": stream, "lag": count("lag").or(self.is.has(UnknownLagIsZero).then_some(0)),
+                "pending": count("pending"), "consumers": count("consumers"),
+                "last_delivered_id": group["last-delivered-id"],
+            }));
+        }
+        Ok(json!({"streams": streams}))
+    }
+}

@@ -1,0 +1,93 @@
+//! The `cloudevents` suite passes correct clients, however they read its open points, and fails each faulty one.
+
+mod client;
+mod codec;
+mod faults;
+mod fetch;
+mod subscription;
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use rstest::rstest;
+use sinkcheck::{Check, Outcome, Report, ScenarioResult, Subject};
+
+use self::client::Client;
+use self::faults::{FAULTS, Variant};
+
+fn subject(variant: Variant) -> Subject {
+    Subject::adapter(&format!("{variant:?}"), "cloudevents", move || Client::new(variant))
+}
+
+fn check(subject: Subject, server: &str) -> Check {
+    Check::new(subject).contract("cloudevents").server(server)
+}
+
+fn failures(report: &Report) -> Vec<&ScenarioResult> {
+    report.scenarios().iter().filter(|scenario| scenario.outcome == Outcome::Failed).collect()
+}
+
+fn assert_passes(check: Check) {
+    let report = check.run().unwrap();
+    let others = report.scenarios().iter().filter(|scenario| scenario.outcome != Outcome::Passed);
+    let others: Vec<_> = others.map(|scenario| format!("{}: {}", scenario.id, scenario.message)).collect();
+    assert!(report.conforms() && others.is_empty(), "{}", others.join("\n"));
+}
+
+#[rstest]
+#[case::simulator("sim")]
+#[ignore = "needs redis-server"]
+#[case::redis("local")]
+fn the_reference_passes_strictly(#[case] server: &str) {
+    assert_passes(check(Subject::reference(), server).strict());
+}
+
+#[rstest]
+fn a_correct_client_passes(#[values(Variant::Eager, Variant::Contrary)] variant: Variant) {
+    assert_passes(check(subject(variant), "sim"));
+}
+
+#[test]
+#[ignore = "needs redis-server, and python3 with redis"]
+fn the_python_client_passes() {
+    let adapter = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/python-cloudevents/adapter.py");
+    assert_passes(check(Subject::command(["python3", "-B", adapter]), "local"));
+}
+
+#[test]
+fn only_a_strict_check_demands_the_references_choices() {
+    let scenarios = [
+        "events/an-invalid-event-fails-alone",
+        "events/data-comes-back-as-it-went-in/text",
+        "settings/the-default-mode-is-pub-sub",
+        "pubsub/a-slow-subscriber-keeps-1024-messages",
+        "reading/a-subscription-starts-where-it-is-told/the-time-of-entries",
+        "reading/a-bad-option-is-refused-and-the-error-names-it/too-much-prefetch",
+        "foreign/an-entry-with-no-data-field-becomes-an-object-of-its-fields",
+        "claims/a-named-consumer-is-kept-with-nothing-pending",
+        "resuming/a-token-holds-where-a-silent-stream-started",
+        "lag/lag-is-given-for-each-stream",
+    ];
+    let strict = check(subject(Variant::Contrary), "sim").strict().timeout(Duration::from_secs(6));
+    let report = scenarios.iter().fold(strict, |check, id| check.filter(&format!("cloudevents/{id}"))).run().unwrap();
+    assert_eq!(failures(&report).len(), scenarios.len());
+}
+
+/// The faults are shared out, because most of their time is spent waiting for what never comes.
+#[rstest]
+fn each_faulty_client_fails_a_scenario_of_its_rule(#[values(0, 1, 2, 3)] share: usize) {
+    for (fault, rule) in FAULTS.iter().skip(share).step_by(4) {
+        let check = check(subject(Variant::Faulty(*fault)), "sim").tags(&format!("@{rule}"));
+        let report = check.timeout(Duration::from_secs(6)).fail_fast().run().unwrap();
+        let Some(failure) = failures(&report).pop() else { panic!("{fault:?} passes every scenario of {rule}") };
+        println!("{fault:?} fails {}: {}", failure.id, failure.message);
+        assert!(!failure.message.contains("the adapter"), "{fault:?} broke the protocol instead: {}", failure.message);
+    }
+}
+
+#[test]
+fn every_rule_has_a_faulty_client() {
+    let page = sinkcheck_reference::suite::rules("cloudevents").unwrap();
+    let rules: BTreeSet<_> = page.lines().filter_map(|line| line.strip_prefix("- **")?.split("**").next()).collect();
+    assert_eq!(rules, FAULTS.iter().map(|(_, rule)| *rule).collect());
+}
