@@ -36,15 +36,30 @@ Feature: Valid and invalid events
 
     @CEV-3
     Examples:
-      | case                 | mode    | attribute | value                        |
-      | a date alone         | streams | time      | 2024-05-17                   |
-      | no offset            | streams | time      | 2024-05-17T09:30:00          |
-      | no seconds           | streams | time      | 2024-05-17T09:30Z            |
-      | no such day          | streams | time      | 2023-02-29T09:30:00Z         |
-      | no such hour         | streams | time      | 2024-05-17T25:30:00Z         |
-      | text after the time  | streams | time      | 2024-05-17T09:30:00Z[Europe] |
-      | epoch milliseconds   | streams | time      | 1715938200000                |
-      | bad time, in pub/sub | pubsub  | time      | yesterday                    |
+      | case                  | mode    | attribute | value                        |
+      | a date alone          | streams | time      | 2024-05-17                   |
+      | no offset             | streams | time      | 2024-05-17T09:30:00          |
+      | no seconds            | streams | time      | 2024-05-17T09:30Z            |
+      | no such day           | streams | time      | 2023-02-29T09:30:00Z         |
+      | no such hour          | streams | time      | 2024-05-17T25:30:00Z         |
+      | text after the time   | streams | time      | 2024-05-17T09:30:00Z[Europe] |
+      | a line break after it | streams | time      | "2024-05-17T09:30:00Z\n"     |
+      | epoch milliseconds    | streams | time      | 1715938200000                |
+      | bad time, in pub/sub  | pubsub  | time      | yesterday                    |
+
+  @CEV-3
+  Scenario Outline: Any RFC 3339 time is accepted
+    Given the setting mode is streams
+    And the event "A" has
+      | time | <time> |
+    When the client tries to publish "A" to "orders"
+    Then "A" is published
+
+    Examples:
+      | case                     | time                      |
+      | west of UTC, before 1970 | 1969-12-31T23:59:59-08:00 |
+      | one fraction digit       | 2024-05-17T09:30:00.5Z    |
+      | lower case               | 2024-05-17t09:30:00z      |
 
   @CEV-4 @CEV-5
   Scenario Outline: Data that cannot be read is refused

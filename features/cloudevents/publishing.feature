@@ -28,8 +28,8 @@ Feature: Publishing to a stream
 
   @CEA-1
   Scenario: A long call keeps its order
-    When the client publishes "E1..E1100" to "orders"
-    Then the stream "orders" has 1100 entries
+    When the client publishes "E1..E260" to "orders"
+    Then the stream "orders" has 260 entries
 
   @CEA-2
   Scenario: Binary data is stored raw

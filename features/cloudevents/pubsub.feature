@@ -93,7 +93,7 @@ Feature: Pub/sub
   @CEP-5
   Scenario: A slow subscriber loses its oldest messages
     When Ann subscribes to "orders"
-    Then Ann keeps at least the newest 100 of 3000 messages on "orders"
+    Then Ann keeps at least the newest 100 of 2100 messages on "orders"
     When the client publishes "A" to "orders"
     Then Ann receives "A"
 

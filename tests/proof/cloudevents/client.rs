@@ -140,7 +140,9 @@ impl Shared {
         for event in events {
             results.push(match self.publish_one(&destination, event).await {
                 Ok(result) => result,
-                Err(error) if self.is.has(ErrorReplyIsSuccess) && error.to_string().starts_with("Redis answered") => json!({"ok": true, "entry_id": "1-0", "receivers": 0}),
+                Err(error) if self.is.has(ErrorReplyIsSuccess) && error.to_string().starts_with("Redis answered") => {
+                    json!({"ok": true, "entry_id": "1-0", "receivers": 0})
+                }
                 Err(error) => json!({"ok": false, "error": error.to_string()}),
             });
         }

@@ -103,7 +103,8 @@ impl Fetcher {
             while !self.queue.borrow().is_empty() {
                 tokio::time::sleep(Duration::from_millis(1)).await;
             }
-            if let Some(group) = group.as_ref().filter(|_| claims && (!waits_to_claim || Instant::now() > first_claim)) {
+            if let Some(group) = group.as_ref().filter(|_| claims && (!waits_to_claim || Instant::now() > first_claim))
+            {
                 for stream in streams.iter().take(if self.is.has(ClaimsInOneStream) { 1 } else { usize::MAX }) {
                     self.claim(stream, group).await?;
                 }
@@ -143,7 +144,10 @@ impl Fetcher {
             let Some((last, _)) = page.last() else { return Ok(()) };
             after.clone_from(last);
             for (id, fields) in page {
-                if fields.is_empty() && !self.is.has(LeavesDeletedEntriesPending) && !self.is.has(DeliversDeletedEntries) {
+                if fields.is_empty()
+                    && !self.is.has(LeavesDeletedEntriesPending)
+                    && !self.is.has(DeliversDeletedEntries)
+                {
                     self.connection.call::<()>(cmd("XACK").arg(&[stream, group, &id])).await?;
                 } else if deliver && (!fields.is_empty() || self.is.has(DeliversDeletedEntries)) {
                     self.keep(stream, id, &fields, !self.is.is_contrary())?;

@@ -5,6 +5,7 @@ mod codec;
 mod faults;
 mod fetch;
 mod subscription;
+mod suite;
 
 use std::collections::BTreeSet;
 use std::time::Duration;

@@ -77,9 +77,28 @@ fn the_traffic_of_a_check_is_valid_and_fully_described(#[case] contract: &str, #
 }
 
 #[test]
+#[ignore = "needs redis-server, and python3 with jsonschema"]
+fn the_traffic_of_a_cloudevents_check_is_valid() {
+    let mut traffic = record("cloudevents");
+    let commands: BTreeSet<_> = traffic.iter().filter_map(|exchange| exchange["request"]["cmd"].as_str()).collect();
+    assert_eq!(commands, ["ack", "close", "hello", "lag", "leave", "next", "open", "publish", "subscribe"].into());
+
+    for exchange in &mut traffic {
+        for list in ["/request/events", "/answer/results", "/answer/deliveries"] {
+            if let Some(Value::Array(items)) = exchange.pointer_mut(list) {
+                items.truncate(5);
+            }
+        }
+    }
+    for (exchange, verdict) in traffic.iter().zip(validate("#/$defs/exchange", &traffic)) {
+        assert_eq!(verdict, "valid", "{exchange}");
+    }
+}
+
+#[rstest::rstest]
 #[ignore = "needs python3 with jsonschema"]
-fn the_lines_that_the_docs_show_are_valid() {
-    let page = fs::read_to_string(SCHEMA.replace(".schema.json", ".md")).unwrap();
+fn the_lines_that_the_docs_show_are_valid(#[values("protocol.md", "contracts/cloudevents.md")] name: &str) {
+    let page = fs::read_to_string(SCHEMA.replace("protocol.schema.json", name)).unwrap();
     let blocks = page.split("```json").skip(1).map(|rest| rest.split("```").next().unwrap());
     let lines: Vec<Value> =
         blocks.flat_map(|block| serde_json::Deserializer::from_str(block).into_iter()).map(Result::unwrap).collect();

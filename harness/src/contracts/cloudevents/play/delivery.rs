@@ -47,8 +47,9 @@ impl CloudEvents {
             .or_else(|| self.identity_flaw(subscriber, place, &event))
             .or_else(|| token_flaw(known, token.as_deref()));
         if let Some((rule, flaw)) = flaw {
-            let message =
-                format!("{who} received {}, but {}: {}", known.name, excerpt(&flaw, 400), brief(&event.into()));
+            let is_stranger = known.kind == Kind::Event && self.known.identify(&event, &[place]).is_none();
+            let what = if is_stranger { format!("an event when {} was due", known.name) } else { known.name.clone() };
+            let message = format!("{who} received {what}, but {}: {}", excerpt(&flaw, 400), brief(&event.into()));
             return Err(if rule.is_empty() { Stop::fail(message) } else { Stop::broke(rule, message) });
         }
         self.subscribers[at].received.push(Received { place, event, token, arrival, tick: tick() });
