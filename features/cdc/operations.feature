@@ -167,6 +167,24 @@ Feature: Operations
       | FLAT |
       | JSON |
 
+  @OP-4 @JSON-3 @FLAT-4
+  Scenario Outline: A delete shows no after image, even when its change carries one
+    Given the settings
+      | payloadLayout      | <case> |
+      | includeBeforeImage | true   |
+    And the entity "t" with the key "id"
+    When the source sends
+      | op     | id: INT | name: STRING |
+      | after  | 1       | stray        |
+      | delete | 1       | Ada          |
+    Then the last entry's before is {"id":1,"name":"Ada"}
+    And the streams match the golden file
+
+    Examples:
+      | case |
+      | FLAT |
+      | JSON |
+
   @OP-4 @TRIM-6
   Scenario Outline: No tombstone follows a delete, and earlier entries stay
     Given the setting payloadLayout is <case>

@@ -1,5 +1,6 @@
 //! Tests of the public interface of `sinkcheck-reference`.
 
+mod cdc;
 mod cloudevents;
 mod decode;
 mod relay;

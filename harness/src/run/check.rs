@@ -47,6 +47,15 @@ pub(crate) struct Programme {
     pub(crate) known_failures: HashSet<String>,
 }
 
+impl Programme {
+    /// Keeps the selected scenarios whose ids are wanted, and lints those that have not been.
+    pub(crate) fn linted(mut self, is_wanted: impl Fn(&str) -> bool) -> Result<Self, Error> {
+        self.selected.retain(|case| is_wanted(case.id()));
+        let problems: Vec<_> = self.selected.iter().filter_map(|case| case.lint().err()).collect();
+        if problems.is_empty() { Ok(self) } else { Err(Error::Suite(problems)) }
+    }
+}
+
 impl Check {
     /// The built-in suite, on the server that `SINKCHECK_SERVER` names or `auto` finds.
     pub fn new(subject: Subject) -> Self {
@@ -131,7 +140,8 @@ impl Check {
 
     pub(crate) async fn run_showing(&self, shield: &Shield, progress: &mut dyn Progress) -> Result<Report, Error> {
         let started = Instant::now();
-        let (rig, programme) = Rig::prepare(self, shield, |hello| self.programme(hello, Pages::Check)).await?;
+        let (rig, programme) =
+            Rig::prepare(self, shield, |hello| self.programme(hello, Pages::Check)?.linted(|_| true)).await?;
         progress.begin(&rig, programme.selected.len());
         let mut report = self.judge(&rig, &programme, shield, progress).await;
         report.warnings = rig.shut_down().await;

@@ -36,7 +36,9 @@ impl Check {
 
     async fn run_tests(&self, args: Arguments, in_nextest: bool) -> Result<ExitCode, Error> {
         let shield = Shield::raise();
-        let (rig, programme) = Rig::prepare(self, &shield, |hello| self.programme(hello, Pages::Check)).await?;
+        let is_wanted = |id: &str| !args.exact || args.filter.as_deref().is_none_or(|only| only == id);
+        let plan = |hello: Option<&_>| self.programme(hello, Pages::Check)?.linted(is_wanted);
+        let (rig, programme) = Rig::prepare(self, &shield, plan).await?;
         // nextest shows a test that is skipped as it runs as passed, so there the listing must say it.
         let skips_by_flag = in_nextest || args.list || args.ignored;
         let (mut trials, mut senders, mut queue) = (Vec::new(), HashMap::new(), Vec::new());
@@ -59,7 +61,9 @@ impl Check {
             let mut result = verdict.result;
             result.excuse(programme.known_failures.contains(case.id()));
             result.rerun = Some(format!("cargo test -- --exact {}", shell_word(case.id())));
-            senders.remove(case.id()).map(|sender| sender.send(result));
+            if let Some(sender) = senders.remove(case.id()) {
+                let _ = sender.send(result);
+            }
             ControlFlow::Continue(())
         });
         let interrupted = tokio::select! {

@@ -32,7 +32,7 @@ impl Process {
     /// An error completes the sentence "the adapter ...".
     pub(super) async fn exchange(&mut self, request: Value) -> Result<Value, String> {
         let mut line = Vec::new();
-        let request = format!("{request}\n");
+        let request = one_line(&request);
         let mut limited = (&mut self.output).take(MAX_LINE_BYTES + 1);
         let read = async {
             // Reading goes on while writing, since an adapter that babbles may never read. What it prints, or its
@@ -79,4 +79,10 @@ impl Process {
         let _ = timeout(Duration::from_secs(2), child.wait()).await;
         child.kill().await;
     }
+}
+
+/// JSON leaves these three as they are, and some languages' line readers split at them.
+fn one_line(request: &Value) -> String {
+    let escape = |json: String, sign: char| json.replace(sign, &format!("\\u{:04x}", u32::from(sign)));
+    ['\u{85}', '\u{2028}', '\u{2029}'].into_iter().fold(request.to_string(), escape) + "\n"
 }

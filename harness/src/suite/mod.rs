@@ -11,7 +11,7 @@ mod tests;
 pub(crate) mod vocabulary;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 pub(crate) use gherkin::{Row, Step, misspelt_step};
 pub(crate) use scenario::Scenario;
@@ -63,16 +63,33 @@ impl std::fmt::Display for Problem {
     }
 }
 
-/// A scenario that has passed the linter.
+/// A scenario, and what the linter makes of it.
 pub(crate) struct Case {
-    pub(crate) scenario: Scenario,
+    pub(crate) scenario: Arc<Scenario>,
     pub(crate) contract: &'static Registered,
-    pub(crate) compiled: Compiled,
+    pub(crate) compiled: OnDemand,
     /// Its place in [`Suite::sources`].
     pub(crate) source: usize,
 }
 
+type Linted = Result<Compiled, String>;
+
+/// A scenario that is compiled when first used. [`Case::lint`] comes first, where a mistake is to be reported.
+pub(crate) struct OnDemand(LazyLock<Linted, Box<dyn FnOnce() -> Linted + Send>>);
+
+impl std::ops::Deref for OnDemand {
+    type Target = Compiled;
+
+    fn deref(&self) -> &Compiled {
+        self.0.as_ref().unwrap_or_else(|problem| panic!("the built-in suite has a mistake: {problem}"))
+    }
+}
+
 impl Case {
+    pub(crate) fn lint(&self) -> Result<(), String> {
+        self.compiled.0.as_ref().map(drop).map_err(Clone::clone)
+    }
+
     pub(crate) fn id(&self) -> &str {
         &self.scenario.id
     }
@@ -144,14 +161,16 @@ impl Suite {
 
     /// The pages of these contracts that no scenario uses, each with the place of its source.
     pub(crate) fn orphans(&self, contracts: &[&'static Registered]) -> Vec<(usize, &str)> {
-        let with_pages = self.cases.iter().filter(|case| case.compiled.page_head.is_some());
+        // The built-in suite's are found by this project's tests.
+        let is_checked: Vec<_> = self.sources.iter().map(|source| !source.is_embedded()).collect();
+        let with_pages = self.cases.iter().filter(|case| is_checked[case.source] && case.compiled.page_head.is_some());
         let used: HashSet<_> = with_pages.map(|case| (case.source, case.golden_path())).collect();
         let is_page = |path: &str| {
             contracts.iter().any(|contract| {
                 path.starts_with(&format!("golden/{}/", contract.name)) && path != index_path(contract.name)
             })
         };
-        let files = self.sources.iter().enumerate();
+        let files = self.sources.iter().enumerate().filter(|(index, _)| is_checked[*index]);
         let files = files.flat_map(|(index, source)| source.files.keys().map(move |path| (index, path.as_str())));
         files.filter(|(index, path)| is_page(path) && !used.contains(&(*index, (*path).to_owned()))).collect()
     }
@@ -166,7 +185,7 @@ impl Suite {
         Some(page::index(
             contract,
             pages.map(|case| {
-                let Scenario { id, title, feature, .. } = &case.scenario;
+                let Scenario { id, title, feature, .. } = &*case.scenario;
                 (
                     feature.as_str(),
                     title.as_str(),
@@ -203,8 +222,10 @@ impl Loader<'_> {
         let feature = gherkin::read(&source.text(path).transpose()?.unwrap_or_default()).map_err(located)?;
         for outline in feature.outlines {
             for scenario in scenario::expand(outline, folder, &file, &feature.name).map_err(located)? {
-                match self.compile(source, contract, &scenario) {
-                    Ok(compiled) => self.cases.push(Arc::new(Case { scenario, contract, compiled, source: index })),
+                let case = self.case(source, index, contract, scenario);
+                // A built-in scenario is linted when it is selected, so that one of them starts as fast as it runs.
+                match case.and_then(|case| if source.is_embedded() { Ok(case) } else { case.lint().map(|()| case) }) {
+                    Ok(case) => self.cases.push(Arc::new(case)),
                     Err(problem) => self.problems.push(problem),
                 }
             }
@@ -212,26 +233,32 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn compile(
+    fn case(
         &mut self,
         source: &Source,
+        index: usize,
         contract: &'static Registered,
-        scenario: &Scenario,
-    ) -> Result<Compiled, String> {
-        let located = |problem: Problem| problem.or_at(scenario.line).in_file(&scenario.file).to_string();
+        scenario: Scenario,
+    ) -> Result<Case, String> {
+        let located =
+            |problem: Problem, scenario: &Scenario| problem.or_at(scenario.line).in_file(&scenario.file).to_string();
         let place = format!("{}:{}", scenario.file, scenario.line);
         if let Some(first) = self.places.insert(scenario.id.to_lowercase(), place) {
             let hint = "rename one, or give --no-builtin if this is a copy of the built-in suite";
-            return Err(located(format!("the id {} is taken by {first}; {hint}", scenario.id).into()));
+            return Err(located(format!("the id {} is taken by {first}; {hint}", scenario.id).into(), &scenario));
         }
         let path = golden_path(&scenario.id);
-        let file = source.name(&path);
-        let page = if self.pages == Pages::Check { source.text(&path).transpose()? } else { None };
-        let find_golden = |head: &str| match (&page, self.pages) {
-            (Some(page), _) => page::read(page, head, &file).map(Some).map_err(|problem| problem.in_file(&file)),
-            (None, Pages::Check) => Err(format!("the golden page {file} is missing; run with --bless").into()),
-            (None, Pages::Rewrite) => Ok(None),
+        let (file, pages, scenario) = (source.name(&path), self.pages, Arc::new(scenario));
+        let page = if pages == Pages::Check { source.text(&path).transpose()? } else { None };
+        let own = scenario.clone();
+        let compile = move || {
+            let find_golden = |head: &str| match (&page, pages) {
+                (Some(page), _) => page::read(page, head, &file).map(Some).map_err(|problem| problem.in_file(&file)),
+                (None, Pages::Check) => Err(format!("the golden page {file} is missing; run with --bless").into()),
+                (None, Pages::Rewrite) => Ok(None),
+            };
+            contract.compile(&own, &find_golden).map_err(|problem| located(problem, &own))
         };
-        contract.compile(scenario, &find_golden).map_err(located)
+        Ok(Case { scenario, contract, compiled: OnDemand(LazyLock::new(Box::new(compile))), source: index })
     }
 }

@@ -94,10 +94,11 @@ fn fill(text: &str, line: usize, header: &Row, values: &Row) -> Result<String, P
     let mut missing = None;
     let filled = PLACEHOLDER.replace_all(text, |found: &Captures<'_>| {
         let column = header.cells.iter().position(|name| *name == found[1]);
-        if column.is_none() {
+        // A step may expect a golden page's own placeholder.
+        if column.is_none() && &found[0] != "<now>" {
             missing = Some(unknown("examples column", &found[1], header.cells.iter().map(String::as_str)));
         }
-        column.map_or("", |column| &values.cells[column])
+        column.map_or(&found[0], |column| &values.cells[column]).to_owned()
     });
     missing.map_or_else(|| Ok(filled.into_owned()), |cause| Err(Problem::at(line, cause)))
 }

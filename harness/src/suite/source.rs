@@ -57,6 +57,11 @@ impl Source {
         Ok(())
     }
 
+    /// Whether it is the suite inside the binary, the only one whose bytes are borrowed.
+    pub(super) fn is_embedded(&self) -> bool {
+        matches!(self.files.values().next(), Some(Cow::Borrowed(_)))
+    }
+
     /// A file as the user would name it.
     pub(crate) fn name(&self, path: &str) -> String {
         self.folder.as_ref().map_or_else(|| path.to_owned(), |folder| folder.join(path).display().to_string())

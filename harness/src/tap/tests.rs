@@ -1,1 +1,156 @@
-//! The tap.
+//! The tap between a raw socket and the simulator: its faults must be fair, and no subject may exhaust it.
+
+use sinkcheck_reference::sim::Simulator;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::TcpStream;
+
+use super::*;
+
+fn start() -> (Tap, Simulator) {
+    let simulator = Simulator::start().unwrap();
+    (Tap::start(Endpoint::new("127.0.0.1", simulator.address().port())).unwrap(), simulator)
+}
+
+struct Client(BufReader<TcpStream>);
+
+impl Client {
+    async fn new(tap: &Tap) -> Self {
+        Self(BufReader::new(TcpStream::connect(tap.address()).await.unwrap()))
+    }
+
+    /// Sends an `RPUSH` for each value, in one piece. Each reply is the list's length.
+    async fn push(&mut self, values: &[&str]) {
+        let commands: String = values.iter().map(|value| format!("RPUSH list {value}\r\n")).collect();
+        self.0.write_all(commands.as_bytes()).await.unwrap();
+    }
+
+    async fn lines(&mut self, count: usize) -> String {
+        let mut text = String::new();
+        for _ in 0..count {
+            self.0.read_line(&mut text).await.unwrap();
+        }
+        text.replace("\r\n", " ")
+    }
+
+    /// A reset would be an error here.
+    async fn rest(&mut self) -> String {
+        let mut text = String::new();
+        self.0.read_to_string(&mut text).await.unwrap();
+        text.replace("\r\n", " ")
+    }
+}
+
+#[tokio::test]
+async fn a_cut_is_an_orderly_close_that_drains_its_input() {
+    let (tap, _server) = start();
+    tap.inject(Fault::at(2, "rpush", Effect::CutBefore));
+    let mut client = Client::new(&tap).await;
+    client.push(&["a", "b", "c"]).await;
+    assert_eq!(client.rest().await, ":1 ");
+    client.push(&["d"]).await;
+    tap.until(|commands| commands.len() == 4).await;
+    assert_eq!(client.rest().await, "");
+    let mut next = Client::new(&tap).await;
+    next.push(&["e"]).await;
+    assert_eq!(next.lines(1).await, ":2 ");
+}
+
+#[tokio::test]
+async fn a_cut_after_a_command_applies_it_and_loses_the_replies() {
+    let (tap, _server) = start();
+    tap.inject(Fault::at(2, "RPUSH", Effect::CutAfter));
+    let mut client = Client::new(&tap).await;
+    client.push(&["a", "b", "c"]).await;
+    assert_eq!(client.rest().await, "");
+    assert_eq!(tap.commands().iter().map(Command::succeeded).collect::<Vec<_>>(), [true, true, false]);
+}
+
+#[tokio::test]
+async fn an_injected_reply_keeps_its_place() {
+    let (tap, _server) = start();
+    tap.inject(Fault::at(2, "RPUSH", Effect::Reply("-OOM no".into())));
+    let mut client = Client::new(&tap).await;
+    client.push(&["a", "b", "c"]).await;
+    assert_eq!(client.lines(3).await, ":1 -OOM no :2 ");
+}
+
+#[tokio::test]
+async fn a_retry_on_the_stalled_connection_lets_what_was_held_go_first() {
+    let (tap, _server) = start();
+    tap.inject(Fault::at(2, "RPUSH", Effect::Stall { applied: false }));
+    let mut client = Client::new(&tap).await;
+    client.push(&["a:1700000000000", "b", "c"]).await;
+    assert_eq!(client.lines(1).await, ":1 ");
+    assert_eq!(tap.commands()[1].fate, Fate::Withheld);
+    client.push(&["a:1700000001234"]).await;
+    assert_eq!(client.lines(3).await, ":2 :3 :4 ");
+}
+
+#[tokio::test]
+async fn a_retry_on_another_connection_closes_the_stalled_one() {
+    let (tap, _server) = start();
+    tap.inject(Fault::at(1, "RPUSH", Effect::Stall { applied: false }));
+    let (mut stalled, mut other) = (Client::new(&tap).await, Client::new(&tap).await);
+    stalled.push(&["a", "b"]).await;
+    tap.until(|commands| commands.len() == 2).await;
+    other.push(&["a", "b"]).await;
+    assert_eq!((other.lines(2).await.as_str(), stalled.rest().await.as_str()), (":1 :2 ", ""));
+}
+
+#[tokio::test]
+async fn a_tap_that_is_down_refuses_connections_and_keeps_its_port() {
+    let (tap, _server) = start();
+    tap.go_down().await.unwrap();
+    assert_eq!(TcpStream::connect(tap.address()).await.unwrap_err().kind(), io::ErrorKind::ConnectionRefused);
+    tap.come_up().unwrap();
+    let mut client = Client::new(&tap).await;
+    client.push(&["a"]).await;
+    assert_eq!(client.lines(1).await, ":1 ");
+}
+
+#[tokio::test]
+async fn bytes_that_are_not_resp_get_an_error_and_a_close() {
+    let (tap, _server) = start();
+    let mut client = Client::new(&tap).await;
+    client.0.write_all(b"\x16\x03\x01\x02\x00").await.unwrap();
+    assert!(client.rest().await.starts_with("-ERR Protocol error"));
+    assert!(trace([&tap].into_iter())[0].contains("not RESP"));
+}
+
+#[tokio::test]
+async fn connections_without_end_are_turned_away() {
+    let (tap, _server) = start();
+    let mut clients = Vec::new();
+    for _ in 0..=200 {
+        clients.push(Client::new(&tap).await);
+    }
+    assert_eq!(clients[200].rest().await, "");
+    assert!(tap.abuse().unwrap().contains("more than 200 connections"));
+}
+
+#[test]
+fn a_subject_that_never_reads_or_never_stops_meets_a_limit() {
+    let mut state = State::default();
+    let id = state.open().unwrap();
+    let megabyte = [b"$1048576\r\n", &vec![b'x'; 1 << 20][..], b"\r\n"].concat();
+    for _ in 0..4 {
+        assert!(state.links[&id].can_take_replies());
+        state.on_client_bytes(id, b"GET big\r\n");
+        state.on_server_bytes(id, &megabyte);
+    }
+    assert!(!state.links[&id].can_take_replies());
+
+    state.on_client_bytes(id, b"*1000000\r\n");
+    (0..256).for_each(|_| state.on_client_bytes(id, &megabyte));
+    assert!(state.links[&id].is_closed() && state.abuse.unwrap().contains("more than 256 MiB"));
+}
+
+#[tokio::test]
+async fn a_trace_hides_passwords() {
+    let (tap, _server) = start();
+    let mut client = Client::new(&tap).await;
+    client.0.write_all(b"AUTH hunter2\r\nauth app hunter2\r\nHELLO 3 AUTH app hunter2 SETNAME me\r\n").await.unwrap();
+    client.lines(3).await;
+    let trace = trace([&tap].into_iter()).join("\n");
+    assert!(trace.contains("HELLO 3 AUTH app (hidden) SETNAME me") && !trace.contains("hunter2"), "{trace}");
+}

@@ -1,5 +1,6 @@
 //! The `sinkcheck` binary, run as a user runs it.
 
+mod check;
 mod data;
 mod init;
 mod relay;

@@ -12,7 +12,8 @@ use crate::contracts::cdc::scenario::{METADATA, Sent, Setup};
 use crate::error::Stop;
 use crate::text::{excerpt, printable, quote, show};
 
-type Fields = [(Vec<u8>, Vec<u8>)];
+type Field = (Vec<u8>, Vec<u8>);
+type Fields = [Field];
 
 /// What is known of an entry beside its page: the change that it is for, and when that was written.
 pub(crate) struct Context<'a> {
@@ -67,7 +68,7 @@ impl Context<'_> {
     pub(crate) fn check_field(&self, name: &str, expected: &Expected, stored: &Fields) -> Result<(), Stop> {
         let actual = stored.iter().find(|(own, _)| own == name.as_bytes()).map(|(_, value)| &value[..]);
         self.compare(name.as_bytes(), expected, actual, self.shape(name.as_bytes(), false), false)
-            .map_err(Mismatch::into_stop)
+            .map_err(|mismatch| mismatch.into_stop())
     }
 
     /// One member of the JSON layout, at a path such as `after.age`.
@@ -80,11 +81,12 @@ impl Context<'_> {
         for name in inner.into_iter().flat_map(|inner| inner.splitn(if is_whole { 1 } else { usize::MAX }, '.')) {
             (actual, shape) = (actual.and_then(|object| json::member(object, name)), shape.member(name));
         }
-        self.compare(path.as_bytes(), expected, actual.map(str::as_bytes), shape, true).map_err(Mismatch::into_stop)
+        self.compare(path.as_bytes(), expected, actual.map(str::as_bytes), shape, true)
+            .map_err(|mismatch| mismatch.into_stop())
     }
 
     /// The JSON layout's one field, and its members.
-    fn document<'f>(&self, name: &[u8], stored: &'f Fields) -> Result<(&'f str, Vec<(Vec<u8>, Vec<u8>)>), Stop> {
+    fn document<'f>(&self, name: &[u8], stored: &'f Fields) -> Result<(&'f str, Vec<Field>), Stop> {
         let broke = |message: String| {
             Stop::broke("JSON-1", message).with_diff(format!("{}  {{...}}", show(name)), show_fields(stored))
         };
@@ -151,7 +153,7 @@ impl Context<'_> {
         actual: Option<&[u8]>,
         shape: Shape<'_>,
         is_json: bool,
-    ) -> Result<(), Mismatch> {
+    ) -> Result<(), Box<Mismatch>> {
         let Err(difference) = self.accepts(expected, actual, shape, is_json) else { return Ok(()) };
         let noun = if is_json { "member" } else { "field" };
         let shown_expected = match expected {
@@ -182,12 +184,12 @@ impl Context<'_> {
             .rule
             .filter(|_| !is_structural)
             .unwrap_or_else(|| self.rule(name, shape, is_json, is_structural));
-        Err(Mismatch {
+        Err(Box::new(Mismatch {
             rule,
             message,
             expected: wanted.map(|value| (label.clone(), value)),
             actual: found.map(|value| (label, value)),
-        })
+        }))
     }
 
     fn accepts(

@@ -38,7 +38,7 @@ impl Sent {
 }
 
 const CONTROLS: [&str; 6] = ["op", "snapshot", "transaction", "ts_ms", "snapshot transaction", "snapshot ts_ms"];
-const OPS: [&str; 5] = ["insert", "update", "delete", "truncate", "before"];
+const OPS: [&str; 6] = ["insert", "update", "delete", "truncate", "before", "after"];
 
 enum Heading {
     Control(&'static str),
@@ -68,27 +68,27 @@ pub(super) fn read(table: &[Row], ops: &[&'static str]) -> Result<Vec<Sent>, Pro
     if has_op != ops.is_empty() {
         return Err(Problem::at(header.line, "an \"op\" column belongs to \"the source sends\", which needs one"));
     }
-    let (mut changes, mut before) = (Vec::new(), None);
+    let (mut changes, mut image) = (Vec::new(), None);
     for (position, row) in rows.iter().enumerate() {
         let op = (!has_op).then(|| ops[position % ops.len()]);
-        let sent = read_row(&headings, row, op, &mut before).map_err(|problem| problem.or_at(row.line))?;
+        let sent = read_row(&headings, row, op, &mut image).map_err(|problem| problem.or_at(row.line))?;
         changes.extend(sent);
     }
-    match (before, rows.last()) {
+    match (image, rows.last()) {
         (_, None) => Err(Problem::at(header.line, "the table has no row under its headings")),
         (Some(_), Some(last)) => {
-            Err(Problem::at(last.line, "this before image has no change after it; an update is two rows"))
+            Err(Problem::at(last.line, "this image has no change after it; an update is two rows"))
         }
         (None, _) => Ok(changes),
     }
 }
 
-/// A `before` row gives no change, and waits in `before` for the next.
+/// A `before` or `after` row gives no change. It waits in `image`, to be the next change's other image.
 fn read_row(
     headings: &[Heading],
     row: &Row,
     op: Option<&'static str>,
-    before: &mut Option<Json>,
+    image: &mut Option<(&'static str, Json)>,
 ) -> Result<Option<Sent>, Problem> {
     let control = |name: &str| {
         let found = headings
@@ -111,14 +111,12 @@ fn read_row(
             columns.push(json!({"name": name, "type": kind.name(), "value": value}));
         }
     }
-    if before.is_some() && matches!(op, "before" | "delete") {
-        return Err(
-            "a before image is followed by an insert, update or truncate; a delete's own row is its before image"
-                .into(),
-        );
+    let (own_image, is_image) = (if op == "delete" { "before" } else { "after" }, matches!(op, "before" | "after"));
+    if image.as_ref().is_some_and(|(name, _)| is_image || *name == own_image) {
+        return Err("a before row is followed by an insert, update or truncate, and an after row by a delete".into());
     }
-    if op == "before" {
-        *before = Some(columns.into());
+    if is_image {
+        *image = Some((op, columns.into()));
         return Ok(None);
     }
     let snapshot =
@@ -136,11 +134,11 @@ fn read_row(
             (None, None) => {}
         }
     }
-    if let Some(row) = before.take() {
-        change["before"] = row;
+    if let Some((name, row)) = image.take() {
+        change[name] = row;
     }
     if op != "truncate" || !columns.is_empty() {
-        change[if op == "delete" { "before" } else { "after" }] = columns.into();
+        change[own_image] = columns.into();
     }
     Sent::new(change).map(Some)
 }

@@ -53,7 +53,7 @@ fn input() -> Vec<Definition<Action>> {
             |args| send(args, &["delete"])),
         when("the source truncates", "One write of a lone truncate.",
             |_| Ok(Action::Send(Source::Changes(vec![Sent::new(json!({"op": "truncate", "snapshot": false}))?])))),
-        when("the source sends", "One write, with an op column: insert, update, delete, truncate, or before for the next row's old image.",
+        when("the source sends", "One write, with an op column: insert, update, delete, truncate, or before or after for the next row's other image.",
             |args| send(args, &[])),
         when("the source inserts {int} row(s)", "One write of rows with an INT id, which is each change's number in the scenario.",
             |args| Ok(Action::Send(Source::Rows(args.int_in(0..=MAX_ROWS)?)))),

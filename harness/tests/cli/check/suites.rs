@@ -1,0 +1,120 @@
+//! A user's own suite: blessing, failing, known failures and export.
+
+use std::fs;
+
+use tempfile::{TempDir, tempdir};
+
+use super::*;
+
+const FEATURE: &str = r#"Feature: Prices
+  @VAL-6
+  Scenario: A price loses its trailing zero
+    Given the entity "prices" with the key "id"
+    When the source inserts
+      | id: INT | price: BIG_DECIMAL | weight: DOUBLE |
+      | 1       | 23.50              | 1e7            |
+    Then its field "price" is 23.5
+    And the streams match the golden file
+"#;
+const ID: &str = "cdc/prices/a-price-loses-its-trailing-zero";
+const FEATURE_PATH: &str = "mine/features/cdc/prices.feature";
+const PAGE: &str = "mine/golden/cdc/prices/a-price-loses-its-trailing-zero.md";
+
+fn check(folder: &TempDir, more: &[&str]) -> Run {
+    run(folder.path(), &[&["check", "--suite", "mine", "--no-builtin", "--report", "json=report.json"], more].concat())
+}
+
+fn edit(folder: &TempDir, path: &str, from: &str, to: &str) {
+    let text = fs::read_to_string(folder.path().join(path)).unwrap();
+    assert!(text.contains(from), "{text}");
+    fs::write(folder.path().join(path), text.replace(from, to)).unwrap();
+}
+
+fn unblessed() -> TempDir {
+    let folder = tempdir().unwrap();
+    fs::create_dir_all(folder.path().join("mine/features/cdc")).unwrap();
+    fs::write(folder.path().join(FEATURE_PATH), FEATURE).unwrap();
+    folder
+}
+
+fn blessed() -> TempDir {
+    let folder = unblessed();
+    check(&folder, &["--bless"]).expect(0, &["+       price      23.5"]);
+    folder
+}
+
+#[test]
+fn a_new_scenario_is_blessed_and_then_runs() {
+    check(&unblessed(), &[]).expect(2, &["prices.feature:3: the golden page", "--bless"]);
+    let folder = blessed();
+    check(&folder, &[]).expect(0, &["1 passed"]);
+    check(&folder, &["--bless"]).expect(0, &["0 golden files changed"]);
+    run(folder.path(), &["check", "--suite", "mine", "--filter", ID, "--filter", ONE]).expect(0, &["2 passed"]);
+}
+
+#[test]
+fn blessing_refuses_a_failing_step_another_subject_and_ci() {
+    let folder = unblessed();
+    check(&folder, &["--bless", "--", BINARY, "reference"]).expect(2, &["from the reference only"]);
+    finish(command(folder.path()).args(["check", "--suite", "mine", "--bless"]).env("CI", "true"))
+        .expect(2, &["CI is set"]);
+    edit(&folder, FEATURE_PATH, "is 23.5", "is 23.50");
+    check(&folder, &["--bless"]).expect(1, &["no golden page was written"]);
+    assert!(!folder.path().join("mine/golden").exists());
+}
+
+#[test]
+fn blessing_renews_stale_pages_and_removes_only_its_own_orphans() {
+    let folder = blessed();
+    edit(&folder, FEATURE_PATH, "1e7 ", "2e7 ");
+    check(&folder, &[]).expect(2, &["trailing-zero.md:10: stale"]);
+    edit(&folder, FEATURE_PATH, "A price loses its trailing zero", "Renamed");
+    let notes = folder.path().join("mine/golden/cdc/notes.md");
+    fs::write(&notes, "mine").unwrap();
+    check(&folder, &["--bless"]).expect(0, &["removed ", "new "]);
+    assert!(notes.exists() && !folder.path().join(PAGE).exists());
+}
+
+#[test]
+fn the_page_and_not_the_reference_is_the_judge() {
+    let folder = blessed();
+    edit(&folder, PAGE, "1.0E7", "10000000");
+    check(&folder, &[]).expect(0, &[]);
+    check(&folder, &["--strict"]).expect(1, &["O-2"]);
+    edit(&folder, PAGE, "price      23.5", "price      23.75");
+    let rerun = format!("sinkcheck check --server sim --filter {ID} --suite mine --no-builtin");
+    let diff = "  - price      23.75\n  + price      23.5\n                  ^\n";
+    check(&folder, &[]).expect(1, &["prices.feature:9", "VAL-6: ", diff, "XADD prices * _op insert", &rerun]);
+}
+
+#[test]
+fn a_known_failure_still_runs_and_must_fail() {
+    let folder = blessed();
+    let list = folder.path().join("known.txt");
+    fs::write(&list, "\u{feff}# Until the next release\r\n\r\n  cdc/prices/*  # all of them\r\n").unwrap();
+    check(&folder, &["--known-failures", "known.txt"]).expect(1, &["remove it from the known failures"]);
+    assert_eq!(outcomes(folder.path()), ["unexpected-pass"]);
+    edit(&folder, PAGE, "prices::1", "prices::2");
+    check(&folder, &["--known-failures", "known.txt"]).expect(0, &["but for its known failures"]);
+    assert_eq!(outcomes(folder.path()), ["known-failure"]);
+    fs::write(&list, format!("{ID}\ncdc/prices/gone\n")).unwrap();
+    check(&folder, &["--known-failures", "known.txt"]).expect(2, &["known.txt:2: ", "matches no scenario"]);
+}
+
+#[test]
+fn an_exported_suite_runs_and_is_not_overwritten_unasked() {
+    let folder = tempdir().unwrap();
+    run(folder.path(), &["export", "mine"]).expect(0, &[]);
+    check(&folder, &["--filter", ONE]).expect(0, &["1 passed"]);
+    edit(&folder, "mine/features/cdc/nulls.feature", "Null columns", "My nulls");
+    run(folder.path(), &["export", "mine"]).expect(2, &["nulls.feature exists and differs"]);
+    assert!(fs::read_to_string(folder.path().join("mine/features/cdc/nulls.feature")).unwrap().contains("My nulls"));
+}
+
+/// `format-1/` is a suite as the first release wrote it. It is never blessed again.
+#[test]
+fn files_of_the_first_format_still_open() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/check/format-1");
+    let args = ["check", "--suite", ".", "--no-builtin", "--known-failures", "known-failures.txt"];
+    run(&folder, &args).expect(0, &["3 passed, 0 failed, 1 known failure"]);
+}
