@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 use std::net::SocketAddr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use proptest::prelude::*;
@@ -77,18 +78,30 @@ struct Comparison {
     real: Party,
     simulated: Party,
     simulator: Simulator,
-    _redis: RealRedis,
+    redis: RealRedis,
 }
 
 impl Comparison {
     fn new() -> Self {
         let (redis, simulator) = (RealRedis::start(), Simulator::start().unwrap());
         simulator.freeze_time();
-        Self { real: Party::new(redis.address), simulated: Party::new(simulator.address()), simulator, _redis: redis }
+        Self { real: Party::new(redis.address), simulated: Party::new(simulator.address()), simulator, redis }
     }
 
     /// Gives a transcript up to the first difference, if there is one.
-    fn run(&mut self, protocol: &'static str, steps: &[Step]) -> Result<(), String> {
+    fn run(&mut self, protocol: &'static str, steps: &[Step]) -> Result<(), TestCaseError> {
+        if let Ok(outcome) = catch_unwind(AssertUnwindSafe(|| self.compare(protocol, steps))) {
+            return outcome.map_err(TestCaseError::fail);
+        }
+        // 7.0.15 can corrupt a node that outgrows a small `stream-node-max-bytes`, and then fails an assertion.
+        if std::mem::replace(self, Self::new()).redis.has_crashed() {
+            eprintln!("Redis crashed, so another sequence takes the place of this one: {steps:?}");
+            return Err(TestCaseError::reject("Redis crashed"));
+        }
+        Err(TestCaseError::fail(format!("in RESP{protocol} a server stopped answering: {steps:?}")))
+    }
+
+    fn compare(&mut self, protocol: &'static str, steps: &[Step]) -> Result<(), String> {
         let start = SystemTime::now();
         self.simulator.set_time(start);
         self.real.begin(protocol);
@@ -175,7 +188,7 @@ fn random_sequences_get_the_same_replies() {
     let result = TestRunner::new(config).run(&sequences, |(resp3, seeds)| {
         let mut steps = grammar::steps(&seeds);
         steps.extend(script(["XINFO STREAM s FULL COUNT 0", "XINFO STREAM t FULL", "LRANGE l 0 -1", "LRANGE m 0 -1"]));
-        comparison.borrow_mut().run(if resp3 { "3" } else { "2" }, &steps).map_err(TestCaseError::fail)
+        comparison.borrow_mut().run(if resp3 { "3" } else { "2" }, &steps)
     });
     if let Err(TestError::Fail(transcript, _) | TestError::Abort(transcript)) = result {
         panic!("{transcript}");
@@ -196,7 +209,51 @@ fn written_sequences_get_the_same_replies() {
             std::iter::repeat_n(line, count)
         });
         let steps = script(lines);
-        differences.extend(["2", "3"].into_iter().find_map(|protocol| comparison.run(protocol, &steps).err()));
+        differences.extend(
+            ["2", "3"]
+                .into_iter()
+                .find_map(|protocol| comparison.run(protocol, &steps).err())
+                .map(|error| error.to_string()),
+        );
     }
     assert!(differences.is_empty(), "{}", differences.join("\n\n"));
+}
+
+/// The leeway for times would hide a command that fails to restart one, or restarts one too many.
+#[test]
+#[ignore = "needs redis-server 7.0"]
+fn the_same_commands_restart_idle_times() {
+    let (redis, simulator) = (RealRedis::start(), Simulator::start().unwrap());
+    let restarted = |address, command: &str| {
+        let mut wire = Wire::open(address);
+        for line in ["FLUSHALL", "XADD s 1 f v", "XADD s 2 f v", "XGROUP CREATE s g 0"] {
+            wire.call(line);
+        }
+        wire.call("XREADGROUP GROUP g c COUNT 1 STREAMS s >");
+        wire.call("XREADGROUP GROUP g other COUNT 1 STREAMS s >");
+        let before = wire.call("XINFO STREAM s FULL");
+        std::thread::sleep(Duration::from_millis(3));
+        command.split("; ").for_each(|line| drop(wire.call(line)));
+        let after = wire.call("XINFO STREAM s FULL");
+        let times = after.split([' ', ']']).filter(|word| word.starts_with(':') && word.len() > 12);
+        times.map(|time| !before.contains(time)).collect::<Vec<_>>()
+    };
+    for command in [
+        "XREADGROUP GROUP g c STREAMS s >",
+        "XREADGROUP GROUP g c BLOCK 1 STREAMS s >",
+        "XADD s 3 f v; XREADGROUP GROUP g c NOACK STREAMS s >",
+        "XREADGROUP GROUP g c STREAMS s 0",
+        "XREADGROUP GROUP g c STREAMS s 9",
+        "XDEL s 1; XREADGROUP GROUP g c STREAMS s 0",
+        "XCLAIM s g c 0 2 JUSTID",
+        "XCLAIM s g c 3600000 2",
+        "XDEL s 2; XCLAIM s g c 0 2",
+        "XAUTOCLAIM s g c 0 2",
+        "XAUTOCLAIM s g c 3600000 0",
+        "XACK s g 1",
+        "XPENDING s g - + 9 c",
+        "XGROUP CREATECONSUMER s g c",
+    ] {
+        assert_eq!(restarted(simulator.address(), command), restarted(redis.address, command), "{command}");
+    }
 }

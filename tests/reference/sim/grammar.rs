@@ -15,6 +15,7 @@ static RULES: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
 pub(super) type Command = Vec<String>;
 
 /// Commands that are sent together.
+#[derive(Debug)]
 pub(super) struct Step {
     /// Whether they get a connection of their own, on which they may block or listen.
     pub(super) apart: bool,
