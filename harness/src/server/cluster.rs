@@ -4,8 +4,11 @@ use std::ops::RangeInclusive;
 
 use redis::{FromRedisValue, Value, cmd};
 use sinkcheck_reference::connection::Error;
+use tokio::net::TcpSocket;
 
-use super::{Node, START_LIMIT, eventually, info_field};
+use super::node::no_tap;
+use super::{CLUSTER_ARGS, Node, START_LIMIT, eventually, info_field};
+use crate::tap::{Tap, reserve_port};
 
 pub(super) const SIZE: u16 = 3;
 const SLOTS_OF_A_NODE: u16 = 16_384u16.div_ceil(SIZE);
@@ -15,12 +18,30 @@ fn home(slot: u16) -> usize {
     usize::from(slot / SLOTS_OF_A_NODE)
 }
 
+/// The port of a node's tap, chosen before the node starts: Redis 6.2 goes on giving its own port in `CLUSTER SLOTS`
+/// if it is told later.
+pub(super) struct Front(TcpSocket);
+
+impl Front {
+    /// Also gives the arguments that make a server a node that advertises it.
+    pub(super) fn reserve() -> Result<(Self, Vec<String>), String> {
+        let reserved = reserve_port(0).and_then(|socket| Ok((socket.local_addr()?.port().to_string(), socket)));
+        let (port, socket) = reserved.map_err(|error| no_tap(error).to_string())?;
+        let args = CLUSTER_ARGS.into_iter().chain(["--cluster-announce-port", &port]);
+        Ok((Self(socket), args.map(String::from).collect()))
+    }
+
+    pub(super) fn attach(self, node: &mut Node) -> Result<(), String> {
+        node.tap = Tap::start_on(self.0, node.endpoint.clone()).map_err(|error| no_tap(error).to_string())?;
+        Ok(())
+    }
+}
+
 /// Joins fresh nodes, each given with the port that its neighbours reach it on.
 pub(super) async fn form(members: Vec<(Node, u16)>) -> Result<Vec<Node>, Error> {
     let (mut nodes, ports): (Vec<Node>, Vec<u16>) = members.into_iter().unzip();
     for (index, node) in nodes.iter_mut().enumerate() {
-        let (tap_port, bus_port) = (node.tap.address().port(), ports[index] + 10_000);
-        node.look::<()>(cmd("CONFIG").arg("SET").arg("cluster-announce-port").arg(tap_port)).await?;
+        let bus_port = ports[index] + 10_000;
         node.look::<()>(cmd("CONFIG").arg("SET").arg("cluster-announce-bus-port").arg(bus_port)).await?;
         let slots: Vec<u16> = (0..16_384).filter(|slot| home(*slot) == index).collect();
         node.look::<()>(cmd("CLUSTER").arg("ADDSLOTS").arg(slots)).await?;

@@ -16,7 +16,8 @@ use testcontainers::{ContainerAsync, GenericImage, ImageExt, bollard};
 use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 
-use super::{BASE_ARGS, CLUSTER_ARGS, Host, Node, START_LIMIT, eventually};
+use super::cluster::Front;
+use super::{BASE_ARGS, Host, Node, START_LIMIT, eventually};
 
 /// The release that the simulator is compared with.
 const DEFAULT_IMAGE: &str = "redis:7.0.15-alpine";
@@ -64,12 +65,15 @@ impl Docker {
     /// One server, or the nodes of a cluster in one container, each with the port that its neighbours reach it on.
     pub(super) async fn start(&self, count: u16) -> Result<Vec<(Node, u16)>, String> {
         let ports: Vec<u16> = (FIRST_PORT..FIRST_PORT + count).collect();
+        let fronts = ports.iter().filter(|_| count > 1).map(|_| Front::reserve());
+        let (fronts, cluster_args): (Vec<_>, Vec<_>) = fronts.collect::<Result<_, _>>()?;
         let args = |port: u16| {
+            let cluster_args = cluster_args.get(usize::from(port - FIRST_PORT));
             let (port, file) = (port.to_string(), format!("nodes-{port}.conf"));
             let mut args = vec!["--port", &port, "--protected-mode", "no"];
             args.extend(BASE_ARGS);
-            if count > 1 {
-                args.extend(CLUSTER_ARGS.into_iter().chain(["--cluster-config-file", &file]));
+            if let Some(cluster_args) = cluster_args {
+                args.extend(cluster_args.iter().map(String::as_str).chain(["--cluster-config-file", &file]));
             }
             args.into_iter().map(str::to_owned).collect::<Vec<_>>()
         };
@@ -90,6 +94,7 @@ impl Docker {
                 .ok_or_else(|| format!("the container did not answer at {endpoint} within {START_LIMIT:?}"))?;
             nodes.push((Node::new(endpoint, Host::Container).await.map_err(|error| error.to_string())?, port));
         }
+        fronts.into_iter().zip(&mut nodes).try_for_each(|(front, (node, _))| front.attach(node))?;
         Ok(nodes)
     }
 

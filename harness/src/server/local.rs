@@ -6,7 +6,8 @@ use redis::cmd;
 use sinkcheck_reference::connection::Endpoint;
 use tokio::process::Command;
 
-use super::{BASE_ARGS, CLUSTER_ARGS, Host, Node, START_LIMIT, eventually};
+use super::cluster::Front;
+use super::{BASE_ARGS, Host, Node, START_LIMIT, eventually};
 use crate::child::Child;
 use crate::tap::reserve_port;
 
@@ -39,7 +40,8 @@ async fn start_on_a_free_port(program: &Path, in_cluster: bool) -> Result<(Node,
     let folder = folder.map_err(|error| format!("cannot make a folder for {name}: {error}"))?;
     let mut command = Command::new(program);
     command.args(["--port", &port.to_string(), "--bind", "127.0.0.1", "--dir"]).arg(folder.path()).args(BASE_ARGS);
-    command.args(CLUSTER_ARGS.iter().filter(|_| in_cluster));
+    let (front, cluster_args) = in_cluster.then(Front::reserve).transpose()?.unzip();
+    command.args(cluster_args.unwrap_or_default());
     let mut child = Child::spawn(&mut command).map_err(|error| format!("cannot start {name}: {error}"))?;
 
     let endpoint = Endpoint::new("127.0.0.1", port);
@@ -58,7 +60,9 @@ async fn start_on_a_free_port(program: &Path, in_cluster: bool) -> Result<(Node,
         }
     };
     let node = Node::new(endpoint, Host::Process { child, _folder: folder }).await;
-    Ok((node.map_err(|error| format!("{name}: {error}"))?, port))
+    let mut node = node.map_err(|error| format!("{name}: {error}"))?;
+    front.map(|front| front.attach(&mut node)).transpose()?;
+    Ok((node, port))
 }
 
 /// A port below those that systems hand out by themselves. A cluster's node also listens 10,000 above it.

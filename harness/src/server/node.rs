@@ -23,7 +23,7 @@ pub(crate) struct Node {
     /// The port that its neighbours in a cluster reach it on; 0 outside one.
     pub(super) inner_port: u16,
     /// The server itself, past the tap.
-    endpoint: Endpoint,
+    pub(super) endpoint: Endpoint,
     /// None after a call that failed or was abandoned.
     control: Option<Connection>,
     database: u32,
@@ -212,6 +212,6 @@ fn start_tap(endpoint: &Endpoint, host: &Host) -> Result<Tap, Error> {
     Ok(tap)
 }
 
-fn no_tap(error: std::io::Error) -> Error {
+pub(super) fn no_tap(error: std::io::Error) -> Error {
     Error::Setting(format!("cannot open a port for the tap: {error}"))
 }

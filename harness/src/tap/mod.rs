@@ -78,7 +78,11 @@ pub(crate) fn reserve_port(port: u16) -> io::Result<TcpSocket> {
 impl Tap {
     /// The tap signs in to the server as the endpoint says, so the subject never learns the user's password.
     pub(crate) fn start(server: Endpoint) -> io::Result<Self> {
-        let socket = reserve_port(0)?;
+        Self::start_on(reserve_port(0)?, server)
+    }
+
+    /// [`Tap::start`] on a port from [`reserve_port`].
+    pub(crate) fn start_on(socket: TcpSocket, server: Endpoint) -> io::Result<Self> {
         let address = socket.local_addr()?;
         let tap = Self { address, server, shared: Arc::default(), port: Mutex::new(Some(Port::Refusing(socket))) };
         tap.come_up()?;
