@@ -102,7 +102,8 @@ Feature: Trimming
       | approximate, in json   | JSON   | true        | ~        |
       | exact, in json         | JSON   | false       | =        |
 
-  @TRIM-3
+  # Redis 6.2.6 also removes newer entries, when they lie 2^32 ms (50 days) or more from the first of their node.
+  @TRIM-3 @since-7.0
   Scenario: Exact MINID removes what is older than the retention
     Given the settings
       | trimStrategy              | MINID |
