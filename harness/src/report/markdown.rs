@@ -19,13 +19,9 @@ pub(super) fn render(report: &Report) -> String {
     let (detailed, brief) = text::most_telling(&troubles);
     detailed.into_iter().for_each(|result| details(&mut out, result));
     list(&mut out, Some("More failures"), brief.into_iter().map(one_line));
-    let known = report.scenarios.iter().filter(|result| result.outcome == Outcome::KnownFailure);
-    list(&mut out, Some("Known failures"), known.map(one_line));
-    let unsupported = text::unsupported(report).into_iter().map(|(reason, number)| match report.is_audit() {
-        true => format!("{}: {}", count(number, "stream", "streams"), code(reason)),
-        false => format!("{}: {}", count(number, "scenario", "scenarios"), code(reason)),
-    });
-    list(&mut out, Some("Unsupported, so not judged"), unsupported);
+    let each = |outcome| report.scenarios.iter().filter(move |result| result.outcome == outcome).map(one_line);
+    list(&mut out, Some("Known failures"), each(Outcome::KnownFailure));
+    list(&mut out, Some("Not judged"), each(Outcome::Unsupported));
     let streams = report.streams.iter().map(|stream| {
         let lines: String = stream.lines.iter().map(|(label, text)| format!("\n  - {label}: {}", code(text))).collect();
         let entries = count(stream.entries as usize, "entry", "entries");

@@ -40,7 +40,7 @@ pub(crate) fn report(report: &Report) -> String {
 }
 
 /// How many results are unsupported for each reason.
-pub(super) fn unsupported(report: &Report) -> BTreeMap<&String, usize> {
+fn unsupported(report: &Report) -> BTreeMap<&String, usize> {
     let mut unsupported = BTreeMap::new();
     for result in report.scenarios.iter().filter(|result| result.outcome == Outcome::Unsupported) {
         *unsupported.entry(&result.message).or_insert(0) += 1;
