@@ -2,10 +2,13 @@
 
 #[cfg(unix)]
 mod adapters;
+mod fuzz;
+mod reports;
 mod selection;
 #[cfg(unix)]
 mod servers;
 mod suites;
+mod vectors;
 
 use std::path::Path;
 use std::process::Command;
