@@ -122,7 +122,7 @@ def id_before(entry_id: str) -> str:
 def read_token(token: str) -> dict[str, str]:
     try:
         if token.startswith("redis:"):
-            return dict(json.loads(base64.urlsafe_b64decode(token.removeprefix("redis:") + "==")))
+            return {**json.loads(base64.urlsafe_b64decode(token.removeprefix("redis:") + "=="))}
     except (TypeError, ValueError):
         pass
     raise ValueError("resume is not a token")
