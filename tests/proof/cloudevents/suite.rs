@@ -45,7 +45,7 @@ fn run_step(step: &str) -> Result<Report, Error> {
 #[case(r#"Bob subscribes to "s" with group=g"#, "CEO-10")]
 #[case(r#"Bob subscribes to "s" with prefetch=101"#, "CEO-9")]
 fn a_mistake_is_named_with_its_line(#[case] step: &str, #[case] cause: &str) {
-    let message = run_step(step).err().expect("the suite is refused").to_string();
+    let message = run_step(step).expect_err("the suite is refused").to_string();
     assert!(message.contains("mine.feature:7") && message.contains(cause), "{message}");
 }
 

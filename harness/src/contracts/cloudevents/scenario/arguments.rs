@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Fields, Name, Resume};
+use super::{ExpectedFields, Fields, Name, Resume};
 use crate::contracts::cloudevents::event::Members;
 use crate::suite::Problem;
 use crate::suite::vocabulary::Args;
@@ -38,7 +38,7 @@ pub(super) fn fields(args: &mut Args<'_>) -> Result<Fields, Problem> {
     args.pairs()?.into_iter().map(read).collect()
 }
 
-pub(super) fn fields_or_absent(args: &mut Args<'_>) -> Result<Vec<(String, Option<Vec<u8>>)>, Problem> {
+pub(super) fn fields_or_absent(args: &mut Args<'_>) -> Result<ExpectedFields, Problem> {
     let read = |(line, name, value): (usize, &str, &str)| {
         let value = (value != ABSENT).then(|| read_bytes(value)).transpose();
         value.and_then(|value| Ok((read_text(name)?, value))).map_err(|cause| Problem::at(line, cause))

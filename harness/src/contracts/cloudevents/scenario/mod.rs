@@ -13,6 +13,8 @@ use crate::contracts::access::Access;
 use crate::tap::Fault;
 
 pub(super) type Fields = Vec<(Vec<u8>, Vec<u8>)>;
+/// A field with no value must be absent.
+pub(super) type ExpectedFields = Vec<(String, Option<Vec<u8>>)>;
 
 /// An event or entry, as a step names it.
 #[derive(Clone, Debug)]
@@ -115,7 +117,7 @@ pub(crate) enum Check {
     },
     Receivers(Name, u64),
     ErrorNames(Vec<String>),
-    Entry(Name, Vec<(String, Option<Vec<u8>>)>),
+    Entry(Name, ExpectedFields),
     TrimClause(String),
     ReadCount(usize),
     CameWith(Name, Vec<(String, Option<Value>)>),
