@@ -1,5 +1,6 @@
 //! `sinkcheck serve` beside `redis-server`: the same pipelines, on short streams and on one of a million entries.
 
+use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
@@ -7,7 +8,8 @@ use std::time::{Duration, Instant};
 
 const SIZES: [usize; 2] = [10_000, 1_000_000];
 const PIPELINE: usize = 1000;
-const ROUNDS: usize = 3;
+/// A short stream is lived through again until this many entries have been timed.
+const LEAST_TIMED: usize = 200_000;
 const END: &[u8] = b"$3\r\nend\r\n";
 
 struct Server {
@@ -28,9 +30,20 @@ impl Server {
         Self { child, socket }
     }
 
-    /// Sends each pipeline and waits for its replies, which must not hold an error.
+    /// The time that its threads have run, which other work on the machine hardly changes. Known on Linux only.
+    fn processor_time(&self) -> Option<Duration> {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.child.id())).ok()?;
+        let times = threads.map(|thread| {
+            let statistics = fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?;
+            statistics.split(' ').next()?.parse().ok().map(Duration::from_nanos)
+        });
+        times.sum::<Option<Duration>>().filter(|time| !time.is_zero())
+    }
+
+    /// Sends each pipeline and waits for its replies. Gives the server's processor time, or else the time waited.
     fn time(&mut self, pipelines: &[Vec<u8>]) -> Duration {
         let (mut replies, mut buffer, mut spent) = (Vec::new(), vec![0; 1 << 16], Duration::ZERO);
+        let before = self.processor_time();
         for pipeline in pipelines {
             replies.clear();
             let start = Instant::now();
@@ -45,7 +58,7 @@ impl Server {
             let idle = [&b"\n-"[..], b"\n*-1", b"\n*0\r", b"\n:0\r"].map(|sign| memchr::memmem::find(&replies, sign));
             assert_eq!(idle, [None; 4], "{}", String::from_utf8_lossy(&replies[..replies.len().min(200)]));
         }
-        spent
+        self.processor_time().zip(before).map_or(spent, |(after, before)| after.saturating_sub(before))
     }
 }
 
@@ -91,18 +104,18 @@ pub(crate) fn compare() {
         Server::start(env!("CARGO_BIN_EXE_sinkcheck"), &["serve"]),
         Server::start("redis-server", &["--bind", "127.0.0.1", "--save", ""]),
     ];
-    // For each size and timed phase: the least nanoseconds per entry on each server.
+    // For each size and timed phase: the nanoseconds per entry on each server.
     let [short, long] = SIZES.map(|size| {
         let phases = phases(size);
-        let mut best = vec![[f64::MAX; 2]; phases.len()];
-        for _ in 0..ROUNDS {
-            for ((_, pipelines), best) in phases.iter().zip(&mut best) {
-                for (server, best) in servers.iter_mut().zip(best) {
-                    *best = best.min(server.time(pipelines).as_nanos() as f64 / size as f64);
+        let (mut costs, rounds) = (vec![[0.0; 2]; phases.len()], LEAST_TIMED.div_ceil(size));
+        for _ in 0..rounds {
+            for ((_, pipelines), costs) in phases.iter().zip(&mut costs) {
+                for (server, cost) in servers.iter_mut().zip(costs) {
+                    *cost += server.time(pipelines).as_nanos() as f64 / (size * rounds) as f64;
                 }
             }
         }
-        phases.iter().zip(best).filter_map(|((name, _), best)| Some(((*name)?, best))).collect::<Vec<_>>()
+        phases.iter().zip(costs).filter_map(|((name, _), costs)| Some(((*name)?, costs))).collect::<Vec<_>>()
     });
     println!(
         "| Per entry, at a million | Simulator | Redis | Simulator's speed | Its growth from 10,000 | Redis's growth |"
