@@ -6,6 +6,7 @@ mod encoder;
 mod measure;
 mod relay;
 mod simulator;
+mod suite;
 
 const COMPARISONS: &[(&str, fn())] = &[
     ("encode", encode::compare),
@@ -13,6 +14,7 @@ const COMPARISONS: &[(&str, fn())] = &[
     ("audit", audit::compare),
     ("relay", relay::compare),
     ("simulator", simulator::compare),
+    ("suite", suite::compare),
 ];
 
 fn main() {

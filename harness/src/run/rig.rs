@@ -39,6 +39,7 @@ pub(crate) struct Rig {
     pub(super) certificates: OnceCell<Result<Certificates, String>>,
     hello: Option<Hello>,
     idle: RefCell<Vec<Session>>,
+    starting: tokio::sync::Mutex<()>,
     warnings: RefCell<BTreeSet<String>>,
 }
 
@@ -78,6 +79,7 @@ impl Rig {
             certificates: OnceCell::new(),
             hello,
             idle,
+            starting: Default::default(),
             warnings: RefCell::default(),
         };
         Ok((Rc::new(rig), plan))
@@ -125,8 +127,9 @@ impl Rig {
     ) -> Option<B> {
         for contract in contracts::ALL.iter() {
             let mut queue: Vec<_> = cases.iter().filter(|case| case.contract.name == contract.name).cloned().collect();
-            // Those that wait go first, to overlap; the cluster's go last, by when it has formed.
-            queue.sort_by_key(|case| (case.compiled.needs.cluster, !case.compiled.needs.slow));
+            // Those that wait go first, to overlap, unless the first failure is all that is wanted: a quick scenario's
+            // is the plainer. The cluster's go last, by when it has formed.
+            queue.sort_by_key(|case| (case.compiled.needs.cluster, case.compiled.needs.slow == self.check.fail_fast));
             let needs_cluster = queue.iter().any(|case| case.compiled.needs.cluster && self.lacks(case).is_none());
             let forming = async {
                 if needs_cluster {
@@ -134,9 +137,8 @@ impl Rig {
                 }
                 std::future::pending().await
             };
-            let jobs = if self.servers.is_single() { 1 } else { self.check.jobs.unwrap_or(contract.jobs) };
             let flow = tokio::select! {
-                flow = engine::run(self, queue, jobs, &mut take) => flow,
+                flow = engine::run(self, queue, self.jobs(contract), &mut take) => flow,
                 never = forming => never,
             };
             if let ControlFlow::Break(reason) = flow {
@@ -146,10 +148,24 @@ impl Rig {
         None
     }
 
+    fn jobs(&self, contract: &Registered) -> usize {
+        // With no adapter's process and no container to start, a worker costs little, and more waits can overlap.
+        let is_light = matches!(contract.role, Role::Adapter(_))
+            && !matches!(self.check.subject.0, Kind::Command(_))
+            && !matches!(self.servers.choice, Choice::Docker(_));
+        let default = if is_light { 2 * contract.jobs } else { contract.jobs };
+        if self.servers.is_single() { 1 } else { self.check.jobs.unwrap_or(default) }
+    }
+
     /// A running adapter: an idle one, or else a new one.
     pub(super) async fn session(&self) -> Result<Session, String> {
-        let idle = self.idle.borrow_mut().pop();
-        match idle {
+        let idle = || self.idle.borrow_mut().pop();
+        if let Some(session) = idle() {
+            return Ok(session);
+        }
+        // JVMs that start together slow each other past the timeout. By the time one has, another may be free.
+        let _turn = self.starting.lock().await;
+        match idle() {
             Some(session) => Ok(session),
             None => Ok(Session::start(&self.check.subject, self.check.timeout).await?.0),
         }

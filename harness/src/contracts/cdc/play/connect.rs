@@ -1,11 +1,14 @@
 //! Opening the sink.
 
-use serde_json::json;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
 
 use super::RECOVERY;
 use crate::contracts::cdc::scenario::{Expectation, Plan, Seeds};
 use crate::error::Stop;
 use crate::run::Stage;
+use crate::subject::Answer;
 use crate::tap::{Certificates, reserve_port};
 
 const LOOPBACK: &str = "127.0.0.1";
@@ -51,10 +54,10 @@ pub(super) async fn open(stage: &mut Stage, plan: &Plan) -> Result<bool, Stop> {
     }
     let request = json!({"contract": "cdc", "hostCredentials": host, "customHostCredentials": custom, "configuration": setup.configuration});
 
-    let opening = stage.subject.request("open", request);
+    let timeout = setup.command_timeout();
     let answer = match plan.connecting {
         Expectation::Fails => {
-            let timeout = setup.command_timeout();
+            let opening = stage.subject.request("open", request);
             let late = format!(
                 "connecting had not failed after {:?}, though commandTimeoutSeconds is {}",
                 timeout + RECOVERY,
@@ -62,7 +65,8 @@ pub(super) async fn open(stage: &mut Stage, plan: &Plan) -> Result<bool, Stop> {
             );
             tokio::time::timeout(timeout + RECOVERY, opening).await.map_err(|_| Stop::broke("CONN-6", late))??
         }
-        _ => opening.await?,
+        Expectation::Succeeds => open_patiently(stage, &request, timeout).await?,
+        Expectation::Either => stage.subject.request("open", request).await?,
     };
     match (answer, plan.connecting) {
         (Ok(_), Expectation::Fails) => Err(Stop::fail("connecting succeeded, but it should fail")),
@@ -70,5 +74,19 @@ pub(super) async fn open(stage: &mut Stage, plan: &Plan) -> Result<bool, Stop> {
             Err(Stop::fail(format!("connecting failed, but it should succeed: {why}")))
         }
         (answer, _) => Ok(answer.is_ok()),
+    }
+}
+
+/// A cold JVM on a busy machine can outlast a scenario's short timeout, and is then right to refuse. It is asked again.
+async fn open_patiently(stage: &mut Stage, request: &Value, timeout: Duration) -> Result<Answer, Stop> {
+    let mut attempts_left = 3;
+    loop {
+        let started = Instant::now();
+        let answer = stage.subject.request("open", request.clone()).await?;
+        attempts_left -= 1;
+        if answer.is_ok() || started.elapsed() < timeout || attempts_left == 0 {
+            return Ok(answer);
+        }
+        stage.subject.close().await?;
     }
 }
