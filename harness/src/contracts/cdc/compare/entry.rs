@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use sinkcheck_reference::cdc::{Op, Value};
+use sinkcheck_reference::cdc::{Column, Entity, Op, Value};
 
 use super::json::{self, Node};
 use super::value::{self, Difference, Shape};
@@ -18,6 +18,7 @@ type Fields = [Field];
 /// What is known of an entry beside its page: the change that it is for, and when that was written.
 pub(crate) struct Context<'a> {
     pub(crate) setup: &'a Setup,
+    pub(crate) entity: &'a Entity,
     pub(crate) sent: &'a Sent,
     /// The clock during its write, in milliseconds.
     pub(crate) window: RangeInclusive<u64>,
@@ -180,8 +181,10 @@ impl Context<'_> {
             }
         };
         let is_structural = wanted.is_none() || found.is_none();
+        let null_rule = if is_json { "JSON-4" } else { "FLAT-7" };
         let rule = difference
             .rule
+            .or(difference.is_in_null_column.then_some(null_rule))
             .filter(|_| !is_structural)
             .unwrap_or_else(|| self.rule(name, shape, is_json, is_structural));
         Err(Box::new(Mismatch {
@@ -267,12 +270,22 @@ impl Context<'_> {
             Op::Truncate => "OP-5",
         };
         let null_rule = if self.setup.is("nullValueMode", "SENTINEL") { "FLAT-6" } else { "FLAT-5" };
+        let is_null_key = |column: &Column| column.value.is_null() && self.entity.keys.contains(&column.name);
         match self.metadata(name, is_json) {
             _ if is_json && is_structural => "JSON-2",
-            Some("op" | "snapshot" | "entity" | "ts_ms") if is_structural => "FLAT-2",
+            Some("op" | "snapshot" | "entity" | "ts_ms") if is_structural => {
+                if self.setup.metadata_prefix() == "_" {
+                    "FLAT-2"
+                } else {
+                    "FLAT-3"
+                }
+            }
             Some("entity" | "ts_ms") => "META-1",
             _ if change.op == Op::Truncate => op_rule,
             Some("snapshot") => "OP-8",
+            Some("op") if change.snapshot => "OP-8",
+            Some("key") if self.entity.key_mapping.is_some() => "ID-2",
+            Some("key") if self.sent.row().iter().any(is_null_key) => "ID-4",
             Some("key") => "ID-1",
             Some("keys") => "META-4",
             Some("source_ts_ms") => "META-2",

@@ -73,6 +73,8 @@ pub(crate) struct Difference {
     /// What is wrong, when it is more than another value.
     pub(crate) cause: Option<String>,
     pub(crate) rule: Option<&'static str>,
+    /// Whether it is about a null column of an image, whose rule depends on the layout.
+    pub(crate) is_in_null_column: bool,
 }
 
 impl Difference {
@@ -84,7 +86,10 @@ impl Difference {
         Self { cause: Some(cause), ..Self::of(shape) }
     }
 
-    fn inside(mut self, step: &str, expected: &str, actual: &str) -> Self {
+    /// The same difference, seen from the array or object that holds the value.
+    fn inside(mut self, holder: Shape<'_>, step: &str, expected: &str, actual: &str) -> Self {
+        self.rule = self.rule.or(holder.rule());
+        self.is_in_null_column = matches!(holder, Shape::Row(_)) && expected == "null";
         self.path.insert_str(0, step);
         self.inner.get_or_insert_with(|| (expected.to_owned(), actual.to_owned()));
         self
@@ -129,18 +134,19 @@ fn same_json_within(expected: &str, actual: &str, shape: Shape<'_>, levels_left:
             (Node::Array(expected), Node::Array(actual), _) if expected.len() == actual.len() => {
                 for (index, (expected, actual)) in expected.into_iter().zip(actual).enumerate() {
                     same_json_within(expected, actual, shape.element(index), below)
-                        .map_err(|difference| difference.inside(&format!("[{index}]"), expected, actual))?;
+                        .map_err(|difference| difference.inside(shape, &format!("[{index}]"), expected, actual))?;
                 }
                 true
             }
             (Node::Object(expected), Node::Object(actual), _) => {
                 let mut found = by_name(&actual).map_err(|cause| Difference { rule: Some("O-4"), ..because(cause) })?;
                 for (name, expected) in &expected {
-                    let actual = found
-                        .remove(name.as_str())
-                        .ok_or_else(|| because(format!("lacks the member {}", quote(name))))?;
+                    let actual = found.remove(name.as_str()).ok_or_else(|| Difference {
+                        is_in_null_column: *expected == "null",
+                        ..because(format!("lacks the member {}", quote(name)))
+                    })?;
                     same_json_within(expected, actual, shape.member(name), below)
-                        .map_err(|difference| difference.inside(&format!(".{name}"), expected, actual))?;
+                        .map_err(|difference| difference.inside(shape, &format!(".{name}"), expected, actual))?;
                 }
                 if let Some((name, _)) = actual.iter().find(|(name, _)| found.contains_key(name.as_str())) {
                     return Err(because(format!("has a member {} that it should not", quote(name))));

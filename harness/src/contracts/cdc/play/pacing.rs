@@ -6,6 +6,7 @@ use tokio::time::timeout;
 
 use crate::error::Stop;
 use crate::tap::{Command, Tap};
+use crate::text::count;
 
 /// How long a sink is given to send what it should not. Too short a time could pass a wrong sink, never fail a right one.
 const GRACE: Duration = Duration::from_millis(60);
@@ -23,7 +24,8 @@ pub(super) async fn watch(tap: &Tap, began: u64, batches: &[usize], limit: Durat
     let more_than = |count: usize| tap.until(move |commands| xadds(commands, began).count() > count);
     let mut before = 0;
     for (number, &size) in (1..).zip(batches) {
-        let broke = |what: String| Stop::broke("DLV-2", format!("batch {number} should have {size} XADDs, but {what}"));
+        let wanted = count(size, "XADD", "XADDs");
+        let broke = |what: String| Stop::broke("DLV-2", format!("batch {number} should have {wanted}, but {what}"));
         more_than(before).await;
         while let sent = seen() - before
             && sent < size

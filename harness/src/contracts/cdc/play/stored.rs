@@ -48,10 +48,15 @@ impl Cdc {
                 last().and_then(|(context, entry)| context.check_field(&name, expected, &entry.fields))?;
             }
             Check::Fields(names) => {
-                same_names("the last entry's fields differ", names, last()?.1.fields.iter().map(|(name, _)| name))?
+                same_names("the last entry", "field", names, last()?.1.fields.iter().map(|(name, _)| name))?
             }
             Check::Streams(keys) => {
-                same_names("the streams differ", std::collections::BTreeSet::from_iter(keys), streams.keys())?
+                let is_listed = |other: &Vec<u8>| keys.iter().any(|key| key.as_bytes() == other);
+                let missing = keys.iter().find(|key| !streams.contains_key(key.as_bytes()));
+                if let Some(key) = missing.filter(|_| !streams.keys().all(is_listed)) {
+                    return Err(self.missing_stream(key.as_bytes(), &streams));
+                }
+                same_names("the server", "stream", std::collections::BTreeSet::from_iter(keys), streams.keys())?
             }
             Check::NothingAppended => {
                 if let Some((key, entries)) = streams.iter().next() {
@@ -121,7 +126,16 @@ impl Cdc {
 
     fn context(&self, change: usize, strict: bool) -> Option<(usize, Context<'_>)> {
         let (write, sent) = self.plan.change(change)?;
-        Some((write, Context { setup: &self.plan.setup, sent, window: self.done.get(write)?.window.clone(), strict }))
+        Some((
+            write,
+            Context {
+                setup: &self.plan.setup,
+                entity: &self.plan.writes[write].entity,
+                sent,
+                window: self.done.get(write)?.window.clone(),
+                strict,
+            },
+        ))
     }
 
     /// The entry of the last change that a successful write should have appended.
@@ -243,9 +257,19 @@ impl Cdc {
             if found.is_empty() { "no row".into() } else { format!("the rows {}", excerpt(&found.join(", "), 100)) };
         let wanted =
             rows.iter().filter(|(row, is_optional)| !is_optional || found.contains(row)).map(|(row, _)| row.clone());
-        let message = format!("the stream {} holds {listed}", quote(stream));
+        let due: Vec<_> = rows
+            .iter()
+            .map(|(row, is_optional)| format!("{}{row}", if *is_optional { "maybe " } else { "" }))
+            .collect();
+        let allowance = if repeats { ", with repeats allowed" } else { "" };
+        let message = format!(
+            "the stream {} holds {listed}, but should hold {}{allowance}",
+            quote(stream),
+            excerpt(&due.join(", "), 100)
+        );
         let stop = match (repeats, self.done.iter().all(|done| done.succeeded)) {
             (true, _) => Stop::broke("DLV-5", message),
+            (false, true) if !self.plan.setup.flag("emitMarkerEvents", true) => Stop::broke("OP-7", message),
             (false, true) if self.plan.setup.trim().is_none() => Stop::broke("DLV-1", message),
             (false, _) => Stop::fail(message),
         };
@@ -275,12 +299,23 @@ fn lines(lines: impl Iterator<Item = String>) -> String {
 }
 
 fn same_names(
-    message: &str,
+    holder: &str,
+    noun: &str,
     wanted: impl IntoIterator<Item = impl AsRef<[u8]>>,
     found: impl IntoIterator<Item = impl AsRef<[u8]>>,
 ) -> Result<(), Stop> {
-    let (wanted, found) = (lines(wanted.into_iter().map(show)), lines(found.into_iter().map(show)));
-    if wanted == found { Ok(()) } else { Err(Stop::fail(message).with_diff(wanted, found)) }
+    let wanted: Vec<_> = wanted.into_iter().map(|name| name.as_ref().to_vec()).collect();
+    let found: Vec<_> = found.into_iter().map(|name| name.as_ref().to_vec()).collect();
+    let only_in = |own: &[Vec<u8>], other: &[Vec<u8>]| own.iter().find(|name| !other.contains(name)).map(quote);
+    let message = match (only_in(&wanted, &found), only_in(&found, &wanted)) {
+        _ if wanted == found => return Ok(()),
+        (Some(missing), Some(other)) => format!("{holder} lacks the {noun} {missing}, and has {other}"),
+        (Some(missing), None) => format!("{holder} lacks the {noun} {missing}"),
+        (None, Some(other)) => format!("{holder} has the {noun} {other}, which it should not"),
+        (None, None) if wanted.len() != found.len() => format!("{holder} has a {noun} twice"),
+        (None, None) => format!("{holder} has its {noun}s in the wrong order"),
+    };
+    Err(Stop::fail(message).with_diff(lines(wanted.iter().map(show)), lines(found.iter().map(show))))
 }
 
 fn unwanted_stream(key: &[u8], entries: &[StoredEntry]) -> Stop {

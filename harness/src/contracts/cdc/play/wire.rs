@@ -190,6 +190,7 @@ impl Cdc {
         let (approximate, threshold) = match words[..] {
             [own, "~", threshold] | [own, "~", threshold, "LIMIT", _] if own == strategy => (true, threshold),
             [own, "=", threshold] | [own, threshold] if own == strategy => (false, threshold),
+            [] => return Err(xadd.broke(rule, format!("the {strategy} clause is missing"))),
             _ => return Err(xadd.broke(rule, format!("there should be one {strategy} clause, in separate arguments"))),
         };
         if approximate != trim.approximate {
