@@ -50,9 +50,10 @@ Feature: Redis Cluster
     Then the streams "a", "b", "c" are on different nodes
 
     Examples:
-      | case                                | seeds                      |
-      | the first is dead                   | first seed is dead         |
-      | one with no port takes the main one | only live seed has no port |
+      | case                                | seeds                           |
+      | the first is dead                   | first seed is dead              |
+      | one with no port takes the main one | only live seed has no port      |
+      | the main host is a seed             | only live seed is the main host |
 
   @CONN-8 @CONN-4
   Scenario: The database is ignored
@@ -193,3 +194,23 @@ Feature: Redis Cluster
       | TRYAGAIN    | Multiple keys request during rehashing of slot |
       | LOADING     | Redis is loading the dataset in memory         |
       | READONLY    | You can't write against a read only replica.   |
+
+  @CONN-8 @CONN-7
+  Scenario: A certificate from an unknown authority is refused in a cluster too
+    Given a cluster of three nodes
+    And the server uses TLS with a certificate from an unknown authority
+    And the sink is given the trust store
+    And the connection setting enableTls is true
+    When the sink connects
+    Then connecting fails
+
+  @CONN-8 @DLV-2
+  Scenario: Batches are pipelined in a cluster too
+    Given a cluster of three nodes
+    And the setting pipelineBatchSize is 3
+    And the connection setting commandTimeoutSeconds is 20
+    And the entity "a" with the key "id"
+    When the source inserts 1 row
+    And the source inserts 5 rows
+    Then the write goes out in batches of 3, 2
+    And the stream "a" holds the rows 1 to 6

@@ -213,7 +213,7 @@ Feature: Connecting
     And every XADD comes from a connection named "gluesync-redis-streams"
     And the streams match the golden file
 
-  @CONN-4 @CONN-2 @DLV-5
+  @CONN-4 @CONN-2 @DLV-5 @CONN-5
   Scenario Outline: The credentials hold after a reconnection
     Given <server>
     And the connection settings
@@ -227,6 +227,7 @@ Feature: Connecting
     When the source inserts 1 row
     Then every XADD comes from the user "<user>"
     And every XADD goes to database 3
+    And every XADD comes from a connection named "gluesync-redis-streams"
     And the streams match the golden file
 
     Examples:

@@ -1,7 +1,7 @@
 Feature: Delivery
   With no fault, changes arrive once each and in order, in pipelined batches.
 
-  @DLV-1
+  @DLV-1 @OP-5
   Scenario Outline: Operations keep the source's order
     Given the settings
       | payloadLayout     | <layout> |
@@ -138,3 +138,20 @@ Feature: Delivery
     When the source inserts 1 row
     Then the stream "t" holds the rows 1, 2, 3, 5
     And the streams match the golden file
+
+  @DLV-2
+  Scenario Outline: Trimming does not break a batch up
+    Given the settings
+      | trimStrategy              | <case> |
+      | trimMaxLen                | 100    |
+      | trimMinIdRetentionSeconds | 3600   |
+      | pipelineBatchSize         | 3      |
+    And the entity "t" with the key "id"
+    When the source inserts 5 rows
+    Then the write goes out in batches of 3, 2
+    And the stream "t" holds the rows 1 to 5
+
+    Examples:
+      | case   |
+      | MAXLEN |
+      | MINID  |

@@ -195,3 +195,42 @@ Feature: The document id
       | case |
       | FLAT |
       | JSON |
+
+  @ID-2 @O-8
+  Scenario Outline: A snapshot row has the mapped id too
+    Given the setting payloadLayout is <case>
+    And the entity "t" with the key "id"
+    And the key mapping
+      | prefix    | P    |
+      | separator | -    |
+      | keys      | code |
+    When the source sends
+      | op     | snapshot | id: INT | code: STRING |
+      | delete | true     | 1       | x            |
+      | update | true     | 2       | y            |
+      | insert | true     | 3       | z            |
+    Then the last entry's key is <O-8: P-z | Pz>
+    And the streams match the golden file
+
+    Examples:
+      | case |
+      | FLAT |
+      | JSON |
+
+  @ID-3
+  Scenario Outline: The mapped column that a change lacks may stand anywhere in the list
+    Given the entity "t" with the key "id"
+    And the key mapping
+      | keys | <keys> |
+    When the source inserts
+      | id: INT | code: STRING |
+      | 1       | x            |
+    Then the write fails
+    And nothing is appended
+    And the streams match the golden file
+
+    Examples:
+      | case          | keys             |
+      | alone         | region           |
+      | first         | region, id       |
+      | in the middle | id, region, code |

@@ -113,3 +113,16 @@ Feature: Error replies
     When the source inserts 1 row
     Then the only stream is "allowed"
     And the streams match the golden file
+
+  @DLV-6 @DLV-4
+  Scenario: An error reply fails the write after a reconnection too
+    Given the connection setting commandTimeoutSeconds is 5
+    And the key "taken" holds a string
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    And the server closes the idle connections
+    And the source inserts 1 row
+    Given the entity "taken" with the key "id"
+    When the source inserts 2 rows
+    Then the write fails
+    And the streams match the golden file

@@ -48,7 +48,7 @@ Feature: The flat layout
     And its keys is {"id":"3"}
     And the streams match the golden file
 
-  @FLAT-1 @FLAT-4 @JSON-2
+  @FLAT-1 @FLAT-4 @JSON-2 @META-4
   Scenario Outline: Column names are kept as they are
     Given the setting payloadLayout is <case>
     And the setting includeBeforeImage is true
@@ -80,7 +80,7 @@ Feature: The flat layout
       | FLAT |
       | JSON |
 
-  @FLAT-4
+  @FLAT-4 @FLAT-1
   Scenario: A delete has only its key columns
     Given the entity "t" with the keys "region", "id"
     When the source deletes
@@ -89,7 +89,7 @@ Feature: The flat layout
     Then the last entry's fields are "_op", "_snapshot", "_entity", "_key", "_keys", "_ts_ms", "region", "id"
     And the streams match the golden file
 
-  @FLAT-2 @OP-5
+  @FLAT-2 @OP-5 @FLAT-5
   Scenario: A marker has only the four fields that are always there
     Given the entity "t" with the key "id"
     When the source truncates
@@ -206,4 +206,14 @@ Feature: The flat layout
       | id: INT | doc: STRING |
       | 1       | x           |
     Then the last entry's field "doc" is x
+    And the streams match the golden file
+
+  @FLAT-1
+  Scenario: A later row of a write has its own order of columns
+    Given the entity "t" with the key "id"
+    When the source inserts
+      | a: INT   | id: INT | b: INT   | c: INT |
+      | (absent) | 1       | (absent) | 2      |
+      | 3        | 4       | 5        | 6      |
+    Then the last entry's fields are "_op", "_snapshot", "_entity", "_key", "_keys", "_ts_ms", "a", "id", "b", "c"
     And the streams match the golden file

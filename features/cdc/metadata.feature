@@ -87,7 +87,7 @@ Feature: Metadata
       | FLAT |
       | JSON |
 
-  @META-2 @META-3 @OP-1
+  @META-2 @META-3 @OP-1 @DLV-1
   Scenario Outline: Each change has its own transaction, and source times need not rise
     Given the setting payloadLayout is <case>
     And the entity "t" with the key "id"
@@ -108,7 +108,7 @@ Feature: Metadata
       | FLAT |
       | JSON |
 
-  @META-3 @O-15
+  @META-3 @O-15 @META-2
   Scenario Outline: A snapshot row with no transaction takes the snapshot's
     Given the setting payloadLayout is <layout>
     And the entity "t" with the key "id"
@@ -144,7 +144,7 @@ Feature: Metadata
       | FLAT |
       | JSON |
 
-  @META-2 @META-3
+  @META-2 @META-3 @OP-8
   Scenario Outline: Other changes never take the snapshot's transaction
     Given the setting payloadLayout is <case>
     And the entity "t" with the key "id"

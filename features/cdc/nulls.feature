@@ -36,7 +36,7 @@ Feature: Null columns
     Then the last entry has no field "_nulls"
     And the streams match the golden file
 
-  @FLAT-5 @FLAT-6 @JSON-4
+  @FLAT-5 @FLAT-6 @JSON-4 @VAL-1
   Scenario Outline: What is empty, zero or spelt like null is not null
     Given the settings
       | payloadLayout      | <layout> |
@@ -79,7 +79,7 @@ Feature: Null columns
       | sentinel | FLAT   | SENTINEL      | field "q"        | ~        |
       | json     | JSON   | OMIT_AND_LIST | member "after.q" | null     |
 
-  @FLAT-6 @CFG-4
+  @FLAT-6 @CFG-4 @FLAT-1
   Scenario Outline: A null column holds the sentinel, in its place
     Given the settings
       | nullValueMode | SENTINEL   |
@@ -168,7 +168,7 @@ Feature: Null columns
       | listed   | OMIT_AND_LIST |
       | sentinel | SENTINEL      |
 
-  @JSON-4 @META-4
+  @JSON-4 @META-4 @JSON-2
   Scenario Outline: The null mode does not apply to the JSON layout
     Given the settings
       | payloadLayout      | JSON   |
@@ -188,3 +188,13 @@ Feature: Null columns
       | case     | mode          |
       | listed   | OMIT_AND_LIST |
       | sentinel | SENTINEL      |
+
+  @FLAT-5 @VAL-1
+  Scenario: Text that equals the default sentinel is not null
+    Given the entity "t" with the key "id"
+    When the source inserts
+      | id: INT | word: STRING |
+      | 1       | __NULL__     |
+    Then the last entry's field "word" is __NULL__
+    And it has no field "_nulls"
+    And the streams match the golden file

@@ -225,7 +225,7 @@ Feature: Operations
       | flat, in a snapshot | FLAT   | true     |
       | json, in a snapshot | JSON   | true     |
 
-  @OP-5 @OP-6 @META-2 @META-3
+  @OP-5 @OP-6 @META-2 @META-3 @META-1
   Scenario Outline: A marker shows nothing else that its change carries
     Given the settings
       | payloadLayout      | <layout> |
@@ -312,7 +312,7 @@ Feature: Operations
       | in one batch                   | (absent) |
       | with a batch of only truncates | 2        |
 
-  @OP-8
+  @OP-8 @OP-3 @OP-4 @ID-1
   Scenario Outline: A snapshot row keeps its own operation
     Given the settings
       | payloadLayout      | <layout> |
@@ -334,3 +334,17 @@ Feature: Operations
       | case | layout |
       | flat | FLAT   |
       | json | JSON   |
+
+  @OP-1
+  Scenario Outline: A change of any operation creates its stream
+    Given the entity "t" with the key "id"
+    When the source sends
+      | op     | id: INT |
+      | <case> | 1       |
+    Then the stream "t" holds the row 1
+    And the streams match the golden file
+
+    Examples:
+      | case   |
+      | update |
+      | delete |

@@ -106,7 +106,7 @@ Feature: Lost connections and timeouts
     Then the stream "t" holds the rows 1 to 8
     And the streams match the golden file
 
-  @DLV-5 @CONN-6
+  @DLV-5 @CONN-6 @DLV-4
   Scenario Outline: A timeout is retried inside the write
     Given the setting pipelineBatchSize is <batch>
     And the connection setting commandTimeoutSeconds is 1
@@ -171,4 +171,16 @@ Feature: Lost connections and timeouts
     Then the write may fail
     When the source inserts 1 row
     Then the stream "t" holds the rows 1, maybe 2, maybe 3, 4
+    And the streams match the golden file
+
+  @DLV-5 @TRIM-3
+  Scenario: A retry carries MINID too
+    Given the settings
+      | trimStrategy              | MINID |
+      | trimMinIdRetentionSeconds | 3600  |
+    And the connection setting commandTimeoutSeconds is 5
+    And the entity "t" with the key "id"
+    And the connection is cut before XADD 2
+    When the source inserts 2 rows
+    Then every XADD carries MINID ~ for 3600 seconds before its write
     And the streams match the golden file

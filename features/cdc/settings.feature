@@ -152,3 +152,18 @@ Feature: Settings
       | case |
       | FLAT |
       | JSON |
+
+  @CFG-4
+  Scenario Outline: One is a good number
+    Given the settings
+      | trimStrategy | <strategy> |
+      | <setting>    | 1          |
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    Then the stream "t" holds the row 1
+
+    Examples:
+      | case       | strategy | setting                   |
+      | length     | MAXLEN   | trimMaxLen                |
+      | retention  | MINID    | trimMinIdRetentionSeconds |
+      | batch size | NONE     | pipelineBatchSize         |

@@ -1,7 +1,7 @@
 Feature: The stream key
   An entity's own key comes first, then the template, then the parts joined by colons.
 
-  @KEY-3 @CFG-1
+  @KEY-3 @CFG-1 @KEY-2
   Scenario Outline: The parts that are not blank are joined
     Given the settings
       | streamKeyPrefix   | <prefix>   |
@@ -157,7 +157,7 @@ Feature: The stream key
     And the stream "eu:orders" holds the rows 1, 5
     And the streams match the golden file
 
-  @KEY-2 @KEY-5 @META-1 @META-4
+  @KEY-2 @KEY-5 @META-1 @META-4 @ID-1
   Scenario Outline: Entities that share a stream keep their own names and keys
     Given the setting payloadLayout is <case>
     And the setting streamKeyTemplate is changes
@@ -177,3 +177,26 @@ Feature: The stream key
       | case |
       | FLAT |
       | JSON |
+
+  @KEY-1 @KEY-2 @KEY-3
+  Scenario Outline: Every operation goes to the same stream in the JSON layout
+    Given the settings
+      | payloadLayout     | JSON       |
+      | streamKeyPrefix   | cdc        |
+      | streamKeyTemplate | <template> |
+    And the entity "orders" with the key "id"
+    And the entity's streamKey is <own>
+    When the source sends
+      | op       | snapshot | id: INT |
+      | insert   | true     | 1       |
+      | update   | false    | 1       |
+      | delete   | false    | 1       |
+      | truncate | true     |         |
+    Then the only stream is <key>
+    And the streams match the golden file
+
+    Examples:
+      | case        | template              | own      | key          |
+      | a prefix    | (absent)              | (absent) | "cdc:orders" |
+      | a template  | {collection}-{prefix} | (absent) | "orders-cdc" |
+      | its own key | {collection}-{prefix} | audit    | "audit"      |

@@ -117,3 +117,36 @@ Feature: TLS
     And the sink is given the trust store
     When the sink connects
     Then connecting fails
+
+  @CONN-7 @DLV-2
+  Scenario: Batches are pipelined under TLS
+    Given the server uses TLS with a certificate from the known authority
+    And the sink is given the trust store
+    And the setting pipelineBatchSize is 3
+    And the connection setting commandTimeoutSeconds is 20
+    And the entity "t" with the key "id"
+    When the source inserts 5 rows
+    Then the write goes out in batches of 3, 2
+    And the stream "t" holds the rows 1 to 5
+
+  @CONN-6 @CONN-7
+  Scenario: The timeout bounds the wait for the handshake
+    Given the host accepts connections and reads nothing
+    And the connection settings
+      | trustServerCertificate | true |
+      | commandTimeoutSeconds  | 1    |
+    When the sink connects
+    Then connecting fails
+
+  @CONN-7 @CFG-1
+  Scenario Outline: A trust store does not turn TLS on
+    Given the sink is given the trust store
+    And the connection setting enableTls is <enabled>
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    Then the stream "t" holds the row 1
+
+    Examples:
+      | case           | enabled  |
+      | by default     | (absent) |
+      | when it is off | false    |

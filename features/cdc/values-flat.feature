@@ -35,6 +35,7 @@ Feature: Values in the flat layout
       | like a boolean         | STRING | "true"                         | true                         | "true"                         |
       | like a time            | STRING | "2016-10-15T02:15:00.10+00:00" | 2016-10-15T02:15:00.10+00:00 | "2016-10-15T02:15:00.10+00:00" |
       | like JSON              | STRING | "{\"a\": [1.50, NaN]}"         | {"a": [1.50, NaN]}           | "{\"a\": [1.50, NaN]}"         |
+      | valid JSON             | STRING | "{\"a\": [1.50]}"              | {"a": [1.50]}                | "{\"a\": [1.50]}"              |
       | like a placeholder     | STRING | "<now>"                        | "<now>"                      | "<now>"                        |
 
   @VAL-2 @VAL-10 @FLAT-7
@@ -216,10 +217,12 @@ Feature: Values in the flat layout
       | a leap day                                | LOCAL_DATE       | 2024-02-29                          | 2024-02-29                          | "2024-02-29"                          |
       | the first date                            | LOCAL_DATE       | 0001-01-01                          | 0001-01-01                          | "0001-01-01"                          |
       | the last date                             | LOCAL_DATE       | 9999-12-31                          | 9999-12-31                          | "9999-12-31"                          |
+      | a date in a week of the next year         | LOCAL_DATE       | 2024-12-30                          | 2024-12-30                          | "2024-12-30"                          |
       | a day that some calendars skip            | LOCAL_DATE       | 1582-10-10                          | 1582-10-10                          | "1582-10-10"                          |
       | midnight                                  | LOCAL_TIME       | 00:00:00                            | 00:00                               | "00:00"                               |
       | the last nanosecond                       | LOCAL_TIME       | 23:59:59.999999999                  | 23:59:59.999999999                  | "23:59:59.999999999"                  |
       | a short fraction                          | LOCAL_TIME       | 13:05:00.1                          | 13:05:00.100                        | "13:05:00.100"                        |
+      | a fraction with leading zeros             | LOCAL_TIME       | 13:05:09.005                        | 13:05:09.005                        | "13:05:09.005"                        |
       | a local time                              | LOCAL_DATE_TIME  | 2016-10-15T02:15:15                 | 2016-10-15T02:15:15                 | "2016-10-15T02:15:15"                 |
       | local midnight in a week of the next year | LOCAL_DATE_TIME  | 2024-12-30T00:00:00                 | 2024-12-30T00:00                    | "2024-12-30T00:00"                    |
       | one nanosecond before 1970                | LOCAL_DATE_TIME  | 1969-12-31T23:59:59.999999999       | 1969-12-31T23:59:59.999999999       | "1969-12-31T23:59:59.999999999"       |
@@ -231,6 +234,7 @@ Feature: Values in the flat layout
       | an instant behind UTC                     | OFFSET_DATE_TIME | 2016-12-31T23:15:15.123456789-03:30 | 2016-12-31T23:15:15.123456789-03:30 | "2016-12-31T23:15:15.123456789-03:30" |
       | the first instant                         | OFFSET_DATE_TIME | 0001-01-01T00:00:00+14:00           | 0001-01-01T00:00+14:00              | "0001-01-01T00:00+14:00"              |
       | the last instant                          | OFFSET_DATE_TIME | 9999-12-31T23:59:59.999999999Z      | 9999-12-31T23:59:59.999999999Z      | "9999-12-31T23:59:59.999999999Z"      |
+      | an instant with leading zeros             | OFFSET_DATE_TIME | 2021-01-02T03:04:05.006+01:00       | 2021-01-02T03:04:05.006+01:00       | "2021-01-02T03:04:05.006+01:00"       |
 
   @VAL-11 @VAL-10 @FLAT-7
   Scenario Outline: Another type

@@ -34,10 +34,16 @@ pub(super) async fn open(stage: &mut Stage, plan: &Plan) -> Result<bool, Stop> {
             host["port"] = socket.local_addr().map_err(Stop::error)?.port().into();
             host["additionalHosts"] = json!([{"host": LOOPBACK, "port": ports[1]}]);
         }
+        Some(Seeds::MainLive) => host["additionalHosts"] = json!([{"host": DEAD_HOST, "port": ports[0]}]),
         Some(Seeds::Portless) => {
             host["host"] = DEAD_HOST.into();
             host["additionalHosts"] = json!([{"host": DEAD_HOST}, {"host": LOOPBACK, "port": null}]);
         }
+    }
+    // The system completes connections to a listener that never takes them up.
+    let deaf = setup.has_deaf_host.then(|| reserve_port(0)?.listen(128)).transpose().map_err(Stop::error)?;
+    if let Some(listener) = &deaf {
+        host["port"] = listener.local_addr().map_err(Stop::error)?.port().into();
     }
     if setup.has_trust_store {
         let certificates = stage.certificates()?;

@@ -37,6 +37,7 @@ pub(crate) enum Declaration {
     Settings(Map<String, Value>),
     Connection(Vec<(&'static str, Option<Value>)>),
     TrustStore,
+    DeafHost,
     Cluster(Seeds),
     Entity(Entity),
     /// Members of the protocol's `entity`.
@@ -55,6 +56,7 @@ pub(crate) enum Declaration {
 pub(crate) enum Seeds {
     AllLive,
     FirstDead,
+    MainLive,
     /// The main host is dead, and the live seed has no port of its own.
     Portless,
 }

@@ -157,7 +157,7 @@ impl Plan {
             match action {
                 Action::Server(ServerStep::Access(access)) => access.add_needs(needs),
                 Action::Server(ServerStep::Silence(_) | ServerStep::Wait(_) | ServerStep::Down(_))
-                | Action::Declare(Declaration::Batches(_))
+                | Action::Declare(Declaration::Batches(_) | Declaration::DeafHost)
                 | Action::Declare(Declaration::Fault(
                     WriteFault::Stall { .. } | WriteFault::Delay { .. } | WriteFault::Outage(_),
                 )) => {
@@ -208,6 +208,7 @@ impl Reader {
             Declaration::Settings(_)
             | Declaration::Connection(_)
             | Declaration::TrustStore
+            | Declaration::DeafHost
             | Declaration::Cluster(_)
                 if self.connected_at.is_some() =>
             {
@@ -216,6 +217,7 @@ impl Reader {
             Declaration::Settings(settings) => setup.configuration.extend(settings.clone()),
             Declaration::Connection(settings) => setup.connection.extend_from_slice(settings),
             Declaration::TrustStore => setup.has_trust_store = true,
+            Declaration::DeafHost => setup.has_deaf_host = true,
             Declaration::Cluster(seeds) => setup.cluster = Some(*seeds),
             Declaration::Entity(entity) => self.entity = Some(entity.clone()),
             Declaration::EntityMembers(members) => {

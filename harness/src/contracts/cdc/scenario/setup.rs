@@ -116,6 +116,7 @@ pub(crate) struct Setup {
     /// What is set of both credentials objects, and what is left out that the harness would otherwise send.
     pub(crate) connection: Vec<(&'static str, Option<Value>)>,
     pub(crate) has_trust_store: bool,
+    pub(crate) has_deaf_host: bool,
     pub(crate) cluster: Option<Seeds>,
 }
 

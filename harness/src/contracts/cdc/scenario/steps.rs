@@ -79,6 +79,8 @@ fn connection() -> Vec<Definition<Action>> {
             |_| declare(Declaration::Cluster(Seeds::FirstDead))),
         given("a cluster whose only live seed has no port", "The main host is dead, and its port is the live seed's.",
             |_| declare(Declaration::Cluster(Seeds::Portless))),
+        given("a cluster whose only live seed is the main host", "The one additional host is dead.",
+            |_| declare(Declaration::Cluster(Seeds::MainLive))),
         when("the sink connects", "Otherwise the first write does this.",
             |_| Ok(Action::Connect)),
     ]
@@ -113,6 +115,8 @@ fn faults() -> Vec<Definition<Action>> {
         }),
         given("the server never answers", "It accepts connections, and is silent.",
             |_| server(ServerStep::Silence("*"))),
+        given("the host accepts connections and reads nothing", "So not even a TLS handshake is answered.",
+            |_| declare(Declaration::DeafHost)),
         given("the server never answers PING", "It answers what comes before.",
             |_| server(ServerStep::Silence("PING"))),
         when("the server closes the idle connections", "In an orderly way, between writes.",
