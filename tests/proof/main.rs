@@ -1,4 +1,5 @@
 //! Faulty and correct implementations, judged by the suite.
 
+mod cdc;
 mod cloudevents;
 mod routing;

@@ -1,0 +1,73 @@
+//! The correct sinks. Between them they take every reading of every open point.
+
+use super::switches::Habit::{self, *};
+
+pub(super) const ALL: [(&str, &[Habit]); 12] = [
+    ("plain", &[]),
+    // Opens with HELLO 3, replays what was not answered, and keeps its connection after a timeout.
+    (
+        "lettuce",
+        &[
+            Resp3,
+            ClientInfo,
+            RetriesOnlyUnanswered,
+            KeepsConnectionAfterTimeout,
+            TopologyConnections,
+            ShortestTimes,
+            AnyHostName,
+        ],
+    ),
+    // The same client, under a connector that retries a write from its start.
+    (
+        "connector",
+        &[
+            Resp3,
+            RetriesWholeWrite,
+            KeepsConnectionAfterTimeout,
+            AppendsWholeBatchesUpToRefusal,
+            BareSentinel,
+            NothingBeforeSuffix,
+        ],
+    ),
+    ("wary", &[Wary, ChecksOnlyUsedSettings, FailsOnClusterTrouble, BareDeletes, NoSnapshotSourceTime]),
+    (
+        "pythonic",
+        &[
+            SpacedJson,
+            AsciiJson,
+            NumericUtcOffset,
+            ClientInfo,
+            TrimmedNames,
+            TrimmedPrefix,
+            RepeatedExpansion,
+            AppendsUpToRefusal,
+        ],
+    ),
+    (
+        "sorting",
+        &[SortedMembers, PositionalFloats, LowerCase, ExactOperator, EmptyKeysObject, ClockPerWrite, NamesDefaultUser],
+    ),
+    (
+        "verbose",
+        &[IndentedJson, ReversedMembers, SeventeenDigits, NineDigitTimes, NumericUtcOffset, Chatty, SelectsZero, Quits],
+    ),
+    ("own-ids", &[OwnIds, MappingReplacesKeys, NothingAfterPrefix, ExponentFloats, UntimedDeletes, UnnamedProbe]),
+    ("slow", &[SlowStart, Pieces, PatientRetry, NothingAfterPrefix, NothingBeforeSuffix, BareSentinel]),
+    ("forgetful", &[ConnectionPerWrite, UnnamedProbe, RetriesWholeWrite, EmptyKeysObject, BareDeletes]),
+    ("impatient", &[SingleRetry, StopsAtFirstError, RetriesOnlyUnanswered, AppendsUpToRefusal, NoSnapshotSourceTime]),
+    (
+        "mixed",
+        &[
+            Resp3,
+            LowerCase,
+            Chatty,
+            Pieces,
+            StopsAtFirstError,
+            OwnIds,
+            TrimmedNames,
+            AsciiJson,
+            ShortestTimes,
+            ExactOperator,
+        ],
+    ),
+];

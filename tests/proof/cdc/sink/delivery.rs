@@ -1,0 +1,300 @@
+//! The DLV rules, and the commands that TRIM-6 forbids.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use redis::Value as Reply;
+use tokio::time::{Instant, sleep};
+
+use super::Sink;
+use super::link::{Address, Trouble};
+use super::settings::Settings;
+use super::write::{Entry, enter};
+use crate::cdc::switches::{Bug::*, Corner::*, Habit, refuse_if};
+
+/// O-17.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Why a batch was not stored.
+enum Setback {
+    Lost(Trouble),
+    Redirected { slot: u16, to: Address, for_good: bool },
+    Refused(String),
+}
+
+/// A write under way.
+struct Delivery<'a> {
+    settings: &'a Settings,
+    entries: Vec<Entry>,
+    /// The node that answered `ASK` named this one.
+    asking: Option<Address>,
+    /// Of the batch at hand, how many entries were accepted in a row.
+    accepted: usize,
+}
+
+impl Sink {
+    pub(super) async fn deliver(
+        &mut self,
+        settings: &Settings,
+        entries: Vec<Entry>,
+        size: usize,
+    ) -> Result<(), String> {
+        let s = self.s.clone();
+        refuse_if(self.memory.has_failed && s.has(FailureIsForEver), "the sink has failed")?;
+        let carried = if s.has(BufferIsNotCleared) {
+            self.memory.last_write.clone()
+        } else {
+            std::mem::take(&mut self.memory.unsent)
+        };
+        let mut delivery =
+            Delivery { settings, entries: [carried, entries.clone()].concat(), asking: None, accepted: 0 };
+        let outcome = self.send_all(&mut delivery, size).await;
+        self.memory.has_failed = outcome.is_err();
+        if outcome.is_err() && s.has(FailedWriteStaysBuffered) {
+            self.memory.unsent = entries.clone();
+        }
+        self.memory.last_write = entries;
+        if s.likes(Habit::ConnectionPerWrite) {
+            self.servers.disconnect();
+        }
+        outcome
+    }
+
+    async fn send_all(&mut self, delivery: &mut Delivery<'_>, size: usize) -> Result<(), String> {
+        let s = self.s.clone();
+        let (mut next, mut retries, mut first_setback, mut failure) = (0, 0, None, None);
+        while next < delivery.entries.len() {
+            let left = delivery.entries.len() - next;
+            s.set(LaterBatch, next >= size);
+            let count = match s.bug() {
+                Some(PartialLastBatchIsDropped) if next > 0 && left < size => break,
+                Some(PartialLastBatchJoinsThePrevious) if left < 2 * size => left,
+                Some(EachReplyIsAwaited) => 1,
+                _ => left.min(size),
+            };
+            let batch = next..next + count;
+            let Err(setback) = self.send_batch(delivery, batch.clone()).await else {
+                next = match s.bug() {
+                    Some(RetryEndsTheWrite) if retries > 0 => break,
+                    Some(BatchesOverlap) if count > 1 && count < left => batch.end - 1,
+                    Some(BatchesLeaveAGap) => batch.end + 1,
+                    Some(BatchesChangeConnection) => {
+                        self.servers.disconnect();
+                        batch.end
+                    }
+                    _ => batch.end,
+                };
+                continue;
+            };
+            retries += 1;
+            refuse_if(first_setback.get_or_insert_with(Instant::now).elapsed() > PATIENCE, "gave up")?;
+            let unanswered = batch.start + delivery.accepted;
+            next = match setback {
+                Setback::Refused(_) if s.has(ErrorIsRetried) && retries == 1 => unanswered,
+                Setback::Refused(why) if s.has(BatchesGoOnAfterAnError) => {
+                    failure = Some(why);
+                    batch.end
+                }
+                Setback::Refused(why) => return Err(why),
+                Setback::Redirected { slot, to, for_good } => {
+                    refuse_if(s.has(if for_good { MovedFailsTheWrite } else { AskFailsTheWrite }), "redirected")?;
+                    delivery.asking = (!for_good).then(|| to.clone());
+                    if for_good {
+                        self.servers.moved(slot, to);
+                    }
+                    self.resume(delivery, batch, unanswered)
+                }
+                Setback::Lost(trouble) => {
+                    if self.recover(trouble, retries).await? {
+                        failure = s.has(SuccessfulRetryStillFails).then(|| "the connection was lost".into());
+                        self.resume(delivery, batch, unanswered)
+                    } else {
+                        batch.end
+                    }
+                }
+            };
+        }
+        failure.map_or(Ok(()), Err)
+    }
+
+    /// Gets ready to send again. False takes the batch for stored.
+    async fn recover(&mut self, trouble: Trouble, retries: u32) -> Result<bool, String> {
+        let s = self.s.clone();
+        let is_silent = matches!(trouble, Trouble::Silent);
+        if matches!(trouble, Trouble::Final(_))
+            || s.has(if is_silent { TimeoutIsNotRetried } else { CutIsNotRetried })
+            || s.likes(Habit::SingleRetry) && retries > 1 && !s.is_in(Cluster)
+        {
+            self.servers.disconnect();
+            return Err(trouble.into());
+        }
+        let is_ignored = s.has(if is_silent { TimeoutCountsAsSuccess } else { CutCountsAsSuccess });
+        if !(is_silent && (s.likes(Habit::KeepsConnectionAfterTimeout) || s.has(LateRepliesAreTakenForNew))) {
+            self.servers.disconnect();
+            s.set(Reconnected, true);
+        }
+        let pause =
+            if s.likes(Habit::PatientRetry) || s.likes(Habit::SingleRetry) { 1500 } else { 25 * (retries - 1).min(8) };
+        sleep(Duration::from_millis(pause.into())).await;
+        let _ = self.servers.discover().await;
+        Ok(!is_ignored)
+    }
+
+    /// The entry from which a write goes on after a setback.
+    fn resume(&self, delivery: &mut Delivery, batch: Range<usize>, unanswered: usize) -> usize {
+        let (s, entries) = (&self.s, &mut delivery.entries);
+        match s.bug() {
+            Some(RetrySkipsTheBatch) => return batch.end,
+            Some(RetrySkipsOneChange) => return unanswered + 1,
+            Some(RetryIsReversed) => entries[unanswered..batch.end].reverse(),
+            Some(RetryGoesLast) => entries[unanswered..].rotate_left(batch.end - unanswered),
+            Some(RetryIsMarked) => {
+                entries[unanswered..].iter_mut().for_each(|entry| entry.fields.push(("_retry".into(), "1".into())))
+            }
+            Some(RetryRepeatsThePreviousWrite) => {
+                drop(entries.splice(unanswered..unanswered, self.memory.last_write.clone()))
+            }
+            _ if s.likes(Habit::RetriesWholeWrite) => return 0,
+            _ if s.likes(Habit::RetriesOnlyUnanswered) => {}
+            _ => return batch.start,
+        }
+        unanswered
+    }
+
+    async fn send_batch(&mut self, delivery: &mut Delivery<'_>, batch: Range<usize>) -> Result<(), Setback> {
+        let s = self.s.clone();
+        let (is_last, stream) = (batch.end == delivery.entries.len(), delivery.entries[batch.start].stream.clone());
+        let address = delivery.asking.clone().unwrap_or_else(|| self.servers.owner(&stream));
+        let mut commands = self.commands(delivery, batch);
+        delivery.accepted = 0;
+        if s.has(BatchIsATransaction) {
+            commands = [vec![words(&["MULTI"])], commands, vec![words(&["EXEC"])]].concat();
+        }
+        let link = self.servers.link(&address).await.map_err(Setback::Lost)?;
+        link.send(&commands).await.map_err(Setback::Lost)?;
+        let awaited = match s.bug() {
+            Some(RepliesAreNotAwaited) => 0,
+            Some(LastBatchIsNotAwaited) if is_last => 0,
+            Some(NextBatchLeavesEarly) if !is_last => 1,
+            Some(LastReplyIsNotAwaited) if is_last && commands.len() > 1 => commands.len() - 1,
+            _ => commands.len(),
+        };
+
+        let (mut setback, mut ids, mut read) = (None, Vec::new(), 0);
+        while read < awaited {
+            let reply = match link.receive().await {
+                Ok(reply) => reply,
+                Err(trouble) => {
+                    link.abandoned += if s.has(LateRepliesAreTakenForNew) { 0 } else { commands.len() - read };
+                    s.unexercised(matches!(setback, Some(Setback::Refused(_))), "O-21").map_err(Setback::Refused)?;
+                    return Err(Setback::Lost(trouble));
+                }
+            };
+            read += 1;
+            if !commands[read - 1][0].starts_with("XADD") {
+                continue;
+            }
+            let Reply::ServerError(error) = reply else {
+                delivery.accepted += usize::from(setback.is_none());
+                ids.extend(redis::from_redis_value::<String>(reply));
+                continue;
+            };
+            let codes = [
+                (Oom, "OOM"),
+                (ReadOnly, "READONLY"),
+                (NoPerm, "NOPERM"),
+                (WrongType, "WRONGTYPE"),
+                (Loading, "LOADING"),
+            ];
+            codes.into_iter().for_each(|(corner, code)| s.set(corner, error.code() == code));
+            let is_overlooked = s.has(ErrorIsOverlooked)
+                || s.has(OnlyTheFirstReplyIsChecked) && read > 1
+                || s.has(OnlyTheLastReplyIsChecked) && read < awaited
+                || s.has(OnlyTheEndsAreChecked) && read > 1 && read < awaited;
+            if setback.is_none() && !is_overlooked {
+                setback = Some(classify(
+                    error.code(),
+                    error.details().unwrap_or_default(),
+                    s.is_in(Cluster) && !s.likes(Habit::FailsOnClusterTrouble),
+                ));
+                if s.likes(Habit::StopsAtFirstError) || s.has(RepliesAfterAnErrorStayUnread) {
+                    break;
+                }
+            }
+        }
+        link.abandoned += if s.has(RepliesAfterAnErrorStayUnread) { 0 } else { commands.len() - read };
+
+        let ids: Vec<_> = ids.iter().map(String::as_str).collect();
+        let amends = match (&setback, s.bug()) {
+            (Some(Setback::Refused(_)), Some(FailedBatchIsRolledBack)) if !ids.is_empty() => {
+                [&["XDEL", &stream], &ids[..]].concat()
+            }
+            (Some(Setback::Refused(_)), Some(FailedBatchIsDeadLettered)) => {
+                vec!["XADD", "dead-letters", "*", "stream", &stream]
+            }
+            (Some(Setback::Refused(_)), Some(WrongKeyIsDeleted)) if s.is_in(WrongType) => vec!["DEL", &stream],
+            _ => Vec::new(),
+        };
+        if !amends.is_empty() {
+            link.call(&amends).await.map_err(Setback::Lost)?;
+        }
+        if setback.is_some() && s.likes(Habit::StopsAtFirstError) {
+            self.servers.disconnect();
+        }
+        setback.map_or(Ok(()), Err)
+    }
+
+    /// A batch's `XADD`s, and whatever this sink sends among them.
+    fn commands(&self, delivery: &Delivery, batch: Range<usize>) -> Vec<Vec<String>> {
+        let (s, mut commands) = (&self.s, Vec::new());
+        for index in batch.clone() {
+            let entry = &delivery.entries[index];
+            enter(s, &entry.change, index);
+            if s.has(StreamIsDeleted) {
+                commands.push(words(&["DEL", &entry.stream]));
+            } else if s.has(StreamIsEmptied) {
+                commands.push(words(&["XTRIM", &entry.stream, "MAXLEN", "0"]));
+            }
+            if s.likes(Habit::Chatty) && index % 2 == 1 {
+                commands.push(words(&["PING"]));
+            }
+            if delivery.asking.is_some() {
+                commands.push(words(&["ASKING"]));
+            }
+            commands.push(self.xadd(delivery.settings, entry, index + 1 == batch.end));
+        }
+        let stream = &delivery.entries[batch.start].stream;
+        let clause = delivery.settings.trim_clause(s, super::now());
+        commands.extend(match s.bug() {
+            Some(TrimmingIsAnXtrim | XtrimFollowsToo) if !clause.is_empty() => {
+                Some([words(&["XTRIM", stream]), clause].concat())
+            }
+            Some(StreamGetsAnExpiry) => Some(words(&["EXPIRE", stream, "86400"])),
+            Some(GroupIsCreated) => Some(words(&["XGROUP", "CREATE", stream, "readers", "0"])),
+            Some(CheckpointIsKept) => Some(words(&["SET", "sink:offset", "1"])),
+            Some(StreamIsIndexed) => Some(words(&["XADD", "sink:streams", "*", "name", stream])),
+            Some(WriteIsPublished) => Some(words(&["PUBLISH", "changes", stream])),
+            Some(ScriptIsRun) => Some(words(&["EVAL", "return 1", "0"])),
+            _ => None,
+        });
+        commands
+    }
+}
+
+fn words(words: &[&str]) -> Vec<String> {
+    words.iter().map(|word| (*word).into()).collect()
+}
+
+fn classify(code: &str, details: &str, waits_for_the_cluster: bool) -> Setback {
+    let target = details.split_once(' ').and_then(|(slot, address)| {
+        let (host, port) = address.rsplit_once(':')?;
+        Some((slot.parse().ok()?, (host.to_owned(), port.parse().ok()?)))
+    });
+    match (code, target) {
+        ("MOVED" | "ASK", Some((slot, to))) => Setback::Redirected { slot, to, for_good: code == "MOVED" },
+        ("CLUSTERDOWN" | "TRYAGAIN" | "LOADING" | "READONLY", _) if waits_for_the_cluster => {
+            Setback::Lost(Trouble::Closed)
+        }
+        _ => Setback::Refused(format!("{code} {details}")),
+    }
+}

@@ -1,0 +1,83 @@
+//! A second `cdc` sink, written from the contract. With no switch it is correct.
+//!
+//! It borrows from the reference only a socket, with TLS and a reply parser.
+
+mod cluster;
+mod content;
+mod delivery;
+mod json;
+mod layout;
+mod link;
+mod names;
+mod number;
+mod request;
+mod settings;
+mod time;
+mod value;
+mod write;
+
+use std::rc::Rc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::Deserialize;
+use serde_json::Value;
+use sinkcheck::{Adapter, BoxError, Subject};
+
+use self::cluster::Servers;
+use self::settings::Settings;
+use self::write::Memory;
+use super::switches::{Bug, Bug::*, Corner, Habit, Switches, refuse_if};
+
+pub(super) fn subject(bug: Option<(Bug, &'static [Corner])>, habits: &'static [Habit]) -> Subject {
+    Subject::adapter("proof", "cdc", move || SinkAdapter { s: Rc::new(Switches::new(bug, habits)), sink: None })
+}
+
+struct SinkAdapter {
+    s: Rc<Switches>,
+    sink: Option<Sink>,
+}
+
+impl Adapter for SinkAdapter {
+    async fn handle(&mut self, request: &Value) -> Result<Value, BoxError> {
+        match (request["cmd"].as_str(), &mut self.sink) {
+            (Some("open"), _) => self.sink = Some(Sink::open(self.s.clone(), request).await?),
+            (Some("write"), Some(sink)) => {
+                sink.write(Deserialize::deserialize(&request["entity"])?, Vec::deserialize(&request["changes"])?)
+                    .await?;
+            }
+            (_, Some(sink)) => {
+                sink.servers.close().await;
+                self.sink = None;
+            }
+            (_, None) => {}
+        }
+        Ok(Value::Null)
+    }
+}
+
+struct Sink {
+    s: Rc<Switches>,
+    configuration: Value,
+    servers: Servers,
+    memory: Memory,
+}
+
+impl Sink {
+    async fn open(s: Rc<Switches>, request: &Value) -> Result<Self, String> {
+        if s.likes(Habit::SlowStart) {
+            tokio::time::sleep(Duration::from_millis(40)).await;
+        }
+        let configuration = request["configuration"].clone();
+        let settings = Settings::read(&s, &configuration, None);
+        refuse_if(s.has(BadNameFailsTheConnection) && settings.bad_name.is_some(), "a bad setting")?;
+        refuse_if(s.has(BadValueFailsTheConnection) && settings.bad_value.is_some(), "a bad setting")?;
+        s.set(Corner::Connecting, true);
+        let servers = Servers::connect(s.clone(), request).await?;
+        s.set(Corner::Connecting, false);
+        Ok(Self { s, configuration, servers, memory: Memory::new() })
+    }
+}
+
+fn now() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).expect("it is after 1970").as_millis() as i64
+}

@@ -1,0 +1,182 @@
+//! What makes one sink differ from the plain one: a bug, the corner that it hides in, and harmless habits.
+
+use std::cell::Cell;
+
+pub(super) use super::faults::Bug;
+
+/// A circumstance to which a bug can be confined.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Corner {
+    // The setting that is being read.
+    LayoutSetting,
+    NullSetting,
+    BinarySetting,
+    TrimSetting,
+    BatchSetting,
+    // The settings in force.
+    Flat,
+    Json,
+    Sentinel,
+    WithBefore,
+    Untrimmed,
+    Maxlen,
+    Minid,
+    // The entity.
+    Override,
+    Template,
+    Mapping,
+    SecondEntity,
+    // The change.
+    Insert,
+    Update,
+    Delete,
+    Marker,
+    Snapshot,
+    Live,
+    // Where a value stands.
+    Row,
+    Before,
+    Keys,
+    Id,
+    FirstKey,
+    LaterKey,
+    InArray,
+    InMap,
+    Deep,
+    // Its type.
+    Narrow,
+    LocalDate,
+    LocalTime,
+    LocalDateTime,
+    OffsetTime,
+    OffsetDateTime,
+    // The moment.
+    Connecting,
+    LaterChange,
+    LaterBatch,
+    LaterWrite,
+    Reconnected,
+    Closing,
+    // The connection.
+    AclUser,
+    Tls,
+    TrustStore,
+    Cluster,
+    // The error reply at hand.
+    Oom,
+    ReadOnly,
+    NoPerm,
+    WrongType,
+    Loading,
+}
+
+/// Something that the contract lets a sink do otherwise than the plain one does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Habit {
+    // O-1 to O-5.
+    BareSentinel,
+    PositionalFloats,
+    ExponentFloats,
+    SeventeenDigits,
+    ShortestTimes,
+    NineDigitTimes,
+    NumericUtcOffset,
+    SpacedJson,
+    IndentedJson,
+    AsciiJson,
+    SortedMembers,
+    ReversedMembers,
+    EmptyKeysObject,
+    // O-6 to O-12.
+    TrimmedNames,
+    TrimmedPrefix,
+    RepeatedExpansion,
+    NothingAfterPrefix,
+    NothingBeforeSuffix,
+    MappingReplacesKeys,
+    OwnIds,
+    // O-13 to O-24.
+    AppendsUpToRefusal,
+    AppendsWholeBatchesUpToRefusal,
+    NoSnapshotSourceTime,
+    ChecksOnlyUsedSettings,
+    SingleRetry,
+    PatientRetry,
+    BareDeletes,
+    UntimedDeletes,
+    FailsOnClusterTrouble,
+    AnyHostName,
+    /// Fails at whatever the contract calls not exercised.
+    Wary,
+    // On the wire.
+    Resp3,
+    ClientInfo,
+    NamesDefaultUser,
+    SelectsZero,
+    Chatty,
+    LowerCase,
+    ExactOperator,
+    SlowStart,
+    Pieces,
+    ConnectionPerWrite,
+    UnnamedProbe,
+    TopologyConnections,
+    Quits,
+    ClockPerWrite,
+    RetriesWholeWrite,
+    RetriesOnlyUnanswered,
+    KeepsConnectionAfterTimeout,
+    StopsAtFirstError,
+}
+
+/// The switches of one sink, and the corners that it is in at this moment.
+pub(super) struct Switches {
+    bug: Option<(Bug, &'static [Corner])>,
+    habits: &'static [Habit],
+    corners: Cell<u64>,
+}
+
+impl Switches {
+    pub(super) fn new(bug: Option<(Bug, &'static [Corner])>, habits: &'static [Habit]) -> Self {
+        Self { bug, habits, corners: Cell::new(0) }
+    }
+
+    /// Whether this bug strikes here and now.
+    pub(super) fn has(&self, bug: Bug) -> bool {
+        self.bug.is_some_and(|(own, corners)| own == bug && corners.iter().all(|corner| self.is_in(*corner)))
+    }
+
+    /// The bug that strikes here and now, for a `match`.
+    pub(super) fn bug(&self) -> Option<Bug> {
+        self.bug.map(|(bug, _)| bug).filter(|bug| self.has(*bug))
+    }
+
+    pub(super) fn likes(&self, habit: Habit) -> bool {
+        self.habits.contains(&habit)
+    }
+
+    /// Marks input that the default check must not exercise, which a wary sink refuses.
+    pub(super) fn unexercised(&self, is_reached: bool, point: &str) -> Result<(), String> {
+        refuse_if(is_reached && self.likes(Habit::Wary), &format!("this is not exercised: {point}"))
+    }
+
+    pub(super) fn is_in(&self, corner: Corner) -> bool {
+        self.corners.get() >> corner as u8 & 1 == 1
+    }
+
+    pub(super) fn set(&self, corner: Corner, is_in: bool) {
+        self.corners.set(self.corners.get() & !(1 << corner as u8) | u64::from(is_in) << corner as u8);
+    }
+
+    pub(super) fn within<T>(&self, corner: Corner, work: impl FnOnce() -> T) -> T {
+        let outside = self.corners.get();
+        self.set(corner, true);
+        let result = work();
+        self.corners.set(outside);
+        result
+    }
+}
+
+pub(super) fn refuse_if(is_wrong: bool, why: &str) -> Result<(), String> {
+    if is_wrong { Err(why.to_owned()) } else { Ok(()) }
+}
