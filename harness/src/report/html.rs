@@ -80,7 +80,13 @@ fn row(row: &RuleRow<'_>) -> Value {
     let cells = row.results.iter().map(|(position, result)| {
         context!(position => *position, title => result.title.as_str(), outcome => outcome(Some(result.outcome)))
     });
-    context!(rule => rule(row.rule), outcome => outcome(row.outcome()), tally => row.tally(), cells => Value::from_iter(cells))
+    context!(
+        rule => rule(row.rule),
+        outcome => outcome(row.outcome()),
+        is_bystander => row.is_bystander(),
+        tally => row.tally(),
+        cells => Value::from_iter(cells),
+    )
 }
 
 fn stream(stream: &StreamSummary) -> Value {

@@ -28,6 +28,13 @@ impl RuleRow<'_> {
         Outcome::WORST_FIRST.into_iter().find(|outcome| self.count(*outcome) > 0)
     }
 
+    /// Whether it has failed only in scenarios whose failure names another rule.
+    pub(super) fn is_bystander(&self) -> bool {
+        let mut failures = self.results.iter().filter(|(_, result)| result.outcome == Outcome::Failed).peekable();
+        failures.peek().is_some()
+            && failures.all(|(_, result)| result.broken_rule.as_ref().is_some_and(|id| *id != self.rule.id))
+    }
+
     fn count(&self, outcome: Outcome) -> usize {
         self.results.iter().filter(|(_, result)| result.outcome == outcome).count()
     }
@@ -36,6 +43,6 @@ impl RuleRow<'_> {
     pub(super) fn tally(&self) -> String {
         let counts = Outcome::WORST_FIRST.map(|outcome| (self.count(outcome), outcome.label()));
         let parts: Vec<_> = counts.iter().filter(|(n, _)| *n > 0).map(|(n, label)| format!("{n} {label}")).collect();
-        parts.join(", ")
+        parts.join(", ") + if self.is_bystander() { "; the failures name other rules" } else { "" }
     }
 }

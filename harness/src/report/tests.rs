@@ -86,6 +86,13 @@ fn what_did_not_pass_is_not_shown_as_passed(#[case] outcome: Outcome, #[case] el
 }
 
 #[test]
+fn the_rule_that_a_failure_names_stands_out_from_its_tags() {
+    let failure = ScenarioResult { broken_rule: Some("VAL-6".into()), ..result("a", "FLAT-1", Outcome::Failed) };
+    let out = markdown::render(&report(vec![failure]));
+    assert!(out.contains("| FLAT-1 | 1 failed; the failures name other rules |\n| VAL-6 | 1 failed |\n"), "{out}");
+}
+
+#[test]
 fn junit_is_not_green_for_a_run_without_a_verdict() {
     let stopped = Some("interrupted".into());
     let interrupted = Report { stopped, not_run: 3, ..report(vec![result("a", "OP-1", Outcome::Passed)]) };
