@@ -61,8 +61,8 @@ impl Link {
             (seconds, _) => Duration::from_secs(seconds.unwrap_or(60)),
         };
         let mut endpoint = Endpoint::new(&address.0, address.1);
-        endpoint.timeout = if s.has(NoTimeout) || s.has(HandshakeHasNoTimeout) { FOR_EVER } else { timeout };
         endpoint.tls = trust(s, host)?;
+        endpoint.timeout = if s.has(NoTimeout) || s.has(HandshakeHasNoTimeout) { FOR_EVER } else { timeout };
         let mut connected = endpoint.connect().await;
         if connected.is_err()
             && endpoint.tls.is_some()
