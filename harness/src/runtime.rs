@@ -1,8 +1,8 @@
-//! The process's one async runtime, and an orderly end on Ctrl-C.
+//! The process's one async runtime, its clock, and an orderly end on Ctrl-C.
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::watch;
@@ -18,6 +18,10 @@ pub(crate) fn block_on<T: Send, F: Future<Output = T>>(work: impl FnOnce() -> F 
     }
     let finished = std::thread::scope(|scope| scope.spawn(|| RUNTIME.block_on(work())).join());
     finished.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+pub(crate) fn now_ms() -> u64 {
+    UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
 }
 
 static SHIELDS: AtomicUsize = AtomicUsize::new(0);

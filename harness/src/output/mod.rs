@@ -8,7 +8,6 @@ mod handoff;
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use sinkcheck_reference::cdc::{Change, EncodeError, Encoder, Entity, Settings, Sink, SinkError};
 use sinkcheck_reference::connection::{self, Endpoint};
@@ -51,7 +50,7 @@ pub(crate) struct Outlet<'a> {
 
 impl Outlet<'_> {
     pub(crate) fn put(&mut self, entity: &Entity, change: &Change) -> Result<(), EncodeError> {
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64);
+        let now = crate::runtime::now_ms();
         let entry = match self.encoders.get(entity) {
             Some(encoder) => encoder.encode(change, now)?,
             None => {

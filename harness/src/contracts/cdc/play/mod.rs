@@ -9,7 +9,7 @@ mod write;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use super::scenario::{Action, Check, Plan};
 use crate::error::Stop;
@@ -63,8 +63,4 @@ impl Cdc {
             Action::Check(check) => self.check_stored(stage, check).await,
         }
     }
-}
-
-fn now_ms() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
 }

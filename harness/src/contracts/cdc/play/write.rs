@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 use tokio::sync::Notify;
 
-use super::{Done, RECOVERY, now_ms, pacing};
+use super::{Done, RECOVERY, pacing};
 use crate::contracts::cdc::scenario::{Expectation, Setup, Write, WriteFault};
 use crate::error::Stop;
 use crate::run::Stage;
+use crate::runtime::now_ms;
 use crate::server::Node;
 use crate::server::cluster::{self, Migration};
 use crate::subject::Answer;
