@@ -53,6 +53,18 @@ Feature: Delivery
     And the source inserts 14 rows
     Then the stream "t" holds the rows 1 to 314
 
+  @VAL-1 @DLV-1
+  Scenario Outline: A value of more than a megabyte arrives whole
+    Given the setting payloadLayout is <case>
+    And the entity "t" with the key "id"
+    When the source inserts a text of 1100000 characters
+    Then the text arrives whole
+
+    Examples:
+      | case |
+      | FLAT |
+      | JSON |
+
   @DLV-2
   Scenario Outline: A write goes out in batches
     Given the settings

@@ -144,6 +144,21 @@ Feature: Metadata
       | FLAT |
       | JSON |
 
+  @META-2 @META-3 @O-15
+  Scenario Outline: A snapshot row's own transaction has no time
+    Given the setting payloadLayout is <case>
+    And the entity "t" with the key "id"
+    When the source sends
+      | op     | snapshot | transaction | ts_ms | snapshot transaction | snapshot ts_ms | id: INT |
+      | insert | true     | tx-1        | 0     | start-1              | 1600000000000  | 1       |
+    Then the last entry's transaction is tx-1
+    And the streams match the golden file
+
+    Examples:
+      | case |
+      | FLAT |
+      | JSON |
+
   @META-2 @META-3 @OP-8
   Scenario Outline: Other changes never take the snapshot's transaction
     Given the setting payloadLayout is <case>

@@ -111,6 +111,17 @@ Feature: TLS
     When the source inserts 1 row
     Then the stream "t" holds the row 1
 
+  @CONN-7 @O-17
+  Scenario: The certificate is verified again on reconnecting
+    Given the server uses TLS with a certificate from the known authority
+    And the sink is given the trust store
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    Given an impostor stands in for the first 1000 ms of the write
+    When the source inserts 1 row
+    Then the write may fail
+    And the stream "t" holds the rows 1, maybe 2
+
   @CONN-7 @O-23 @strict
   Scenario: A certificate for another host is refused
     Given the server uses TLS with a certificate for another host

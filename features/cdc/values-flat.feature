@@ -99,6 +99,7 @@ Feature: Values in the flat layout
       | a sum                | DOUBLE | 0.30000000000000004    | 0.30000000000000004    | 0.30000000000000004    |
       | ten million          | DOUBLE | 1e7                    | 1.0E7                  | 1.0E7                  |
       | beyond a long        | DOUBLE | 1e21                   | 1.0E21                 | 1.0E21                 |
+      | leading zeros        | DOUBLE | 0.000125               | 1.25E-4                | 1.25E-4                |
       | small                | DOUBLE | 0.000000000125         | 1.25E-10               | 1.25E-10               |
       | lowest               | DOUBLE | 4.9E-324               | 4.9E-324               | 4.9E-324               |
       | highest              | DOUBLE | 1.7976931348623157E308 | 1.7976931348623157E308 | 1.7976931348623157E308 |

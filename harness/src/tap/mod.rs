@@ -173,6 +173,11 @@ impl Tap {
         self.shared.update(|state| state.tls = Some(acceptor));
     }
 
+    /// New connections meet this certificate instead, until the tap is healed.
+    pub(crate) fn impersonate(&self, acceptor: TlsAcceptor) {
+        self.shared.update(|state| state.impostor = Some(acceptor));
+    }
+
     /// Closes every connection in an orderly way, and waits until each has been told.
     pub(crate) async fn cut_all(&self) {
         let cut = self.shared.update(|state| {

@@ -35,7 +35,7 @@ pub(super) async fn accept(listener: TcpListener, shared: Arc<Shared>, server: E
 async fn serve(client: TcpStream, id: u64, shared: &Shared, server: &Endpoint) -> io::Result<()> {
     client.set_nodelay(true)?;
     let noted = |text| shared.update(|state| state.note(id, text));
-    let client: Stream = match shared.read(|state| state.tls.clone()) {
+    let client: Stream = match shared.read(|state| state.impostor.clone().or_else(|| state.tls.clone())) {
         Some(tls) => Box::new(tls.accept(client).await.inspect_err(|_| noted("the TLS handshake failed"))?),
         None => Box::new(client),
     };

@@ -30,6 +30,8 @@ pub(super) struct State {
     pub(super) hold: Option<(String, usize)>,
     pub(super) splits_replies: bool,
     pub(super) tls: Option<TlsAcceptor>,
+    /// Stands in for `tls` until the tap is healed.
+    pub(super) impostor: Option<TlsAcceptor>,
     /// Why the tap stopped serving the subject.
     pub(super) abuse: Option<String>,
     recorded_bytes: usize,
@@ -228,7 +230,7 @@ impl State {
 
     /// Ends every fault. A stalled connection is closed, since its subject has stopped waiting.
     pub(super) fn heal(&mut self) {
-        (self.faults, self.hold) = (Vec::new(), None);
+        (self.faults, self.hold, self.impostor) = (Vec::new(), None, None);
         let stalled = self.links.iter().filter(|(_, link)| matches!(link.mode, Mode::Stalled { .. }));
         for id in stalled.map(|(id, _)| *id).collect::<Vec<_>>() {
             self.close(id, "closed by the tap: the subject never sent again what was stalled");

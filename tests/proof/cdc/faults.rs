@@ -156,6 +156,7 @@ faults! {
     "VAL-1": TextIsTrimmed in Row Flat | Row Json | Keys | Before | InArray | InMap,
         TextPassesThroughAscii in Row Flat | Row Json | Id => "ID-1", AstralCharactersAreLost in Flat | Json,
         TextEndsAtNul in Flat | Json, LineEndsAreNormalised, AccentsAreComposed, ByteOrderMarkIsDropped, LongTextIsCut,
+        HugeTextIsCut in Flat | Json,
         TextIsEmbeddedWhenJson in Row Json | Before Flat, TextIsANumberWhenItCanBe in Row Json | Keys | InArray,
         EmptyTextIsJsonNull in Json, FlatTextIsEscaped, BackslashIsNotEscaped in Row Json | Keys Flat | Before Flat,
         RareControlsAreNotEscaped, AstralEscapeIsNotAPair,
@@ -252,7 +253,7 @@ faults! {
         ClientNameIsIgnored in Connecting | Reconnected, BlankNameTakesTheDefault, NameGetsANumber, OnlyTheProbeIsNamed;
     "CONN-6": NoTimeout in Connecting | Insert, HandshakeHasNoTimeout in Tls, TimeoutIsTakenAsMillis,
         DefaultTimeoutIsOneSecond;
-    "CONN-7": CertificateIsNotVerified in Connecting | TrustStore | Cluster,
+    "CONN-7": CertificateIsNotVerified in Connecting | TrustStore | Reconnected | Cluster,
         TrustFlagIsIgnored in Connecting | TrustStore | Reconnected, TrustStoreIsIgnored in Connecting | Reconnected,
         StorePasswordIsIgnored, TlsIsIgnored in Connecting | Reconnected | Cluster,
         RefusedCertificateIsAcceptedNextTime, TlsFallsBackToPlain, TrustFlagTurnsTlsOn, TrustStoreTurnsTlsOn;

@@ -105,6 +105,7 @@ impl Speller<'_> {
             Some(AccentsAreComposed) => text.replace("e\u{301}", "é"),
             Some(ByteOrderMarkIsDropped) => text.trim_start_matches('\u{feff}').into(),
             Some(LongTextIsCut) => text.chars().take(1024).collect(),
+            Some(HugeTextIsCut) => text.chars().take(65_535).collect(),
             _ => text.into(),
         })
     }

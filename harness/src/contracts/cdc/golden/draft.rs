@@ -86,7 +86,7 @@ impl Drafter<'_> {
         } else {
             entry.has_open_row = self.sent.change.op == Op::Delete && self.has_other_keys();
             // An open point may allow a field that the reference lacks.
-            for (position, name) in [(3, "key"), (4, "keys")] {
+            for (position, name) in [(3, "key"), (4, "keys"), (6, "source_ts_ms")] {
                 let field = [self.setup.metadata_prefix(), name].concat();
                 if fields.get(position).is_none_or(|(other, _)| *other != field) {
                     fields.insert(position, (field, Reading::Absent));
@@ -141,6 +141,11 @@ impl Drafter<'_> {
             }
             Some("source_ts_ms" | "transaction") if change.op == Op::Delete => Some(("O-20", vec![self.nothing()])),
             Some("source_ts_ms") if change.transaction.is_none() => Some(("O-15", vec![self.nothing()])),
+            // The snapshot's time may also stand in for a transaction of its own that has none.
+            Some("source_ts_ms") if change.snapshot && change.transaction.as_ref()?.ts_ms <= Some(0) => {
+                let ms = change.snapshot_transaction.as_ref()?.ts_ms.filter(|ms| *ms > 0)?;
+                Some(("O-15", vec![Reading::Text(ms.to_string().into())]))
+            }
             None if !is_json && !self.setup.configuration.contains_key("nullSentinel") => {
                 let is_null = self.sent.row().iter().any(|column| column.name == name && column.value.is_null());
                 is_null.then(|| ("O-1", vec![Reading::Text(b"NULL".into())]))

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use sinkcheck_reference::cdc::Op;
+use sinkcheck_reference::cdc::{Op, Value};
 
 use super::Cdc;
 use crate::contracts::cdc::compare::sequence::{self, Misfit, Presence, Slot};
 use crate::contracts::cdc::compare::{Context, json, show_fields};
-use crate::contracts::cdc::golden::{self, Entry, Optional, Page};
+use crate::contracts::cdc::golden::{self, Entry, Expected, Optional, Page, Reading};
 use crate::contracts::cdc::scenario::Check;
 use crate::error::{Stop, require};
 use crate::run::Stage;
@@ -47,6 +47,7 @@ impl Cdc {
                 let name = [self.plan.setup.metadata_prefix(), name].concat();
                 last().and_then(|(context, entry)| context.check_field(&name, expected, &entry.fields))?;
             }
+            Check::WholeText => last().and_then(|(context, entry)| whole_text(&context, entry))?,
             Check::Fields(names) => {
                 same_names("the last entry", "field", names, last()?.1.fields.iter().map(|(name, _)| name))?
             }
@@ -291,6 +292,16 @@ impl Cdc {
             json::member(metadata("keys")?, "id")?
         };
         Some(row.to_owned())
+    }
+}
+
+fn whole_text(context: &Context<'_>, entry: &StoredEntry) -> Result<(), Stop> {
+    let sent = context.sent.row().iter().find(|column| column.name == "text").map(|column| &column.value);
+    let Some(Value::String(text)) = sent else { return Err(Stop::error("the last change has no STRING named text")) };
+    let expected = Expected::One(Reading::Text(text.as_bytes().into()));
+    match context.setup.is_json() {
+        true => context.check_member("after.text", &expected.into_json(true), &entry.fields),
+        false => context.check_field("text", &expected, &entry.fields),
     }
 }
 

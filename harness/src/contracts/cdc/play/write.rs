@@ -14,7 +14,7 @@ use crate::runtime::now_ms;
 use crate::server::Node;
 use crate::server::cluster::{self, Migration};
 use crate::subject::Answer;
-use crate::tap::{self, Command, Effect, Fault};
+use crate::tap::{self, Command, Effect, Fate, Fault, Identity};
 use crate::text::count;
 
 /// A coarse clock, such as Windows's, lags by up to 16 ms.
@@ -24,8 +24,8 @@ const LINGER: Duration = Duration::from_millis(500);
 
 pub(super) async fn write(stage: &mut Stage, setup: &Setup, write: &Write) -> Result<Done, Stop> {
     let owner = cluster::owner(&mut stage.nodes, write.stream.as_bytes()).await?;
+    set_faults(stage, owner, write).await?;
     let began = tap::tick();
-    set_faults(&stage.nodes[owner], write).await?;
     let (started, started_ms) = (Instant::now(), now_ms());
     let (answer, answered) = ask(stage, owner, began, setup, write).await?;
     let window = started_ms.saturating_sub(CLOCK_SLACK_MS)..=now_ms() + 1;
@@ -45,7 +45,7 @@ pub(super) async fn write(stage: &mut Stage, setup: &Setup, write: &Write) -> Re
         (Ok(_), Expectation::Fails) => return Err(wrongly_succeeded(&xadds)),
         (Ok(_), _) => check_accepted(write, &xadds, answered)?,
         (Err(why), Expectation::Fails) => check_naming(write, why)?,
-        (Err(_), Expectation::Either) if !stage.strict => {}
+        (Err(_), Expectation::Either) if !stage.strict || matches!(write.faults[..], [WriteFault::Impostor(_)]) => {}
         (Err(why), _) if write.may_repeat(setup) => {
             return Err(Stop::broke(
                 "DLV-5",
@@ -57,8 +57,8 @@ pub(super) async fn write(stage: &mut Stage, setup: &Setup, write: &Write) -> Re
     Ok(Done { began, window, succeeded: answer.is_ok(), may_repeat })
 }
 
-async fn set_faults(node: &Node, write: &Write) -> Result<(), Stop> {
-    let tap = &node.tap;
+async fn set_faults(stage: &Stage, owner: usize, write: &Write) -> Result<(), Stop> {
+    let tap = &stage.nodes[owner].tap;
     if !write.batches.is_empty() {
         tap.hold_replies("XADD");
     }
@@ -71,6 +71,11 @@ async fn set_faults(node: &Node, write: &Write) -> Result<(), Stop> {
             WriteFault::Delay { at, .. } => {
                 tap.hold_replies("XADD");
                 tap.release(at - 1);
+                continue;
+            }
+            WriteFault::Impostor(_) => {
+                tap.impersonate(stage.certificates()?.acceptor(Identity::Untrusted).map_err(Stop::error)?);
+                tap.cut_all().await;
                 continue;
             }
             WriteFault::Outage(_) => {
@@ -159,6 +164,14 @@ async fn steer(
             WriteFault::Outage(time) => {
                 ended.unless(tokio::time::sleep(time)).await;
                 tap.come_up().map_err(Stop::error)?;
+            }
+            WriteFault::Impostor(time) => {
+                ended.unless(tokio::time::sleep(time)).await;
+                let is_trusting = |command: &Command| command.arrived > began && command.fate == Fate::Forwarded;
+                if tap.inspect(|commands| commands.iter().any(is_trusting)) {
+                    return Err(Stop::broke("CONN-7", "the sink reconnected to a server whose certificate is unknown"));
+                }
+                tap.heal();
             }
             WriteFault::SlotMove { lingers, .. } => {
                 if ended.unless(tap.paused()).await.is_none() {

@@ -116,18 +116,24 @@ pub(crate) enum WriteFault {
         lingers: bool,
     },
     Outage(Duration),
+    /// A server with an unknown certificate takes the place of the real one.
+    Impostor(Duration),
 }
 
 pub(crate) enum Source {
     Changes(Vec<Sent>),
     /// So many inserts, whose `id` goes on from the changes before them.
     Rows(usize),
+    /// One insert, whose column `text` has so many characters.
+    Text(usize),
 }
 
 pub(crate) enum Check {
     /// Of the last entry, by the field's own name.
     Field(String, Expected),
     Fields(Vec<String>),
+    /// The last entry's column `text` is as it was sent.
+    WholeText,
     /// Of the last entry in the JSON layout, by a dotted path, with JSON text.
     Member(String, Expected),
     /// One of the metadata names, in either layout, with flat text.

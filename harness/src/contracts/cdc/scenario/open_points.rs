@@ -54,7 +54,9 @@ pub(super) fn of_connection(plan: &Plan, actions: &[Action]) -> Option<&'static 
 }
 
 pub(super) fn of_write(setup: &Setup, write: &Write) -> Option<&'static str> {
-    let is_open_fault = |fault: &WriteFault| matches!(fault, WriteFault::Outage(_)) || fault.may_be_retried(setup);
+    let is_open_fault = |fault: &WriteFault| {
+        matches!(fault, WriteFault::Outage(_) | WriteFault::Impostor(_)) || fault.may_be_retried(setup)
+    };
     let is_refused = write.expectation == Expectation::Fails;
     let has_error = write.faults.iter().any(|fault| matches!(fault, WriteFault::Error { .. }));
     first([

@@ -63,7 +63,7 @@ impl WriteFault {
         match self {
             Self::Cut { at, .. } | Self::Stall { at, .. } | Self::Error { at, .. } => Some(*at),
             Self::Delay { at, .. } | Self::SlotMove { at, .. } => Some(*at),
-            Self::Outage(_) => None,
+            Self::Outage(_) | Self::Impostor(_) => None,
         }
     }
 }
@@ -159,7 +159,10 @@ impl Plan {
                 Action::Server(ServerStep::Silence(_) | ServerStep::Wait(_) | ServerStep::Down(_))
                 | Action::Declare(Declaration::Batches(_) | Declaration::DeafHost)
                 | Action::Declare(Declaration::Fault(
-                    WriteFault::Stall { .. } | WriteFault::Delay { .. } | WriteFault::Outage(_),
+                    WriteFault::Stall { .. }
+                    | WriteFault::Delay { .. }
+                    | WriteFault::Outage(_)
+                    | WriteFault::Impostor(_),
                 )) => {
                     needs.slow = true;
                 }
@@ -253,7 +256,8 @@ impl Reader {
         let first_number = self.plan.writes.last().map_or(1, |write| write.first_number + write.changes.len());
         let changes = match source {
             Source::Changes(changes) => changes.clone(),
-            Source::Rows(count) => (first_number..first_number + count).map(Sent::numbered).collect(),
+            Source::Rows(count) => (first_number..first_number + count).map(|id| Sent::numbered(id, None)).collect(),
+            Source::Text(length) => vec![Sent::numbered(first_number, Some(*length))],
         };
         let setup = &self.plan.setup;
         let has_markers = setup.flag("emitMarkerEvents", true);
