@@ -19,7 +19,7 @@ pub(crate) enum Access {
 }
 
 #[rustfmt::skip]
-pub(super) fn steps<A: From<Access>>() -> Vec<Definition<A>> {
+pub(crate) fn steps<A: From<Access>>() -> Vec<Definition<A>> {
     vec![
         given("the server requires the password {string}", "For the default user.",
             |args| user("default".into(), args.string()?, everything(), false)),
@@ -35,8 +35,6 @@ pub(super) fn steps<A: From<Access>>() -> Vec<Definition<A>> {
             |_| Ok(Access::Tls(Identity::Untrusted).into())),
         given("the server uses TLS with a certificate for another host", "From the known authority.",
             |_| Ok(Access::Tls(Identity::WrongHost).into())),
-        given("the server uses TLS and asks for the client's certificate", "Both come from the known authority.",
-            |_| Ok(Access::Tls(Identity::Mutual).into())),
     ]
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A contract's rules are its page in `docs/contracts/`, and its scenarios are its folder in `features/`.
 
-mod access;
+pub(crate) mod access;
 mod cdc;
 mod cloudevents;
 mod registered;

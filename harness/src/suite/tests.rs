@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use rstest::rstest;
 
 use super::*;
+use crate::contracts::access::{self, Access};
 
 const FILE: &str = "features/cdc/mine.feature";
 const NULLS_PAGE: &str = "golden/cdc/nulls/a-null-column-is-listed.md";
@@ -154,6 +155,10 @@ fn a_page_that_no_scenario_uses_is_reported() {
 fn the_built_in_suite_carries_every_rule_and_uses_every_step() {
     let files: Vec<_> = sinkcheck_reference::suite::files().collect();
     let suite = load(&files.iter().map(|(path, bytes)| (path.as_str(), *bytes)).collect::<Vec<_>>()).unwrap();
+    // A step that contracts share has one definition, so a scenario of any of them exercises it.
+    let shared: Vec<_> = access::steps::<Access>().iter().map(|step| step.phrase.pattern).collect();
+    let in_use = suite.cases.iter().flat_map(|case| &case.compiled.phrases).map(|phrase| phrase.pattern);
+    let shared_in_use: HashSet<_> = in_use.filter(|pattern| shared.contains(pattern)).collect();
     for contract in contracts::ALL.iter() {
         let cases = || suite.cases.iter().filter(|case| case.contract.name == contract.name);
         let by_default = cases().filter(|case| !case.scenario.has_tag("strict"));
@@ -165,7 +170,8 @@ fn the_built_in_suite_carries_every_rule_and_uses_every_step() {
         let untagged: Vec<_> = cases().filter(|case| case.compiled.rules.is_empty()).map(|case| case.id()).collect();
         assert!(untagged.is_empty(), "these carry no rule: {untagged:?}");
 
-        let used: HashSet<_> = cases().flat_map(|case| &case.compiled.phrases).map(|phrase| phrase.pattern).collect();
+        let own = cases().flat_map(|case| &case.compiled.phrases).map(|phrase| phrase.pattern);
+        let used: HashSet<_> = own.chain(shared_in_use.iter().copied()).collect();
         let unused: Vec<_> =
             contract.phrases().iter().map(|phrase| phrase.pattern).filter(|step| !used.contains(step)).collect();
         assert!(unused.is_empty(), "{}: no scenario uses {unused:?}", contract.name);

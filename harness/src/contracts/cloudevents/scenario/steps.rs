@@ -2,10 +2,10 @@
 
 use super::arguments::{self, MAX_EVENTS, command, error_reply, name, names};
 use super::{Action, Arrival, Check, ClientStep, Expect, Name, Others, SubscriberStep, plan};
-use crate::contracts::access;
+use crate::contracts::access::{self, Access};
 use crate::suite::Problem;
 use crate::suite::vocabulary::{Args, Definition, given, then, when};
-use crate::tap::{Effect, Fault};
+use crate::tap::{Effect, Fault, Identity};
 
 type Read = Result<Action, Problem>;
 
@@ -21,6 +21,8 @@ fn client() -> Vec<Definition<Action>> {
     vec![
         given("the setting {word} is {text}", "JSON, bare text or (absent). The uri holds {address}; certificates are {authority} and {identity}.",
             |args| plan::setting(args.raw(), arguments::value(args.raw())?)),
+        given("the server uses TLS and asks for the client's certificate", "Both come from the known authority.",
+            |_| Ok(Access::Tls(Identity::Mutual).into())),
         given("the event {string} has", "A table of members, as JSON, bare text or (absent). The rest is a valid event whose id and data hold its name.",
             |args| Ok(Action::Define(name(args)?.text, arguments::members(args)?))),
         when("the client publishes {strings} to {string}", "One call, which must succeed. \"E1..E9\" is nine events.",
