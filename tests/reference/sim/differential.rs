@@ -78,14 +78,14 @@ struct Comparison {
     real: Party,
     simulated: Party,
     simulator: Simulator,
-    redis: RealRedis,
+    _redis: RealRedis,
 }
 
 impl Comparison {
     fn new() -> Self {
         let (redis, simulator) = (RealRedis::start(), Simulator::start().unwrap());
         simulator.freeze_time();
-        Self { real: Party::new(redis.address), simulated: Party::new(simulator.address()), simulator, redis }
+        Self { real: Party::new(redis.address), simulated: Party::new(simulator.address()), simulator, _redis: redis }
     }
 
     /// Gives a transcript up to the first difference, if there is one.
@@ -93,11 +93,8 @@ impl Comparison {
         if let Ok(outcome) = catch_unwind(AssertUnwindSafe(|| self.compare(protocol, steps))) {
             return outcome.map_err(TestCaseError::fail);
         }
-        // 7.0.15 can corrupt a node that outgrows a small `stream-node-max-bytes`, and then fails an assertion.
-        if std::mem::replace(self, Self::new()).redis.has_crashed() {
-            eprintln!("Redis crashed, so another sequence takes the place of this one: {steps:?}");
-            return Err(TestCaseError::reject("Redis crashed"));
-        }
+        // Shrinking needs servers that answer.
+        *self = Self::new();
         Err(TestCaseError::fail(format!("in RESP{protocol} a server stopped answering: {steps:?}")))
     }
 

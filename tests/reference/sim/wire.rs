@@ -120,12 +120,6 @@ impl RealRedis {
         server
     }
 
-    pub(super) fn has_crashed(mut self) -> bool {
-        // One that still runs is told to end, so that there is an exit status to wait for.
-        let _ = TcpStream::connect(self.address).and_then(|mut socket| socket.write_all(b"SHUTDOWN NOSAVE\r\n"));
-        !self.child.wait().unwrap().success()
-    }
-
     fn try_start() -> Option<Self> {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
         let child = Command::new(std::env::var_os("SINKCHECK_REDIS_7_0").unwrap_or("redis-server".into()))
