@@ -50,6 +50,19 @@ Feature: Claims and named consumers
     Then Ann receives "E1..E7", "A" again
 
   @CEG-6
+  Scenario Outline: Claims get past the entries that a member leaves unacknowledged
+    Given the setting streams.claim_min_idle_ms is 50
+    And the stream "orders" holds "A", "B", "C"
+    And the consumer "gone" of "billing" has read 3 entries of "orders"
+    When Ann subscribes to "orders" with <options>, delivery=at-least-once, prefetch=1
+    Then Ann receives "A", "B", "C" again
+
+    Examples:
+      | case    | options                        |
+      | unnamed | group=billing                  |
+      | named   | group=billing, consumer=till-1 |
+
+  @CEG-6
   Scenario: A member keeps looking for idle entries
     Given the setting streams.claim_min_idle_ms is 50
     And the stream "orders" holds "A"

@@ -97,6 +97,20 @@ Feature: Connection
       | streams by the setting | streams | redis  | true    |
 
   @CEC-3
+  Scenario Outline: Every listed authority is trusted
+    Given the server uses TLS with a certificate from the known authority
+    And the setting uri is rediss://{address}
+    And the setting tls.trusted_certs is <files>
+    When Ann subscribes to "orders"
+    And the client publishes "A" to "orders"
+    Then Ann receives "A"
+
+    Examples:
+      | case      | files                     |
+      | the first | ["{authority}","{other}"] |
+      | the last  | ["{other}","{authority}"] |
+
+  @CEC-3
   Scenario Outline: A certificate of an unknown authority is refused
     Given the server uses TLS with a certificate from <certificate> authority
     And the setting uri is <scheme>://{address}
@@ -149,6 +163,16 @@ Feature: Connection
     Given the server uses TLS and asks for the client's certificate
     And the setting uri is rediss://{address}
     And the setting tls.trusted_certs is ["{authority}"]
+    And the setting tls.client_certs is ["{identity}"]
+    When Ann subscribes to "orders"
+    And the client publishes "A" to "orders"
+    Then Ann receives "A"
+
+  @CEC-5 @CEC-3
+  Scenario: A client that trusts all still shows its certificate
+    Given the server uses TLS and asks for the client's certificate
+    And the setting uri is rediss://{address}
+    And the setting tls.trust_all is true
     And the setting tls.client_certs is ["{identity}"]
     When Ann subscribes to "orders"
     And the client publishes "A" to "orders"

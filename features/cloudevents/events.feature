@@ -42,10 +42,20 @@ Feature: Valid and invalid events
       | no seconds            | streams | time      | 2024-05-17T09:30Z            |
       | no such day           | streams | time      | 2023-02-29T09:30:00Z         |
       | no such hour          | streams | time      | 2024-05-17T25:30:00Z         |
+      | no leap day in 2100   | streams | time      | 2100-02-29T09:30:00Z         |
+      | no such offset        | streams | time      | 2024-05-17T09:30:00+26:00    |
       | text after the time   | streams | time      | 2024-05-17T09:30:00Z[Europe] |
       | a line break after it | streams | time      | "2024-05-17T09:30:00Z\n"     |
       | epoch milliseconds    | streams | time      | 1715938200000                |
       | bad time, in pub/sub  | pubsub  | time      | yesterday                    |
+
+  @CEV-2 @CEV-5
+  Scenario: A name does not end in a line break
+    Given the event "A" has
+      | "tenant\n" | x |
+    When the client tries to publish "A" to "orders"
+    Then "A" is not published
+    And the error names "tenant"
 
   @CEV-3
   Scenario Outline: Any RFC 3339 time is accepted
@@ -72,11 +82,12 @@ Feature: Valid and invalid events
     And the error names "data_base64", "data"
 
     Examples:
-      | case                     | mode    | data     | base64   |
-      | both kinds               | streams | [7]      | wygA/w== |
-      | both kinds, in pub/sub   | pubsub  | [7]      | wygA/w== |
-      | Base64 beside empty data | streams | ""       | wygA/w== |
-      | not Base64               | streams | (absent) | wy*gA/w! |
+      | case                     | mode    | data     | base64    |
+      | both kinds               | streams | [7]      | wygA/w==  |
+      | both kinds, in pub/sub   | pubsub  | [7]      | wygA/w==  |
+      | Base64 beside empty data | streams | ""       | wygA/w==  |
+      | not Base64               | streams | (absent) | wy*gA/w!  |
+      | a stray character        | streams | (absent) | wy*gA/w== |
 
   @CEV-5 @CEV-6
   Scenario Outline: An invalid event among valid ones gets its own result
@@ -190,6 +201,9 @@ Feature: Valid and invalid events
       | JSON false                    | streams | application/json                   | data        | false                                  |
       | an empty JSON object          | streams | application/json                   | data        | {}                                     |
       | a JSON suffix and parameter   | streams | application/ld+JSON; charset=utf-8 | data        | "seven"                                |
+      | a space before the parameter  | streams | application/json ; charset=utf-8   | data        | "seven"                                |
+      | JSON of another family        | streams | model/gltf+json                    | data        | "seven"                                |
+      | a type that only starts so    | streams | application/json-seq               | data        | "seven"                                |
       | JSON with no content type     | streams | (absent)                           | data        | [7]                                    |
       | a string with no content type | streams | (absent)                           | data        | "seven"                                |
       | text                          | streams | text/plain                         | data        | " Zoë\r\n"                             |
@@ -203,3 +217,13 @@ Feature: Valid and invalid events
       | a long integer, in pub/sub    | pubsub  | application/json                   | data        | {"id":9007199254740993}                |
       | text, in pub/sub              | pubsub  | text/plain                         | data        | " Zoë\r\n"                             |
       | bytes, in pub/sub             | pubsub  | application/octet-stream           | data_base64 | wygA/w==                               |
+
+  @CEV-7 @CEG-7 @CEO-21
+  Scenario: A forwarded event is delivered, whatever its last delivery added
+    Given the setting mode is streams
+    And the event "A" has
+      | redisredelivered | true    |
+      | redisstream      | refunds |
+    When Ann subscribes to "orders" with group=billing, delivery=at-most-once
+    And the client publishes "A" to "orders"
+    Then Ann receives "A"

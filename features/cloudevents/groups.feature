@@ -140,3 +140,23 @@ Feature: Joining and leaving a group
       | case       | done | left |
       | the first  | B    | A    |
       | the second | A    | B    |
+
+  @CEG-9 @CEG-5
+  Scenario: What a consumer had pending before this subscription keeps it too
+    Given the stream "orders" holds "A", "B", "C"
+    And the consumer "till-1" of "billing" has read 3 entries of "orders"
+    When Ann subscribes to "orders" with group=billing, consumer=till-1, delivery=at-least-once, prefetch=1
+    Then Ann gets back "A"
+    When Ann acknowledges "A"
+    And Ann leaves
+    Then the group "billing" has "B", "C" pending
+
+  @CEG-9 @CEG-5
+  Scenario: A consumer that cannot find out what it has pending stays
+    Given the stream "orders" holds "A"
+    When Ann subscribes to "orders" with group=billing, delivery=at-least-once, from=earliest
+    Then Ann receives "A"
+    Given Redis refuses XPENDING number 1 with "BUSY Redis is busy running a script."
+    And Redis refuses XINFO number 1 with "BUSY Redis is busy running a script."
+    When Ann tries to leave
+    Then the group "billing" has "A" pending

@@ -87,6 +87,7 @@ Feature: Pub/sub
       | acknowledgements | delivery       | at-least-once                                |
       | the earliest     | from           | earliest                                     |
       | a timestamp      | from_timestamp | 1000                                         |
+      | the epoch        | from_timestamp | 0                                            |
       | an id            | from_id        | 1000-0                                       |
       | a token          | resume         | redis:eyJvcmRlcnMiOiIxNzAwMDAwMDAwMDAwLTAifQ |
 

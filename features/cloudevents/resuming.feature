@@ -16,10 +16,11 @@ Feature: Resuming
     And the result matches the golden file
 
     Examples:
-      | case     | start          |
-      | now      | from=now       |
-      | earliest | from=earliest  |
-      | an id    | from_id=1000-0 |
+      | case        | start              |
+      | now         | from=now           |
+      | earliest    | from=earliest      |
+      | an id       | from_id=1000-0     |
+      | a timestamp | from_timestamp=500 |
 
   @CET-1
   Scenario: A token outlives its entry

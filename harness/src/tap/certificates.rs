@@ -51,6 +51,7 @@ impl Certificates {
         let writer = store.writer(Self::STORE_PASSWORD).encryption_iterations(1024).mac_iterations(1024);
         std::fs::write(certificates.store_path(), writer.write()?)?;
         std::fs::write(certificates.pem_path(), certificates.authority.pem())?;
+        std::fs::write(certificates.other_pem_path(), authority("another authority")?.pem())?;
         let key = KeyPair::generate()?;
         let client =
             leaf(&["client.invalid"], ExtendedKeyUsagePurpose::ClientAuth)?.signed_by(&key, &certificates.authority)?;
@@ -65,6 +66,11 @@ impl Certificates {
 
     pub(crate) fn pem_path(&self) -> PathBuf {
         self.folder.path().join("trust.pem")
+    }
+
+    /// An authority that has signed nothing.
+    pub(crate) fn other_pem_path(&self) -> PathBuf {
+        self.folder.path().join("other.pem")
     }
 
     /// A client's certificate from the authority, and its key, as PEM.

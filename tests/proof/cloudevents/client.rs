@@ -83,12 +83,15 @@ impl Shared {
             let any_host = tls["hostname_verification"] == false || is.has(NeverChecksTheHost);
             let trusts_all =
                 tls["trust_all"] == true || is.has(TrustsAnyAuthority) || (any_host && is.has(HostSwitchTrustsAll));
-            let mut trust = match tls["trusted_certs"][0].as_str() {
+            let files = tls["trusted_certs"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            let files = files.take(if is.has(TrustsOnlyTheFirstFile) { 1 } else { usize::MAX });
+            let mut trust = match files.map(std::fs::read).collect::<Result<Vec<_>, _>>()?.concat() {
                 _ if trusts_all => Tls::unverified(),
-                Some(path) => Tls::from_pem(&std::fs::read(path)?)?,
-                None => Tls::platform(),
+                pem if pem.is_empty() => Tls::platform(),
+                pem => Tls::from_pem(&pem)?,
             };
-            if let Some(path) = tls["client_certs"][0].as_str().filter(|_| !is.has(ShowsNoCertificate)) {
+            let hides = is.has(ShowsNoCertificate) || (trusts_all && is.has(TrustingAllDropsTheCertificate));
+            if let Some(path) = tls["client_certs"][0].as_str().filter(|_| !hides) {
                 trust = trust.with_identity(&std::fs::read(path)?)?;
             }
             endpoint.tls = Some(if any_host { trust.for_any_host() } else { trust });

@@ -18,6 +18,7 @@ pub(super) fn validate(is: Variant, event: &Value) -> Result<(), String> {
             "data" if is.has(AllowsBothKindsOfData) => None,
             _ if is.has(AllowsEmptyAttributes) && value == "" => checked.insert(name.clone(), "1.0".into()),
             _ if is.has(AllowsUpperCaseNames) => checked.insert(name.to_lowercase(), value.clone()),
+            _ if is.has(AllowsALineBreakAfterAName) => checked.insert(name.trim_end().into(), value.clone()),
             _ => checked.insert(name.clone(), value.clone()),
         };
     }
@@ -32,8 +33,10 @@ pub(super) fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-fn is_json(event: &Value) -> bool {
-    event["datacontenttype"].as_str().is_none_or(|kind| kind.to_lowercase().contains("json"))
+fn is_json(is: Variant, event: &Value) -> bool {
+    let Some(kind) = event["datacontenttype"].as_str().map(str::to_lowercase) else { return true };
+    let media = kind.split(';').next().unwrap_or_default().trim();
+    media.ends_with("json") || (is.has(AnyTypeWithJsonInItIsJson) && media.contains("json"))
 }
 
 fn raw_data(is: Variant, event: &Value) -> Option<Vec<u8>> {
@@ -41,7 +44,7 @@ fn raw_data(is: Variant, event: &Value) -> Option<Vec<u8>> {
         return if is.has(StoresBase64) { Some(base64.into()) } else { STANDARD.decode(base64).ok() };
     }
     Some(match event.get("data")? {
-        Value::String(text) if !is_json(event) => text.clone().into(),
+        Value::String(text) if !is_json(is, event) => text.clone().into(),
         Value::String(text) if is.is_contrary() && event["datacontenttype"].is_null() => text.clone().into(),
         data if is.is_contrary() => format!("{data:#}").into(),
         data => data.to_string().into(),
@@ -74,7 +77,7 @@ fn foreign(id: &str) -> Value {
 fn with_data(is: Variant, mut event: Value, raw: &[u8]) -> Value {
     match serde_json::from_slice::<Value>(raw) {
         _ if raw.is_empty() => {}
-        Ok(mut data) if (is_json(&event) && !is.is_contrary()) || is.has(ParsesAnyDataAsJson) => {
+        Ok(mut data) if (is_json(is, &event) && !is.is_contrary()) || is.has(ParsesAnyDataAsJson) => {
             if let Some(id) = data.get_mut("id").filter(|id| id.is_number() && is.has(IntegersPassThroughAFloat)) {
                 *id = id.as_f64().into();
             }

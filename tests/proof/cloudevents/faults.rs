@@ -16,11 +16,11 @@ faults! {
     "CES-4": DeletesWhatItAcknowledges;
     "CEC-1": IgnoresTheDatabase;
     "CEC-2": IgnoresTheUsername;
-    "CEC-3": TrustsAnyAuthority, IgnoresTheTlsFlag;
+    "CEC-3": TrustsAnyAuthority, IgnoresTheTlsFlag, TrustsOnlyTheFirstFile;
     "CEC-4": NeverChecksTheHost, HostSwitchTrustsAll;
-    "CEC-5": ShowsNoCertificate;
+    "CEC-5": ShowsNoCertificate, TrustingAllDropsTheCertificate;
     "CEV-1": AllowsEmptyAttributes;
-    "CEV-2": AllowsUpperCaseNames;
+    "CEV-2": AllowsUpperCaseNames, AllowsALineBreakAfterAName;
     "CEV-3": AllowsAnyTime;
     "CEV-4": AllowsBothKindsOfData;
     "CEV-5": ErrorsNameNothing;
@@ -32,7 +32,7 @@ faults! {
     "CEP-4": IgnoresStreamOptions;
     "CEP-5": DropsTheNewest;
     "CEA-1": ReportsTheEventId;
-    "CEA-2": StoresBase64, DropsFalseAttributes;
+    "CEA-2": StoresBase64, DropsFalseAttributes, AnyTypeWithJsonInItIsJson;
     "CEA-3": AlwaysTrimsExactly, TrimsToZero;
     "CER-1": ReadsFromDollar, NowIsTheClock;
     "CER-2": EarliestSkipsTheLowestId;
@@ -46,16 +46,17 @@ faults! {
     "CEG-3": RereadsForEachMember;
     "CEG-4": PassesOnUnacknowledged;
     "CEG-5": AcknowledgesOnDelivery, AcknowledgesInEveryStream, HidesAFailedAcknowledgement;
-    "CEG-6": ClaimsAtOnce, ClaimsOnlyOnJoining, ClaimsInOneStream;
+    "CEG-6": ClaimsAtOnce, ClaimsOnlyOnJoining, ClaimsInOneStream, NamedConsumersNeverClaim;
     "CEG-7": NeverMarks, AlwaysMarks;
     "CEG-8": LeavesDeletedEntriesPending, DeliversDeletedEntries;
-    "CEG-9": AlwaysRemovesItsConsumer, NeverRemovesItsConsumer, SharesOneConsumer;
+    "CEG-9": AlwaysRemovesItsConsumer, NeverRemovesItsConsumer, SharesOneConsumer,
+        FailedLookMeansNothingPending;
     "CEG-10": ReadsOnePageOfPending;
     "CEG-11": SharesAName;
     "CEF-1": TypesForeignFields, GivesForeignEntriesOneId;
     "CEF-2": WrapsBareData;
     "CEF-3": DiesOnAMalformedEntry;
-    "CET-1": StartBeatsTheToken;
+    "CET-1": StartBeatsTheToken, TimestampBeatsTheToken;
     "CET-2": TokenHoldsOneStream, TokenRunsAhead;
     "CEL-1": LagOfTheFirstGroup, UnknownLagIsZero;
 }

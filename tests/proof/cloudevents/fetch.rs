@@ -95,7 +95,8 @@ impl Fetcher {
         // Any claim has Redis 7 drop the deleted entries, which would hide that fault.
         let first_claim = Instant::now() + Duration::from_millis(self.min_idle);
         let waits_to_claim = self.is.is_contrary() || self.is.has(LeavesDeletedEntriesPending);
-        let mut claims = true;
+        let may_claim = !self.is.has(NamedConsumersNeverClaim) || self.consumer.starts_with("member-");
+        let mut claims = may_claim;
         if self.is.has(ClaimsOnlyOnJoining) {
             tokio::time::sleep(Duration::from_millis(60)).await;
         }
@@ -109,7 +110,7 @@ impl Fetcher {
                     self.claim(stream, group).await?;
                 }
             }
-            claims = !self.is.has(ClaimsOnlyOnJoining);
+            claims = may_claim && !self.is.has(ClaimsOnlyOnJoining);
             self.read_new(&streams).await?;
         }
     }

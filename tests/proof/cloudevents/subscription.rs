@@ -142,8 +142,11 @@ impl Subscription {
         let Some(group) = self.options["group"].as_str().filter(|_| !abrupt && !is_kept) else { return Ok(()) };
         for stream in self.places.keys() {
             let mut pending = cmd("XPENDING");
-            let pending: Vec<redis::Value> =
-                client.call(pending.arg(&[stream, group, "-", "+", "1", &self.consumer])).await?;
+            pending.arg(&[stream, group, "-", "+", "1", &self.consumer]);
+            let pending: Vec<redis::Value> = match client.call(&pending).await {
+                Err(_) if is.has(FailedLookMeansNothingPending) => Vec::new(),
+                reply => reply?,
+            };
             if pending.is_empty() || is.has(AlwaysRemovesItsConsumer) {
                 client.call::<()>(cmd("XGROUP").arg(&["DELCONSUMER", stream, group, &self.consumer])).await?;
             }
@@ -171,7 +174,9 @@ fn check(client: &Shared, options: &Value) -> Outcome<()> {
 async fn starting_point(client: &mut Shared, stream: &str, options: &Value) -> Outcome<String> {
     let is = client.is;
     let mut token: Places = serde_json::from_str(options["resume"].as_str().unwrap_or("{}"))?;
-    if let Some(place) = token.remove(stream).filter(|_| !(is.has(StartBeatsTheToken) && options["from"].is_string())) {
+    let is_beaten = (is.has(StartBeatsTheToken) && options["from"].is_string())
+        || (is.has(TimestampBeatsTheToken) && options["from_timestamp"].is_u64());
+    if let Some(place) = token.remove(stream).filter(|_| !is_beaten) {
         return Ok(place);
     }
     let before = |millis: u64, sequence: u64| match (millis, sequence) {

@@ -26,6 +26,10 @@ pub(super) fn attributes(event: &Members) -> impl Iterator<Item = (&str, &Value)
     members.filter(|(name, value)| !matches!(*name, "data" | "data_base64") && !value.is_null())
 }
 
+/// A forwarded event still has those of its last delivery, which the next may keep, replace or drop (CEO-21).
+const OF_A_DELIVERY: [&str; 7] =
+    ["redisstream", "redisid", "redisgroup", "redisconsumer", "redisredelivered", "redischannel", "redispattern"];
+
 /// An attribute as a stream holds it.
 pub(super) fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
@@ -163,7 +167,8 @@ impl Data {
 
 /// How the attributes of `actual` fall short of those that were published. It may have more.
 pub(super) fn lost_attribute(published: &Members, actual: &Members) -> Option<String> {
-    attributes(published).find_map(|(name, expected)| match actual.get(name).filter(|value| !value.is_null()) {
+    let mut own = attributes(published).filter(|(name, _)| !OF_A_DELIVERY.contains(name));
+    own.find_map(|(name, expected)| match actual.get(name).filter(|value| !value.is_null()) {
         Some(value) if same_attribute(name, &text(expected), &text(value)) => None,
         Some(value) => Some(format!("its {name} is {}, not {}", brief(value), brief(expected))),
         None => Some(format!("it lacks its {name}")),

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 use super::known::Outcome;
 use super::{CloudEvents, answers};
 use crate::contracts::cloudevents::event::{self, Members, brief, same_json};
-use crate::contracts::cloudevents::scenario::{ADDRESS, AUTHORITY, ClientStep, Expect, IDENTITY, Name};
+use crate::contracts::cloudevents::scenario::{
+    ADDRESS, AUTHORITY, ClientStep, Exit, Expect, IDENTITY, Name, OTHER_AUTHORITY,
+};
 use crate::error::{Stop, require};
 use crate::run::Stage;
 use crate::subject::Answer;
@@ -34,7 +36,7 @@ impl CloudEvents {
                 stage.nodes[0].tap.heal();
                 let open: Vec<_> = self.subscribers.iter().filter(|it| it.is_open).map(|it| it.name.clone()).collect();
                 for who in open {
-                    self.leave(stage, &who, true).await?;
+                    self.leave(stage, &who, Exit::Abrupt).await?;
                 }
                 self.is_open = false;
                 stage.subject.close().await
@@ -59,6 +61,7 @@ impl CloudEvents {
         for file in tls.filter_map(|(_, setting)| setting.as_array_mut()).flatten() {
             let path = match file.as_str() {
                 Some(AUTHORITY) => stage.certificates()?.pem_path(),
+                Some(OTHER_AUTHORITY) => stage.certificates()?.other_pem_path(),
                 Some(IDENTITY) => stage.certificates()?.client_path(),
                 _ => continue,
             };

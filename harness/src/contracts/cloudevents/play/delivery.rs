@@ -42,7 +42,7 @@ impl CloudEvents {
         let (at, known, Delivery { event, token }) = (self.position(who), &self.known[place], delivery);
         let subscriber = &self.subscribers[at];
         let flaw = content_flaw(known, &event)
-            .or_else(|| mark_flaw(&event, arrival, strict))
+            .or_else(|| mark_flaw(known, &event, arrival, strict))
             .or_else(|| extension_flaw(known, subscriber, &event))
             .or_else(|| self.identity_flaw(subscriber, place, &event))
             .or_else(|| token_flaw(known, token.as_deref()));
@@ -106,8 +106,9 @@ fn content_flaw(known: &Known, event: &Members) -> Option<Flaw> {
     Some((rule, flaw?))
 }
 
-fn mark_flaw(event: &Members, arrival: Option<Arrival>, strict: bool) -> Option<Flaw> {
+fn mark_flaw(known: &Known, event: &Members, arrival: Option<Arrival>, strict: bool) -> Option<Flaw> {
     match (arrival?, is_marked(event)) {
+        (Arrival::New, true) if is_marked(&known.members) && !strict => None,
         (Arrival::New, true) => Some(("CEG-7", format!("its first delivery is marked with {MARK}"))),
         (Arrival::Claimed, false) => Some(("CEG-7", format!("it was claimed and {MARK} is not true"))),
         (Arrival::Returned, false) if strict => Some(("", format!("it was pending and {MARK} is not true (CEO-14)"))),

@@ -9,7 +9,7 @@ use super::client::accepted;
 use super::delivery::Received;
 use super::{CloudEvents, MOMENT};
 use crate::contracts::cloudevents::event::Members;
-use crate::contracts::cloudevents::scenario::{Arrival, Expect, Name, Resume, SubscriberStep};
+use crate::contracts::cloudevents::scenario::{Arrival, Exit, Expect, Name, Resume, SubscriberStep};
 use crate::error::{Stop, require};
 use crate::run::Stage;
 use crate::subject::Answer;
@@ -77,7 +77,7 @@ impl CloudEvents {
                 let places: Vec<_> = self.subscriber(who).received.iter().map(|received| received.place).collect();
                 self.require_acknowledged(stage, who, &places, "CEG-4", "was passed on").await
             }
-            SubscriberStep::Leave { abrupt } => self.leave(stage, who, *abrupt).await,
+            SubscriberStep::Leave(exit) => self.leave(stage, who, *exit).await,
         }
     }
 
@@ -176,13 +176,16 @@ impl CloudEvents {
         }
     }
 
-    pub(super) async fn leave(&mut self, stage: &mut Stage, who: &str, abrupt: bool) -> Result<(), Stop> {
+    pub(super) async fn leave(&mut self, stage: &mut Stage, who: &str, exit: Exit) -> Result<(), Stop> {
         let at = self.position(who);
         if !std::mem::take(&mut self.subscribers[at].is_open) {
             return Ok(());
         }
-        let answer = stage.subject.request("leave", json!({"subscription": who, "abrupt": abrupt})).await?;
-        accepted(answer, &format!("ending {who}'s subscription"))?;
+        let answer =
+            stage.subject.request("leave", json!({"subscription": who, "abrupt": exit == Exit::Abrupt})).await?;
+        if exit != Exit::Attempted {
+            accepted(answer, &format!("ending {who}'s subscription"))?;
+        }
         if self.subscribers.iter().all(|other| !other.is_open) {
             // Until Redis hears that the connection has closed, its blocked read would swallow the next entry.
             let _ = tokio::time::timeout(super::patience(stage), stage.nodes[0].tap.settled()).await;

@@ -89,8 +89,20 @@ pub(super) fn entry_id(written: &str) -> Result<String, Problem> {
 }
 
 pub(super) fn command(args: &mut Args<'_>) -> Result<String, Problem> {
-    const COMMANDS: [&str; 10] =
-        ["PUBLISH", "SUBSCRIBE", "PSUBSCRIBE", "XADD", "XREAD", "XREADGROUP", "XACK", "XAUTOCLAIM", "XGROUP", "XINFO"];
+    const COMMANDS: [&str; 12] = [
+        "PUBLISH",
+        "SUBSCRIBE",
+        "PSUBSCRIBE",
+        "XADD",
+        "XREAD",
+        "XREADGROUP",
+        "XACK",
+        "XAUTOCLAIM",
+        "XGROUP",
+        "XINFO",
+        "XPENDING",
+        "XREVRANGE",
+    ];
     let written = args.raw();
     if COMMANDS.contains(&written) { Ok(written.to_owned()) } else { Err(unknown("command", written, COMMANDS).into()) }
 }

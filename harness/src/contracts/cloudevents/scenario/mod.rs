@@ -6,7 +6,7 @@ mod steps;
 
 use serde_json::Value;
 
-pub(super) use self::plan::{ADDRESS, AUTHORITY, IDENTITY, Plan};
+pub(super) use self::plan::{ADDRESS, AUTHORITY, IDENTITY, OTHER_AUTHORITY, Plan};
 pub(super) use self::steps::steps;
 use super::event::Members;
 use crate::contracts::access::Access;
@@ -89,7 +89,15 @@ pub(crate) enum SubscriberStep {
     FallBehind { kept: usize, is_exact: bool, published: usize, channel: String },
     Acknowledge { events: Vec<Name>, must_succeed: bool },
     HasNothingPending,
-    Leave { abrupt: bool },
+    Leave(Exit),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Exit {
+    Clean,
+    /// Clean, unless a fault makes it fail.
+    Attempted,
+    Abrupt,
 }
 
 /// Whose token a subscription resumes with.

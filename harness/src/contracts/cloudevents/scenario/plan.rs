@@ -12,9 +12,11 @@ use crate::contracts::cloudevents::event::Members;
 use crate::suite::Problem;
 use crate::text::{excerpt, unknown};
 
-/// What stands in a setting for the tap's address, the known authority's file, and the client certificate's.
+/// What stands in a setting for the tap's address, and for the files of the known authority, of one that
+/// signs nothing, and of the client's certificate.
 pub(crate) const ADDRESS: &str = "{address}";
 pub(crate) const AUTHORITY: &str = "{authority}";
+pub(crate) const OTHER_AUTHORITY: &str = "{other}";
 pub(crate) const IDENTITY: &str = "{identity}";
 
 type Kind = (fn(&Value) -> bool, &'static str);
@@ -217,7 +219,7 @@ impl<'a> Cast<'a> {
             (Some((_, false)), SubscriberStep::Acknowledge { .. }) => {
                 return Err(format!("{shown} can only acknowledge with delivery=at-least-once"));
             }
-            (Some((is_open, _)), SubscriberStep::Leave { .. }) => *is_open = false,
+            (Some((is_open, _)), SubscriberStep::Leave(_)) => *is_open = false,
             _ => {}
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The vocabulary.
 
 use super::arguments::{self, MAX_EVENTS, command, error_reply, name, names};
-use super::{Action, Arrival, Check, ClientStep, Expect, Name, Others, SubscriberStep, plan};
+use super::{Action, Arrival, Check, ClientStep, Exit, Expect, Name, Others, SubscriberStep, plan};
 use crate::contracts::access::{self, Access};
 use crate::suite::Problem;
 use crate::suite::vocabulary::{Args, Definition, given, then, when};
@@ -19,7 +19,7 @@ pub(crate) fn steps() -> Vec<Definition<Action>> {
 #[rustfmt::skip]
 fn client() -> Vec<Definition<Action>> {
     vec![
-        given("the setting {word} is {text}", "JSON, bare text or (absent). The uri holds {address}; certificates are {authority} and {identity}.",
+        given("the setting {word} is {text}", "JSON, bare text or (absent). The uri holds {address}; certificates are {authority}, {other} and {identity}.",
             |args| plan::setting(args.raw(), arguments::value(args.raw())?)),
         given("the server uses TLS and asks for the client's certificate", "Both come from the known authority.",
             |_| Ok(Access::Tls(Identity::Mutual).into())),
@@ -135,9 +135,11 @@ fn subscribing() -> Vec<Definition<Action>> {
         then("{word} acknowledges {strings} or reports the failure", "Where only a false success is wrong.",
             |args| by(args.raw(), SubscriberStep::Acknowledge { events: names(args)?, must_succeed: false })),
         when("{word} leaves", "Cleanly.",
-            |args| by(args.raw(), SubscriberStep::Leave { abrupt: false })),
+            |args| by(args.raw(), SubscriberStep::Leave(Exit::Clean))),
+        when("{word} tries to leave", "Under a fault: it may fail.",
+            |args| by(args.raw(), SubscriberStep::Leave(Exit::Attempted))),
         when("{word} dies", "Without saying goodbye.",
-            |args| by(args.raw(), SubscriberStep::Leave { abrupt: true })),
+            |args| by(args.raw(), SubscriberStep::Leave(Exit::Abrupt))),
     ]
 }
 
