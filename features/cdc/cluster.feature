@@ -214,3 +214,11 @@ Feature: Redis Cluster
     And the source inserts 5 rows
     Then the write goes out in batches of 3, 2
     And the stream "a" holds the rows 1 to 6
+
+  @CONN-8 @strict
+  Scenario: A node that is down keeps no sink from connecting
+    Given a cluster of three nodes
+    And the entity "a" with the key "id"
+    When the node of "b" goes down
+    And the source inserts 1 row
+    Then the stream "a" holds the row 1

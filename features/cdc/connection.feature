@@ -165,6 +165,7 @@ Feature: Connecting
       | a word             | orders |
       | negative           | -1     |
       | a fraction         | 1.5    |
+      | a whole fraction   | "1.0"  |
       | digits and letters | 3rd    |
 
   @CONN-4

@@ -58,12 +58,27 @@ Feature: Delivery
     Given the setting payloadLayout is <case>
     And the entity "t" with the key "id"
     When the source inserts a text of 1100000 characters
-    Then the text arrives whole
+    Then that value arrives whole
 
     Examples:
       | case |
       | FLAT |
       | JSON |
+
+  @VAL-8 @DLV-1
+  Scenario Outline: Many bytes are encoded as one value
+    Given the settings
+      | payloadLayout  | <layout>   |
+      | binaryEncoding | <encoding> |
+    And the entity "t" with the key "id"
+    When the source inserts 200000 bytes
+    Then that value arrives whole
+
+    Examples:
+      | case         | layout | encoding |
+      | flat, hex    | FLAT   | HEX      |
+      | flat, base64 | FLAT   | BASE64   |
+      | json, base64 | JSON   | BASE64   |
 
   @DLV-2
   Scenario Outline: A write goes out in batches

@@ -43,6 +43,9 @@ Feature: Error replies
       | no permission   | 2   | NOPERM this user has no permissions to run the 'xadd' command | 1, maybe 3       |
       | a replica       | 2   | READONLY You can't write against a read only replica. | 1, maybe 3       |
       | loading         | 2   | LOADING Redis is loading the dataset in memory | 1, maybe 3       |
+      | a busy script   | 2   | BUSY Redis is busy running a script.           | 1, maybe 3       |
+      | no replicas     | 2   | NOREPLICAS Not enough good replicas to write.  | 1, maybe 3       |
+      | a lost master   | 2   | MASTERDOWN Link with MASTER is down            | 1, maybe 3       |
       | a full disk     | 2   | MISCONF Errors writing to the AOF file: No space left on device | 1, maybe 3       |
       | an unknown code | 2   | UNHEARDOF the connection to the disk hit a timeout | 1, maybe 3       |
       | a plain error   | 2   | ERR The stream has exhausted the last possible ID, unable to add more items | 1, maybe 3       |

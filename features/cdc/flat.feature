@@ -217,3 +217,15 @@ Feature: The flat layout
       | 3        | 4       | 5        | 6      |
     Then the last entry's fields are "_op", "_snapshot", "_entity", "_key", "_keys", "_ts_ms", "a", "id", "b", "c"
     And the streams match the golden file
+
+  @FLAT-1
+  Scenario: A later write has the same columns in another order
+    Given the entity "t" with the key "id"
+    When the source inserts
+      | id: INT | a: INT | b: INT |
+      | 1       | 2      | 3      |
+    And the source inserts
+      | b: INT | a: INT | id: INT |
+      | 4      | 5      | 6       |
+    Then the last entry's fields are "_op", "_snapshot", "_entity", "_key", "_keys", "_ts_ms", "b", "a", "id"
+    And the streams match the golden file

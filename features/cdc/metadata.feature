@@ -16,10 +16,12 @@ Feature: Metadata
       | flat, a scope        | FLAT   | Shop   | "Orders"    | Shop.Orders  |
       | flat, an empty scope | FLAT   | ""     | "orders"    | orders       |
       | flat, a blank scope  | FLAT   | " \t"  | "orders"    | orders       |
+      | flat, a repeat       | FLAT   | shop   | "shop.t"    | shop.shop.t  |
       | flat, odd names      | FLAT   | a.b:c  | "d \"é\"\\" | a.b:c.d "é"\ |
       | json, a scope        | JSON   | Shop   | "Orders"    | Shop.Orders  |
       | json, an empty scope | JSON   | ""     | "orders"    | orders       |
       | json, a blank scope  | JSON   | " \t"  | "orders"    | orders       |
+      | json, a repeat       | JSON   | t      | "t"         | t.t          |
       | json, odd names      | JSON   | a.b:c  | "d \"é\"\\" | a.b:c.d "é"\ |
 
   @META-1
@@ -59,11 +61,15 @@ Feature: Metadata
       | case           | layout | sent          | shown         |
       | flat           | FLAT   | 1700000000123 | 1700000000123 |
       | flat, one      | FLAT   | 1             | 1             |
+      | flat, in 1970  | FLAT   | 1700000000    | 1700000000    |
+      | flat, future   | FLAT   | 4102444800000 | 4102444800000 |
       | flat, zero     | FLAT   | 0             | (absent)      |
       | flat, negative | FLAT   | -1            | (absent)      |
       | flat, none     | FLAT   | (absent)      | (absent)      |
       | json           | JSON   | 1700000000123 | 1700000000123 |
       | json, one      | JSON   | 1             | 1             |
+      | json, in 1970  | JSON   | 1700000000    | 1700000000    |
+      | json, future   | JSON   | 4102444800000 | 4102444800000 |
       | json, zero     | JSON   | 0             | (absent)      |
       | json, negative | JSON   | -1            | (absent)      |
       | json, none     | JSON   | (absent)      | (absent)      |

@@ -52,6 +52,7 @@ Feature: Settings
       | layout, longer             | payloadLayout  | JSONL   | "FLAT", "JSON"              |
       | null mode                  | nullValueMode  | DROP    | "OMIT_AND_LIST", "SENTINEL" |
       | null mode, shorter         | nullValueMode  | OMIT    | "OMIT_AND_LIST", "SENTINEL" |
+      | null mode, with hyphens    | nullValueMode  | omit-and-list | "OMIT_AND_LIST", "SENTINEL" |
       | binary encoding            | binaryEncoding | BASE32  | "HEX", "BASE64"             |
       | trim strategy              | trimStrategy   | OLDEST  | "NONE", "MAXLEN", "MINID"   |
       | trim strategy, spelt apart | trimStrategy   | MAX_LEN | "NONE", "MAXLEN", "MINID"   |

@@ -23,6 +23,7 @@ Feature: The stream key
       | empty collection                | cdc       | (absent) | shop      | ""            | "cdc:shop"                |
       | blank collection                | cdc       | (absent) | (absent)  | "  "          | "cdc"                     |
       | only a scope                    | (absent)  | (absent) | shop      | ""            | "shop"                    |
+      | equal parts                     | t         | (absent) | t         | "t"           | "t:t:t"                   |
       | blank template                  | cdc       | " \t\n"  | shop      | "orders"      | "cdc:shop:orders"         |
       | colons are kept                 | "cdc:"    | (absent) | ":a"      | "b::c"        | "cdc:::a:b::c"            |
       | case, dots and spaces are kept  | CDC       | (absent) | My.Shop   | "Order Lines" | "CDC:My.Shop:Order Lines" |

@@ -152,6 +152,8 @@ Feature: Values in the JSON layout
       | a positive exponent        | BIG_DECIMAL | 7E+3      | "7000"                             |
       | a large exponent           | BIG_DECIMAL | -1.20E+30 | "-1200000000000000000000000000000" |
       | a negative exponent        | BIG_DECIMAL | 1E-15     | "0.000000000000001"                |
+      | an exponent of 125         | BIG_DECIMAL | 1E+125    | "100000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000" |
+      | an exponent of minus 130   | BIG_DECIMAL | 1E-130    | "0.0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000001" |
       | zero with a scale          | BIG_DECIMAL | 0E-15     | "0"                                |
       | zero with an exponent      | BIG_DECIMAL | 0E+3      | "0"                                |
       | negative zero              | BIG_DECIMAL | -0.00     | "0"                                |
@@ -291,6 +293,7 @@ Feature: Values in the JSON layout
       | bytes as numbers                  | ARRAY | [BYTE 1, BYTE -1]                    | [1,-1]                                           |
       | odd member names                  | MAP   | {"": 1, "a \"b\"\\\n": 2, a.b: 3, é: 4, A: 5, a: 6} | {"":1,"a \"b\"\\\n":2,"a.b":3,"é":4,"A":5,"a":6} |
       | members named like indices        | MAP   | {0: "a", 1: "b"}                     | {"0":"a","1":"b"}                                |
+      | members named like an object's    | MAP   | {"__proto__": 1, constructor: 2}     | {"__proto__":1,"constructor":2}                  |
       | members named like the protocol's | MAP   | {name: "n", type: "INT", value: "7"} | {"name":"n","type":"INT","value":"7"}            |
       | twelve levels deep                | MAP   | {a: [{b: [{c: [[[{d: [{e: [BYTE_ARRAY /w==, BIG_DECIMAL 7E+3, DOUBLE NaN, LONG 9007199254740993]}]}]]]}]}]} | {"a":[{"b":[{"c":[[[{"d":[{"e":["ff","7000","NaN",9007199254740993]}]}]]]}]}]} |
 

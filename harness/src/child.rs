@@ -103,7 +103,8 @@ struct Tail {
 
 impl Log {
     const KEPT_BYTES: usize = 16 << 10;
-    const SHOWN_LINES: usize = 20;
+    const FIRST_LINES: usize = 8;
+    const LAST_LINES: usize = 20;
     const FLOOD_BYTES: u64 = 1 << 20;
 
     fn lock(&self) -> MutexGuard<'_, Tail> {
@@ -134,12 +135,17 @@ impl Log {
         (total > Self::FLOOD_BYTES).then(|| format!("flooded its log with {} MiB; only the end is kept", total >> 20))
     }
 
-    /// The last lines, safe to print.
+    /// The last lines, safe to print. The first few come too, since many stack traces start with their cause.
     pub(crate) fn lines(&self) -> Vec<String> {
         let text = String::from_utf8_lossy(self.lock().kept.make_contiguous()).into_owned();
-        let last = text.lines().rev().take(Self::SHOWN_LINES).map(|line| excerpt(&line.replace('\t', "    "), 300));
-        let mut lines: Vec<_> = last.chain(self.flood().map(|flood| format!("(the process {flood})"))).collect();
-        lines.reverse();
+        let mut lines: Vec<_> = text.lines().map(|line| excerpt(&line.replace('\t', "    "), 300)).collect();
+        let flood = self.flood().map(|flood| format!("(the process {flood})"));
+        let left_out = Self::FIRST_LINES..lines.len().saturating_sub(Self::LAST_LINES);
+        if flood.is_some() {
+            lines.splice(..left_out.end, flood);
+        } else if left_out.len() > 1 {
+            lines.splice(left_out.clone(), [format!("({} lines left out)", left_out.len())]);
+        }
         lines
     }
 }

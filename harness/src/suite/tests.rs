@@ -40,6 +40,12 @@ fn load(files: &[(&str, &[u8])]) -> Result<Suite, String> {
 #[case("    When", "    And the setting trimMaxLen is ten\n    When", 4, "must be an integer")]
 #[case("    When", "    And the connection setting host is example.com\n    When", 4, "localhost or 127.0.0.1")]
 #[case("    When", "    And the connection is cut before XADD 2\n    When", 5, "would never strike")]
+#[case(
+    "    When",
+    "    And the reply to XADD 1 is held for 9 ms\n    And the reply to XADD 1 is held for 5 ms\n    When",
+    6,
+    "only one reply"
+)]
 #[case("v: STRING", "v: STRNG", 5, "the nearest is \"STRING\"")]
 #[case("v: STRING", "v", 5, "needs a type")]
 #[case("| a         |", "| a | b |", 6, "this row has 3 cells, but the first has 2")]

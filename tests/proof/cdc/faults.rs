@@ -186,7 +186,8 @@ faults! {
     "VAL-8": BytesPassThroughText in Flat | Json,
         BytesAreAlwaysHex in Row Flat | Row Json | Keys Flat | Keys Json | Before Flat | Before Json | InArray | InMap
             | Deep, BytesAreAlwaysBase64 in Row Json | Keys | Before | InArray | InMap, Base64IsUrlSafe,
-        Base64IsUnpadded, Base64HasLineBreaks in Flat | Json, HexIsUpperCase, HexBytesAreUnpadded, HexLosesLeadingZeros,
+        Base64IsUnpadded, Base64HasLineBreaks in Flat | Json, Base64IsPaddedInChunks in Flat | Json,
+        HexIsUpperCase, HexBytesAreUnpadded, HexLosesLeadingZeros,
         HexIsSignExtended;
     "VAL-9": LocalTimesAreShifted in LocalDate | LocalTime | LocalDateTime | Json | Keys | Before | InArray,
         TimesKeepOnlyMillis in Json | Keys | InMap,

@@ -33,6 +33,7 @@ fn an_adapter_that_does_not_start_cannot_be_judged(#[case] script: &str, #[case]
 #[case(r"printf '\033[2Jdebug\n'; sleep 60", &[r"\u{1b}[2Jdebug", "not a JSON answer"])]
 #[case("cat /dev/zero", &["more than 64 MiB"])]
 #[case("yes flood | head -c 5000000 >&2; exit 1", &["flooded its log"])]
+#[case("(echo the cause; seq 40) >&2; exit 1", &["the cause", "(13 lines left out)", "40"])]
 fn a_breach_is_no_refusal_and_the_adapter_is_restarted(#[case] breach: &str, #[case] words: &[&str]) {
     let folder = tempdir().unwrap();
     let script = format!("[ -e broke ] && exec \"$0\" reference; touch broke; {HELLO}; read line; {breach}");

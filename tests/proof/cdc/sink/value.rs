@@ -122,6 +122,7 @@ impl Speller<'_> {
             (true, Some(Base64HasLineBreaks)) => {
                 bytes.chunks(57).map(|line| STANDARD.encode(line)).collect::<Vec<_>>().join("\r\n")
             }
+            (true, Some(Base64IsPaddedInChunks)) => bytes.chunks(8192).map(|chunk| STANDARD.encode(chunk)).collect(),
             (true, _) => STANDARD.encode(bytes),
             (false, Some(HexIsUpperCase)) => hex.to_uppercase(),
             (false, Some(HexBytesAreUnpadded)) => bytes.iter().map(|byte| format!("{byte:x}")).collect(),

@@ -177,7 +177,8 @@ impl Context<'_> {
                 brief(found.as_deref().unwrap_or_default())
             ),
             (Some(wanted), Some(found), _) => {
-                format!("the {noun} {label} is {}, but should be {}", brief(found), brief(wanted))
+                let hint = look_alikes(found, wanted).unwrap_or_default();
+                format!("the {noun} {label} is {}, but should be {}{hint}", brief(found), brief(wanted))
             }
         };
         let is_structural = wanted.is_none() || found.is_none();
@@ -317,4 +318,22 @@ fn show_stored(value: &[u8], is_json: bool) -> String {
 pub(crate) fn show_fields(fields: &Fields) -> String {
     let fields: Vec<_> = fields.iter().map(|(name, value)| (golden::show_name(name), show(value))).collect();
     golden::aligned(&fields, golden::name_width(&fields)).map(|line| line + "\n").collect()
+}
+
+/// Beyond ASCII two texts can differ and look the same, so the first difference is spelt out.
+fn look_alikes(found: &str, wanted: &str) -> Option<String> {
+    let (found, wanted) = found.chars().zip(wanted.chars()).find(|(found, wanted)| found != wanted)?;
+    let is_plain = found.is_ascii() && wanted.is_ascii();
+    (!is_plain).then(|| format!(" (it has U+{:04X} for U+{:04X})", u32::from(found), u32::from(wanted)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::look_alikes;
+
+    #[test]
+    fn only_a_difference_beyond_ascii_is_spelt_out() {
+        assert_eq!(look_alikes("café", "cafe\u{301}").unwrap(), " (it has U+00E9 for U+0065)");
+        assert_eq!(look_alikes("é1", "é2"), None);
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use sinkcheck_reference::cdc::{Op, Value};
 
 use super::Cdc;
@@ -47,7 +49,7 @@ impl Cdc {
                 let name = [self.plan.setup.metadata_prefix(), name].concat();
                 last().and_then(|(context, entry)| context.check_field(&name, expected, &entry.fields))?;
             }
-            Check::WholeText => last().and_then(|(context, entry)| whole_text(&context, entry))?,
+            Check::WholeValue => last().and_then(|(context, entry)| whole_value(&context, entry))?,
             Check::Fields(names) => {
                 same_names("the last entry", "field", names, last()?.1.fields.iter().map(|(name, _)| name))?
             }
@@ -295,13 +297,17 @@ impl Cdc {
     }
 }
 
-fn whole_text(context: &Context<'_>, entry: &StoredEntry) -> Result<(), Stop> {
-    let sent = context.sent.row().iter().find(|column| column.name == "text").map(|column| &column.value);
-    let Some(Value::String(text)) = sent else { return Err(Stop::error("the last change has no STRING named text")) };
-    let expected = Expected::One(Reading::Text(text.as_bytes().into()));
+fn whole_value(context: &Context<'_>, entry: &StoredEntry) -> Result<(), Stop> {
+    let text = match context.sent.row().iter().find(|column| column.name == "v").map(|column| &column.value) {
+        Some(Value::String(text)) => text.clone(),
+        Some(Value::ByteArray(bytes)) if context.setup.is("binaryEncoding", "BASE64") => STANDARD.encode(bytes),
+        Some(Value::ByteArray(bytes)) => bytes.iter().map(|byte| format!("{byte:02x}")).collect(),
+        _ => return Err(Stop::error("the last change has no STRING or BYTE_ARRAY named v")),
+    };
+    let expected = Expected::One(Reading::Text(text.into()));
     match context.setup.is_json() {
-        true => context.check_member("after.text", &expected.into_json(true), &entry.fields),
-        false => context.check_field("text", &expected, &entry.fields),
+        true => context.check_member("after.v", &expected.into_json(true), &entry.fields),
+        false => context.check_field("v", &expected, &entry.fields),
     }
 }
 

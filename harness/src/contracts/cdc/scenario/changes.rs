@@ -20,13 +20,10 @@ impl Sent {
         Ok(Self { change: Change::deserialize(&json).map_err(|error| error.to_string())?, json })
     }
 
-    /// The insert of a row that has an `id`, and maybe a `text` of this length.
-    pub(super) fn numbered(id: usize, length: Option<usize>) -> Self {
-        // Characters of every width, so that a cut at any byte is likely to split one.
-        let text = length.map(|length| {
-            Column::new("text", Value::String("0123456789 é注😀".chars().cycle().take(length).collect()))
-        });
-        let change = Change::insert([Column::new("id", Value::Int(id as i32))].into_iter().chain(text).collect());
+    /// The insert of a row that has an `id`, and maybe a `v`.
+    pub(super) fn numbered(id: usize, value: Option<Value>) -> Self {
+        let id = Column::new("id", Value::Int(id as i32));
+        let change = Change::insert([id].into_iter().chain(value.map(|value| Column::new("v", value))).collect());
         Self { json: json!(change), change }
     }
 

@@ -10,7 +10,7 @@ mod steps;
 use std::time::Duration;
 
 use serde_json::{Map, Value};
-use sinkcheck_reference::cdc::Entity;
+use sinkcheck_reference::cdc::{self, Entity};
 
 pub(super) use changes::Sent;
 pub(super) use open_points::is_padded;
@@ -124,16 +124,16 @@ pub(crate) enum Source {
     Changes(Vec<Sent>),
     /// So many inserts, whose `id` goes on from the changes before them.
     Rows(usize),
-    /// One insert, whose column `text` has so many characters.
-    Text(usize),
+    /// One such insert, with a value that is too large for a table in its column `v`.
+    Large(cdc::Value),
 }
 
 pub(crate) enum Check {
     /// Of the last entry, by the field's own name.
     Field(String, Expected),
     Fields(Vec<String>),
-    /// The last entry's column `text` is as it was sent.
-    WholeText,
+    /// The last entry's column `v` is as it was sent.
+    WholeValue,
     /// Of the last entry in the JSON layout, by a dotted path, with JSON text.
     Member(String, Expected),
     /// One of the metadata names, in either layout, with flat text.

@@ -116,6 +116,8 @@ impl Plan {
             && self.setup.command_timeout() > Duration::from_secs(10)
         {
             Err("a stall lasts until the sink times out, so set commandTimeoutSeconds to 10 or less".into())
+        } else if write.faults.iter().filter(|fault| matches!(fault, WriteFault::Delay { .. })).count() > 1 {
+            Err("only one reply of a write can be held".into())
         } else if has(|fault| matches!(fault, WriteFault::SlotMove { .. })) && self.setup.cluster.is_none() {
             Err("a slot moves only in a cluster".into())
         } else if write.batches.is_empty() {
@@ -257,7 +259,7 @@ impl Reader {
         let changes = match source {
             Source::Changes(changes) => changes.clone(),
             Source::Rows(count) => (first_number..first_number + count).map(|id| Sent::numbered(id, None)).collect(),
-            Source::Text(length) => vec![Sent::numbered(first_number, Some(*length))],
+            Source::Large(value) => vec![Sent::numbered(first_number, Some(value.clone()))],
         };
         let setup = &self.plan.setup;
         let has_markers = setup.flag("emitMarkerEvents", true);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Map, Value, json};
-use sinkcheck_reference::cdc::Entity;
+use sinkcheck_reference::cdc::{self, Entity};
 
 use super::setup::{self, CONFIGURATION, CONNECTION, ENTITY, KEY_MAPPING, Members};
 use super::{
@@ -19,6 +19,7 @@ use crate::text::unknown;
 type Read = Result<Action, Problem>;
 
 const MAX_ROWS: usize = 100_000;
+const MAX_LENGTH: usize = 10_000_000;
 
 pub(crate) fn steps() -> Vec<Definition<Action>> {
     [input(), access::steps(), connection(), faults(), outcomes(), entries(), wire()].into_iter().flatten().collect()
@@ -57,8 +58,10 @@ fn input() -> Vec<Definition<Action>> {
             |args| send(args, &[])),
         when("the source inserts {int} row(s)", "One write of rows with an INT id, which is each change's number in the scenario.",
             |args| Ok(Action::Send(Source::Rows(args.int_in(0..=MAX_ROWS)?)))),
-        when("the source inserts a text of {int} characters", "One such row, with a STRING column named text.",
-            |args| Ok(Action::Send(Source::Text(args.int_in(0..=10_000_000)?)))),
+        when("the source inserts a text of {int} characters", "One such row, with a STRING named v, of characters of every width.",
+            |args| large(cdc::Value::String("0123456789 é注😀".chars().cycle().take(args.int_in(0..=MAX_LENGTH)?).collect()))),
+        when("the source inserts {int} bytes", "One such row, with a BYTE_ARRAY named v.",
+            |args| large(cdc::Value::ByteArray((0..251).cycle().take(args.int_in(0..=MAX_LENGTH)?).collect()))),
         when("the key {string} is removed", "By the harness, between writes.",
             |args| server(ServerStep::Remove(args.string()?))),
         when("{int} ms pass", "Lets the clock move.",
@@ -173,8 +176,8 @@ fn entries() -> Vec<Definition<Action>> {
         then("its member {string} is {text}", "The same.", member),
         then("the last entry's {word} is {text}", "In either layout: op, snapshot, entity, key, keys, ts_ms, source_ts_ms, transaction or before.", metadata),
         then("its {word} is {text}", "The same.", metadata),
-        then("the text arrives whole", "In the last entry, in either layout.",
-            |_| check(Check::WholeText)),
+        then("that value arrives whole", "Such a text or bytes, in the last entry, in either layout.",
+            |_| check(Check::WholeValue)),
         then("the only stream(s) is/are {strings}", "No other key was made.",
             |args| check(Check::Streams(args.strings()?))),
         then("nothing is appended", "To any stream.",
@@ -220,6 +223,10 @@ fn wire() -> Vec<Definition<Action>> {
 
 fn declare(declaration: Declaration) -> Read {
     Ok(Action::Declare(declaration))
+}
+
+fn large(value: cdc::Value) -> Read {
+    Ok(Action::Send(Source::Large(value)))
 }
 
 fn server(step: ServerStep) -> Read {
