@@ -218,3 +218,50 @@ Feature: Filters
     And "cat 1", "cat 2" arrive
     Then "b" holds "cat 1", "cat 2"
     And the lists match the golden file
+
+  @FILT-1 @FILT-5
+  Scenario: A client's header is not cut as the root's is
+    Given the file has
+      | filter       | ^in |
+      | filter_until | #   |
+      | filter_limit | 4   |
+    And the client "a" with
+      | filter | ok |
+    When the relay starts
+    And "in#ok", "in 345 ok", "in#no" arrive
+    Then "a" holds "in#ok", "in 345 ok"
+
+  @FILT-2 @FILT-3
+  Scenario: A match may be empty
+    Given the client "a" with
+      | filter         | ^    |
+      | filter_replace | new- |
+    When the relay starts
+    And "one" arrives
+    Then "a" holds "new-one"
+
+  @FILT-3
+  Scenario: The match is replaced, not the first text like it
+    Given the client "a" with
+      | filter         | [0-9]$ |
+      | filter_replace | x      |
+    When the relay starts
+    And "1 and 1" arrives
+    Then "a" holds "1 and x"
+
+  @FILT-3
+  Scenario: A group that took no part is empty
+    Given the client "a" with
+      | filter         | (re-)?(sent) |
+      | filter_replace | $2:$1        |
+    When the relay starts
+    And "re-sent", "sent" arrive
+    Then "a" holds "sent:re-", "sent:"
+
+  @FILT-2
+  Scenario: An anchor is for the header, not for each line
+    Given the client "a" with
+      | filter | ^paid |
+    When the relay starts
+    And "unpaid\npaid", "paid" arrive
+    Then "a" holds "paid"

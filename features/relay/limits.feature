@@ -182,3 +182,52 @@ Feature: Limits
     When the relay starts
     And 100 packages arrive
     Then "a" holds the last 6 to 13 packages
+
+  @LIM-2
+  Scenario: Each client has limits of its own
+    Given the client "small" with
+      | timelimit  | 1    |
+      | checklimit | 1000 |
+      | softlimit  | 1    |
+      | hardlimit  | 2    |
+    And the client "large" with
+      | timelimit  | 1    |
+      | checklimit | 1000 |
+      | softlimit  | 5    |
+      | hardlimit  | 10   |
+    And "small" already holds 3 packages
+    And "large" already holds 3 packages
+    When the relay starts
+    And the time limit passes
+    And "one" arrives
+    Then "large" holds "old-4", "old-5", "old-6", "one"
+    And "small" holds 3 packages
+
+  @LIM-4
+  Scenario: A block larger than a list at its hardlimit empties it
+    Given the client "a" with
+      | timelimit   | 1    |
+      | checklimit  | 1000 |
+      | softlimit   | 2    |
+      | hardlimit   | 4    |
+      | deleteblock | 10   |
+    And "a" already holds 4 packages
+    When the relay starts
+    And the time limit passes
+    And "new" arrives
+    Then "a" holds "new"
+
+  @LIM-2 @MOVE-6
+  Scenario: A package is dropped when every client is full
+    Given the client "a" with
+      | timelimit  | 1    |
+      | checklimit | 1000 |
+      | softlimit  | 2    |
+      | hardlimit  | 3    |
+    And "a" already holds 3 packages
+    When the relay starts
+    And the time limit passes
+    And "missed" arrives
+    And the relay has taken them
+    Then "source" holds nothing
+    And "a" holds 3 packages

@@ -166,3 +166,17 @@ Feature: Moving packages
       | case      |
       | replicant |
       | spreader  |
+
+  @MOVE-5
+  Scenario: A package is passed on until the last client has been tried
+    Given the file has
+      | mode | spreader |
+    And the client "a" with
+      | filter | ^a |
+    And the client "b" with
+      | filter | ^b |
+    And the client "c" with
+      | filter | ^c |
+    When the relay starts
+    And "c1", "c2" arrive
+    Then "c" holds "c1", "c2"

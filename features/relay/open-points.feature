@@ -52,3 +52,11 @@ Feature: The reference's choices
     When the relay gets SIGINT
     Then it exits with 0
     And "a" holds "now", "@1", "@2", "@2"
+
+  @RLO-10 @FILE-3
+  Scenario: A password is any text
+    Given the client "a"
+    And the server of "source" asks for the password "p@ss/w:rd #1?%41"
+    When the relay starts
+    And "one" arrives
+    Then "a" holds "one"

@@ -124,3 +124,32 @@ Feature: Ordering
     And "@3 keep c@1", "@4 drop", "@1 keep a@3", "@2 keep b@2" arrive
     Then "a" holds "a@3", "b@2", "c@1"
     And the lists match the golden file
+
+  @ORD-2
+  Scenario: Later arrivals do not prolong the wait
+    Given the file has
+      | ordering             | p(?P<ts>[0-9]+) |
+      | ordering_buffer_time | 2               |
+      | ordering_limit       | 50              |
+    When the relay starts
+    And 1 package arrives
+    And 1 second passes
+    And 1 package arrives
+    And 1 second passes
+    And 1 package arrives
+    And 1 second passes
+    And 1 package arrives
+    And 1 second passes
+    And 1 package arrives
+    And 1 second passes
+    And 1 package arrives
+    And 1 second passes
+    And 1 package arrives
+    And 1 second passes
+    And 1 package arrives
+    And 1 second passes
+    And 1 package arrives
+    And 1 second passes
+    And 1 package arrives
+    And 1 second passes
+    Then "a" gets its first package after 2 to 9 seconds

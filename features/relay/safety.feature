@@ -165,3 +165,34 @@ Feature: Safety
     And "@2é", "@1😀" arrive
     Then "a" holds "@1😀", "@2é"
     And the lists match the golden file
+
+  @SAFE-3
+  Scenario: A push that is refused for want of memory is not lost
+    Given the client "far"
+    And "far" is on a server of its own
+    When the relay starts
+    And the next push to "far" is answered with "OOM command not allowed when used memory > 'maxmemory'."
+    And 5 packages arrive
+    Then "far" holds every package, perhaps with repeats
+
+  @SAFE-3 @FILT-3
+  Scenario: A push that is tried again is not replaced again
+    Given the client "far" with
+      | filter         | a  |
+      | filter_replace | aa |
+    And "far" is on a server of its own
+    When the relay starts
+    And the next push to "far" is cut off
+    And "cat" arrives
+    Then "far" ends with "caat"
+
+  @SAFE-4 @ORD-2
+  Scenario: A package that is not UTF-8 is ordered like any other
+    Given the file has
+      | ordering             | @(?P<ts>[0-9]+) |
+      | ordering_buffer_time | 2               |
+      | ordering_limit       | 50              |
+    And the client "a"
+    When the relay starts
+    And "@2\xff", "@1" arrive
+    Then "a" holds "@1", "@2\xff"

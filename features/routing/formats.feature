@@ -134,3 +134,52 @@ Feature: Formats
     Examples:
       | case         | meta | pointer |
       | message-pack |      | /2/0/3  |
+
+  @FMT-6
+  Scenario: A long blob is one line of Base64
+    Given the settings
+      | type        | queue |
+      | destination | out   |
+    When the database notifies
+      | bins                                                                                                 |
+      | {"b": {"$blob": "+//++//++//++//++//++//++//++//++//++//++//++//++//++//++//++//++//++//++//++//+"}} |
+    Then message 1 has "+//++//++//++//++//++//++//++//++//++//++//++//++//++//++//++//++//++//++//++//+" at "/bins/0/value"
+
+  @FMT-6
+  Scenario: A blob is standard Base64 at any depth
+    Given the settings
+      | type        | queue |
+      | destination | out   |
+    When the database notifies
+      | bins                                       |
+      | {"deep": [{"b": [{"$blob": "+/8AQQ=="}]}]} |
+    Then message 1 has [{"b": ["+/8AQQ=="]}] at "/bins/0/value"
+
+  @FMT-5
+  Scenario Outline: MessagePack holds what outgrows its short forms
+    Given the settings
+      | type        | queue        |
+      | destination | out          |
+      | format      | message-pack |
+    When the database notifies
+      | bins           |
+      | {"v": <value>} |
+    Then message 1 has <value> at "/2/4/0/3"
+
+    Examples:
+      | case                 | value |
+      | an integer below -32 | [-32, -33, -128, -129] |
+      | a text of 32 bytes   | "xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx" |
+      | a list of 16         | [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] |
+      | a map of 16          | {"a": 0, "b": 1, "c": 2, "d": 3, "e": 4, "f": 5, "g": 6, "h": 7, "i": 8, "j": 9, "k": 10, "l": 11, "m": 12, "n": 13, "o": 14, "p": 15} |
+      | a blob of 256 bytes  | {"$blob": "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=="} |
+
+  @FMT-1 @NOTE-1
+  Scenario: A large generation keeps its value
+    Given the settings
+      | type        | queue |
+      | destination | out   |
+    When the database notifies
+      | gen   |
+      | 65535 |
+    Then message 1 has 65535 at "/gen"

@@ -79,3 +79,39 @@ Feature: Notifications
       | write | 1   | 1700000003000 |
     Then a consumer that keeps the newest version ends with the write of generation 1
     And the messages match the golden file
+
+  @NOTE-2 @FMT-1
+  Scenario: Chosen bins keep the notification's order
+    Given the settings
+      | type        | queue           |
+      | destination | out             |
+      | bins        | ["age", "name"] |
+    When the database notifies
+      | bins                       |
+      | {"name": "Ada", "age": 36} |
+    Then message 1 has "name" at "/bins/0/name"
+    And message 1 has "age" at "/bins/1/name"
+
+  @NOTE-2
+  Scenario: A bin is chosen by its whole name
+    Given the settings
+      | type        | queue        |
+      | destination | out          |
+      | bins        | ["username"] |
+    When the database notifies
+      | bins                                       |
+      | {"name": 1, "username": 2, "usernames": 3} |
+    Then message 1 has [{"name": "username", "type": "int", "value": 2}] at "/bins"
+
+  @NOTE-4
+  Scenario: A notification that comes again is forwarded again
+    Given the settings
+      | type        | queue |
+      | destination | out   |
+    When the database notifies
+      | record | gen | lut           |
+      | 1      | 3   | 1700000003000 |
+    And the database notifies
+      | record | gen | lut           |
+      | 1      | 3   | 1700000003000 |
+    Then the queue "out" has the records 1, 1

@@ -23,3 +23,20 @@ Feature: Settings
       | no default for a bin | default      | bin    | queue  |             | to  |         |           |
       | an unknown format    | format       | set    | queue  |             |     |         | xml       |
       | no metadata key      | metadata-key | set    | queue  |             |     |         | flat-json |
+
+  @SET-1 @SET-2
+  Scenario Outline: An empty required setting is refused by name
+    Given the settings
+      | mode         | bin       |
+      | type         | queue     |
+      | bin          | <bin>     |
+      | default      | <default> |
+      | format       | flat-json |
+      | metadata-key | <meta>    |
+    Then the router is refused, with the name "<case>"
+
+    Examples:
+      | case         | bin | default | meta  |
+      | bin          | ""  | others  | about |
+      | default      | to  | ""      | about |
+      | metadata-key | to  | others  | ""    |

@@ -31,6 +31,7 @@ fn the_plain_router_conforms() {
 #[case(NamesBlobsInHex, "ROUTE-4", "has the records")]
 #[case(RoutesByFloats, "ROUTE-5", "has the records")]
 #[case(AddsAField, "ROUTE-6", "not just `body`")]
+#[case(TrimsItsQueues, "ROUTE-6", "lets messages be discarded")]
 #[case(QueuesTopicsToo, "ROUTE-6", "differ from")]
 #[case(FailsWithNoRoute, "ROUTE-7", "`notify` failed")]
 #[case(GivesTimesInSeconds, "FMT-1", "differ")]

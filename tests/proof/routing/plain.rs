@@ -25,6 +25,7 @@ pub(super) enum Fault {
     NamesBlobsInHex,
     RoutesByFloats,
     AddsAField,
+    TrimsItsQueues,
     QueuesTopicsToo,
     FailsWithNoRoute,
     GivesTimesInSeconds,
@@ -130,7 +131,8 @@ impl Plain {
             "message-pack" => self.pack(&self.arrays(&note)),
             format => format!("{:#}\n", self.json(&note, format == "flat-json")).into_bytes(),
         };
-        let mut append = cmd("XADD").arg((&name, "*", "body", &body)).clone();
+        let trim = self.has(TrimsItsQueues).then_some(("MAXLEN", 1000));
+        let mut append = cmd("XADD").arg((&name, trim, "*", "body", &body)).clone();
         append.arg(self.has(AddsAField).then_some(("format", "json")));
         if self.settings["type"] != "topic" || self.has(QueuesTopicsToo) {
             self.send(&append).await?;

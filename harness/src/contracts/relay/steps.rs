@@ -129,7 +129,7 @@ fn events() -> Vec<Definition<Action>> {
         when("{strings} arrive(s)", "One push to the source's tail. \\xNN is any byte.", |args| {
             Ok(When(Event::Arrive(args.byte_strings()?)))
         }),
-        when("{int} packages arrive", "They are p1, p2 and so on, counted through the scenario.", |args| {
+        when("{int} package(s) arrive(s)", "They are p1, p2 and so on, counted through the scenario.", |args| {
             Ok(When(Event::ArriveNumbered(count(args)?)))
         }),
         when("a package of {int} bytes arrives", "It is letters.", |args| {

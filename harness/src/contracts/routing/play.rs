@@ -14,7 +14,7 @@ use super::steps::{Action, Destination, Extent, Plan};
 use crate::error::{Stop, require};
 use crate::run::Stage;
 use crate::subject::Answer;
-use crate::tap::Effect;
+use crate::tap::{Command, Effect};
 use crate::text::{count, excerpt, printable, quote, show};
 
 /// How long a held message gives a router to acknowledge it too soon.
@@ -94,6 +94,10 @@ impl Routing {
             return Err(notify_failed(why));
         }
         let sent = self.sent(stage).await?;
+        if let Some(command) = stage.commands().into_iter().find(discards_messages) {
+            let command = excerpt(&command.shown(), 300);
+            return Err(Stop::broke("ROUTE-6", format!("the router lets messages be discarded: {command}")));
+        }
         if self.pinned.as_ref().is_some_and(|pinned| *pinned != sent) {
             return Err(Stop::broke("ACK-1", "a message was sent after `notify` had been answered"));
         }
@@ -264,6 +268,13 @@ impl Routing {
         }
         Err(Stop::fail(format!("the messages differ from {}", golden.file)).with_diff(golden.body, actual))
     }
+}
+
+/// What these take away may be gone only later, or from a longer queue than any scenario's.
+fn discards_messages(command: &Command) -> bool {
+    let is_trim = |word: &[u8]| word.eq_ignore_ascii_case(b"MAXLEN") || word.eq_ignore_ascii_case(b"MINID");
+    ["XTRIM", "EXPIRE", "PEXPIRE", "EXPIREAT", "PEXPIREAT"].iter().any(|name| command.is(name))
+        || (command.is("XADD") && command.args.iter().skip(2).take(2).any(|word| is_trim(word)))
 }
 
 fn notify_failed(why: &str) -> Stop {
