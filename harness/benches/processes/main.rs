@@ -1,4 +1,4 @@
-//! Whole processes beside their rivals, as ratios from one run: `cargo bench --bench processes [NAME]...`.
+//! Whole processes beside their rivals, as ratios from one run: `cargo bench --bench processes -- [NAME]...`.
 
 mod audit;
 mod encode;
