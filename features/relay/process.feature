@@ -119,6 +119,7 @@ Feature: The process
     And the client "a" with
       | filter | @[123] |
     And the client "b"
+    And the file names a pid file
     When the relay starts
     And "@5", "@3", "@1", "@2", "@4" arrive
     And "now" arrives
@@ -136,6 +137,7 @@ Feature: The process
       | ordering_buffer_time | 3600            |
       | ordering_limit       | 50              |
     And the client "a"
+    And the file names a pid file
     When the relay starts
     And 600 packages arrive
     And the relay has taken them
