@@ -21,6 +21,8 @@ use crate::text::count;
 const CLOCK_SLACK_MS: u64 = 20;
 /// How long a slot that has started to move is answered with `ASK`.
 const LINGER: Duration = Duration::from_millis(500);
+/// How long the rest of a batch is awaited. A sink that has closed its connection may never send it.
+const IN_FLIGHT: Duration = Duration::from_secs(1);
 
 pub(super) async fn write(stage: &mut Stage, setup: &Setup, write: &Write) -> Result<Done, Stop> {
     let owner = cluster::owner(&mut stage.nodes, write.stream.as_bytes()).await?;
@@ -31,6 +33,9 @@ pub(super) async fn write(stage: &mut Stage, setup: &Setup, write: &Write) -> Re
     let window = started_ms.saturating_sub(CLOCK_SLACK_MS)..=now_ms() + 1;
     // On a busy machine a short timeout can strike unplanned, and the sink is right to retry.
     let timed_out = started.elapsed() >= setup.command_timeout();
+    if answer.is_err() {
+        await_rest_of_batch(&stage.nodes[owner], began, setup, write).await;
+    }
     stage.nodes[owner].tap.heal();
     stage.settle().await?;
 
@@ -55,6 +60,19 @@ pub(super) async fn write(stage: &mut Stage, setup: &Setup, write: &Write) -> Re
         (Err(why), _) => return Err(Stop::fail(format!("the write failed, but should succeed: {why}"))),
     }
     Ok(Done { began, window, succeeded: answer.is_ok(), may_repeat })
+}
+
+/// A sink may fail at the first error reply, while the rest of that batch is still on its way. If that arrived during a
+/// later step, it would be judged there.
+async fn await_rest_of_batch(node: &Node, began: u64, setup: &Setup, write: &Write) {
+    let batch = setup.batch_size(&write.entity).max(1);
+    let has_arrived = |commands: &[Command]| {
+        let count = pacing::xadds(commands, began).count();
+        count % batch == 0
+            || count >= write.entries
+            || pacing::xadds(commands, began).all(|xadd| xadd.error().is_none())
+    };
+    let _ = tokio::time::timeout(IN_FLIGHT, node.tap.until(has_arrived)).await;
 }
 
 async fn set_faults(stage: &Stage, owner: usize, write: &Write) -> Result<(), Stop> {
