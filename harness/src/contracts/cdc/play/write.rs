@@ -65,10 +65,10 @@ pub(super) async fn write(stage: &mut Stage, setup: &Setup, write: &Write) -> Re
 /// A sink may fail at the first error reply, while the rest of that batch is still on its way. If that arrived during a
 /// later step, it would be judged there.
 async fn await_rest_of_batch(node: &Node, began: u64, setup: &Setup, write: &Write) {
-    let batch = setup.batch_size(&write.entity).max(1);
+    let batch = setup.batch_size(&write.entity);
     let has_arrived = |commands: &[Command]| {
         let count = pacing::xadds(commands, began).count();
-        count % batch == 0
+        count.is_multiple_of(batch)
             || count >= write.entries
             || pacing::xadds(commands, began).all(|xadd| xadd.error().is_none())
     };
