@@ -141,8 +141,8 @@ impl Settings {
             _ => Layout::Flat { prefix: read.text("metadataFieldPrefix", "_")?, nulls },
         };
         let keep = match read.choice("trimStrategy", &["NONE", "MAXLEN", "MINID"])? {
-            "MAXLEN" => Some(Keep::Entries(read.positive("trimMaxLen", 0)?)),
-            "MINID" => Some(Keep::Seconds(read.positive("trimMinIdRetentionSeconds", 0)?)),
+            "MAXLEN" => Some(Keep::Entries(read.trim_number("trimMaxLen", "MAXLEN")?)),
+            "MINID" => Some(Keep::Seconds(read.trim_number("trimMinIdRetentionSeconds", "MINID")?)),
             _ => None,
         };
         let approximate = read.flag("trimApproximate", true)?;
@@ -316,6 +316,11 @@ impl<'a> JsonSettings<'a> {
 
     fn positive(&self, name: &'static str, default: i64) -> Result<u64, SettingsError> {
         positive(name, self.get(name, "a 64-bit integer", Json::as_i64)?.unwrap_or(default))
+    }
+
+    fn trim_number(&self, name: &'static str, strategy: &str) -> Result<u64, SettingsError> {
+        let missing = || invalid(name, format!("is missing: trimStrategy {strategy} needs a number above zero"));
+        positive(name, self.get(name, "a 64-bit integer", Json::as_i64)?.ok_or_else(missing)?)
     }
 
     /// The first of `names` is the default.

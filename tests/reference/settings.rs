@@ -42,7 +42,7 @@ fn a_method_sets_what_its_json_member_sets(#[case] built: Built, #[case] configu
 #[rstest]
 #[case("jsonFieldName", json_layout(" "), json!({"jsonFieldName": " "}))]
 #[case("nullSentinel", flat("_", ""), json!({"nullValueMode": "SENTINEL", "nullSentinel": ""}))]
-#[case("trimMaxLen", trimmed(Keep::Entries(0), true), json!({"trimStrategy": "MAXLEN"}))]
+#[case("trimMaxLen", trimmed(Keep::Entries(0), true), json!({"trimStrategy": "MAXLEN", "trimMaxLen": 0}))]
 #[case("trimMaxLen", trimmed(Keep::Entries(1 << 63), true), json!({"trimStrategy": "MAXLEN", "trimMaxLen": 1_u64 << 63}))]
 #[case("trimMinIdRetentionSeconds", trimmed(Keep::Seconds(0), true), json!({"trimStrategy": "MINID"}))]
 #[case("pipelineBatchSize", Settings::default().with_batch_size(0), json!({"pipelineBatchSize": 0}))]

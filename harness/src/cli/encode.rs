@@ -32,7 +32,7 @@ pub(super) struct Args {
     /// Leave out the first N changes, to resume a run that ended early
     #[arg(long, value_name = "N", default_value_t = 0)]
     skip: u64,
-    /// The changes, as JSON Lines, one array or pretty-printed documents [default: standard input]
+    /// The changes: sinkcheck's, Debezium's or wal2json's JSON, or a dump of a Kafka topic [default: standard input]
     file: Option<PathBuf>,
 }
 
@@ -127,6 +127,7 @@ fn print_notes(notes: &Notes, changes: u64) {
     if !skipped.is_empty() {
         note(&format!("skipped {}", skipped.join(", ")));
     }
+    notes.caveats().for_each(|caveat| note(&caveat));
     for argument in notes.unused_keys.iter().filter(|_| changes > 0) {
         note(&format!("note: --key {} was not used: it matches no change that lacks key columns", show_word(argument)));
     }

@@ -94,8 +94,9 @@ fn two_digits(tens: u8, units: u8) -> Option<i8> {
 }
 
 fn date(text: &str) -> Option<Date> {
+    let (sign, text) = text.strip_prefix('-').map_or((1, text), |text| (-1, text));
     let &[y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1] = text.as_bytes() else { return None };
-    Date::new(digits(&[y0, y1, y2, y3])? as i16, two_digits(m0, m1)?, two_digits(d0, d1)?).ok()
+    Date::new(sign * digits(&[y0, y1, y2, y3])? as i16, two_digits(m0, m1)?, two_digits(d0, d1)?).ok()
 }
 
 fn time(text: &str) -> Option<Time> {
@@ -112,7 +113,7 @@ fn time(text: &str) -> Option<Time> {
 }
 
 fn date_time(text: &str) -> Option<DateTime> {
-    let (day, clock) = text.split_at_checked(10)?;
+    let (day, clock) = text.split_at_checked(10 + usize::from(text.starts_with('-')))?;
     Some(date(day)?.to_datetime(time(clock.strip_prefix('T')?)?))
 }
 

@@ -53,7 +53,8 @@ fn a_text_that_is_no_value_of_its_type_is_refused(#[case] kind: ColumnType, #[ca
 #[case(json!({"payloadLayout": " JSON"}), "payloadLayout must be one of FLAT, JSON, not \" JSON\"")]
 #[case(json!({"jsonFieldName": "\t"}), "jsonFieldName must not be blank")]
 #[case(json!({"nullValueMode": "sentinel", "nullSentinel": ""}), "nullSentinel must not be empty when nullValueMode is SENTINEL")]
-#[case(json!({"trimStrategy": "MAXLEN"}), "trimMaxLen must be above zero, not 0")]
+#[case(json!({"trimStrategy": "MAXLEN"}), "trimMaxLen is missing: trimStrategy MAXLEN needs a number above zero")]
+#[case(json!({"trimStrategy": "MAXLEN", "trimMaxLen": 0}), "trimMaxLen must be above zero, not 0")]
 #[case(json!({"pipelineBatchSize": 1.5}), "pipelineBatchSize must be a 64-bit integer, not 1.5")]
 #[case(json!({"includeBeforeImage": "yes"}), "includeBeforeImage must be true or false, not \"yes\"")]
 fn a_bad_setting_is_named(#[case] configuration: Json, #[case] message: &str) {

@@ -7,20 +7,17 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use bigdecimal::BigDecimal;
 use bigdecimal::num_bigint::BigInt;
-use jiff::SignedDuration;
-use jiff::civil::{DateTime, Time, date};
 use sinkcheck_reference::cdc::{Column, ColumnType, Value};
 use sinkcheck_reference::json::{Json, Kind};
 
 use super::members::Problem;
 use super::native::{columns_of, inferred};
+use super::times::{self, DAY, MICRO, MILLI};
 
 type Schema<'t, 'a> = Option<Json<'t, 'a>>;
 
-const MILLI: i128 = 1_000_000;
-const DAY: i128 = 86_400_000 * MILLI;
-/// What the PostgreSQL connector sends for a timestamp of `infinity` and `-infinity`.
-const INFINITIES: [(&str, &str); 2] = [("9223372036825200000", "infinity"), ("-9223372036832400000", "-infinity")];
+/// What Debezium sends by default for a large column that did not change.
+pub(super) const PLACEHOLDER: &str = "__debezium_unavailable_value";
 
 /// The schemas of a struct's fields, by name.
 pub(super) fn fields<'t, 'a>(schema: Schema<'t, 'a>) -> HashMap<Cow<'a, str>, Json<'t, 'a>> {
@@ -34,7 +31,8 @@ pub(super) fn columns(object: Json<'_, '_>, schema: Schema<'_, '_>) -> Result<Ve
 }
 
 fn value(json: Json<'_, '_>, schema: Schema<'_, '_>) -> Result<Value, Problem> {
-    let Some(schema) = schema.filter(|_| json.kind() != Kind::Null) else { return without_schema(json) };
+    let has_type = json.kind() != Kind::Null && json.raw().trim_matches('"') != PLACEHOLDER;
+    let Some(schema) = schema.filter(|_| has_type) else { return without_schema(json) };
     if let Some(value) = schema.get("name").and_then(|name| logical(&name.text(), json, schema)) {
         return value;
     }
@@ -93,22 +91,26 @@ fn scalar(kind: ColumnType, json: Json<'_, '_>) -> Result<Value, Problem> {
 
 /// None for a logical type that adds nothing to the plain one, such as an enum or a geometry.
 fn logical(name: &str, json: Json<'_, '_>, schema: Json<'_, '_>) -> Option<Result<Value, Problem>> {
-    let name = name.strip_prefix("io.debezium.").or(name.strip_prefix("org.apache.kafka.connect."))?;
-    let in_utc = |kind| Value::parse(kind, json.text().trim_end_matches('Z')).map_err(|cause| Problem::at(json, cause));
+    // Flink CDC moves Kafka's classes into a package of its own, and their names move with them.
+    let name = name.strip_prefix("io.debezium.").or_else(|| Some(name.split_once("org.apache.kafka.connect.")?.1))?;
+    let iso = |kind, text: &str| times::from_iso(kind, text).map_err(|cause| Problem::at(json, cause));
+    let in_utc = |kind| iso(kind, json.text().trim_end_matches('Z'));
+    let count = || json.text().parse().map_err(|_| Problem::expected(json, "this date or time", "an integer"));
+    let since_epoch = |unit| count().map(|count| times::since_epoch(count, unit));
+    let since_midnight = |unit| count().map(|count| times::since_midnight(count, unit));
     Some(match name {
         "data.Decimal" => decimal(json, schema.get("parameters").and_then(|parameters| parameters.get("scale"))),
         "data.VariableScaleDecimal" => variable_scale(json),
         "data.Uuid" => scalar(ColumnType::Other, json),
-        "time.Date" | "data.Date" => date_time(json, DAY, |date_time| Value::LocalDate(date_time.date())),
-        "time.Timestamp" | "data.Timestamp" => date_time(json, MILLI, Value::LocalDateTime),
-        "time.MicroTimestamp" => date_time(json, 1000, Value::LocalDateTime),
-        "time.NanoTimestamp" => date_time(json, 1, Value::LocalDateTime),
-        "time.Time" | "data.Time" => time(json, MILLI),
-        "time.MicroTime" => time(json, 1000),
-        "time.NanoTime" => time(json, 1),
-        "time.ZonedTimestamp" if json.text().ends_with("infinity") => scalar(ColumnType::Other, json),
-        "time.ZonedTimestamp" => scalar(ColumnType::OffsetDateTime, json),
-        "time.ZonedTime" => scalar(ColumnType::OffsetTime, json),
+        "time.Date" | "data.Date" => since_epoch(DAY),
+        "time.Timestamp" | "data.Timestamp" => since_epoch(MILLI),
+        "time.MicroTimestamp" => since_epoch(MICRO),
+        "time.NanoTimestamp" => since_epoch(1),
+        "time.Time" | "data.Time" => since_midnight(MILLI),
+        "time.MicroTime" => since_midnight(MICRO),
+        "time.NanoTime" => since_midnight(1),
+        "time.ZonedTimestamp" => iso(ColumnType::OffsetDateTime, &json.text()),
+        "time.ZonedTime" => iso(ColumnType::OffsetTime, &json.text()),
         "time.IsoDate" => in_utc(ColumnType::LocalDate),
         "time.IsoTime" => in_utc(ColumnType::LocalTime),
         "time.IsoTimestamp" => in_utc(ColumnType::LocalDateTime),
@@ -140,31 +142,4 @@ fn decimal(json: Json<'_, '_>, scale: Option<Json<'_, '_>>) -> Result<Value, Pro
         }
         _ => Err(Problem::expected(json, "a decimal", "Base64 or a JSON number")),
     }
-}
-
-fn nanos(json: Json<'_, '_>, unit: i128) -> Result<i128, Problem> {
-    let count = json.text().parse::<i64>().map_err(|_| Problem::expected(json, "this date or time", "an integer"))?;
-    Ok(i128::from(count) * unit)
-}
-
-/// A count of units since 1970.
-fn date_time(json: Json<'_, '_>, unit: i128, value: fn(DateTime) -> Value) -> Result<Value, Problem> {
-    if let Some((_, word)) = INFINITIES.iter().find(|(count, _)| *count == json.raw()) {
-        return Ok(Value::Other((*word).into()));
-    }
-    let since = SignedDuration::try_from_nanos_i128(nanos(json, unit)?);
-    let date_time = since.and_then(|since| date(1970, 1, 1).at(0, 0, 0, 0).checked_add(since).ok());
-    date_time.map(value).ok_or_else(|| Problem::at(json, format!("{} is outside the years -9999 to 9999", json.raw())))
-}
-
-/// A count of units since midnight. MySQL's `TIME` can also hold a duration outside one day, which stays text.
-fn time(json: Json<'_, '_>, unit: i128) -> Result<Value, Problem> {
-    let nanos = nanos(json, unit)?;
-    if (0..DAY).contains(&nanos) {
-        return Ok(Value::LocalTime(Time::midnight() + SignedDuration::from_nanos(nanos as i64)));
-    }
-    let (sign, seconds) = (if nanos < 0 { "-" } else { "" }, nanos.abs() / 1_000_000_000);
-    let fraction = format!(".{:09}", nanos.abs() % 1_000_000_000);
-    let fraction = fraction.trim_end_matches('0').trim_end_matches('.');
-    Ok(Value::Other(format!("{sign}{:02}:{:02}:{:02}{fraction}", seconds / 3600, seconds / 60 % 60, seconds % 60)))
 }

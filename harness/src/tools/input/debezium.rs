@@ -1,28 +1,26 @@
 //! Debezium's change events, with or without their schema.
 
-use sinkcheck_reference::cdc::{Change, Column, Entity, Op, Transaction};
+use sinkcheck_reference::cdc::{Change, Column, Entity, Op, Transaction, Value};
 use sinkcheck_reference::json::{Json, Kind};
 
 use super::members::{Member, Problem};
-use super::{ChangeReader, connect};
+use super::notes::Caveat;
+use super::{ChangeReader, Gaps, connect, foreign, kafka};
 
 const OPS: [(&str, Op); 5] =
     [("c", Op::Insert), ("r", Op::Insert), ("u", Op::Update), ("d", Op::Delete), ("t", Op::Truncate)];
 
 impl ChangeReader<'_> {
-    pub(super) fn debezium(&mut self, document: Json<'_, '_>) -> Result<(), Problem> {
-        let (event, schema) = match document.members().find(|(name, _)| name.text() == "payload") {
-            Some((_, payload)) => (payload, document.get("schema")),
-            None => (document, None),
-        };
-        if let Some(kind) = non_change_kind(event) {
-            *self.notes.skipped.entry(kind).or_default() += 1;
-            return Ok(());
+    pub(super) fn debezium(
+        &mut self,
+        event: Json<'_, '_>,
+        schema: Option<Json<'_, '_>>,
+        key: Option<&str>,
+    ) -> Result<(), Problem> {
+        let (letter, source) = (Member::of(event, "op").required()?, Member::of(event, "source").required()?);
+        if let Some(cause) = foreign::debezium_event(event, source) {
+            return Err(Problem::at(event, cause));
         }
-        let (Some(letter), Some(source)) = (event.get("op"), event.get("source")) else {
-            let forms = r#""table" and "op", or "entity" and "changes", or Debezium's "op" and "source""#;
-            return Err(Problem::at(event, format!("this is not a change: it needs the members {forms}")));
-        };
         if let Some(name) = event.repeated_name() {
             return Err(Problem::at(event, format!("an object has the member \"{name}\" twice")));
         }
@@ -34,24 +32,42 @@ impl ChangeReader<'_> {
         change.snapshot = letter == "r" || flagged;
         change.transaction = Some(transaction(event, source)?);
         let mut entity = entity(source)?;
-        self.set_keys(&mut entity, &change);
-        self.emit(event, &entity, &change)
+        let row = if op == Op::Delete { &change.before } else { &change.after };
+        let named = key.zip(row.as_ref()).and_then(|(key, row)| kafka::key_columns(key, row));
+        self.set_keys_or_named(&mut entity, &change, named);
+        let mut gaps = Gaps::default();
+        for column in change.after.iter().chain(&change.before).flatten() {
+            if is_placeholder(&column.value) && !gaps.unchanged.contains(&column.name) {
+                self.notes.add(Caveat::Placeholder, &entity, &column.name);
+                gaps.unchanged.push(column.name.clone());
+            }
+        }
+        self.emit_captured(event, &entity, &change, &gaps)
     }
 }
 
-/// The kind of an event that is not a change, such as a heartbeat.
-fn non_change_kind(event: Json<'_, '_>) -> Option<&'static str> {
-    let has = |name| event.get(name).is_some();
-    let only_time = || event.members().all(|(name, _)| matches!(&*name.text(), "ts_ms" | "ts_us" | "ts_ns"));
-    match event.get("op") {
-        Some(op) => op.text().eq_ignore_ascii_case("m").then_some("message"),
-        None if event.kind() == Kind::Null => Some("tombstone"),
-        None if has("ts_ms") && only_time() => Some("heartbeat"),
-        None if has("source") && (has("ddl") || has("tableChanges")) => Some("schema change"),
-        None if has("id") && event.get("status").is_some_and(|status| matches!(&*status.text(), "BEGIN" | "END")) => {
-            Some("transaction boundary event")
-        }
-        None => None,
+/// Whether this is what Debezium sends for a large column that did not change. Each type has its own form of it.
+fn is_placeholder(value: &Value) -> bool {
+    use connect::PLACEHOLDER;
+    let is_byte =
+        |(element, byte): (&Value, u8)| *element == Value::Int(byte.into()) || *element == Value::Long(byte.into());
+    match value {
+        Value::String(text) | Value::Other(text) => matches!(
+            text.as_str(),
+            PLACEHOLDER
+                // As bytes in Base64 and in hexadecimal, as an `hstore`, and as a UUID.
+                | "X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=="
+                | "5f5f646562657a69756d5f756e617661696c61626c655f76616c7565"
+                | r#"{"__debezium_unavailable_value":"__debezium_unavailable_value"}"#
+                | "b68a35a7-17ad-35b3-af2a-ae46edb4545a"
+        ),
+        Value::ByteArray(bytes) => bytes == PLACEHOLDER.as_bytes(),
+        Value::Array(elements) => match &elements[..] {
+            [only] => is_placeholder(only),
+            _ => elements.len() == PLACEHOLDER.len() && elements.iter().zip(PLACEHOLDER.bytes()).all(is_byte),
+        },
+        Value::Map(members) => matches!(&members[..], [only] if only.name == PLACEHOLDER),
+        _ => false,
     }
 }
 

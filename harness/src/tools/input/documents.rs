@@ -2,206 +2,207 @@
 //!
 //! Memory use depends on the largest document, not on the size of the input.
 
-use std::io::{ErrorKind, Read};
+use std::io::Read;
+use std::sync::LazyLock;
 
-use sinkcheck_reference::json::{Json, SyntaxError, Tape};
+use regex::Regex;
+use sinkcheck_reference::json::{Json, Tape};
 
+use super::dump::{Dump, Line};
+use super::form::Form;
+use super::window::{MAX_BYTES, Window};
 use super::{InputError, Problem};
-use crate::model::escape::printable;
-use crate::system::encoding::{InvalidText, TextDecoder};
 
-const MAX_BYTES: usize = 64 << 20;
 /// The protocol's form needs two levels of JSON for each of the 128 levels that a value may have.
-const MAX_DEPTH: usize = 300;
-const CHUNK: usize = 128 << 10;
-/// How much of the text after a syntax error the message shows.
-const QUOTED_CHARACTERS: usize = 20;
+pub(super) const MAX_DEPTH: usize = 300;
+/// How far into a line a record's value may start.
+const MAX_PREFIX: usize = 64 << 10;
+/// A transaction of wal2json's format 1 that is longer than this is read one change at a time.
+const LARGE_TRANSACTION: usize = 1 << 20;
 
-/// The position in a top-level array of documents.
+/// Such a transaction, up to its list of changes.
+static TRANSACTION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"^\{\s*("(xid|nextlsn|timestamp|origin)":[^,{\[]+,\s*)*"change":\s*\["#).expect("the pattern is valid")
+});
+/// psql's columns `lsn` and `xid`. With `write-in-chunks` they stand before each change of a transaction.
+static PSQL_COLUMNS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^\s*[0-9A-F]+/[0-9A-F]+( *\| *\d+ *\|)?").expect("the pattern is valid"));
+
+/// The position in a list of documents: a top-level array, or the changes of a transaction.
 #[derive(Clone, Copy, PartialEq)]
-enum Array {
+enum Place {
     Outside,
     AtStart,
     AfterDocument,
     AfterComma,
+    InTransaction,
+    AfterChanges,
 }
 
-/// Calls `visit` with each document, as soon as the document is complete.
+/// Calls `visit` with each document of a file that is JSON and nothing else.
 pub(super) fn each(
     source: impl Read,
     visit: &mut impl FnMut(Json<'_, '_>) -> Result<(), Problem>,
 ) -> Result<(), InputError> {
-    let (mut window, mut tape, mut array) = (Window::new(source), Tape::default(), Array::Outside);
-    while let Some(byte) = window.next_token()? {
-        let (length, next) = match (byte, array) {
-            (b'[', Array::Outside) => (1, Array::AtStart),
-            (b']', Array::AtStart | Array::AfterDocument) => (1, Array::Outside),
-            (b',', Array::AfterDocument) => (1, Array::AfterComma),
-            (_, Array::AfterDocument) => return Err(window.error(0, "expected a comma or ]")),
-            (_, Array::Outside) => (window.document(&mut tape, visit)?, Array::Outside),
-            _ => (window.document(&mut tape, visit)?, Array::AfterDocument),
-        };
-        (window.at, array) = (window.at + length, next);
-    }
-    if window.invalid.is_some() || array != Array::Outside {
-        return Err(window.error_at_end("the input ends before the array's ]"));
-    }
-    Ok(())
+    split(source, None, |document, _| visit(document))
 }
 
-/// The part of the input that is in memory, as text.
-struct Window<R> {
-    source: R,
-    decoder: TextDecoder,
-    chunk: Vec<u8>,
-    text: String,
-    /// The text before this offset has been read.
-    at: usize,
-    /// The line and column at which `text` starts, both counted from zero.
-    origin: (u64, usize),
-    ended: bool,
-    /// Set if reading stopped at bytes that are not text.
-    invalid: Option<InvalidText>,
+/// Calls `visit` with each document of a change file as soon as it is complete, and with its Kafka key if it has one.
+pub(super) fn each_record(
+    source: impl Read,
+    visit: impl FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>,
+) -> Result<(), InputError> {
+    split(source, Some(Dump::default()), visit)
 }
 
-impl<R: Read> Window<R> {
-    fn new(source: R) -> Self {
-        let (chunk, text) = (vec![0; CHUNK], String::new());
-        Self { source, decoder: TextDecoder::new(), chunk, text, at: 0, origin: (0, 0), ended: false, invalid: None }
+fn split(
+    source: impl Read,
+    dump: Option<Dump>,
+    visit: impl FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>,
+) -> Result<(), InputError> {
+    let mut splitter =
+        Splitter { window: Window::new(source), tape: Tape::default(), place: Place::Outside, dump, visit };
+    while let Some(byte) = splitter.window.next_token()? {
+        splitter.step(byte)?;
     }
-
-    fn rest(&self) -> &str {
-        &self.text[self.at..]
-    }
-
-    fn next_token(&mut self) -> Result<Option<u8>, InputError> {
-        loop {
-            // In concatenated files, each one may start with a BOM or end with Ctrl-Z.
-            let rest = self.rest().trim_start_matches([' ', '\t', '\n', '\r', '\u{feff}', '\u{1a}']);
-            let (first, left) = (rest.bytes().next(), rest.len());
-            self.at = self.text.len() - left;
-            if first.is_some() || self.ended {
-                return Ok(first);
-            }
-            self.fill()?;
+    match splitter.place {
+        Place::Outside if !splitter.window.has_invalid_text() => Ok(()),
+        Place::InTransaction | Place::AfterChanges => {
+            Err(splitter.window.error_at_end("the input ends inside a transaction"))
         }
+        _ => Err(splitter.window.error_at_end("the input ends before the array's ]")),
     }
+}
 
-    /// Visits the document that starts here, and returns its length.
-    fn document(
-        &mut self,
-        tape: &mut Tape,
-        visit: &mut impl FnMut(Json<'_, '_>) -> Result<(), Problem>,
-    ) -> Result<usize, InputError> {
-        loop {
-            let rest = self.rest();
-            match tape.read_first(rest, MAX_DEPTH) {
-                Ok(json) if json.end() <= MAX_BYTES => {
-                    return visit(json).map(|()| json.end()).map_err(|problem| self.error(problem.at, problem.cause));
-                }
-                Err(error) if self.can_quote(error.at) => return Err(self.syntax_error(error)),
-                _ if rest.len() > MAX_BYTES => {
-                    return Err(
-                        self.error(0, format!("the document is longer than the limit of {} MiB", MAX_BYTES >> 20))
-                    );
-                }
-                _ if self.ended => {
-                    let line = position_after(self.origin, &self.text[..self.at]).0 + 1;
-                    return Err(
-                        self.error_at_end(&format!("the input ends inside the document that starts on line {line}"))
-                    );
-                }
-                _ => self.fill_document()?,
+struct Splitter<R, V> {
+    window: Window<R>,
+    tape: Tape,
+    place: Place,
+    /// Set if lines may hold more than JSON.
+    dump: Option<Dump>,
+    visit: V,
+}
+
+impl<R: Read, V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Splitter<R, V> {
+    /// Reads what starts with `byte`.
+    fn step(&mut self, byte: u8) -> Result<(), InputError> {
+        self.place = match (byte, self.place) {
+            (b'{', Place::Outside) => return if self.document(None, true)? { Ok(()) } else { self.line() },
+            // A line of Kafka's log starts with its time in brackets.
+            (b'[', Place::Outside) if self.dump.is_some() && self.window.line(1, 2)?.starts_with("20") => {
+                return self.line();
             }
-        }
-    }
-
-    /// Whether the text at this offset has arrived as far as an error message quotes it.
-    fn can_quote(&self, offset: usize) -> bool {
-        let unread = &self.rest()[offset..];
-        !unread.is_empty() && (self.ended || unread.chars().nth(QUOTED_CHARACTERS).is_some() || unread.contains('\n'))
-    }
-
-    /// Reads until the document may be complete. Parsing a large document again after every read would take quadratic
-    /// time, so this waits until the text has doubled or ends like a document.
-    fn fill_document(&mut self) -> Result<(), InputError> {
-        let enough = MAX_BYTES.min(2 * self.rest().len());
-        loop {
-            self.fill()?;
-            let rest = self.rest();
-            let ends_as_document = matches!(rest.as_bytes(), [.., b'}'] | [.., b'}', b'\n'] | [.., b'}', b'\r', b'\n']);
-            if self.ended || enough <= 2 * CHUNK || rest.len() > enough || ends_as_document {
+            (b'[', Place::Outside) => Place::AtStart,
+            (_, Place::Outside) => return self.line(),
+            (b']', Place::AtStart | Place::AfterDocument) | (b'}', Place::AfterChanges) => Place::Outside,
+            (b',', Place::AfterDocument) => Place::AfterComma,
+            (_, Place::AfterDocument) => return Err(self.window.error(0, "expected a comma or ]")),
+            (_, Place::AtStart | Place::AfterComma) => {
+                self.place = Place::AfterDocument;
+                return self.document(None, false).map(drop);
+            }
+            (b'{', Place::InTransaction) => return self.document(None, false).map(drop),
+            (b',', Place::InTransaction) => Place::InTransaction,
+            (b']', Place::InTransaction) => Place::AfterChanges,
+            (_, Place::InTransaction | Place::AfterChanges) => {
+                let columns = PSQL_COLUMNS.find(self.window.line(0, 100)?).map(|columns| columns.end());
+                let cause = "expected a change, or the ]} that ends the transaction";
+                self.window.advance(columns.ok_or_else(|| self.window.error(0, cause))?);
                 return Ok(());
             }
-        }
-    }
-
-    /// Drops the text that has been read, and appends what the source has ready.
-    fn fill(&mut self) -> Result<(), InputError> {
-        self.origin = position_after(self.origin, &self.text[..self.at]);
-        self.text.drain(..std::mem::take(&mut self.at));
-        let length = match self.source.read(&mut self.chunk) {
-            Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(()),
-            length => length?,
         };
-        self.invalid = self.decoder.append(&self.chunk[..length], length == 0, &mut self.text).err();
-        self.ended = length == 0 || self.invalid.is_some();
+        self.window.advance(1);
         Ok(())
     }
 
-    fn error(&self, offset: usize, cause: impl Into<String>) -> InputError {
-        let (lines, characters) = position_after(self.origin, &self.text[..self.at + offset]);
-        InputError::At { line: lines + 1, column: characters + 1, cause: cause.into() }
+    /// Reads a line that does not start with a change.
+    #[cold]
+    fn line(&mut self) -> Result<(), InputError> {
+        let Some(dump) = &mut self.dump else { return self.document(None, false).map(drop) };
+        let line = self.window.line(0, MAX_PREFIX)?;
+        let length = line.len();
+        match dump.split(line) {
+            Line::Status => self.window.advance(length),
+            Line::Tombstone => self.visit_instead("null", length)?,
+            Line::Record { key, value } => {
+                let key = key.map(|key| line[key].to_owned());
+                self.window.advance(value);
+                self.document(key.as_deref(), false)?;
+            }
+            Line::Refused(cause) => return Err(self.window.error(0, cause)),
+            Line::Other => drop(self.document(None, false)?),
+        }
+        Ok(())
     }
 
-    fn syntax_error(&self, error: SyntaxError) -> InputError {
-        let (read, unread) = self.rest().split_at(error.at);
-        // The parser notices a truncated line only at the start of the next line.
-        if read.ends_with('\n') && unread.starts_with('{') && !read.trim_end().contains('\n') {
-            return self.error(read.trim_end().len(), format!("the line ends inside its document: {}", error.cause));
-        }
-        match error.cause {
-            "the value nests too deep" => {
-                self.error(error.at, format!("the JSON nests deeper than {MAX_DEPTH} levels"))
+    /// Visits the document that starts here. With `may_be_key`, it returns false instead for one that may be a Kafka key.
+    fn document(&mut self, key: Option<&str>, may_be_key: bool) -> Result<bool, InputError> {
+        loop {
+            let rest = self.window.rest();
+            let error = match self.tape.read_first(rest, MAX_DEPTH) {
+                Ok(json) if json.end() <= MAX_BYTES => {
+                    let ends_line = matches!(rest.as_bytes().get(json.end()), Some(b'\n' | b'\r'));
+                    if may_be_key && !ends_line && matches!(Form::of(json), Form::Unknown) {
+                        return Ok(false);
+                    }
+                    (self.visit)(json, key).map_err(|problem| self.window.error(problem.at, problem.cause))?;
+                    self.window.advance(json.end());
+                    return Ok(true);
+                }
+                Ok(_) => None,
+                Err(error) => Some(error).filter(|error| self.window.can_quote(error.at)),
+            };
+            if let Some(start) = self.transaction_to_split(error.is_some()) {
+                let (empty, length) = (format!("{start}]}}"), start.len());
+                self.place = Place::InTransaction;
+                return self.visit_instead(&empty, length).map(|()| true);
             }
-            _ if unread.starts_with('\0') => self.error(
-                error.at,
-                "not JSON: this is a zero byte; if the file is UTF-16, save it with a BOM or as UTF-8",
-            ),
-            cause => {
-                let found: String = unread
-                    .chars()
-                    .take_while(|character| !matches!(character, '\n' | '\r'))
-                    .take(QUOTED_CHARACTERS)
-                    .collect();
-                let place =
-                    if found.is_empty() { "the end of the line".into() } else { format!("`{}`", printable(&found)) };
-                self.error(error.at, format!("not JSON: {cause}, at {place}"))
+            match error {
+                Some(error) if self.dump.is_some() && is_folded_by_psql(rest.split_at(error.at)) => {
+                    self.window.blank_table_borders(error.at)?;
+                }
+                Some(error) => return Err(self.window.syntax_error(error)),
+                None if rest.len() > MAX_BYTES => {
+                    let cause = format!("the document is longer than the limit of {} MiB", MAX_BYTES >> 20);
+                    return Err(self.window.error(0, cause));
+                }
+                None if self.window.has_ended() => {
+                    let line = self.window.line_number();
+                    let cause = format!("the input ends inside the document that starts on line {line}");
+                    return Err(self.window.error_at_end(&cause));
+                }
+                None => self.window.fill_document()?,
             }
         }
     }
 
-    fn error_at_end(&self, cause: &str) -> InputError {
-        match self.invalid {
-            Some(invalid) => self.error(self.rest().len(), invalid.to_string()),
-            None => self.error(self.rest().trim_end().len(), cause),
-        }
+    /// The start of a transaction that cannot be read as one document, up to its list of changes.
+    fn transaction_to_split(&self, has_error: bool) -> Option<&str> {
+        let rest = self.window.rest();
+        let may_split = self.dump.is_some() && self.place == Place::Outside;
+        let start = (may_split && (has_error || rest.len() > LARGE_TRANSACTION)).then(|| TRANSACTION.find(rest))??;
+        (!has_error || PSQL_COLUMNS.is_match(&rest[start.end()..])).then_some(start.as_str())
+    }
+
+    /// Visits `json` in place of the next `length` bytes.
+    fn visit_instead(&mut self, json: &str, length: usize) -> Result<(), InputError> {
+        let json = self.tape.read(json).map_err(|error| self.window.error(0, format!("not JSON: {}", error.cause)))?;
+        (self.visit)(json, None).map_err(|problem| self.window.error(problem.at.min(length), problem.cause))?;
+        self.window.advance(length);
+        Ok(())
     }
 }
 
-/// The line and column after `text`, given those at its start.
-fn position_after((lines, characters): (u64, usize), text: &str) -> (u64, usize) {
-    let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64;
-    match text.rsplit_once('\n') {
-        Some((_, last)) => (lines + breaks, last.chars().count()),
-        None => (lines, characters + text.chars().count()),
-    }
+/// Whether a syntax error is the `+` with which psql ends the first line of a pretty-printed value.
+fn is_folded_by_psql((read, unread): (&str, &str)) -> bool {
+    read.trim_end_matches(' ') == "{" && (unread.starts_with("+\n") || unread.starts_with("+\r"))
 }
 
 #[cfg(test)]
 mod tests {
     use rstest::rstest;
 
+    use super::super::window::CHUNK;
     use super::*;
 
     /// Returns a few bytes for each read, because a pipe may split the input anywhere.

@@ -1,14 +1,24 @@
-//! The input of `encode`: changes in any of three forms, and the settings file.
+//! Files of changes in any of their forms, and the settings file.
 //!
-//! `documents` splits the input, and the reference crate's `json` module parses each document. `ChangeReader::document`
-//! then chooses the form. To add a form, add a file like `debezium.rs` and a line there.
+//! `documents` splits the input, with `dump` for lines that hold more than JSON. `form` tells the form of each document,
+//! and `foreign` names a format that is not read. To add a form, add a file like `debezium.rs`, a variant of `Form`, and
+//! a line in `ChangeReader::document`.
 
 pub(crate) mod config;
 mod connect;
 mod debezium;
 mod documents;
+mod dump;
+mod foreign;
+mod form;
+mod kafka;
 mod members;
 mod native;
+mod notes;
+mod postgres;
+mod times;
+mod wal2json;
+mod window;
 
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
@@ -18,7 +28,10 @@ use std::rc::Rc;
 use sinkcheck_reference::cdc::{Change, Entity, Op};
 use sinkcheck_reference::json::{Json, Kind};
 
+use form::{Form, has};
 use members::Problem;
+use notes::Caveat;
+pub(crate) use notes::Notes;
 
 /// Why reading stopped.
 #[derive(Debug, thiserror::Error)]
@@ -61,10 +74,13 @@ impl Keys {
         keys
     }
 
-    fn of(&self, entity: &Entity) -> Option<&Vec<String>> {
+    fn own(&self, entity: &Entity) -> Option<&KeyColumns> {
         let qualified = || self.by_table.get(&format!("{}.{}", entity.schema.as_ref()?, entity.table));
-        let own = if self.by_table.is_empty() { None } else { qualified().or(self.by_table.get(&entity.table)) };
-        let columns = own.or(self.of_any_table.as_ref().filter(|columns| !columns.names.is_empty()))?;
+        if self.by_table.is_empty() { None } else { qualified().or(self.by_table.get(&entity.table)) }
+    }
+
+    fn of(&self, entity: &Entity) -> Option<&Vec<String>> {
+        let columns = self.own(entity).or(self.of_any_table.as_ref().filter(|columns| !columns.names.is_empty()))?;
         columns.is_used.set(true);
         Some(&columns.names)
     }
@@ -75,16 +91,19 @@ impl Keys {
     }
 }
 
-/// What `encode` reports on standard error after the entries.
-#[derive(Debug, Default)]
-pub(crate) struct Notes {
-    /// How many events of each kind held no change.
-    pub(crate) skipped: BTreeMap<&'static str, usize>,
-    /// The first table for which neither the input nor `--key` names key columns.
-    pub(crate) keyless: Option<String>,
-    /// The arguments of `--key` that applied to no change.
-    pub(crate) unused_keys: Vec<String>,
+/// Where a change says less than the database knew. A correct sink may have written more, or something else, there.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Gaps {
+    /// Whether the rows may lack columns. An update from wal2json leaves out each large column that did not change, and
+    /// its old row may have the key alone.
+    pub(crate) may_lack_columns: bool,
+    /// The large columns that the event did not send. They hold Debezium's placeholder, or the value of the old row.
+    pub(crate) unchanged: Vec<String>,
+    /// The columns whose null may stand for NaN or an infinity.
+    pub(crate) null_or_not_finite: Vec<String>,
 }
+
+type Accept<'a> = dyn FnMut(&Entity, &Change, &Gaps) -> Result<(), String> + 'a;
 
 /// Passes each change of the input to `accept`, which may refuse it with a reason.
 pub(crate) fn read(
@@ -92,33 +111,75 @@ pub(crate) fn read(
     keys: &Keys,
     accept: &mut dyn FnMut(&Entity, &Change) -> Result<(), String>,
 ) -> Result<Notes, InputError> {
-    let mut reader =
-        ChangeReader { keys, accept, notes: Notes::default(), entities: HashMap::default(), previous: None };
-    documents::each(source, &mut |document| reader.document(document))?;
+    read_with_gaps(source, keys, &mut |entity, change, _| accept(entity, change))
+}
+
+/// Like [`read`], for a caller that compares the changes with what a sink wrote.
+pub(crate) fn read_with_gaps<'a>(
+    source: impl Read,
+    keys: &'a Keys,
+    accept: &'a mut Accept<'a>,
+) -> Result<Notes, InputError> {
+    let (notes, entities, history) = Default::default();
+    let mut reader = ChangeReader { keys, accept, notes, entities, previous: None, history };
+    documents::each_record(source, |document, key| reader.document(document, key))?;
     Ok(Notes { unused_keys: keys.unused(), ..reader.notes })
 }
 
 struct ChangeReader<'a> {
     keys: &'a Keys,
-    accept: &'a mut dyn FnMut(&Entity, &Change) -> Result<(), String>,
+    accept: &'a mut Accept<'a>,
     notes: Notes,
     /// The entities of the protocol's form that name their keys, by their JSON text.
     entities: HashMap<String, Rc<Entity>, foldhash::fast::RandomState>,
     /// The last change in the protocol's form. The next one reuses its allocations.
     previous: Option<Change>,
+    history: wal2json::History,
 }
 
 impl ChangeReader<'_> {
-    fn document(&mut self, document: Json<'_, '_>) -> Result<(), Problem> {
+    /// `key` is the key of the Kafka record whose value this is.
+    fn document(&mut self, document: Json<'_, '_>, key: Option<&str>) -> Result<(), Problem> {
         if let Some(string) = document.broken_string() {
             return Err(Problem::at(string, "the string holds half a surrogate pair, which is not a character"));
         }
-        let has = |wanted: &[&str]| document.members().any(|(name, _)| wanted.contains(&&*name.text()));
-        match document.kind() {
-            Kind::Object if has(&["entity", "changes"]) => self.protocol(document),
-            Kind::Object if has(&["table", "keys"]) => self.short(document),
-            Kind::Object | Kind::Null => self.debezium(document),
-            _ => Err(Problem::expected(document, "a change", "an object")),
+        match Form::of(document) {
+            Form::Protocol => self.protocol(document),
+            Form::Short => self.short(document),
+            Form::Debezium { event, schema } => self.debezium(event, schema, key),
+            Form::Wal2jsonTransaction(list) => self.wal2json_transaction(document, list),
+            Form::Wal2jsonKind => self.wal2json_kind(document),
+            Form::Wal2jsonAction => self.wal2json_action(document),
+            Form::KafkaRecord => self.kafka_record(document),
+            Form::Skipped(kind) => self.skip(kind),
+            Form::Unknown => self.refuse(document),
+        }
+    }
+
+    fn skip(&mut self, kind: &'static str) -> Result<(), Problem> {
+        *self.notes.skipped.entry(kind).or_default() += 1;
+        Ok(())
+    }
+
+    #[cold]
+    fn refuse(&mut self, document: Json<'_, '_>) -> Result<(), Problem> {
+        if document.kind() != Kind::Object {
+            return Err(Problem::expected(document, "a change", "an object"));
+        }
+        match foreign::object(document) {
+            Some(cause) => Err(Problem::at(document, cause)),
+            // The readers of our own forms name the member that is missing or misspelled.
+            None if has(document, "entity") || has(document, "changes") => self.protocol(document),
+            None if has(document, "table") || has(document, "keys") => self.short(document),
+            None => Err(Problem::at(document, foreign::unknown_object())),
+        }
+    }
+
+    /// `--key TABLE=COLUMN` replaces the key columns that a capture names, and `--key COLUMN` does not.
+    fn set_keys_or_named(&mut self, entity: &mut Entity, change: &Change, named: Option<Vec<String>>) {
+        match named.filter(|_| self.keys.own(entity).is_none()) {
+            Some(names) => entity.keys = names,
+            None => self.set_keys(entity, change),
         }
     }
 
@@ -131,6 +192,39 @@ impl ChangeReader<'_> {
     }
 
     fn emit(&mut self, place: Json<'_, '_>, entity: &Entity, change: &Change) -> Result<(), Problem> {
-        (self.accept)(entity, change).map_err(|cause| Problem::at(place, cause))
+        (self.accept)(entity, change, &Gaps::default()).map_err(|cause| Problem::at(place, cause))
+    }
+
+    /// Emits a change that was captured from a database, whose settings decide what a delete holds.
+    fn emit_captured(
+        &mut self,
+        place: Json<'_, '_>,
+        entity: &Entity,
+        change: &Change,
+        gaps: &Gaps,
+    ) -> Result<(), Problem> {
+        if change.op == Op::Delete {
+            let advice =
+                "in PostgreSQL, give the table a primary key and REPLICA IDENTITY DEFAULT, or REPLICA IDENTITY FULL";
+            let Some(row) = change.before.as_ref().filter(|row| !row.is_empty()) else {
+                return Err(Problem::at(
+                    place,
+                    format!("the delete has no \"before\" row, so it names no row; {advice}"),
+                ));
+            };
+            for key in &entity.keys {
+                let Some(column) = row.iter().find(|column| column.name == *key) else {
+                    let other = "or name other key columns with --key TABLE=COLUMN";
+                    return Err(Problem::at(
+                        place,
+                        format!("the delete lacks the key column {key:?}; {advice}, {other}"),
+                    ));
+                };
+                if column.value.is_null() {
+                    self.notes.add(Caveat::NullKey, entity, key);
+                }
+            }
+        }
+        (self.accept)(entity, change, gaps).map_err(|cause| Problem::at(place, cause))
     }
 }

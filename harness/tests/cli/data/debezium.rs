@@ -78,6 +78,28 @@ fn with_column(schema: &str, value: &str) -> String {
 #[case(r#"DBZ.time.ZonedTimestamp""#, r#""2024-01-02T03:04:05.60+05:30""#, "2024-01-02T03:04:05.600+05:30")]
 #[case(r#"DBZ.time.ZonedTime""#, r#""03:04:05Z""#, "03:04:05Z")]
 #[case(r#"DBZ.time.IsoDate""#, r#""2024-01-02Z""#, "2024-01-02")]
+#[case(r#"DBZ.time.NanoTimestamp""#, "9223372036854775807", "infinity")]
+#[case(r#"DBZ.time.NanoTimestamp""#, "-9223372036854775808", "-infinity")]
+#[case(r#"DBZ.time.Timestamp""#, "9223372036825200", "infinity")]
+#[case(r#"DBZ.time.MicroTimestamp""#, "9223372036825200", "2262-04-11T23:47:16.825200")]
+#[case(r#"DBZ.time.MicroTimestamp""#, "253402300800500000", "+10000-01-01T00:00:00.5")]
+#[case(r#"DBZ.time.MicroTimestamp""#, "-63517780799876544", "-0043-03-15T12:00:00.123456")]
+#[case(r#"DBZ.time.Date""#, "-2147472692", "infinity")]
+#[case(r#"DBZ.time.Date""#, "-2147472691", "-infinity")]
+#[case(r#"DBZ.time.Date""#, "-622191234", "infinity")]
+#[case(r#"DBZ.time.Date""#, "2145042905", "+5874897-12-31")]
+#[case(r#"DBZ.time.Date""#, "-2440588", "-4713-11-24")]
+#[case(r#"DBZ.time.MicroTime""#, "86400000000", "24:00:00")]
+#[case(r#"DBZ.time.ZonedTimestamp""#, r#""+21016-11-04T06:51:30.123456Z""#, "+21016-11-04T06:51:30.123456Z")]
+#[case(r#"DBZ.time.ZonedTimestamp""#, r#""-0043-03-15T12:00:00.000000Z""#, "-0043-03-15T12:00Z")]
+#[case(r#"DBZ.time.ZonedTimestamp""#, r#""-infinity""#, "-infinity")]
+#[case(r#"DBZ.time.ZonedTimestamp""#, r#""0000-00-00 00:00:00""#, "0000-00-00 00:00:00")]
+#[case(r#"DBZ.time.ZonedTimestamp""#, r#""1900-01-01T00:00:00+00:19:32""#, "1900-01-01T00:00:00+00:19:32")]
+#[case(r#"DBZ.time.ZonedTime""#, r#""24:00:00Z""#, "24:00:00Z")]
+#[case(r#"DBZ.time.IsoDate""#, r#""+10000-01-01Z""#, "+10000-01-01")]
+#[case(r#"DBZ.time.IsoTime""#, r#""-838:59:59Z""#, "-838:59:59")]
+#[case(r#"DBZ.time.IsoTimestamp""#, r#""+292278994-08-16T23:00:00Z""#, "infinity")]
+#[case(r#""type":"int32","name":"x.shaded.org.apache.kafka.connect.data.Date""#, "1", "1970-01-02")]
 #[case(r#""type":"float""#, "16777217", "1.6777216E7")]
 #[case(r#""type":"double""#, r#""NaN""#, "NaN")]
 #[case(r#""type":"bytes""#, r#""3q0=""#, "dead")]
@@ -91,7 +113,8 @@ fn a_value_is_read_by_its_schema(#[case] schema: &str, #[case] value: &str, #[ca
 
 #[rstest]
 #[case(r#"KAFKA.Decimal","parameters":{"scale":"2"}"#, r#""23.50""#, "a decimal must be Base64 or a JSON number")]
-#[case(r#"DBZ.time.Date""#, "2147483647", "2147483647 is outside the years")]
+#[case(r#"DBZ.time.Date""#, "1.5", "this date or time must be an integer")]
+#[case(r#"DBZ.time.ZonedTimestamp""#, r#""2024-13-01T00:00:00Z""#, "\"2024-13-01T00:00:00Z\" is not a valid")]
 #[case(r#""type":"int8""#, "128", "\"128\" is not a valid BYTE")]
 #[case(r#""type":"struct""#, "1", "the value must be its schema's struct")]
 fn a_value_that_contradicts_its_schema_is_refused(#[case] schema: &str, #[case] value: &str, #[case] cause: &str) {
@@ -109,4 +132,26 @@ fn keys_can_differ_by_table_and_their_absence_is_pointed_out() {
     let keyed = run(&[KEYED, &["--key", "shop.t=a", "--key", "shop.t=b"]].concat(), &event).entries();
     assert!(keyed[0].contains("_key=shop::t::2::3 "), "{keyed:?}");
     run(&["encode"], &event).ends(0, "have no key; name its key columns with --key");
+}
+
+#[rstest]
+#[case(r#""type":"string""#, r#""__debezium_unavailable_value""#)]
+#[case(r#""type":"bytes""#, r#""X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ==""#)]
+#[case(r#""type":"array","items":{"type":"string"}"#, r#"["__debezium_unavailable_value"]"#)]
+#[case(r#""type":"array","items":{DBZ.data.Uuid"}"#, r#"["b68a35a7-17ad-35b3-af2a-ae46edb4545a"]"#)]
+#[case(r#""type":"array","items":{"type":"int32"}"#, &format!("{:?}", b"__debezium_unavailable_value"))]
+#[case(r#""type":"map""#, r#"{"__debezium_unavailable_value":"__debezium_unavailable_value"}"#)]
+fn the_placeholder_of_a_large_column_is_counted(#[case] schema: &str, #[case] value: &str) {
+    for column in [format!(r#""field":"v",{schema}"#), String::new()] {
+        let run = run(KEYED, with_column(&column, value).repeat(2));
+        run.ends(0, "2 values are Debezium's placeholder for an unchanged large column, not data (first: t.v)");
+    }
+}
+
+#[rstest]
+#[case(r#""before":null,"#, 2)]
+#[case(r#""before":{"other":1},"#, 2)]
+#[case(r#""before":{"id":null},"#, 0)]
+fn a_delete_that_does_not_identify_its_row_names_the_replica_identity(#[case] before: &str, #[case] status: i32) {
+    run(KEYED, event("d", before, "")).ends(status, "REPLICA IDENTITY");
 }

@@ -84,6 +84,9 @@ fn a_bad_line_is_named(#[case] line: &str, #[case] from: &str, #[case] to: &str,
 #[case(r#"{"payloadLayout":"xml"}"#, "column 18: payloadLayout must be one of FLAT, JSON")]
 #[case(r#"{"configuration":{},"trimMaxLen":1}"#, "belongs inside")]
 #[case(r#"{"trimMaxLen":1,"trimMaxLen":2}"#, "appears twice")]
+#[case(r#"{"trimStrategy":"MAXLEN"}"#, "trimMaxLen is missing: trimStrategy MAXLEN needs")]
+#[case(r#"{"trimStrategy":"MINID","trimMaxLen":5}"#, "trimMinIdRetentionSeconds is missing")]
+#[case(r#"{"trimStrategy":"MAXLEN","trimMaxLen":null}"#, "trimMaxLen is missing")]
 #[case("", "holds no settings")]
 fn a_bad_setting_is_named(#[case] settings: &str, #[case] message: &str) {
     run_with(settings, AS_JSON, SHORT).ends(2, message);

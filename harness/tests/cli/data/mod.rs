@@ -3,11 +3,17 @@
 mod audit;
 mod consumer;
 mod debezium;
+mod dumps;
 mod encode;
+mod foreign;
 mod passwords;
+#[cfg(unix)]
+pub(crate) mod postgres;
 #[cfg(unix)]
 mod resume;
 pub(crate) mod servers;
+#[cfg(unix)]
+mod wal2json;
 mod workflow;
 
 use std::io::Write;

@@ -1,0 +1,62 @@
+//! Kafka records as `kcat -J` and `rpk` print them, and the key columns that a record's key names.
+
+use sinkcheck_reference::cdc::Column;
+use sinkcheck_reference::json::{Json, Kind, Tape};
+
+use super::documents::MAX_DEPTH;
+use super::form::{TOMBSTONE, has};
+use super::members::Problem;
+use super::{ChangeReader, foreign};
+
+impl ChangeReader<'_> {
+    pub(super) fn kafka_record(&mut self, record: Json<'_, '_>) -> Result<(), Problem> {
+        if let Some(error) = record.get("payload_error") {
+            return Err(Problem::at(error, format!("kcat could not decode this record's value: {}", error.describe())));
+        }
+        let key = record.get("key").map(Json::text);
+        match record.get("payload").or(record.get("value")).filter(|value| value.raw() != "\"\"") {
+            Some(value) if value.kind() == Kind::String => self
+                .value_in_string(&value.text(), key.as_deref())
+                .map_err(|cause| Problem::at(value, format!("in this record's value: {cause}"))),
+            Some(value) => self.document(value, key.as_deref()),
+            None if has(record, "value_size") => {
+                Err(Problem::at(record, "this record was saved without its value: run rpk without --meta-only"))
+            }
+            None => self.skip(TOMBSTONE),
+        }
+    }
+
+    fn value_in_string(&mut self, text: &str, key: Option<&str>) -> Result<(), String> {
+        let not_json = |cause| foreign::text(text).unwrap_or_else(|| format!("not JSON: {cause}"));
+        match Tape::default().read_first(text, MAX_DEPTH) {
+            Ok(json) if text[json.end()..].trim().is_empty() => {
+                self.document(json, key).map_err(|problem| problem.cause)
+            }
+            Ok(_) => Err(not_json("more text follows the value")),
+            Err(error) => Err(not_json(error.cause)),
+        }
+    }
+}
+
+/// The key columns that a record's key names. There are none if the key is a plain value, or names no column of the row.
+pub(super) fn key_columns(key: &str, row: &[Column]) -> Option<Vec<String>> {
+    let is_column = |name: &str| row.iter().any(|column| column.name == name);
+    let names: Vec<String> = match key.strip_prefix("Struct{") {
+        // Values are not escaped here, so only the row can tell a name from a part of a value.
+        Some(fields) => {
+            let names = fields.split(',').filter_map(|field| Some(field.split_once('=')?.0));
+            names.filter(|name| is_column(name)).map(String::from).collect()
+        }
+        None => {
+            let mut tape = Tape::default();
+            let key = tape.read_first(key, MAX_DEPTH).ok()?;
+            let key = key.get("payload").filter(|payload| payload.kind() == Kind::Object).unwrap_or(key);
+            // Debezium adds `__dbz__physicalTableIdentifier` when several tables share a topic.
+            key.members()
+                .map(|(name, _)| name.text().into_owned())
+                .filter(|name| !name.starts_with("__dbz__"))
+                .collect()
+        }
+    };
+    names.iter().any(|name| is_column(name)).then_some(names)
+}
