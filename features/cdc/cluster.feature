@@ -50,10 +50,26 @@ Feature: Redis Cluster
     Then the streams "a", "b", "c" are on different nodes
 
     Examples:
-      | case                                | seeds                           |
-      | the first is dead                   | first seed is dead              |
-      | one with no port takes the main one | only live seed has no port      |
-      | the main host is a seed             | only live seed is the main host |
+      | case                                | seeds                            |
+      | the first is dead                   | first seed is dead               |
+      | one with no port takes the main one | only live seed has no port       |
+      | the main host is a seed             | only live seed is the main host  |
+      | the last of many                    | only live seed is the last of 20 |
+
+  @CONN-8 @CONN-6
+  Scenario: A seed that never answers is passed over
+    Given a cluster whose first seed never answers
+    And the connection setting commandTimeoutSeconds is 1
+    And the entity "a" with the key "id"
+    When the source inserts 1 row
+    Then the stream "a" holds the row 1
+
+  @CONN-8 @CONN-1
+  Scenario: Connecting to a cluster fails unless the reply is PONG
+    Given a cluster of three nodes
+    And PING is answered with "+OK"
+    When the sink connects
+    Then connecting fails
 
   @CONN-8 @CONN-4
   Scenario: The database is ignored
@@ -126,6 +142,59 @@ Feature: Redis Cluster
       | between batches | moves          | 3   |
       | inside a batch  | moves          | 4   |
       | with ASK        | starts to move | 3   |
+
+  @CONN-8 @DLV-5 @CONN-2 @CONN-5 @CONN-7
+  Scenario: A slot stays in migration for whole batches
+    Given a cluster of three nodes
+    And the server has only the user "app" with the password "s3cret"
+    And the server uses TLS with a certificate from the known authority
+    And the sink is given the trust store
+    And the connection settings
+      | username  | app    |
+      | password  | s3cret |
+      | enableTls | true   |
+    And the settings
+      | pipelineBatchSize | 34     |
+      | trimStrategy      | MAXLEN |
+      | trimMaxLen        | 1000   |
+    And the entity "a" with the key "id"
+    When the source inserts 1 row
+    And the slot of "a" starts to move
+    And the source inserts 37 rows
+    And the source truncates
+    And the slot has moved
+    And the source inserts 2 rows
+    Then every XADD comes from a connection named "gluesync-redis-streams"
+    And the streams match the reference encoder
+
+  @CONN-8 @DLV-5
+  Scenario: While a slot moves, each of its streams is written where it is
+    Given a cluster of three nodes
+    And the entity "{a}stays" with the key "id"
+    When the source inserts 1 row
+    Given the entity "{a}goes" with the key "id"
+    When the source inserts 1 row
+    And the slot of "{a}goes" starts to move
+    And the source inserts 2 rows
+    Given the entity "{a}stays" with the key "id"
+    When the source inserts 2 rows
+    Given the entity "{a}new" with the key "id"
+    When the source inserts 2 rows
+    And the slot has moved
+    Then the stream "{a}stays" holds the rows 1, 5, 6
+    And the stream "{a}goes" holds the rows 2 to 4
+    And the stream "{a}new" holds the rows 7, 8
+
+  @CONN-8 @DLV-5 @DLV-4 @O-17
+  Scenario: A write that is redirected at every batch may fail, but loses nothing
+    Given a cluster of three nodes
+    And the setting pipelineBatchSize is 1
+    And the entity "a" with the key "id"
+    When the slot of "a" starts to move
+    And the source inserts 12 rows
+    Then the write may fail
+    When the slot has moved
+    Then the streams match the reference encoder
 
   @CONN-8 @DLV-5
   Scenario: A cut is retried on a node that is not the first seed
@@ -222,3 +291,56 @@ Feature: Redis Cluster
     When the node of "b" goes down
     And the source inserts 1 row
     Then the stream "a" holds the row 1
+
+  @CONN-8 @CONN-3
+  Scenario: With disableAuth no node gets the credentials
+    Given a cluster whose first seed is dead
+    And the connection settings
+      | disableAuth | true   |
+      | username    | app    |
+      | password    | s3cret |
+    And the entity "a" with the key "id"
+    When the source inserts 1 row
+    And the slot of "a" moves
+    And the source inserts 1 row
+    Then no username or password is sent
+
+  @CONN-8 @CONN-7 @O-17
+  Scenario: The certificate of a node that is no seed is verified too
+    Given a cluster whose first seed is dead
+    And the server uses TLS with a certificate from the known authority
+    And the sink is given the trust store
+    And the connection setting enableTls is true
+    And the entity "a" with the key "id"
+    When the sink connects
+    Given an impostor stands in for the first 300 ms of the write
+    When the source inserts 1 row
+    Then the write may fail
+    And the stream "a" holds the row maybe 1
+
+  @CONN-8 @CONN-7 @CONN-5
+  Scenario: A node that is no seed gets the same settings
+    Given a cluster whose first seed is dead
+    And the server uses TLS with a certificate from an unknown authority
+    And the server requires the password "s3cret"
+    And the connection settings
+      | enableTls              | true    |
+      | trustServerCertificate | true    |
+      | password               | s3cret  |
+      | clientName             | my-sink |
+    And the entity "a" with the key "id"
+    When the source inserts 1 row
+    And the slot of "a" moves
+    And the source inserts 1 row
+    Then every XADD comes from a connection named "my-sink"
+    And the stream "a" holds the rows 1, 2
+
+  @CONN-8 @DLV-5 @O-28 @strict
+  Scenario: The main host stays down, and its slot goes to another node
+    Given a cluster of three nodes
+    And the entity "b" with the key "id"
+    When the source inserts 1 row
+    And the node of "b" goes down
+    And the slot of "b" moves
+    And the source inserts 1 row
+    Then the stream "b" holds the rows 1, 2

@@ -182,3 +182,14 @@ Feature: The reference's choice on open points
       | case     | second | map                 |
       | in a row | id     | {}                  |
       | in a map | v      | {a: [{b: 1, b: 2}]} |
+
+  @KEY-2 @JSON-1 @O-27 @strict
+  Scenario: A padded template and a padded field name are not trimmed
+    Given the settings
+      | payloadLayout     | JSON           |
+      | jsonFieldName     | " data "       |
+      | streamKeyTemplate | " {entity}\t" |
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    Then the only stream is " t\t"
+    And the last entry's fields are " data "

@@ -161,6 +161,34 @@ Feature: Lost connections and timeouts
       | the default    | (absent) | 2200  |
       | set in seconds | 20       | 300   |
 
+  @CONN-6
+  Scenario: The default timeout is longer than those of client libraries
+    Given the entity "t" with the key "id"
+    And the reply to XADD 1 is held for 5300 ms
+    When the source inserts 2 rows
+    Then the stream "t" has 2 entries
+
+  @CONN-6 @sinkcheck-deep
+  Scenario Outline: The default timeout is a minute
+    Given the entity "t" with the key "id"
+    And <fault>
+    When the source inserts 2 rows
+    Then the stream "t" holds the rows 1, 2
+
+    Examples:
+      | case       | fault                                    |
+      | no shorter | the reply to XADD 1 is held for 55000 ms |
+      | no longer  | the connection stalls before XADD 1      |
+
+  @CONN-6 @DLV-1
+  Scenario: Each batch has the whole timeout
+    Given the setting pipelineBatchSize is 1
+    And the connection setting commandTimeoutSeconds is 2
+    And the entity "t" with the key "id"
+    And the replies to each batch are held for 600 ms
+    When the source inserts 5 rows
+    Then the stream "t" has 5 entries
+
   @DLV-5 @DLV-4 @DLV-7 @O-17
   Scenario: A write during an outage may fail, but the sink recovers
     Given the connection setting commandTimeoutSeconds is 5

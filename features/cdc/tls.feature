@@ -161,3 +161,33 @@ Feature: TLS
       | case           | enabled  |
       | by default     | (absent) |
       | when it is off | false    |
+
+  @CONN-7
+  Scenario: A trust store replaces the platform's authorities
+    Given the server uses TLS with a certificate from the platform's authority
+    And the sink is given the trust store
+    When the sink connects
+    Then connecting fails
+
+  @CONN-7
+  Scenario: A certificate that has expired is refused
+    Given the server uses TLS with a certificate that has expired
+    And the sink is given the trust store
+    When the sink connects
+    Then connecting fails
+
+  @CONN-7
+  Scenario: A certificate is accepted through an intermediate authority
+    Given the server uses TLS with a chain of certificates
+    And the sink is given the trust store
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    Then the stream "t" holds the row 1
+
+  @CONN-7
+  Scenario: Every authority of a trust store is trusted
+    Given the server uses TLS with a certificate from the known authority
+    And the sink is given a trust store of many authorities
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    Then the stream "t" holds the row 1

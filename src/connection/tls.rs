@@ -1,7 +1,7 @@
 //! Which certificates a TLS connection trusts.
 
 use std::io::ErrorKind;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use p12_keystore::{KeyStore, KeyStoreEntry, Pkcs12ImportPolicy};
 use tokio::net::TcpStream;
@@ -16,6 +16,12 @@ use tokio_rustls::rustls::{self, ClientConfig, DigitallySignedStruct, RootCertSt
 
 use super::{Error, Transport};
 
+static PLATFORM: LazyLock<Mutex<Arc<RootCertStore>>> = LazyLock::new(|| {
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    Mutex::new(roots.into())
+});
+
 /// Which certificates a TLS connection trusts.
 #[derive(Clone, Debug)]
 pub struct Tls {
@@ -28,9 +34,15 @@ pub struct Tls {
 impl Tls {
     /// Trusts the platform's authorities, which `SSL_CERT_FILE` can replace.
     pub fn platform() -> Self {
-        static PLATFORM: LazyLock<Tls> =
-            LazyLock::new(|| Tls::trusting(rustls_native_certs::load_native_certs().certs));
-        PLATFORM.clone()
+        let roots = PLATFORM.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        Self { roots: Some(roots), check_host_name: true, identity: None }
+    }
+
+    /// What `SSL_CERT_FILE` does for an adapter's process, the harness does here for a subject in its own.
+    #[doc(hidden)]
+    pub fn add_platform_authority(der: &[u8]) {
+        let mut roots = PLATFORM.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::make_mut(&mut roots).add_parsable_certificates([CertificateDer::from(der)]);
     }
 
     /// Accepts any certificate.

@@ -31,6 +31,9 @@ pub(super) struct SuiteArgs {
     /// Require the reference's choice on every point that the contract leaves open, and add the @strict scenarios
     #[arg(long)]
     strict: bool,
+    /// Add the scenarios that take minutes: more faults in a row, larger sizes and longer waits
+    #[arg(long)]
+    deep: bool,
     /// Only the Kth of N equal parts, to split a run across machines
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -44,8 +47,8 @@ pub(super) struct SuiteArgs {
 
 impl SuiteArgs {
     pub(super) fn apply(self, check: Check) -> Check {
-        let criteria =
-            Criteria { filters: self.filter, tags: self.tags, strict: self.strict, shard: self.shard, long_run: false };
+        let Self { filter: filters, tags, strict, deep, shard, .. } = self;
+        let criteria = Criteria { filters, tags, strict, deep, shard, ..Criteria::default() };
         Check { contract: self.contract, criteria, suites: self.suite, builtin: !self.no_builtin, ..check }
     }
 }
@@ -125,6 +128,9 @@ pub(super) struct Args {
     /// Stop at the first failure
     #[arg(long)]
     fail_fast: bool,
+    /// Run a sweep with only this schedule of faults, which its failure names
+    #[arg(long, value_name = "FAULTS", conflicts_with = "bless")]
+    schedule: Option<String>,
     /// Write the golden pages of each --suite, and show what changed: from the reference, or for a suite's own contract from the command
     #[arg(long, conflicts_with = "known_failures")]
     bless: bool,
@@ -141,6 +147,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let check = args.delivery.apply(args.suite.apply(args.subject.check()));
     let check = Check { fail_fast: args.fail_fast, known_failures: args.known_failures, ..check };
+    let check = args.schedule.iter().fold(check, |check, faults| check.schedule(faults));
     reports::prepare(&args.report)?;
     // Held until the reports are written, so that an interrupted run keeps its results.
     let _guard = SignalGuard::new();

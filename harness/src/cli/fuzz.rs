@@ -34,6 +34,9 @@ pub(super) struct Args {
     /// Only the Kth of N equal parts, to split a run across machines
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    /// Print the cases as a feature file, and run nothing
+    #[arg(long, conflicts_with_all = ["command", "out"])]
+    print: bool,
     #[command(flatten)]
     subject: SubjectArgs,
 }
@@ -50,6 +53,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         out: args.out,
     };
     note(&format!("seed: {}", fuzz.seed));
+    if args.print {
+        return print(&fuzz.as_feature()?).map(|()| ExitCode::SUCCESS);
+    }
     // Held until the results are printed, so that an interrupted run keeps them.
     let _guard = SignalGuard::new();
     let summary = runtime::block_on(async || fuzz.run(&mut Bar::default()).await)?;

@@ -11,7 +11,7 @@ use crate::model::measurement::Measurement;
 use crate::server::Lease;
 use crate::subject::{Session, Writer};
 use crate::system::child::Log;
-use crate::tap::Certificates;
+use crate::tap::{Certificates, Command, ScheduleRun};
 
 /// The certificates of a whole run, which are made when a scenario first asks for them.
 pub(crate) type SharedCertificates = Rc<OnceCell<Result<Certificates, String>>>;
@@ -45,6 +45,8 @@ pub(crate) struct ScenarioContext {
     /// Set when the page is being written from a sink. `golden` then starts as the old result, if there is one.
     pub(crate) blessing: Option<Blessing>,
     pub(crate) certificates: SharedCertificates,
+    /// The faults of this run, if the scenario sweeps.
+    pub(crate) schedule: ScheduleRun,
     /// The subject of a contract whose role is `Role::Writer`.
     pub(crate) writer: Option<Rc<Writer>>,
     /// What became of the scenario's events, if its contract counts them.
@@ -74,6 +76,11 @@ impl ScenarioContext {
         Ok(self.golden.insert(Golden { file: "the new golden page".into(), line: 1, body }).clone())
     }
 
+    /// Starts the faults that the sweep has for this run.
+    pub(crate) fn start_schedule(&self) {
+        self.nodes.iter().for_each(|node| node.tap.follow(&self.schedule));
+    }
+
     /// Waits for an event that the subject should cause. `what` completes "waited for ...".
     pub(crate) async fn within<T>(&self, what: &str, event: impl Future<Output = T>) -> Result<T, Stop> {
         let waited = tokio::time::timeout(self.timeout, event).await;
@@ -89,8 +96,14 @@ impl ScenarioContext {
     }
 
     /// The commands that all taps saw, in order.
-    pub(crate) fn commands(&self) -> Vec<crate::tap::Command> {
-        let mut commands: Vec<_> = self.nodes.iter().flat_map(|node| node.tap.commands()).collect();
+    pub(crate) fn commands(&self) -> Vec<Command> {
+        self.commands_since(0)
+    }
+
+    /// The same, from a [`tick`](crate::tap::tick) on.
+    pub(crate) fn commands_since(&self, tick: u64) -> Vec<Command> {
+        let since = |log: &[Command]| log[log.partition_point(|command| command.arrived < tick)..].to_vec();
+        let mut commands: Vec<_> = self.nodes.iter().flat_map(|node| node.tap.inspect(since)).collect();
         commands.sort_by_key(|command| command.arrived);
         commands
     }

@@ -11,6 +11,7 @@ pub(crate) mod rules;
 mod scenario;
 pub(crate) mod seal;
 pub(crate) mod shared;
+pub(crate) mod sweep;
 mod tags;
 mod validation;
 pub(crate) mod vocabulary;

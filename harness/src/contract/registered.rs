@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use futures_util::future::LocalBoxFuture;
 
 use super::rules::{self, Rule};
+use super::sweep::Sweep;
 use super::vocabulary::{self, Definition, Keyword, Phrase};
 use super::{Contract, Golden, Problem, Role, Scenario, ScenarioContext, Validation, misspelled_step, tags};
 use crate::model::error::Stop;
@@ -31,6 +32,7 @@ pub(crate) struct Registered {
 pub(crate) struct Compiled {
     pub(crate) rules: Vec<String>,
     pub(crate) needs: Needs,
+    pub(crate) sweep: Sweep,
     /// The phrase of each step.
     pub(crate) phrases: Vec<Arc<Phrase>>,
     pub(crate) has_page: bool,
@@ -125,14 +127,15 @@ impl<C: Contract> Vocabulary for Steps<C> {
         if phrases.iter().all(|phrase| phrase.keyword != Keyword::Then) {
             return Err("this scenario checks nothing: it has no Then step".into());
         }
-        let mut validation = Validation { needs, scenario, load_page: &|| load_page(&rules, &phrases), page: None };
+        let load_page = &|| load_page(&rules, &phrases);
+        let mut validation = Validation { needs, scenario, sweep: Sweep::default(), load_page, page: None };
         let plan = Arc::new(C::validate(&actions, &mut validation)?);
-        let Validation { needs, page, .. } = validation;
+        let Validation { needs, sweep, page, .. } = validation;
         let actions: Arc<[C::Action]> = actions.into();
         let script = (actions.clone(), plan.clone());
         let vector = Box::new(move |page: &Golden| C::vector(&script.0, &script.1, page));
         let begin = Box::new(move || Box::new(Executing { state: C::start(&plan), actions: actions.clone() }) as _);
-        Ok(Compiled { rules, needs, phrases, has_page: page.is_some(), golden: page.flatten(), begin, vector })
+        Ok(Compiled { rules, needs, sweep, phrases, has_page: page.is_some(), golden: page.flatten(), begin, vector })
     }
 }
 

@@ -24,6 +24,11 @@ impl Scenario {
         self.has_tag("sinkcheck-long-run")
     }
 
+    /// Whether it runs only with `--deep`.
+    pub(crate) fn is_deep(&self) -> bool {
+        self.has_tag("sinkcheck-deep")
+    }
+
     pub(crate) fn has_tag(&self, tag: &str) -> bool {
         self.tags.iter().any(|own| own == tag)
     }

@@ -1,11 +1,13 @@
 //! What a contract can use while it checks a scenario for mistakes.
 
+use super::sweep::Sweep;
 use super::{Golden, Problem, Scenario};
 use crate::server::Needs;
 
 pub(crate) struct Validation<'a> {
     pub(crate) needs: Needs,
     pub(crate) scenario: &'a Scenario,
+    pub(super) sweep: Sweep,
     pub(super) load_page: &'a dyn Fn() -> Result<Option<Golden>, Problem>,
     /// Set once a step has asked for the golden page. It is `Some(None)` if the page is about to be written.
     pub(super) page: Option<Option<Golden>>,

@@ -3,7 +3,7 @@
 use super::escape::{excerpt, quote};
 
 /// Reads the quoted string that starts `text`, and returns what follows it. The escapes are JSON's, `\u{...}` and
-/// `\xNN`.
+/// `\xNN`. A count after it repeats it: `"ab"*3` is `ababab`.
 pub(crate) fn read_quoted(text: &str) -> Result<(Vec<u8>, &str), String> {
     let mut rest =
         text.strip_prefix('"').ok_or_else(|| format!("expected a quoted string at {}", excerpt(text, 40)))?;
@@ -12,10 +12,21 @@ pub(crate) fn read_quoted(text: &str) -> Result<(Vec<u8>, &str), String> {
         let at = rest.find(['"', '\\']).ok_or_else(|| format!("{} lacks its closing quote", excerpt(text, 40)))?;
         bytes.extend(&rest.as_bytes()[..at]);
         if rest[at..].starts_with('"') {
-            return Ok((bytes, &rest[at + 1..]));
+            return repeat(bytes, &rest[at + 1..]);
         }
         rest = read_escape(&rest[at + 1..], &mut bytes)
             .ok_or_else(|| format!("bad escape at {}; a backslash is written \\\\", excerpt(&rest[at..], 12)))?;
+    }
+}
+
+fn repeat(bytes: Vec<u8>, after: &str) -> Result<(Vec<u8>, &str), String> {
+    const MAX_BYTES: usize = 1_000_000;
+    let Some(count) = after.strip_prefix('*') else { return Ok((bytes, after)) };
+    let rest = count.trim_start_matches(|sign: char| sign.is_ascii_digit());
+    let times = count[..count.len() - rest.len()].parse::<usize>().ok();
+    match times.filter(|times| bytes.len().saturating_mul(*times) <= MAX_BYTES) {
+        Some(times) => Ok((bytes.repeat(times), rest)),
+        None => Err(format!("a count follows the * of a repeated text, which may come to {MAX_BYTES} bytes")),
     }
 }
 
@@ -91,6 +102,9 @@ mod tests {
     #[case(r#""\ud83d\ude00 \u00e9 \u{1f600}""#, Ok("😀 é 😀"))]
     #[case(r#""\ud83d""#, Err("bad escape"))]
     #[case(r#""C:\dir""#, Err("bad escape"))]
+    #[case(r#""a\n"*2"#, Ok("a\na\n"))]
+    #[case(r#""a"*"#, Err("a count follows"))]
+    #[case(r#""ab"*500001"#, Err("1000000 bytes"))]
     #[case(r#""open"#, Err("closing quote"))]
     #[case(r#""a" b"#, Err("after the closing quote"))]
     #[case(r#""\xff""#, Err("not UTF-8"))]

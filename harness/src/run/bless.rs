@@ -63,7 +63,7 @@ pub(crate) async fn bless(check: Check, progress: &mut dyn Progress) -> Result<(
     } else if !has_declared {
         check.contract.get_or_insert("all".into());
     }
-    let check = check.strict();
+    let check = check.strict().deep();
     let plan = |contracts: &[Arc<Registered>]| match is_from_sink && !contracts.iter().all(|it| it.is_declared()) {
         true => Err(reference_only()),
         false => check.select(contracts, Pages::Rewrite),

@@ -17,6 +17,7 @@ use crate::subject::{Kind, LongRun, Subject, WriterOptions};
 use crate::suite::select::{Criteria, Shard};
 use crate::suite::{Case, Pages};
 use crate::system::runtime;
+use crate::tap::Schedule;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Without a limit, an adapter that always hangs would keep the run going for hours.
@@ -87,6 +88,19 @@ impl Check {
     /// Requires the subject to match the reference on every point that the contract leaves open.
     pub fn strict(mut self) -> Self {
         self.criteria.strict = true;
+        self
+    }
+
+    /// Adds the scenarios that take minutes: more faults in a row, larger sizes and longer waits.
+    pub fn deep(mut self) -> Self {
+        self.criteria.deep = true;
+        self
+    }
+
+    /// Runs only the scenarios that sweep these faults, such as `"cut-after@2,error@1"`, and only with this schedule.
+    /// Any other text is an error when the check runs.
+    pub fn schedule(mut self, faults: &str) -> Self {
+        self.criteria.schedule = Some(faults.parse());
         self
     }
 
@@ -181,7 +195,7 @@ impl Check {
             inspect(case, &mut verdict);
             let mut result = verdict.result;
             result.apply_known_failure(selection.known_failures.contains(case.id()));
-            result.rerun = Some(self.rerun(case, runner));
+            result.rerun = Some(self.rerun(case, runner, &verdict.fired));
             hangs = if verdict.hung && result.outcome == Outcome::Failed { hangs + 1 } else { 0 };
             progress.advance(&result);
             let stopped = match result.outcome.fails_the_run() {
@@ -196,11 +210,13 @@ impl Check {
         report.conclude(&selection.selected, stopped);
     }
 
-    /// How to run one scenario again.
-    pub(crate) fn rerun(&self, case: &Case, runner: &Runner) -> String {
+    /// How to run one scenario again. `schedule` is empty unless it sweeps.
+    pub(crate) fn rerun(&self, case: &Case, runner: &Runner, schedule: &Schedule) -> String {
+        let schedule = (!schedule.0.is_empty()).then(|| schedule.to_string());
         if matches!(self.subject.0, Kind::Embedded(_)) {
             // The command line cannot reach a subject in the caller's process.
-            return format!("your own Check, with .filter({:?}) as its only filter", globset::escape(case.id()));
+            let more = schedule.map(|schedule| format!(", and .schedule({schedule:?})")).unwrap_or_default();
+            return format!("your own Check, with .filter({:?}) as its only filter{more}", globset::escape(case.id()));
         }
         let mut words: Vec<String> = vec!["sinkcheck".into(), "check".into()];
         let mut add = |flag: &str, value: String| words.extend([flag.to_owned(), value]);
@@ -209,6 +225,7 @@ impl Check {
         }
         add("--server", runner.servers.choice.to_string());
         add("--filter", globset::escape(case.id()));
+        schedule.into_iter().for_each(|schedule| add("--schedule", schedule));
         self.suites.iter().for_each(|folder| add("--suite", folder.display().to_string()));
         if self.timeout != DEFAULT_TIMEOUT {
             add("--timeout", self.timeout.as_secs_f64().to_string());
@@ -227,6 +244,7 @@ impl Check {
         }
         words.extend((!self.builtin).then(|| "--no-builtin".into()));
         words.extend(self.criteria.strict.then(|| "--strict".into()));
+        words.extend(case.scenario.is_deep().then(|| "--deep".into()));
         if let Kind::Command(command) = &self.subject.0 {
             words.push("--".into());
             words.extend(command.iter().map(|word| redact(&word.to_string_lossy()).into_owned()));

@@ -20,7 +20,7 @@ use futures_util::{FutureExt, StreamExt, stream};
 use tokio::sync::mpsc;
 
 use super::scenario_run::{ScenarioRun, run_step};
-use super::{Runner, Verdict};
+use super::{Runner, Verdict, sweep};
 use crate::contract::vocabulary::Keyword;
 use crate::suite::Case;
 
@@ -55,6 +55,7 @@ pub(super) async fn run<B>(
             async move {
                 let case = hooks.case(feature, scenario);
                 let verdict = run.map(std::mem::take).unwrap_or_default().end(&hooks.runner, case, finished).await;
+                let verdict = sweep::run_rest(&hooks.runner, case, verdict).await;
                 let _ = hooks.sender.send((case.clone(), verdict));
                 // cucumber would replace the panic hook again when it finishes, so the last scenario never returns to
                 // it.

@@ -9,6 +9,7 @@ mod root_cause;
 mod runner;
 mod scenario_run;
 mod selection;
+mod sweep;
 
 pub use check::Check;
 pub(crate) use runner::{Progress, Runner, Verdict};

@@ -15,8 +15,10 @@ use crate::report::{Report, ScenarioResult, SubjectInfo};
 use crate::server::{Choice, Pool};
 use crate::subject::{Hello, Kind, Session, Unsupported, Writer};
 use crate::suite::Case;
+use crate::system::child::Log;
 use crate::system::files;
 use crate::system::runtime::SignalGuard;
+use crate::tap::{PlatformStore, Schedule, ScheduleRun};
 
 /// The result of running one scenario.
 pub(crate) struct Verdict {
@@ -25,6 +27,8 @@ pub(crate) struct Verdict {
     pub(crate) page: Option<String>,
     /// The result on that page.
     pub(super) draft: Option<String>,
+    /// The faults of its sweep that fired in its last run.
+    pub(crate) fired: Schedule,
     pub(crate) hung: bool,
     /// Whether no later scenario could be judged either.
     pub(super) ends_run: bool,
@@ -42,6 +46,7 @@ pub(crate) struct Runner {
     pub(super) check: Check,
     pub(crate) servers: Rc<Pool>,
     certificates: SharedCertificates,
+    platform: Option<PlatformStore>,
     hello: Option<Hello>,
     writer: Option<Rc<Writer>>,
     unsupported: Unsupported,
@@ -66,10 +71,13 @@ impl Runner {
         files::remove_abandoned_temp_dirs();
         let choice: Choice = check.server.as_deref().unwrap_or("auto").parse().map_err(Error::Usage)?;
         let has_adapter = check.has_adapter()?;
-        let greeting = async { if has_adapter { start_session(check).await.map(Some) } else { Ok(None) } };
+        let is_program = matches!(check.subject.0, Kind::Command(_));
+        let platform = (has_adapter && is_program).then(PlatformStore::new).transpose();
+        let platform = platform.map_err(|cause| Error::Subject(format!("cannot make certificates: {cause}")))?;
+        let greeting =
+            async { if has_adapter { start_session(check, platform.as_ref()).await.map(Some) } else { Ok(None) } };
         // A subject in this process answers at once, and is started even after a signal: `fuzz` needs the reference
         // to save what it has found.
-        let is_program = matches!(check.subject.0, Kind::Command(_));
         let (session, hello) = tokio::select! {
             greeted = greeting => greeted.map_err(|cause| Error::Subject(cause + &check.driver_hint()))?.unzip(),
             () = guard.interrupted(), if is_program => return Err(Error::Interrupted),
@@ -92,6 +100,7 @@ impl Runner {
             check: check.clone(),
             servers,
             certificates: Rc::default(),
+            platform,
             hello,
             writer,
             idle,
@@ -232,8 +241,13 @@ impl Runner {
         if self.servers.is_single() { 1 } else { self.check.jobs.unwrap_or(default) }
     }
 
-    /// Borrows clean servers and a subject for one scenario.
-    pub(super) async fn context(&self, case: &Case) -> Result<ScenarioContext, Stop> {
+    /// Empty unless the scenario sweeps.
+    pub(super) fn first_schedule(&self, case: &Case) -> Schedule {
+        self.check.criteria.schedule.clone().and_then(Result::ok).unwrap_or_else(|| case.compiled.sweep.first())
+    }
+
+    /// Borrows clean servers and a subject for one run of a scenario.
+    pub(super) async fn context(&self, case: &Case, schedule: Schedule) -> Result<ScenarioContext, Stop> {
         let nodes = self.servers.acquire(&case.compiled.needs).await?;
         let (subject, program) = match (case.contract.role, &self.check.subject.0) {
             (Role::Adapter(_), _) => (self.session().await.map_err(Stop::Error)?, Vec::new()),
@@ -256,6 +270,7 @@ impl Runner {
                 .as_ref()
                 .map(|first_runs| Blessing { file: case.golden_path(), first_run: first_runs.get(case.id()).cloned() }),
             certificates: self.certificates.clone(),
+            schedule: ScheduleRun::new(schedule),
             writer: self.writer.clone(),
             measurement: None,
             warnings: Vec::new(),
@@ -273,7 +288,7 @@ impl Runner {
         let _turn = self.starting.lock().await;
         match idle() {
             Some(session) => Ok(session),
-            None => Ok(start_session(&self.check).await?.0),
+            None => Ok(start_session(&self.check, self.platform.as_ref()).await?.0),
         }
     }
 
@@ -305,8 +320,9 @@ impl Runner {
     }
 }
 
-async fn start_session(check: &Check) -> Result<(Session, Hello), String> {
-    Session::start(&check.subject, || check.registry.reference(), check.timeout).await
+async fn start_session(check: &Check, platform: Option<&PlatformStore>) -> Result<(Session, Hello), String> {
+    let env = platform.map(PlatformStore::env).unwrap_or_default();
+    Session::start(&check.subject, || check.registry.reference(), check.timeout, Log::default(), &env).await
 }
 
 fn command_name(words: &[std::ffi::OsString]) -> String {

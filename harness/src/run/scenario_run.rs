@@ -15,7 +15,7 @@ use crate::model::error::{Stop, panic_text};
 use crate::model::redact::redact;
 use crate::report::ScenarioResult;
 use crate::suite::Case;
-use crate::tap;
+use crate::tap::{self, Schedule};
 
 /// cucumber's `World`.
 #[derive(Default)]
@@ -37,10 +37,8 @@ impl World for ScenarioRun {
 
 pub(super) fn run_step(run: &mut ScenarioRun, _: step::Context) -> LocalBoxFuture<'_, ()> {
     Box::pin(async {
-        let (context, execution) = run.running.as_mut().expect("steps run only after the `before` hook has passed");
-        match execution.step(context, run.steps_done).await {
-            Ok(()) => run.steps_done += 1,
-            Err(stop) => run.halt(stop),
+        if let Err(stop) = run.next_step().await {
+            run.halt(stop);
         }
     })
 }
@@ -53,22 +51,45 @@ impl ScenarioRun {
     }
 
     pub(super) async fn begin(&mut self, runner: &Runner, case: &Case) {
-        if let Some(reason) = runner.lacks(case) {
-            self.halt(Stop::Unsupported(reason));
+        if let Err(stop) = self.start(runner, case, runner.first_schedule(case)).await {
+            self.halt(stop);
         }
-        match runner.context(case).await {
-            Ok(context) => {
-                (self.running, self.started) = (Some((context, (case.compiled.begin)())), Some(Instant::now()))
+    }
+
+    async fn start(&mut self, runner: &Runner, case: &Case, schedule: Schedule) -> Result<(), Stop> {
+        runner.lacks(case).map_or(Ok(()), |reason| Err(Stop::Unsupported(reason)))?;
+        let context = runner.context(case, schedule).await?;
+        (self.running, self.started) = (Some((context, (case.compiled.begin)())), Some(Instant::now()));
+        Ok(())
+    }
+
+    async fn next_step(&mut self) -> Result<(), Stop> {
+        let (context, execution) = self.running.as_mut().expect("steps run only after the scenario has started");
+        execution.step(context, self.steps_done).await?;
+        self.steps_done += 1;
+        Ok(())
+    }
+
+    /// A further run of a sweep. cucumber knows of one run for each scenario.
+    pub(super) async fn without_cucumber(runner: &Runner, case: &Case, schedule: Schedule) -> Verdict {
+        let mut run = Self::default();
+        let running = async {
+            run.start(runner, case, schedule).await?;
+            while run.steps_done < case.scenario.steps.len() {
+                run.next_step().await?;
             }
-            Err(stop) => self.halt(stop),
-        }
+            Ok(())
+        };
+        run.stop = catch_panic(running).await.err();
+        run.end(runner, case, &ScenarioFinished::StepPassed).await
     }
 
     pub(super) async fn end(self, runner: &Runner, case: &Case, finished: &ScenarioFinished) -> Verdict {
         let verdict = |step, stop: Option<Stop>| {
             let stop = stop.map(|stop| root_cause::explain_open_files(&runner.check, stop));
             let ends_run = matches!(stop, Some(Stop::Abort(_)));
-            Verdict { result: ScenarioResult::new(case, step, stop), page: None, draft: None, hung: false, ends_run }
+            let result = ScenarioResult::new(case, step, stop);
+            Verdict { result, page: None, draft: None, fired: Schedule::default(), hung: false, ends_run }
         };
         let mut stop = self.stop.or_else(|| match finished {
             ScenarioFinished::StepPassed => None,
@@ -77,24 +98,22 @@ impl ScenarioRun {
         let Some((mut context, mut execution)) = self.running else { return verdict(None, stop) };
         let closed = context.subject.close().await;
         if stop.is_none() {
-            let finishing = AssertUnwindSafe(async {
+            let finishing = async {
                 closed?;
                 // What a subject sends as it closes counts too. The wait is short, because a subject may leave its
                 // connections open.
                 let disconnected = join_all(context.nodes.iter().map(|node| node.tap.all_disconnected()));
                 let _ = tokio::time::timeout(Duration::from_millis(20), disconnected).await;
                 execution.finish(&mut context).await
-            });
-            stop = match finishing.catch_unwind().await {
-                Ok(finished) => finished.err(),
-                Err(panic) => Some(Stop::error(format!("a bug in sinkcheck: {}", panic_text(&*panic)))),
             };
+            stop = catch_panic(finishing).await.err();
         }
         drop(execution);
         let stop = root_cause::final_result(&mut context.nodes, stop).await;
 
         let needs_evidence = matches!(stop, Some(Stop::Fail(_) | Stop::Error(_) | Stop::Abort(_)));
         let mut verdict = verdict(case.scenario.steps.get(self.steps_done), stop);
+        verdict.fired = context.schedule.so_far();
         let result = &mut verdict.result;
         result.duration = self.started.map(|started| started.elapsed()).unwrap_or_default();
         result.measurement = context.measurement;
@@ -103,6 +122,9 @@ impl ScenarioRun {
             result.trace = tap::trace(context.nodes.iter().map(|node| &node.tap));
             result.trace.iter_mut().for_each(|line| *line = redact(line).into_owned());
             result.log = context.log.lines();
+            if !verdict.fired.0.is_empty() {
+                result.message += &format!("\nThe schedule of faults: {}", context.schedule);
+            }
             result.message = redact(&result.message).into_owned();
         }
         let is_drafted = case.compiled.has_page && (case.compiled.golden.is_none() || context.blessing.is_some());
@@ -113,4 +135,9 @@ impl ScenarioRun {
         runner.return_session(context.subject);
         verdict
     }
+}
+
+async fn catch_panic(work: impl Future<Output = Result<(), Stop>>) -> Result<(), Stop> {
+    let caught = AssertUnwindSafe(work).catch_unwind().await;
+    caught.unwrap_or_else(|panic| Err(Stop::error(format!("a bug in sinkcheck: {}", panic_text(&*panic)))))
 }

@@ -109,23 +109,45 @@ pub(crate) struct Migration {
 impl Migration {
     /// Starts to move the slot of this key to the next node.
     pub(crate) async fn begin(nodes: &mut [Node], key: &[u8]) -> Result<Self, Error> {
-        let (slot, from) = slot_and_owner(nodes, key).await?;
-        let migration = Self { slot, from, to: (from + 1) % nodes.len() };
+        let migration = Self::begin_with_one_key(nodes, key).await?;
         migration.move_keys(nodes).await?;
         Ok(migration)
     }
 
-    async fn move_keys(&self, nodes: &mut [Node]) -> Result<(), Error> {
+    /// The same, but the slot's other keys stay with its owner until [`Migration::move_keys`].
+    pub(crate) async fn begin_with_one_key(nodes: &mut [Node], key: &[u8]) -> Result<Self, Error> {
+        let (slot, from) = slot_and_owner(nodes, key).await?;
+        let migration = Self { slot, from, to: (from + 1) % nodes.len() };
+        migration.open(nodes).await?;
+        migration.move_key(nodes, key).await?;
+        Ok(migration)
+    }
+
+    async fn open(&self, nodes: &mut [Node]) -> Result<(), Error> {
         self.set_slot(nodes, self.to, "IMPORTING", self.from).await?;
-        self.set_slot(nodes, self.from, "MIGRATING", self.to).await?;
-        let port = nodes[self.to].inner_port;
-        let from = &mut nodes[self.from];
-        for key in
-            from.call_unchecked::<Vec<Vec<u8>>>(cmd("CLUSTER").arg("GETKEYSINSLOT").arg(self.slot).arg(100_000)).await?
-        {
-            from.call_unchecked::<()>(cmd("MIGRATE").arg("127.0.0.1").arg(port).arg(key).arg(0).arg(10_000)).await?;
+        self.set_slot(nodes, self.from, "MIGRATING", self.to).await
+    }
+
+    pub(crate) async fn move_keys(&self, nodes: &mut [Node]) -> Result<(), Error> {
+        for key in self.keys(&mut nodes[self.from]).await? {
+            self.move_key(nodes, &key).await?;
         }
         Ok(())
+    }
+
+    /// A key that a client has created on the new owner, though the old one still has it.
+    pub(crate) async fn key_on_both_nodes(&self, nodes: &mut [Node]) -> Result<Option<Vec<u8>>, Error> {
+        let moved = self.keys(&mut nodes[self.to]).await?;
+        Ok(self.keys(&mut nodes[self.from]).await?.into_iter().find(|key| moved.contains(key)))
+    }
+
+    async fn keys(&self, node: &mut Node) -> Result<Vec<Vec<u8>>, Error> {
+        node.call_unchecked(cmd("CLUSTER").arg("GETKEYSINSLOT").arg(self.slot).arg(100_000)).await
+    }
+
+    async fn move_key(&self, nodes: &mut [Node], key: &[u8]) -> Result<(), Error> {
+        let port = nodes[self.to].inner_port;
+        nodes[self.from].call_unchecked(cmd("MIGRATE").arg("127.0.0.1").arg(port).arg(key).arg(0).arg(10_000)).await
     }
 
     /// Hands the slot over, after which its old owner answers `MOVED`.
@@ -157,6 +179,7 @@ pub(super) async fn reset(nodes: &mut [Node]) -> Result<(), Error> {
         let Some(from) = nodes.iter().position(|node| node.tap.address().port() == port) else { continue };
         for slot in range.filter(|slot| initial_owner(*slot) != from) {
             let migration = Migration { slot, from, to: initial_owner(slot) };
+            migration.open(nodes).await?;
             migration.move_keys(nodes).await?;
             migration.finish(nodes).await?;
         }

@@ -1,6 +1,7 @@
 //! An adapter as a child process: a line of JSON in, a line of JSON out.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -20,10 +21,13 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub(super) fn start(words: &[OsString], log: Log) -> Result<Self, String> {
+    pub(super) fn start(words: &[OsString], log: Log, env: &[(&str, PathBuf)]) -> Result<Self, String> {
         let (program, args) = words.split_first().ok_or("the adapter's command is empty")?;
         // A time zone with a half-hour offset exposes a sink that depends on the machine's time zone.
-        let started = Child::spawn_with_log(Command::new(program).args(args).env("TZ", "Asia/Kolkata"), log);
+        let started = Child::spawn_with_log(
+            Command::new(program).args(args).env("TZ", "Asia/Kolkata").envs(env.iter().cloned()),
+            log,
+        );
         let (child, input, output) =
             started.map_err(|error| format!("cannot start the adapter {program:?}: {error}"))?;
         Ok(Self { child, input, output: BufReader::new(output) })

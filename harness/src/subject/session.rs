@@ -1,5 +1,6 @@
 //! The harness's side of the adapter protocol.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -54,21 +55,14 @@ impl Session {
         subject: &Subject,
         reference: impl FnOnce() -> Embedded,
         timeout: Duration,
-    ) -> Result<(Self, Hello), String> {
-        Self::start_with_log(subject, reference, timeout, Log::default()).await
-    }
-
-    pub(crate) async fn start_with_log(
-        subject: &Subject,
-        reference: impl FnOnce() -> Embedded,
-        timeout: Duration,
         log: Log,
+        env: &[(&str, PathBuf)],
     ) -> Result<(Self, Hello), String> {
         let thread = |embedded| Thread::start(embedded).map(Transport::Thread).map_err(|error| error.to_string());
         let transport = match &subject.0 {
             Kind::Reference => thread(reference())?,
             Kind::Embedded(embedded) => thread(embedded.clone())?,
-            Kind::Command(words) => Transport::Process(Process::start(words, log.clone())?.into()),
+            Kind::Command(words) => Transport::Process(Process::start(words, log.clone(), env)?.into()),
             Kind::Profile(_) => return Err("a profile's program is no adapter".into()),
         };
         let mut session = Self { transport: Some(transport), log, timeout, last_id: 0, is_open: false, hung: false };
@@ -103,6 +97,17 @@ impl Session {
 
     /// Sends a command with the members of an object. Anything but an answer or a refusal fails the scenario.
     pub(crate) async fn request(&mut self, command: &str, members: Value) -> Result<Answer, Stop> {
+        self.request_with_more_time(command, members, Duration::ZERO).await
+    }
+
+    /// For a request that the scenario itself keeps waiting.
+    pub(crate) async fn request_with_more_time(
+        &mut self,
+        command: &str,
+        members: Value,
+        more: Duration,
+    ) -> Result<Answer, Stop> {
+        let timeout = self.timeout.saturating_add(more);
         let mut transport = self.transport.take().ok_or_else(|| Stop::error("the adapter is not running"))?;
         self.last_id += 1;
         self.is_open = command == "open" || (self.is_open && command != "close");
@@ -116,11 +121,10 @@ impl Session {
                 Transport::Thread(thread) => thread.exchange(request.into()).await,
             }
         };
-        let answer = tokio::time::timeout(self.timeout, exchange).await.unwrap_or_else(|_| {
+        let answer = tokio::time::timeout(timeout, exchange).await.unwrap_or_else(|_| {
             self.hung = true;
             Err(format!(
-                "timed out: it gave no answer within {:?} (does it flush each line? --timeout sets the limit)",
-                self.timeout
+                "timed out: it gave no answer within {timeout:?} (does it flush each line? --timeout sets the limit)"
             ))
         });
         match answer.and_then(|answer| self.read_answer(answer)) {

@@ -15,6 +15,7 @@ use crate::model::error::Error;
 use crate::model::escape::excerpt;
 use crate::model::wording::{self, nearest, unknown};
 use crate::system::files::read_text;
+use crate::tap::Schedule;
 
 /// An id, a folder of ids, or a glob in which `*` also crosses `/`.
 struct Pattern {
@@ -85,6 +86,9 @@ pub(crate) struct Criteria {
     pub(crate) filters: Vec<String>,
     pub(crate) tags: Option<String>,
     pub(crate) strict: bool,
+    pub(crate) deep: bool,
+    /// The one schedule that sweeps run, or why its text is not one.
+    pub(crate) schedule: Option<Result<Schedule, String>>,
     pub(crate) long_run: bool,
     pub(crate) shard: Option<Shard>,
 }
@@ -93,6 +97,8 @@ impl Criteria {
     /// Selecting nothing is an error, and so is any one filter that matches nothing.
     pub(crate) fn apply(&self, all: &[Arc<Case>]) -> Result<Vec<Arc<Case>>, Error> {
         self.shard.map(Shard::validated).transpose().map_err(|cause| Error::Usage(cause.into()))?;
+        let schedule = self.schedule.clone().transpose();
+        let schedule = schedule.map_err(|cause| Error::Usage(format!("bad --schedule: {cause}")))?;
         let mut patterns = Vec::new();
         for filter in &self.filters {
             let pattern = Pattern::new(filter).map_err(|cause| Error::Usage(format!("bad --filter: {cause}")))?;
@@ -104,6 +110,7 @@ impl Criteria {
                 let need = match () {
                     () if self.long_run => "do not run with --long-run",
                     () if matched[0].scenario.is_long_run() => "need --long-run",
+                    () if matched[0].scenario.is_deep() && !self.deep => "need --deep",
                     () => "need --strict",
                 };
                 return Err(Error::Usage(format!("the filter \"{filter}\" matches only scenarios that {need}")));
@@ -116,7 +123,13 @@ impl Criteria {
                 && (patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(case.id())))
                 && tags.as_ref().is_none_or(|tags| tags.eval(&case.scenario.tags))
         });
-        let selected: Vec<_> = selected.collect();
+        let mut selected: Vec<_> = selected.collect();
+        if let Some(schedule) = schedule {
+            selected.retain(|case| case.compiled.sweep.includes(&schedule));
+            if selected.is_empty() {
+                return Err(Error::Usage(format!("no selected scenario sweeps the faults of the schedule {schedule}")));
+            }
+        }
         if selected.is_empty() {
             let hint = if self.strict { "" } else { " (those tagged @strict need --strict)" };
             return Err(Error::Usage(format!("no scenario is selected{hint}")));
@@ -130,7 +143,9 @@ impl Criteria {
     }
 
     fn is_enabled(&self, case: &Case) -> bool {
-        (self.strict || !case.scenario.has_tag("strict")) && self.long_run == case.scenario.is_long_run()
+        (self.strict || !case.scenario.has_tag("strict"))
+            && (self.deep || !case.scenario.is_deep())
+            && self.long_run == case.scenario.is_long_run()
     }
 }
 

@@ -2,13 +2,16 @@
 
 use std::error::Error;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use p12_keystore::{KeyStore, KeyStoreEntry};
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa, KeyPair,
     KeyUsagePurpose,
 };
+use sinkcheck_reference::connection::Tls;
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
@@ -31,6 +34,48 @@ pub(crate) enum Identity {
     WrongHost,
     /// As `Trusted`, and the client must show a certificate from that authority too.
     Mutual,
+    /// As `Trusted`, but it ran out years ago.
+    Expired,
+    /// As `Trusted`, through an intermediate authority.
+    Chain,
+    /// From an authority that is among the platform's, and not in the trust store.
+    Platform,
+}
+
+/// The authority that is added to the platform's for a subject. Its key never leaves this process.
+fn platform_authority() -> Result<&'static Authority> {
+    static AUTHORITY: LazyLock<std::result::Result<Authority, String>> = LazyLock::new(|| {
+        let authority = authority("sinkcheck platform authority").map_err(|error| error.to_string())?;
+        Tls::add_platform_authority(authority.der());
+        Ok(authority)
+    });
+    Ok(AUTHORITY.as_ref().map_err(String::clone)?)
+}
+
+/// A file of the platform's authorities and one more. With them all, an adapter can still download what it needs.
+pub(crate) struct PlatformStore(TempDir);
+
+impl PlatformStore {
+    pub(crate) fn new() -> Result<Self> {
+        let mut pem = platform_authority()?.pem();
+        for certificate in rustls_native_certs::load_native_certs().certs {
+            let lines = Vec::from_iter(certificate.chunks(48).map(|line| STANDARD.encode(line))).join("\n");
+            pem += &format!("-----BEGIN CERTIFICATE-----\n{lines}\n-----END CERTIFICATE-----\n");
+        }
+        let store = Self(temp_dir("platform")?);
+        std::fs::write(store.path(), pem)?;
+        Ok(store)
+    }
+
+    fn path(&self) -> PathBuf {
+        self.0.path().join("authorities.pem")
+    }
+
+    /// The variables that name it to an adapter.
+    pub(crate) fn env(&self) -> Vec<(&'static str, PathBuf)> {
+        let for_node = Some("NODE_EXTRA_CA_CERTS").filter(|name| std::env::var_os(name).is_none());
+        ["SSL_CERT_FILE"].into_iter().chain(for_node).map(|name| (name, self.path())).collect()
+    }
 }
 
 /// An authority, and its trust store in a folder that is removed on drop.
@@ -40,17 +85,13 @@ pub(crate) struct Certificates {
 }
 
 impl Certificates {
-    /// The password protects nothing: the store holds one public certificate, for one run.
+    /// The password protects nothing: the store holds only public certificates, for one run.
     pub(crate) const STORE_PASSWORD: &str = "trust-store-password";
 
     pub(crate) fn new() -> Result<Self> {
         let folder = temp_dir("tls")?;
         let certificates = Self { authority: authority("sinkcheck test authority")?, folder };
-        let mut store = KeyStore::new();
-        let certificate = p12_keystore::Certificate::from_der(certificates.authority.der())?;
-        store.add_entry("sinkcheck", KeyStoreEntry::Certificate(certificate));
-        let writer = store.writer(Self::STORE_PASSWORD).encryption_iterations(1024).mac_iterations(1024);
-        std::fs::write(certificates.store_path(), writer.write()?)?;
+        std::fs::write(certificates.store_path(), pkcs12(&[&certificates.authority])?)?;
         std::fs::write(certificates.pem_path(), certificates.authority.pem())?;
         std::fs::write(certificates.other_pem_path(), authority("another authority")?.pem())?;
         let key = KeyPair::generate()?;
@@ -69,6 +110,21 @@ impl Certificates {
         self.folder.path().join("trust.pem")
     }
 
+    /// The same two files with more authorities. In the PEM text ours is first, since the protocol once promised only it.
+    pub(crate) fn larger_store(&self) -> Result<(PathBuf, PathBuf)> {
+        let (store, pem) = (self.folder.path().join("many.p12"), self.folder.path().join("many.pem"));
+        if !pem.exists() {
+            let others = (1..=20).map(|number| authority(&format!("other authority {number}")));
+            let others = others.collect::<Result<Vec<_>>>()?;
+            let mut all = Vec::from_iter([&self.authority].into_iter().chain(&others));
+            let text = String::from_iter(all.iter().map(|authority| authority.pem()));
+            all.swap(0, 17);
+            std::fs::write(&store, pkcs12(&all)?)?;
+            std::fs::write(&pem, text)?;
+        }
+        Ok((store, pem))
+    }
+
     /// An authority that has signed nothing.
     pub(crate) fn other_pem_path(&self) -> PathBuf {
         self.folder.path().join("other.pem")
@@ -82,12 +138,26 @@ impl Certificates {
     pub(crate) fn acceptor(&self, identity: Identity) -> Result<TlsAcceptor> {
         let names: &[&str] =
             if identity == Identity::WrongHost { &["other.invalid"] } else { &["localhost", "127.0.0.1"] };
-        let params = leaf(names, ExtendedKeyUsagePurpose::ServerAuth)?;
+        let mut params = leaf(names, ExtendedKeyUsagePurpose::ServerAuth)?;
+        let mut chain = Vec::new();
         let key = KeyPair::generate()?;
         let certificate = match identity {
             Identity::Untrusted => params.signed_by(&key, &*authority("unknown authority")?)?,
+            Identity::Platform => params.signed_by(&key, platform_authority()?)?,
+            Identity::Expired => {
+                params.not_after = rcgen::date_time_ymd(2020, 1, 1);
+                params.signed_by(&key, &self.authority)?
+            }
+            Identity::Chain => {
+                let mut own = authority_params("intermediate authority");
+                own.use_authority_key_identifier_extension = true;
+                let intermediate = CertifiedIssuer::signed_by(own, KeyPair::generate()?, &self.authority)?;
+                chain.push(intermediate.der().clone());
+                params.signed_by(&key, &intermediate)?
+            }
             Identity::Trusted | Identity::WrongHost | Identity::Mutual => params.signed_by(&key, &self.authority)?,
         };
+        chain.insert(0, certificate.into());
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with no more than a C compiler")]
         let provider = Arc::new(ring::default_provider());
         let clients = if identity == Identity::Mutual {
@@ -100,9 +170,18 @@ impl Certificates {
         let config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
             .with_client_cert_verifier(clients)
-            .with_single_cert(vec![certificate.into()], PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
+            .with_single_cert(chain, PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
         Ok(Arc::new(config).into())
     }
+}
+
+fn pkcs12(authorities: &[&Authority]) -> Result<Vec<u8>> {
+    let mut store = KeyStore::new();
+    for (number, authority) in authorities.iter().enumerate() {
+        let certificate = p12_keystore::Certificate::from_der(authority.der())?;
+        store.add_entry(&format!("sinkcheck-{number:02}"), KeyStoreEntry::Certificate(certificate));
+    }
+    Ok(store.writer(Certificates::STORE_PASSWORD).encryption_iterations(1024).mac_iterations(1024).write()?)
 }
 
 fn leaf(names: &[&str], purpose: ExtendedKeyUsagePurpose) -> Result<CertificateParams> {
@@ -116,9 +195,13 @@ fn leaf(names: &[&str], purpose: ExtendedKeyUsagePurpose) -> Result<CertificateP
 }
 
 fn authority(name: &str) -> Result<Authority> {
+    Ok(CertifiedIssuer::self_signed(authority_params(name), KeyPair::generate()?)?)
+}
+
+fn authority_params(name: &str) -> CertificateParams {
     let mut params = CertificateParams::default();
     params.distinguished_name.push(DnType::CommonName, name);
     params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::CrlSign];
-    Ok(CertifiedIssuer::self_signed(params, KeyPair::generate()?)?)
+    params
 }

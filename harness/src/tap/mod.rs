@@ -6,6 +6,7 @@ mod frames;
 mod history;
 mod pairing;
 mod record;
+mod schedule;
 mod sockets;
 mod state;
 #[cfg(test)]
@@ -22,10 +23,11 @@ use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 use tokio_rustls::TlsAcceptor;
 
-pub(crate) use certificates::{Certificates, Identity};
+pub(crate) use certificates::{Certificates, Identity, PlatformStore};
 pub(crate) use fault::{Effect, Fault};
 pub(crate) use history::Watcher;
 pub(crate) use record::{Command, Fate, tick};
+pub(crate) use schedule::{FaultKind, Schedule, ScheduleRun};
 use state::State;
 
 /// The server behind a tap.
@@ -114,6 +116,7 @@ impl Tap {
         self.address
     }
 
+    #[cfg(test)]
     pub(crate) fn commands(&self) -> Vec<Command> {
         self.inspect(<[Command]>::to_vec)
     }
@@ -151,6 +154,16 @@ impl Tap {
             fault.set_at = state.log.len();
             state.faults.push(fault);
         });
+    }
+
+    /// Follows a schedule of faults from the next command on, until [`Tap::heal`].
+    pub(crate) fn follow(&self, schedule: &ScheduleRun) {
+        self.shared.update(|state| state.schedule = Some((schedule.clone(), state.log.len())));
+    }
+
+    /// Stops reading for this long, once, when the subject next sends a lot. Its socket's buffer fills meanwhile.
+    pub(crate) fn pause_reading(&self, time: std::time::Duration) {
+        self.shared.update(|state| state.read_pause = Some(time));
     }
 
     /// Sets a fault, and gives a future that ends when it has fired. No other fault may be set.

@@ -11,6 +11,8 @@ use tokio::net::{TcpListener, TcpStream};
 use super::state::ProxiedConnection;
 use super::{Shared, Upstream};
 
+const MORE_THAN_A_HANDSHAKE: usize = 4096;
+
 type Stream<'a> = Box<dyn Transport + 'a>;
 
 pub(super) async fn accept(listener: TcpListener, shared: Arc<Shared>, server: Arc<dyn Upstream>) {
@@ -86,6 +88,9 @@ impl Pump<'_> {
         let mut chunk = vec![0; 64 << 10];
         while let Ok(read @ 1..) = socket.read(&mut chunk).await {
             self.shared.update(|state| state.on_client_bytes(self.id, &chunk[..read]));
+            if let Some(pause) = self.shared.read(|state| state.read_pause.take_if(|_| read > MORE_THAN_A_HANDSHAKE)) {
+                tokio::time::sleep(pause).await;
+            }
             self.wait(|link| link.can_take_commands().then_some(())).await;
         }
         self.mark(|link| link.client_gone = true);

@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use bytes::{Bytes, BytesMut};
 use tokio_rustls::TlsAcceptor;
 
-use super::Upstream;
 use super::fault::{Effect, Fault, fingerprint};
 use super::frames::{Frame, Splitter};
 use super::history::Forgetting;
 use super::pairing::Pairing;
 use super::record::{Command, Fate, Note, tick};
+use super::{ScheduleRun, Upstream};
 
 /// What a subject may send to one tap in one scenario, and how many connections it may open.
 const MAX_RECORDED_BYTES: usize = 256 << 20;
@@ -28,6 +28,9 @@ pub(super) struct State {
     pub(super) log: Vec<Command>,
     pub(super) notes: Vec<Note>,
     pub(super) faults: Vec<Fault>,
+    /// With the length of the log when it began.
+    pub(super) schedule: Option<(ScheduleRun, usize)>,
+    pub(super) read_pause: Option<Duration>,
     pub(super) forbidden: &'static [&'static str],
     /// How many faults have fired.
     pub(super) fired: usize,
@@ -279,7 +282,7 @@ impl State {
     /// Ends every fault. A stalled connection is closed, since its subject has stopped waiting.
     pub(super) fn heal(&mut self) {
         self.cleared_unfired.extend(self.faults.drain(..).filter(Fault::is_missed));
-        (self.hold, self.tls_override) = (None, None);
+        (self.hold, self.tls_override, self.schedule) = (None, None, None);
         let stalled = self.links.iter().filter(|(_, link)| matches!(link.mode, Mode::Stalled { .. }));
         for id in stalled.map(|(id, _)| *id).collect::<Vec<_>>() {
             self.close(id, "closed by the tap: the subject never retried the stalled command");
@@ -319,6 +322,34 @@ impl State {
         }
     }
 
+    /// Counts the command at this place in the log, and returns the effect of the fault that it meets. For a stall it
+    /// also returns the fingerprints of the commands whose return ends it.
+    fn fire(&mut self, index: usize) -> Option<(Effect, Vec<u64>)> {
+        let command = &self.log[index];
+        let due: Vec<_> = self.faults.iter_mut().map(|fault| fault.is_due(command)).collect();
+        let (effect, set_at, connection) = match due.iter().position(|due| *due) {
+            Some(position) => {
+                if !std::mem::replace(&mut self.faults[position].has_fired, true) {
+                    self.fired_faults.insert(self.faults[position].to_string());
+                }
+                let fault = self.faults[position].clone();
+                if !fault.repeats {
+                    self.faults.remove(position);
+                }
+                self.fired += 1;
+                (fault.effect, fault.set_at, None)
+            }
+            // A scheduled stall may meet a retry, whose commands have all come once on an earlier connection.
+            None => {
+                let (schedule, set_at) = self.schedule.as_ref()?;
+                (schedule.meet(command)?, *set_at, Some(command.connection))
+            }
+        };
+        let since = if matches!(effect, Effect::Stall { .. }) { &self.log[set_at.min(index)..] } else { &[] };
+        let since = since.iter().filter(|earlier| connection.is_none_or(|own| earlier.connection == own));
+        Some((effect, since.map(fingerprint).collect()))
+    }
+
     /// Acts on the next command of an open connection, if there is one.
     fn dispatch(&mut self, id: u64) -> Option<()> {
         let link = self.links.get_mut(&id).filter(|link| matches!(link.mode, Mode::Open) && !link.client_gone)?;
@@ -327,18 +358,12 @@ impl State {
             intercept(link, &mut self.log, "-NOPERM sinkcheck does not pass this command to your own server");
             return Some(());
         }
-        let due: Vec<_> = self.faults.iter_mut().map(|fault| fault.is_due(&self.log[index])).collect();
-        let Some(position) = due.iter().position(|due| *due) else {
-            forward(link, &mut self.log);
+        let Some((effect, since)) = self.fire(index) else {
+            forward(self.links.get_mut(&id)?, &mut self.log);
             return Some(());
         };
-        if !std::mem::replace(&mut self.faults[position].has_fired, true) {
-            self.fired_faults.insert(self.faults[position].to_string());
-        }
-        let fault =
-            if self.faults[position].repeats { self.faults[position].clone() } else { self.faults.remove(position) };
-        self.fired += 1;
-        match fault.effect {
+        let link = self.links.get_mut(&id)?;
+        match effect {
             Effect::CutBefore => link.mode = Mode::Closing { loses_replies: false },
             Effect::CutAfterTransaction if link.is_in_transaction => {
                 link.is_cut_due = true;
@@ -362,8 +387,7 @@ impl State {
                 if applied {
                     forward(link, &mut self.log);
                 }
-                link.mode =
-                    Mode::Stalled { from: index, sent: self.log[fault.set_at..].iter().map(fingerprint).collect() };
+                link.mode = Mode::Stalled { from: index, sent: since.into_iter().collect() };
                 self.note(id, "stalled by the tap");
             }
             Effect::Pause => link.mode = Mode::Paused,

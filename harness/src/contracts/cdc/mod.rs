@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub(crate) use execute::Cdc;
 pub(crate) use own::OwnFormat;
 use scenario::{Action, Plan};
-pub(crate) use scenario::{METADATA, Setup};
+pub(crate) use scenario::{CONTROLS, METADATA, Setup};
 pub use sink::Sink;
 
 use crate::contract::vocabulary::Definition;

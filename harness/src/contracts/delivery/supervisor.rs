@@ -89,7 +89,7 @@ impl Supervisor {
             sleep(pause).await;
             match (launch, installation) {
                 (Launch::Adapter(subject, reference, contract), _) => {
-                    let started = Session::start_with_log(&subject, || reference, limit, log.clone()).await;
+                    let started = Session::start(&subject, || reference, limit, log.clone(), &[]).await;
                     Ok(State::Adapter(Adapter::start(
                         started.map_err(Stop::Error)?.0,
                         contract,

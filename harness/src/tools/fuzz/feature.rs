@@ -5,8 +5,8 @@ use std::fmt::Write as _;
 use serde_json::{Map, Value as Json, json};
 use sinkcheck_reference::cdc::{self, ColumnType, Entity, Op, Settings, Transaction};
 
-use super::trial::{Change, Datum, Fault, Row, Trial, Write};
-use crate::contracts::cdc::Setup;
+use super::trial::{Change, Datum, Fault, Row, Size, Trial, Write};
+use crate::contracts::cdc::{CONTROLS, Setup};
 use crate::model::escape::{quote, show_word};
 use crate::suite::page;
 
@@ -25,11 +25,23 @@ struct PredictedWrite<'a> {
 
 /// The steps of the scenario. None if a write is refused but has nothing to append, since its result is not specified.
 pub(super) fn steps(trial: &Trial) -> Option<String> {
+    let is_large = trial.writes.iter().any(|write| write.size.is_some());
+    if is_large { steps_without_page(trial) } else { steps_up_to(trial, "the streams match the golden file") }
+}
+
+pub(super) fn steps_without_page(trial: &Trial) -> Option<String> {
+    steps_up_to(trial, "the streams match the reference encoder")
+}
+
+fn steps_up_to(trial: &Trial, comparison: &str) -> Option<String> {
     let mut setup = Setup { configuration: trial.settings.clone(), ..Setup::default() };
     let blocked = trial.writes.first().map(|write| setup.stream_key(&write.entity));
     let blocked = blocked.filter(|key| trial.key_holds_string && !key.trim().is_empty());
     let writes = trial.writes.iter().map(|write| predict(write, &setup, blocked.as_deref()));
-    let writes: Vec<_> = writes.collect::<Option<_>>()?;
+    let mut writes: Vec<_> = writes.collect::<Option<_>>()?;
+    // A scenario has one sweep.
+    let swept = writes.iter_mut().filter(|write| matches!(write.fault, Some((Fault::Pair(..), _))));
+    swept.skip(1).for_each(|write| write.fault = None);
     if writes.iter().any(|write| write.fails || write.fault.is_some())
         && setup.trim().is_some_and(|trim| !trim.by_age && (1..LARGE_MAX_LEN).contains(&trim.number))
     {
@@ -43,6 +55,20 @@ pub(super) fn steps(trial: &Trial) -> Option<String> {
     }
     if let Some(index) = trial.database.filter(|_| blocked.is_none()) {
         out.step("Given", format!("the connection setting databaseName is \"{index}\""));
+    }
+    if let Some((user, password)) = trial.sign_in {
+        let (name, password) = (quote(user), quote(password));
+        match user {
+            "" => out.step("Given", format!("the server requires the password {password}")),
+            _ => out.step("Given", format!("the server has only the user {name} with the password {password}")),
+        }
+        out.step("Given", format!("the connection setting username is {name}"));
+        out.step("Given", format!("the connection setting password is {password}"));
+    }
+    if trial.uses_tls {
+        out.step("Given", "the server uses TLS with a certificate from the known authority");
+        out.step("Given", "the sink is given the trust store");
+        out.step("Given", "the connection setting enableTls is true");
     }
     if trial.splits_replies {
         out.step("Given", "replies arrive one byte at a time");
@@ -58,7 +84,7 @@ pub(super) fn steps(trial: &Trial) -> Option<String> {
         }
         out.write(predicted, setup.batch_size(entity), last_entity.replace(entity).is_none());
     }
-    out.step("Then", "the streams match the golden file");
+    out.step("Then", comparison);
     Some(out.text)
 }
 
@@ -131,7 +157,10 @@ impl Steps {
         if let Some((fault, at)) = predicted.fault {
             self.fault(fault, at, is_first);
         }
-        self.changes(&predicted.write.changes);
+        match predicted.write.size {
+            Some((size, count)) => self.step("When", large_input(size, count)),
+            None => self.changes(&predicted.write.changes),
+        }
         if predicted.fails {
             self.step("Then", "the write fails");
         } else if let Some((Fault::CheckBatches, _)) = predicted.fault {
@@ -149,6 +178,10 @@ impl Steps {
             Fault::StallAfter => format!("the connection stalls after XADD {at}"),
             Fault::Error(error) => format!("XADD {at} is answered with the error {}", quote(error)),
             Fault::Delay => format!("the reply to XADD {at} is held for 30 ms"),
+            Fault::Pair(first, second) => {
+                self.step("Given", format!("each command in turn meets {first}"));
+                format!("each command of the recovery in turn meets {second}")
+            }
             Fault::CheckBatches => return,
             Fault::CloseIdle => {
                 if is_first {
@@ -179,7 +212,17 @@ impl Steps {
     }
 }
 
-const CONTROLS: [&str; 6] = ["op", "snapshot", "transaction", "ts_ms", "snapshot transaction", "snapshot ts_ms"];
+fn large_input(size: Size, count: usize) -> String {
+    match size {
+        Size::Rows => format!("the source inserts {count} rows"),
+        Size::Columns => format!("the source inserts, updates and deletes a row of {count} columns"),
+        Size::Characters => format!("the source inserts a text of {count} characters"),
+        Size::Bytes => format!("the source inserts {count} bytes"),
+        Size::Elements => format!("the source inserts an array of {count} elements"),
+        Size::Members => format!("the source inserts a map of {count} members"),
+        Size::Levels => format!("the source inserts a value that nests {count} levels deep"),
+    }
+}
 
 fn controls(change: &Change) -> Vec<String> {
     let transaction = |transaction: &Option<Transaction>| match transaction {

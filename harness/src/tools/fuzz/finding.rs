@@ -19,8 +19,8 @@ pub(crate) struct Finding {
     pub(crate) steps: usize,
     pub(crate) feature: String,
     pub(crate) result: ScenarioResult,
-    /// The feature file and the golden page, unless they could not be written.
-    pub(crate) saved: Option<[PathBuf; 2]>,
+    /// The feature file, and the golden page if it has one. None if they could not be written.
+    pub(crate) saved: Option<Vec<PathBuf>>,
 }
 
 impl Fuzz {
@@ -40,16 +40,17 @@ impl Fuzz {
         reference.criteria.strict = self.check.criteria.strict;
         let work = async |reference: &Rc<Runner>, (), _: &mut _| reference.run_one(load(&first_name)).await;
         let (_, mut proof) = Runner::with(&reference, |_| Ok(()), work).await?;
-        let Some(page) = proof.page.filter(|_| proof.result.outcome == Outcome::Passed) else {
+        if proof.result.outcome != Outcome::Passed {
             proof.result.outcome = Outcome::Error;
             proof.result.message =
                 format!("a bug in sinkcheck: the reference fails this case too: {}\n{feature}", proof.result.message);
             summary.error = Some(proof.result);
             return Ok(());
-        };
+        }
 
         let files = |name: &str, case: &Arc<Case>| {
-            [(self.out.join(feature_path(name)), &feature), (self.out.join(case.golden_path()), &page)]
+            let page = proof.page.as_ref().map(|page| (self.out.join(case.golden_path()), page));
+            Vec::from_iter([(self.out.join(feature_path(name)), &feature)].into_iter().chain(page))
         };
         let names = (1..).map(|copy| if copy == 1 { first_name.clone() } else { format!("{first_name}-{copy}") });
         let (name, case) = names
@@ -61,15 +62,18 @@ impl Fuzz {
         let files = files(&name, &case);
         let failure = files.iter().find_map(|(path, text)| Some((path, save(path, text).err()?)));
         warnings.extend(failure.as_ref().map(|(path, error)| format!("cannot write {}: {error}", path.display())));
-        let saved = failure.is_none().then(|| files.map(|(path, _)| path));
+        let saved = failure.is_none().then(|| files.into_iter().map(|(path, _)| path).collect());
 
         let again = tokio::select! {
             biased;
             () = runner.interrupted() => None,
-            verdict = runner.run_one(case.clone()) => Some(verdict.result),
+            verdict = runner.run_one(case.clone()) => Some(verdict),
         };
+        let mut schedule = Default::default();
         match again {
-            Some(again) if fails_the_same_way(&again, &result) => result = again,
+            Some(again) if fails_the_same_way(&again.result, &result) => {
+                (result, schedule) = (again.result, again.fired)
+            }
             again => {
                 let flaky = "the case did not fail in this way when it ran once more, so it depends on timing or on earlier cases";
                 warnings.extend(again.map(|_| flaky.to_owned()));
@@ -78,7 +82,8 @@ impl Fuzz {
                 }
             }
         }
-        result.rerun = saved.is_some().then(|| self.check.clone().suite(&self.out).no_builtin().rerun(&case, runner));
+        result.rerun =
+            saved.is_some().then(|| self.check.clone().suite(&self.out).no_builtin().rerun(&case, runner, &schedule));
         summary.finding = Some(Finding { number, steps, feature, result, saved });
         Ok(())
     }

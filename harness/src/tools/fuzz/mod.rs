@@ -115,6 +115,18 @@ impl Fuzz {
         Ok(summary)
     }
 
+    /// The cases as one feature that needs no golden page. Every rule may break in any of them, and all add entries (OP-1).
+    pub(crate) fn as_feature(&self) -> Result<String, Error> {
+        let (generator, strict) = (Generator::new(self.check.criteria.strict), self.check.criteria.strict);
+        let mut text =
+            format!("@fuzz @OP-1{}\nFeature: Fuzzing with seed {}\n", if strict { " @strict" } else { "" }, self.seed);
+        for number in self.numbers() {
+            let steps = feature::steps_without_page(&self.draw(&generator, number, &mut 0)?.0);
+            text += &format!("\n  Scenario: Case {number}\n{}", steps.unwrap_or_default());
+        }
+        Ok(text)
+    }
+
     /// Runs cases until one fails or cannot be run.
     async fn search(
         &self,

@@ -10,8 +10,8 @@ use sinkcheck_reference::cdc::{ColumnType, Entity, Op};
 use super::trial::{Change, Datum, Trial, Write};
 
 /// The passes that remove most come first, so that the later passes have little left to try.
-pub(super) const PASSES: [fn(&Trial) -> Vec<Trial>; 8] =
-    [writes, environment, changes, details, columns, entities, values, names];
+pub(super) const PASSES: [fn(&Trial) -> Vec<Trial>; 9] =
+    [writes, environment, sizes, changes, details, columns, entities, values, names];
 
 fn edited(trial: &Trial, edit: impl FnOnce(&mut Trial)) -> Trial {
     let mut trial = trial.clone();
@@ -31,11 +31,13 @@ fn writes(trial: &Trial) -> Vec<Trial> {
 }
 
 fn environment(trial: &Trial) -> Vec<Trial> {
-    let edits: [fn(&mut Trial); 5] = [
+    let edits: [fn(&mut Trial); 7] = [
         |trial| trial.writes.iter_mut().for_each(|write| write.fault = None),
         |trial| trial.key_holds_string = false,
         |trial| trial.splits_replies = false,
         |trial| trial.database = None,
+        |trial| trial.sign_in = None,
+        |trial| trial.uses_tls = false,
         |trial| trial.settings.clear(),
     ];
     let mut found = Vec::from(edits.map(|edit| edited(trial, edit)));
@@ -49,6 +51,17 @@ fn environment(trial: &Trial) -> Vec<Trial> {
         found.extend(choice.map(|choice| edited(trial, |trial| trial.settings[name] = choice.to_uppercase().into())));
     }
     found
+}
+
+/// A size less by a half, by a quarter and so on, which ends at the smallest that fails.
+fn sizes(trial: &Trial) -> Vec<Trial> {
+    let sized = trial.writes.iter().enumerate().filter_map(|(at, write)| Some((at, write.size?)));
+    let smaller = sized.flat_map(|(at, (size, count))| cuts(count).map(move |cut| (at, (size, count - cut))));
+    smaller.map(|(at, size)| edited(trial, |trial| trial.writes[at].size = Some(size))).collect()
+}
+
+fn cuts(length: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(length / 2), |cut| Some(cut / 2)).take_while(|cut| *cut > 0)
 }
 
 fn changes(trial: &Trial) -> Vec<Trial> {
@@ -222,8 +235,7 @@ fn simpler_texts(kind: ColumnType, text: &str) -> Vec<String> {
 
 /// The items with a half removed from either end, then a quarter, and so on.
 fn parts<T>(items: &[T]) -> Vec<&[T]> {
-    let cuts = std::iter::successors(Some(items.len() / 2), |cut| Some(cut / 2)).take_while(|cut| *cut > 0);
-    cuts.flat_map(|cut| [&items[..items.len() - cut], &items[cut..]]).collect()
+    cuts(items.len()).flat_map(|cut| [&items[..items.len() - cut], &items[cut..]]).collect()
 }
 
 fn names(trial: &Trial) -> Vec<Trial> {

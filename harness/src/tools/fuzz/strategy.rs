@@ -12,7 +12,7 @@ use proptest::{bool, option};
 use serde_json::{Map, Value as Json, json};
 use sinkcheck_reference::cdc::{ColumnType, Entity, KeyMapping, Op, Transaction};
 
-use super::trial::{Change, Datum, Fault, Row, Trial, Write};
+use super::trial::{Change, Datum, Fault, Row, Size, Trial, Write};
 use super::values::{self, COLUMN_NAMES, distinct, one_of};
 use crate::contracts::cdc::{METADATA, Setup};
 
@@ -31,10 +31,15 @@ impl Generator {
             let tables = distinct(tables.into_iter().map(|table| (table.0.table.trim().to_owned(), table)).collect());
             vec(Union::new(tables.into_iter().map(|(_, table)| write(table, &values))), 1..=4)
         });
-        let environment = (option::weighted(0.08, 1..=15u8), bool::weighted(0.03), bool::weighted(0.02));
-        let trial = (settings(strict), environment, writes, option::weighted(0.12, any::<[Index; 3]>()));
-        let assemble = move |(settings, (database, splits_replies, key_holds_string), writes, damage)| {
-            let mut trial = Trial { settings, database, splits_replies, key_holds_string, writes };
+        let sign_in =
+            (select(&["", "app", "svc@Corp%41", "naïve"][..]), select(&["s3cret", "p@ss:/?# \"é", "007"][..]));
+        let connection = (option::weighted(0.15, 1..=15u8), option::weighted(0.12, sign_in), bool::weighted(0.06));
+        let environment = (connection, bool::weighted(0.03), bool::weighted(0.02));
+        let additions = (option::weighted(0.12, any::<[Index; 3]>()), option::weighted(0.04, large_write()));
+        let trial = (settings(strict), environment, writes, additions);
+        let assemble = move |(settings, environment, writes, (damage, large))| {
+            let ((database, sign_in, uses_tls), splits_replies, key_holds_string) = environment;
+            let mut trial = Trial { settings, database, sign_in, uses_tls, splits_replies, key_holds_string, writes };
             let setup = Setup { configuration: trial.settings.clone(), ..Setup::default() };
             if !strict {
                 avoid_open_points(&mut trial, &setup);
@@ -42,6 +47,8 @@ impl Generator {
             if let Some(choices) = damage {
                 make_one_change_invalid(&mut trial, &setup, choices, strict);
             }
+            // A byte at a time, the replies to a large write would take minutes.
+            trial.writes.extend(Option::filter(large, |_| !splits_replies));
             trial
         };
         Self(trial.prop_map(assemble).boxed())
@@ -171,6 +178,8 @@ fn write(table: Table, values: &Values) -> BoxedStrategy<Write> {
         25 => Just(Fault::CloseIdle),
         6 => Just(Fault::Delay),
         12 => Just(Fault::CheckBatches),
+        6 => (select(&["cut-before", "cut-after"][..]), select(&["cut-before", "cut-after", "error"][..]))
+            .prop_map(|(first, second)| Fault::Pair(first, second)),
         2 => select(&[Fault::StallBefore, Fault::StallAfter][..]),
     ];
     let parts = (vec(change(&table, values), 1..=6), option::weighted(0.18, (fault, any::<Index>())));
@@ -178,8 +187,31 @@ fn write(table: Table, values: &Values) -> BoxedStrategy<Write> {
         entity: table.0.clone(),
         fault: fault.map(|(fault, at)| (fault, 1 + at.index(changes.len()))),
         changes,
+        size: None,
     };
     parts.prop_map(assemble).boxed()
+}
+
+/// A write whose size is at a power of two or ten, or next to one, up to what `check` exercises.
+fn large_write() -> impl Strategy<Value = Write> {
+    const LARGEST: [(Size, usize); 7] = [
+        (Size::Rows, 17_000),
+        (Size::Columns, 4_200),
+        (Size::Characters, 2_200_000),
+        (Size::Bytes, 1_100_000),
+        (Size::Elements, 66_000),
+        (Size::Members, 11_000),
+        (Size::Levels, 28),
+    ];
+    (select(&LARGEST[..]), any::<Index>(), 0..3usize).prop_map(|((size, largest), choice, offset)| {
+        let powers = |base: usize| (1..).map(move |exponent| base.pow(exponent)).take_while(|power| *power < largest);
+        let count = choice.get(&Vec::from_iter(powers(2).skip(2).chain(powers(10)))) + offset - 1;
+        let key = if size == Size::Columns { "c1" } else { "id" };
+        let row = vec![(key.to_owned(), Datum::one())];
+        let change =
+            Change { op: Op::Insert, snapshot: false, transaction: None, snapshot_transaction: None, row, old: None };
+        Write { entity: Entity::new("large", [key]), changes: vec![change], fault: None, size: Some((size, count)) }
+    })
 }
 
 fn change((entity, columns): &Table, values: &Values) -> BoxedStrategy<Change> {

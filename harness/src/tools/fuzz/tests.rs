@@ -83,6 +83,7 @@ fn draws_reach_every_kind_of_input_and_seldom_an_open_point() {
     let types = ColumnType::ALL.iter().map(|kind| format!(": {kind} "));
     let steps =
         ["| update", "| delete", "| truncate", "is cut", "stalls", "the error", "idle", "write fails", "batches"];
+    let steps = steps.into_iter().chain(["TLS", "only the user", "of the recovery", "the entity \"large\""]);
     for wanted in types.chain(steps.map(str::to_owned)) {
         assert!(all.contains(&wanted), "no case has {wanted:?}");
     }
@@ -109,6 +110,23 @@ fn a_planted_bug_shrinks_to_one_change_with_one_offending_column() {
     Then the streams match the golden file
 "#;
     assert!(finding.feature.contains("@VAL-8") && finding.feature.ends_with(expected), "{}", finding.feature);
+}
+
+fn cuts_long_arrays(change: &mut Change) -> Result<(), BoxError> {
+    for column in change.after.iter_mut().flatten() {
+        if let Value::Array(elements) = &mut column.value {
+            elements.truncate(100);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_size_shrinks_to_the_limit_and_is_saved_without_a_page() {
+    let out = tempfile::tempdir().unwrap();
+    let finding = run(&fuzz(planted(cuts_long_arrays), 2000, out.path())).finding.unwrap();
+    assert!(finding.feature.contains("an array of 101 elements"), "{}", finding.feature);
+    assert_eq!(finding.saved.unwrap().len(), 1);
 }
 
 /// A cache of formatted values whose keys compare with `==`, so that a zero takes the sign of the first one in its write.
@@ -140,9 +158,8 @@ fn shrinking_keeps_the_original_failure() {
         old: None,
     };
     let changes = vec![insert("7", "0.0"), insert("8", "-0.0")];
-    let writes = vec![trial::Write { entity: Entity::new("t", ["id"]), changes, fault: None }];
-    let trial =
-        Trial { settings: Default::default(), database: None, splits_replies: false, key_holds_string: false, writes };
+    let writes = vec![trial::Write { entity: Entity::new("t", ["id"]), changes, fault: None, size: None }];
+    let trial = Trial { writes, ..Trial::default() };
     let subject = Subject::sink("zeros", async |options| cdc::Sink::connect(&options).await.map(ConfusesZeros));
     let fuzz = fuzz(subject, 1, Path::new("out"));
     let shrink = async |runner: &Rc<Runner>, (), _: &mut _| {

@@ -4,10 +4,13 @@
 use serde_json::{Map, Value as Json};
 use sinkcheck_reference::cdc::{self, Column, ColumnType, Entity, Op, Transaction, Value};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Trial {
     pub(super) settings: Map<String, Json>,
     pub(super) database: Option<u8>,
+    /// A user's name, which is empty for the default user, and the password.
+    pub(super) sign_in: Option<(&'static str, &'static str)>,
+    pub(super) uses_tls: bool,
     pub(super) splits_replies: bool,
     /// Whether the key of the first write's stream holds a string.
     pub(super) key_holds_string: bool,
@@ -20,6 +23,19 @@ pub(super) struct Write {
     pub(super) changes: Vec<Change>,
     /// With the number of the `XADD` at which it fires. With fewer `XADD`s, it fires at the last.
     pub(super) fault: Option<(Fault, usize)>,
+    /// Input of this size goes in place of `changes`, which then only stand for it.
+    pub(super) size: Option<(Size, usize)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Size {
+    Rows,
+    Columns,
+    Characters,
+    Bytes,
+    Elements,
+    Members,
+    Levels,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +49,8 @@ pub(super) enum Fault {
     CloseIdle,
     /// The replies are held to see the batches.
     CheckBatches,
+    /// A sweep of the first fault over each command, and of the second over each command of the recovery.
+    Pair(&'static str, &'static str),
 }
 
 #[derive(Clone, Debug)]

@@ -110,6 +110,11 @@ impl EntryChecker<'_> {
         let unlisted = stored.iter().filter(|(name, _)| !listed.contains(&name[..])).map(|(name, _)| (name, &absent));
         let all = expected.iter().map(|(name, value)| (name, value)).chain(unlisted);
         let compare = |(name, expected): (&'_ Vec<u8>, &Expected)| {
+            // Finding a column's type takes a search of the row, which a wide row cannot afford for every field.
+            let text = actual.get(&name[..]);
+            if matches!(expected.readings(true), [Reading::Text(wanted)] if text == Some(&&wanted[..])) {
+                return None;
+            }
             let mismatch = self
                 .compare(name, expected, actual.get(&name[..]).copied(), self.shape(name, is_json), is_json)
                 .err()?;

@@ -145,8 +145,10 @@ fn same_json_within(expected: &str, actual: &str, shape: Shape<'_>, levels_left:
                         is_in_null_column: *expected == "null",
                         ..because(format!("is missing the member {}", quote(name)))
                     })?;
-                    same_json_within(expected, actual, shape.member(name), below)
-                        .map_err(|difference| difference.inside(shape, &format!(".{name}"), expected, actual))?;
+                    if *expected != actual {
+                        same_json_within(expected, actual, shape.member(name), below)
+                            .map_err(|difference| difference.inside(shape, &format!(".{name}"), expected, actual))?;
+                    }
                 }
                 if let Some((name, _)) = actual.iter().find(|(name, _)| found.contains_key(name.as_str())) {
                     return Err(because(format!("has the unexpected member {}", quote(name))));

@@ -23,33 +23,45 @@ pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<b
     if setup.connection.iter().all(|(name, _)| *name != "password") {
         host["disableAuth"] = true.into();
     }
-    let mut dead_port = None;
+    let mut dead_ports = Vec::new();
+    let mut dead_port = || {
+        let socket = reserve_port(0).map_err(Stop::error)?;
+        let port = socket.local_addr().map_err(Stop::error)?.port();
+        dead_ports.push(socket);
+        Ok::<_, Stop>(port)
+    };
+    let seed = |port: u16| json!({"host": LOOPBACK, "port": port});
     match setup.cluster {
         None => {}
-        Some(Seeds::AllLive) => {
-            host["additionalHosts"] = ports[1..].iter().map(|port| json!({"host": LOOPBACK, "port": port})).collect()
-        }
-        Some(Seeds::FirstDead) => {
-            let socket = dead_port.insert(reserve_port(0).map_err(Stop::error)?);
-            host["port"] = socket.local_addr().map_err(Stop::error)?.port().into();
-            host["additionalHosts"] = json!([{"host": LOOPBACK, "port": ports[1]}]);
+        Some(Seeds::AllLive) => host["additionalHosts"] = ports[1..].iter().copied().map(seed).collect(),
+        Some(Seeds::FirstSilent) => host["additionalHosts"] = json!([seed(ports[1])]),
+        Some(Seeds::LastOf(count)) => {
+            host["port"] = dead_port()?.into();
+            let others = (2..count).map(|_| dead_port()).chain([Ok(ports[1])]);
+            host["additionalHosts"] = others.map(|port| port.map(seed)).collect::<Result<_, _>>()?;
         }
         Some(Seeds::MainLive) => host["additionalHosts"] = json!([{"host": DEAD_HOST, "port": ports[0]}]),
         Some(Seeds::Portless) => {
             host["host"] = DEAD_HOST.into();
-            host["additionalHosts"] = json!([{"host": DEAD_HOST}, {"host": LOOPBACK, "port": null}]);
+            host["additionalHosts"] =
+                json!([seed(dead_port()?), {"host": DEAD_HOST}, {"host": LOOPBACK, "port": null}]);
         }
     }
     // The system completes connections to a listener that never calls `accept`.
-    let deaf = setup.has_unresponsive_host.then(|| reserve_port(0)?.listen(128)).transpose().map_err(Stop::error)?;
+    let is_deaf = setup.has_unresponsive_host || setup.cluster == Some(Seeds::FirstSilent);
+    let deaf = is_deaf.then(|| reserve_port(0)?.listen(128)).transpose().map_err(Stop::error)?;
     if let Some(listener) = &deaf {
         host["port"] = listener.local_addr().map_err(Stop::error)?.port().into();
     }
     if setup.has_trust_store {
         let certificates = context.certificates()?;
-        host["certificatePath"] = certificates.store_path().to_string_lossy().into();
+        let (store, pem) = match setup.has_many_authorities {
+            true => certificates.larger_store().map_err(Stop::error)?,
+            false => (certificates.store_path(), certificates.pem_path()),
+        };
+        host["certificatePath"] = store.to_string_lossy().into();
         host["certificatePassword"] = Certificates::STORE_PASSWORD.into();
-        host["certificatePemPath"] = certificates.pem_path().to_string_lossy().into();
+        host["certificatePemPath"] = pem.to_string_lossy().into();
     }
     for (name, value) in &setup.connection {
         let object = if matches!(*name, "commandTimeoutSeconds" | "clientName") { &mut custom } else { &mut host };
@@ -61,6 +73,19 @@ pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<b
     let request = json!({"contract": "cdc", "hostCredentials": host, "customHostCredentials": custom, "configuration": setup.configuration});
 
     let timeout = setup.command_timeout();
+    if setup.has_platform_certificate {
+        require_platform_trust(context, request.clone(), timeout).await?;
+    }
+    // After a fault connecting may fail. A sink that says it has connected must be ready, and a new one must be too.
+    if plan.sweeps_connecting {
+        context.start_schedule();
+        let answer = context.subject.request("open", request.clone()).await?;
+        context.nodes.iter().for_each(|node| node.tap.heal());
+        if answer.is_ok() {
+            return Ok(true);
+        }
+        context.subject.close().await?;
+    }
     let answer = match plan.connecting {
         Expectation::Fails => {
             let opening = context.subject.request("open", request);
@@ -81,6 +106,22 @@ pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<b
         }
         (answer, _) => Ok(answer.is_ok()),
     }
+}
+
+/// A refusal of the platform's authority proves something only if the sink accepts it when it has no trust store.
+async fn require_platform_trust(
+    context: &mut ScenarioContext,
+    mut request: Value,
+    timeout: Duration,
+) -> Result<(), Stop> {
+    if let Some(host) = request["hostCredentials"].as_object_mut() {
+        host.retain(|name, _| !name.starts_with("certificate"));
+    }
+    let answer = open_with_retries(context, &request, timeout).await?;
+    context.subject.close().await?;
+    answer
+        .map(drop)
+        .map_err(|_| Stop::Unsupported("the sink does not take the platform's authorities from SSL_CERT_FILE".into()))
 }
 
 /// A cold JVM on a busy machine can exceed a scenario's short timeout, and is then right to fail. So `open` is retried.

@@ -1,7 +1,9 @@
 //! Running a plan, and checking the results.
 
 mod connect;
+mod faults;
 mod pacing;
+mod page;
 mod server;
 mod skew;
 mod stored;
@@ -12,10 +14,12 @@ mod xadd;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::scenario::{Action, Assertion, Plan};
+use super::scenario::{Action, Assertion, Plan, Write};
 use crate::contract::ScenarioContext;
 use crate::contract::shared::clock::Window;
 use crate::model::error::Stop;
+use crate::model::escape::{excerpt, quote};
+use crate::server::cluster::Migration;
 
 /// How long a sink may take to recover from one fault, in addition to its command timeout (O-17).
 const RECOVERY: Duration = Duration::from_secs(10);
@@ -32,6 +36,8 @@ pub(crate) struct Cdc {
     pub(super) old_entries: Vec<(String, String)>,
     /// Keys that held a string until a step removed them.
     removed: Vec<String>,
+    /// A slot that a step has started to move.
+    migration: Option<Migration>,
 }
 
 /// The result of one write.
@@ -56,6 +62,7 @@ impl Cdc {
             strings: Vec::new(),
             old_entries: Vec::new(),
             removed: Vec::new(),
+            migration: None,
         }
     }
 
@@ -69,9 +76,14 @@ impl Cdc {
             Action::Server(step) => self.change_server(context, step).await,
             Action::Send(_) if self.is_connected == Some(false) => Ok(()),
             Action::Send(_) => {
-                let written =
-                    write::write(context, &self.plan.setup, &self.plan.writes[self.write_results.len()]).await?;
-                self.write_results.push(written);
+                let plan = self.plan.clone();
+                let writes = self.due(&plan);
+                for write in writes {
+                    let number = self.write_results.len() + 1;
+                    let written = write::write(context, &plan.setup, write).await;
+                    let named = |stop| if writes.len() > 1 { name_write(stop, number, write) } else { stop };
+                    self.write_results.push(written.map_err(named)?);
+                }
                 Ok(())
             }
             Action::Assertion(check) => {
@@ -96,13 +108,19 @@ impl Cdc {
         match action {
             Action::Server(step) => self.change_server(context, step).await?,
             Action::Send(_) if self.is_connected == Some(true) => {
-                let written = write::in_any_format(context, &self.plan.writes[self.write_results.len()]).await?;
-                self.write_results.push(written);
+                for write in self.due(&self.plan.clone()) {
+                    self.write_results.push(write::in_any_format(context, write).await?);
+                }
             }
             Action::Assertion(Assertion::Wire(check)) => self.check_commands(&context.commands(), check)?,
             _ => {}
         }
         Ok(())
+    }
+
+    /// The writes of the step that is running.
+    fn due<'p>(&self, plan: &'p Plan) -> &'p [Write] {
+        plan.writes[self.write_results.len()..].chunk_by(|one, next| one.step == next.step).next().unwrap_or_default()
     }
 
     /// The numbers, from 1, of the writes that the sink has refused.
@@ -128,4 +146,13 @@ impl Cdc {
             false => Ok(()),
         }
     }
+}
+
+/// For a step that makes many writes, says which one failed.
+fn name_write(mut stop: Stop, number: usize, write: &Write) -> Stop {
+    if let Stop::Fail(failure) = &mut stop {
+        let stream = excerpt(&quote(&write.stream), 60);
+        failure.message = format!("write {number}, to the stream {stream}: {}", failure.message);
+    }
+    stop
 }

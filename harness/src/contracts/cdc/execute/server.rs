@@ -7,8 +7,9 @@ use crate::contract::ScenarioContext;
 use crate::contract::shared::faults;
 use crate::contracts::cdc::scenario::ServerStep;
 use crate::model::error::Stop;
-use crate::server::Node;
+use crate::model::escape::quote;
 use crate::server::cluster::{self, Migration};
+use crate::server::{Node, info_field};
 use crate::tap::{Effect, Fault};
 
 impl Cdc {
@@ -49,6 +50,28 @@ impl Cdc {
             ServerStep::MoveSlot(stream) => {
                 Migration::begin(&mut context.nodes, stream.as_bytes()).await?.finish(&mut context.nodes).await?
             }
+            ServerStep::StartMove(stream) => {
+                self.migration = Some(Migration::begin_with_one_key(&mut context.nodes, stream.as_bytes()).await?)
+            }
+            ServerStep::FinishMove => {
+                let migration = self.migration.take().ok_or_else(|| Stop::error("no slot is moving"))?;
+                if let Some(key) = migration.key_on_both_nodes(&mut context.nodes).await? {
+                    let message =
+                        format!("the stream {} is on two nodes: the sink sent ASKING with no ASK for it", quote(key));
+                    return Err(Stop::broke("CONN-8", message));
+                }
+                migration.move_keys(&mut context.nodes).await?;
+                migration.finish(&mut context.nodes).await?
+            }
+            ServerStep::MemoryLimit(megabytes) => {
+                for node in context.nodes.iter_mut() {
+                    let info: String = node.call(cmd("INFO").arg("memory")).await?;
+                    let used = info_field(&info, "used_memory").and_then(|used| used.parse::<usize>().ok());
+                    let used = used.ok_or_else(|| Stop::error("the server does not say how much memory it uses"))?;
+                    node.configure("maxmemory", &(used + megabytes * 1_000_000).to_string()).await?;
+                }
+            }
+            ServerStep::PauseReading(time) => taps().for_each(|tap| tap.pause_reading(*time)),
             ServerStep::Wait(time) => tokio::time::sleep(*time).await,
         }
         Ok(())

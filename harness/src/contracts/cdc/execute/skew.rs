@@ -46,7 +46,7 @@ impl Cdc {
         for id in 1..=PROBES {
             tokio::time::sleep(PAUSE).await;
             let (began, started_ms) = (tap::tick(), now_ms());
-            let request = json!({"entity": entity, "changes": [InputChange::numbered(id, None).json]});
+            let request = json!({"entity": entity, "changes": [InputChange::numbered(id, None)]});
             context.subject.request("write", request).await.ok()?.ok()?;
             let window = Window::new(started_ms, now_ms(), context.clock_skew);
             let ms = time_in(pacing::xadds(&context.commands(), began).last()?, &self.plan.setup)?;

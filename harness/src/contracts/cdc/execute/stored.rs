@@ -8,16 +8,16 @@ use sinkcheck_reference::cdc::{Op, Value};
 
 use super::Cdc;
 use crate::contract::ScenarioContext;
-use crate::contracts::cdc::compare::sequence::{self, OrderError, Presence, Slot};
+use crate::contracts::cdc::compare::sequence::{self, Presence, Slot};
 use crate::contracts::cdc::compare::{EntryChecker, json, show_fields};
-use crate::contracts::cdc::golden::{self, Entry, Expected, Optional, Page, Reading};
-use crate::contracts::cdc::scenario::{Assertion, Expectation};
+use crate::contracts::cdc::golden::{self, Expected, Page, Reading};
+use crate::contracts::cdc::scenario::Assertion;
 use crate::model::error::{Stop, require};
 use crate::model::escape::{excerpt, quote, show};
 use crate::model::wording::count;
 use crate::server::{StoredEntry, cluster};
 
-type Streams = BTreeMap<Vec<u8>, Vec<StoredEntry>>;
+pub(super) type Streams = BTreeMap<Vec<u8>, Vec<StoredEntry>>;
 
 impl Cdc {
     pub(super) async fn check_stored(&self, context: &mut ScenarioContext, check: &Assertion) -> Result<(), Stop> {
@@ -104,6 +104,10 @@ impl Cdc {
                 let page = Page::read(&golden, &self.plan).map_err(Stop::error)?;
                 self.check_page(&page, &streams, context.strict)?;
             }
+            Assertion::Encoder => {
+                let page = golden::expected_page(&self.plan, &self.plan.writes[..self.write_results.len()]);
+                self.check_page(&page, &streams, context.strict)?;
+            }
             Assertion::OldEntry { .. } | Assertion::Wire(_) | Assertion::Own(_) => {}
         }
         Ok(())
@@ -137,7 +141,7 @@ impl Cdc {
         Ok(streams)
     }
 
-    fn context(&self, change: usize, strict: bool) -> Option<(usize, EntryChecker<'_>)> {
+    pub(super) fn context(&self, change: usize, strict: bool) -> Option<(usize, EntryChecker<'_>)> {
         let (write, sent) = self.plan.change(change)?;
         Some((
             write,
@@ -168,7 +172,7 @@ impl Cdc {
         Ok((context, entry.ok_or_else(|| self.missing_stream(write.stream.as_bytes(), streams))?))
     }
 
-    fn missing_stream(&self, key: &[u8], streams: &Streams) -> Stop {
+    pub(super) fn missing_stream(&self, key: &[u8], streams: &Streams) -> Stop {
         let is_expected = |other: &[u8]| self.plan.writes.iter().any(|write| write.stream.as_bytes() == other);
         let Some(other) = streams.keys().find(|other| !is_expected(other)) else {
             return Stop::broke("OP-1", format!("the stream {} has no entry", quote(key)));
@@ -181,78 +185,6 @@ impl Cdc {
         };
         Stop::broke(rule, format!("the entries are in the stream {}, not {}", quote(other), quote(key)))
             .with_diff(show(key), show(other))
-    }
-
-    fn check_page(&self, page: &Page, streams: &Streams, strict: bool) -> Result<(), Stop> {
-        for (key, expected) in &page.streams {
-            match streams.get(key) {
-                Some(stored) => self.check_stream(key, expected, stored, strict)?,
-                None => self.check_stream(key, expected, &[], strict).map_err(|_| self.missing_stream(key, streams))?,
-            }
-        }
-        match streams.iter().find(|(key, _)| page.streams.iter().all(|(listed, _)| listed != *key)) {
-            Some((key, entries)) => Err(unwanted_stream(key, entries)),
-            None => Ok(()),
-        }
-    }
-
-    fn check_stream(&self, key: &[u8], listed: &[Entry], stored: &[StoredEntry], strict: bool) -> Result<(), Stop> {
-        let (mut slots, mut expected) = (Vec::new(), Vec::new());
-        for entry in listed {
-            let (write, context) = self
-                .context(entry.change, strict)
-                .ok_or_else(|| Stop::fail("the golden page lists a change whose write did not run"))?;
-            let must_succeed = strict && self.plan.writes[write].expectation != Expectation::EitherEvenIfStrict;
-            let presence = match entry.optional {
-                Some((Optional::Trimmed, _)) => Presence::UnlessTrimmed,
-                Some((_, false)) if strict => continue,
-                Some(_) if must_succeed || self.write_results[write].succeeded => Presence::Required,
-                Some((Optional::BeforeRefusal, _)) => Presence::UnlessWriteEndedEarly,
-                Some(_) => Presence::Optional,
-                None => Presence::Required,
-            };
-            slots.push(Slot { write, repeats: self.write_results[write].may_repeat, presence });
-            expected.push((entry, context));
-        }
-        let check = |slot: usize, entry: usize| expected[slot].1.check_entry(expected[slot].0, &stored[entry].fields);
-        let Err(order_error) = sequence::align(&slots, stored.len(), |slot, entry| check(slot, entry).is_ok()) else {
-            return Ok(());
-        };
-
-        let rule = if slots.iter().any(|slot| slot.repeats) { "DLV-5" } else { "DLV-1" };
-        let change = |slot: usize| format!("change {}", expected[slot].0.change);
-        let which = |entry: usize| (0..slots.len()).find(|slot| check(*slot, entry).is_ok());
-        let place = |entry: usize| format!("entry {} of the stream {}", entry + 1, quote(key));
-        let order = |stop: Stop| {
-            let found =
-                (0..stored.len().min(200)).map(|entry| which(entry).map_or_else(|| "another entry".to_owned(), change));
-            stop.with_diff(lines((0..slots.len().min(200)).map(change)), lines(found))
-        };
-        Err(match order_error {
-            OrderError::Missing(slot) => order(Stop::broke(
-                rule,
-                format!("the stream {} is missing the entry for {} at its end", quote(key), change(slot)),
-            )),
-            OrderError::Unexpected { entry, due } => match (which(entry), due) {
-                (Some(found), Some(due)) => order(Stop::broke(
-                    rule,
-                    format!("{} is {}, but should be {}", place(entry), change(found), change(due)),
-                )),
-                (Some(found), None) => order(Stop::broke(
-                    rule,
-                    format!("{} is {}, which should not be there", place(entry), change(found)),
-                )),
-                (None, Some(due)) => match check(due, entry) {
-                    Err(Stop::Fail(mut failure)) => {
-                        failure.message = format!("{} ({}): {}", place(entry), change(due), failure.message);
-                        Stop::Fail(failure)
-                    }
-                    _ => Stop::fail(format!("{} is not {}", place(entry), change(due))),
-                },
-                (None, None) => Stop::fail(format!("{} should not be there", place(entry)))
-                    .with_diff("", show_fields(&stored[entry].fields)),
-            },
-        })
     }
 
     fn check_rows(&self, stream: &str, rows: &[(String, bool)], stored: &[StoredEntry]) -> Result<(), Stop> {
@@ -294,15 +226,20 @@ impl Cdc {
         Err(stop.with_diff(lines(wanted), lines(found.iter().cloned())))
     }
 
-    /// An entry's key `id`, or `truncate`.
-    fn row_of(&self, entry: &StoredEntry) -> Option<String> {
+    /// The text of a metadata field, or the JSON text of that member.
+    pub(super) fn metadata_of<'e>(&self, entry: &'e StoredEntry, name: &str) -> Option<&'e str> {
         let setup = &self.plan.setup;
-        let metadata = |name: &str| match setup.is_json() {
+        match setup.is_json() {
             true => json::member(str::from_utf8(&entry.fields.first()?.1).ok()?, name),
             false => {
                 str::from_utf8(&entry.fields.iter().find(|(field, _)| setup.metadata(field) == Some(name))?.1).ok()
             }
-        };
+        }
+    }
+
+    /// An entry's key `id`, or `truncate`.
+    fn row_of(&self, entry: &StoredEntry) -> Option<String> {
+        let metadata = |name| self.metadata_of(entry, name);
         let row = if metadata("op")?.trim_matches('"') == "truncate" {
             "truncate"
         } else {
@@ -326,7 +263,7 @@ fn whole_value(context: &EntryChecker<'_>, entry: &StoredEntry) -> Result<(), St
     }
 }
 
-fn lines(lines: impl Iterator<Item = String>) -> String {
+pub(super) fn lines(lines: impl Iterator<Item = String>) -> String {
     lines.map(|line| line + "\n").collect()
 }
 
@@ -350,7 +287,7 @@ fn same_names(
     Err(Stop::fail(message).with_diff(lines(wanted.iter().map(show)), lines(found.iter().map(show))))
 }
 
-fn unwanted_stream(key: &[u8], entries: &[StoredEntry]) -> Stop {
+pub(super) fn unwanted_stream(key: &[u8], entries: &[StoredEntry]) -> Stop {
     let message =
         format!("the stream {} should not be there; it has {}", quote(key), count(entries.len(), "entry", "entries"));
     Stop::fail(message).with_diff("", entries.first().map(|entry| show_fields(&entry.fields)).unwrap_or_default())

@@ -1,13 +1,13 @@
 //! What only the commands can show: trim clauses, authentication, names, databases, and commands that a sink must not send.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Cdc;
 use super::xadd::XaddArguments;
 use crate::contracts::cdc::scenario::{CommandAssertion, Trim};
 use crate::model::error::Stop;
 use crate::model::escape::{excerpt, quote, show_word};
-use crate::tap::Command;
+use crate::tap::{Command, Fate};
 
 /// Commands that change no data (TRIM-6): what clients send on their own, and what only reads.
 #[rustfmt::skip]
@@ -36,19 +36,27 @@ struct Session<'a> {
     user: Option<&'a [u8]>,
     name: &'a [u8],
     database: u32,
+    /// Whether the tap has refused a command of the handshake, and whether that was the one with the name.
+    was_refused: bool,
+    lost_name: bool,
 }
 
 /// The `XADD`s that reached a server or that the tap answered. An `XADD` that came after a cut is left out.
 fn xadds(commands: &[Command]) -> Vec<Xadd<'_>> {
     let mut sessions: HashMap<u64, Session<'_>> = HashMap::new();
     let mut xadds = Vec::new();
-    for command in commands.iter().filter(|command| command.fate != crate::tap::Fate::Withheld) {
+    for command in commands.iter().filter(|command| command.fate != Fate::Withheld) {
         let session = sessions.entry(command.connection).or_default();
         let arg = |position: usize| command.args.get(position).map_or(&[][..], |arg| &arg[..]);
         if command.is("XADD") {
-            xadds.push(Xadd { command, arguments: XaddArguments::of(command), session: *session });
+            // An XADD that was pipelined behind a refused handshake, and is refused in turn, has done no harm.
+            if !(session.was_refused && command.error().is_some()) {
+                xadds.push(Xadd { command, arguments: XaddArguments::of(command), session: *session });
+            }
         } else if command.error().is_some() {
-            // It changed nothing.
+            let is_ours = command.fate == Fate::Intercepted;
+            session.was_refused |= is_ours;
+            session.lost_name |= is_ours && (command.is("CLIENT SETNAME") || command.is("HELLO"));
         } else if command.is("AUTH") {
             session.user = Some(if command.args.len() > 2 { arg(1) } else { b"default" });
         } else if command.is("CLIENT SETNAME") {
@@ -95,9 +103,10 @@ impl Cdc {
             return Err(Stop::broke("TRIM-6", format!("the sink sent {}", excerpt(&command.shown(), 160))));
         }
         let (xadds, setup) = (xadds(commands), &self.plan.setup);
+        let streams: HashSet<_> = self.plan.writes.iter().map(|write| write.stream.as_bytes()).collect();
         for xadd in &xadds {
             let key = xadd.command.args.get(1).map_or(&[][..], |key| key);
-            if self.plan.writes.iter().all(|write| write.stream.as_bytes() != key) {
+            if !streams.contains(key) {
                 return Err(xadd.broke(
                     "TRIM-6",
                     format!("the sink wrote to the key {}, which is not the stream of any entity", quote(key)),
@@ -136,6 +145,8 @@ impl Cdc {
             CommandAssertion::Name(name) => {
                 each(&|xadd| match (xadd.session.name, name.as_deref().unwrap_or_default()) {
                     (own, wanted) if own == wanted.as_bytes() => Ok(()),
+                    // CONN-9.
+                    (b"", _) if xadd.session.lost_name => Ok(()),
                     (b"", wanted) => Err(xadd
                         .broke("CONN-5", format!("the connection has no name, but should be named {}", quote(wanted)))),
                     (own, "") => Err(xadd
@@ -215,12 +226,9 @@ impl Cdc {
         let mut may_include_earlier_xadds = false;
         for (index, (write, written)) in self.plan.writes.iter().zip(&self.write_results).enumerate() {
             let end = self.write_results.get(index + 1).map_or(u64::MAX, |next| next.began);
-            let sent: Vec<_> = xadds
-                .iter()
-                .map(|xadd| xadd.command)
-                .filter(|command| (written.began..end).contains(&command.arrived))
-                .collect();
-            let first_error = sent.iter().position(|command| command.error().is_some());
+            let before = |tick| xadds.partition_point(|xadd| xadd.command.arrived < tick);
+            let sent = &xadds[before(written.began)..before(end)];
+            let first_error = sent.iter().position(|xadd| xadd.command.error().is_some());
             let batch = self.plan.setup.batch_size(&write.entity);
             let allowed =
                 first_error.map_or(write.entries, |at| write.entries.min((at / batch + 1).saturating_mul(batch)));

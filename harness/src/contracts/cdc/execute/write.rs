@@ -1,59 +1,71 @@
 //! One write: set its faults, send the request to the sink, and check the answer.
 
-use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-use tokio::sync::Notify;
 
-use super::{RECOVERY, WriteResult, pacing};
+use super::faults::{self, WriteEnded};
+use super::{RECOVERY, WriteResult};
 use crate::contract::ScenarioContext;
 use crate::contract::shared::batch::Batches;
 use crate::contract::shared::clock::Window;
 use crate::contract::shared::error_text;
-use crate::contracts::cdc::scenario::{Expectation, Setup, Write, WriteFault};
+use crate::contracts::cdc::scenario::{Expectation, InputChange, Setup, Write, WriteFault};
 use crate::model::error::Stop;
 use crate::model::wording::count;
-use crate::server::Node;
-use crate::server::cluster::{self, Migration};
+use crate::server::cluster;
 use crate::subject::Answer;
 use crate::system::runtime::now_ms;
-use crate::tap::{self, Command, Effect, Fate, Fault, Identity};
+use crate::tap::{self, Command, FaultKind};
 
-/// How long a slot that has started to move is answered with `ASK`.
-const ASK_PERIOD: Duration = Duration::from_millis(500);
+/// A deeper value makes a request of more than 64 levels, which some JSON parsers refuse by default.
+const READABLE_DEPTH: usize = 29;
 
 pub(super) async fn write(context: &mut ScenarioContext, setup: &Setup, write: &Write) -> Result<WriteResult, Stop> {
     let owner = cluster::owner(&mut context.nodes, write.stream.as_bytes()).await?;
     let fired_before = context.nodes[owner].tap.faults_fired();
-    set_faults(context, owner, write).await?;
+    faults::set(context, owner, write).await?;
     let began = tap::tick();
     let (started, started_ms) = (Instant::now(), now_ms());
     let (answer, answered) = request_write(context, owner, began, setup, write).await?;
     let window = Window::new(started_ms, now_ms(), context.clock_skew);
-    // On a busy machine a short timeout can expire with no fault set, and the sink is right to retry.
-    let timed_out = started.elapsed() >= setup.command_timeout();
+    // On a busy machine a short timeout can expire with no fault set, and the sink is right to retry. Each batch has
+    // the whole timeout, so the time for which the other batches were held does not count.
+    let slow = write.faults.iter().find(|fault| matches!(fault, WriteFault::SlowReplies(_)));
+    let held = slow.map_or(Duration::ZERO, |fault| fault.duration(setup, batch_count(setup, write).saturating_sub(1)));
+    let timed_out = started.elapsed() >= setup.command_timeout() + held;
     if answer.is_err() {
         let batches = Batches { began, names: &["XADD"], size: setup.batch_size(&write.entity), total: write.entries };
         batches.await_rest(&context.nodes[owner].tap).await;
     }
-    context.nodes[owner].tap.heal();
+    let is_swept = matches!(write.faults[..], [WriteFault::Sweep { .. }]);
+    let swept = context.nodes.iter().enumerate().filter(|(index, _)| is_swept || *index == owner);
+    swept.for_each(|(_, node)| node.tap.heal());
     context.settle().await?;
 
-    let xadds: Vec<_> =
-        context.commands().into_iter().filter(|command| command.arrived > began && command.is("XADD")).collect();
+    let (expectation, may_retry) =
+        if is_swept { after_schedule(context, write) } else { (write.expectation, write.may_repeat(setup)) };
+    let xadds: Vec<_> = context.commands_since(began).into_iter().filter(|command| command.is("XADD")).collect();
     let is_redirected = |xadd: &Command| {
         xadd.reply.as_ref().is_some_and(|reply| reply.starts_with(b"-MOVED ") || reply.starts_with(b"-ASK "))
     };
-    let may_repeat =
-        write.may_repeat(setup) || timed_out || (setup.cluster.is_some() && xadds.iter().any(is_redirected));
-    match (&answer, write.expectation) {
+    let may_repeat = may_retry || timed_out || (setup.cluster.is_some() && xadds.iter().any(is_redirected));
+    match (&answer, expectation) {
         (Ok(_), Expectation::Fails) => return Err(wrongly_succeeded(&xadds)),
         (Ok(_), _) => check_accepted(write, &xadds, answered)?,
         (Err(why), Expectation::Fails) => check_error_message(write, why)?,
         (Err(_), Expectation::EitherEvenIfStrict) => {}
         (Err(_), Expectation::Either) if !context.strict => {}
-        (Err(why), _) if write.may_repeat(setup) => {
+        (Err(_), _) if slow.is_some() && timed_out => {
+            return Err(Stop::Unsupported("the machine was too busy to keep each reply within the timeout".into()));
+        }
+        (Err(why), _) if slow.is_some() => {
+            return Err(Stop::broke(
+                "CONN-6",
+                format!("the write failed, though no batch took as long as the timeout: {why}"),
+            ));
+        }
+        (Err(why), _) if may_retry => {
             return Err(Stop::broke(
                 "DLV-5",
                 format!("the write failed, but should have been retried until it succeeded: {why}"),
@@ -65,11 +77,34 @@ pub(super) async fn write(context: &mut ScenarioContext, setup: &Setup, write: &
     Ok(WriteResult { began, ended: answered, window, succeeded: answer.is_ok(), may_repeat, unreached })
 }
 
+/// What a swept write must come to, given the faults that fired, and whether it had a reason to send changes again.
+fn after_schedule(context: &ScenarioContext, write: &Write) -> (Expectation, bool) {
+    let (errors, losses): (Vec<_>, Vec<_>) =
+        context.schedule.fired().into_iter().partition(|fired| fired.kind == FaultKind::Error);
+    let losses = losses.len() + usize::from(write.follows_fault);
+    let expectation = match (&errors[..], losses) {
+        ([], 0 | 1) => Expectation::Succeeds,
+        ([], _) => Expectation::Either,
+        // O-21: a connection that is lost after the error may take the error with it.
+        ([only], _)
+            if only.command == "XADD"
+                && context.schedule.fired().last().is_some_and(|last| last.kind == FaultKind::Error) =>
+        {
+            Expectation::Fails
+        }
+        _ => Expectation::EitherEvenIfStrict,
+    };
+    (expectation, losses > 0 || expectation == Expectation::EitherEvenIfStrict)
+}
+
+fn batch_count(setup: &Setup, write: &Write) -> usize {
+    write.entries.div_ceil(setup.batch_size(&write.entity))
+}
+
 /// A write with no fault, of which only the answer is judged. The sink may send any commands.
 pub(super) async fn in_any_format(context: &mut ScenarioContext, write: &Write) -> Result<WriteResult, Stop> {
     let (began, started_ms) = (tap::tick(), now_ms());
-    let changes: Vec<_> = write.changes.iter().map(|sent| &sent.json).collect();
-    let answer = context.subject.request("write", json!({"entity": write.entity, "changes": changes})).await?;
+    let answer = context.subject.request("write", json!({"entity": write.entity, "changes": write.changes})).await?;
     let (ended, window) = (tap::tick(), Window::new(started_ms, now_ms(), context.clock_skew));
     match (&answer, write.expectation) {
         (Ok(_), Expectation::Fails) => return Err(wrongly_succeeded(&[])),
@@ -95,37 +130,6 @@ fn unreached(write: &Write, fired: usize, sent: usize) -> Option<String> {
     Some(format!("{what}: the sink sent {}", count(sent, "XADD", "XADDs")))
 }
 
-async fn set_faults(context: &ScenarioContext, owner: usize, write: &Write) -> Result<(), Stop> {
-    let tap = &context.nodes[owner].tap;
-    if !write.batches.is_empty() {
-        tap.hold_replies("XADD");
-    }
-    for fault in &write.faults {
-        let (at, effect) = match fault.clone() {
-            WriteFault::Cut { at, applied } => (at, if applied { Effect::CutAfter } else { Effect::CutBefore }),
-            WriteFault::Stall { at, applied } => (at, Effect::Stall { applied }),
-            WriteFault::Error { at, text } => (at, Effect::Reply(format!("-{text}"))),
-            WriteFault::SlotMove { at, .. } => (at, Effect::Pause),
-            WriteFault::Delay { at, .. } => {
-                tap.hold_replies("XADD");
-                tap.release(at - 1);
-                continue;
-            }
-            WriteFault::UntrustedServer(_) => {
-                tap.impersonate(context.certificates()?.acceptor(Identity::Untrusted).map_err(Stop::error)?);
-                tap.cut_all().await;
-                continue;
-            }
-            WriteFault::Outage(_) => {
-                tap.go_down().await.map_err(Stop::error)?;
-                continue;
-            }
-        };
-        tap.inject(Fault::at(at, "XADD", effect));
-    }
-    Ok(())
-}
-
 /// Waits for the sink's answer while controlling the write's faults. The number is the tap's tick when the answer came.
 async fn request_write(
     context: &mut ScenarioContext,
@@ -134,10 +138,14 @@ async fn request_write(
     setup: &Setup,
     write: &Write,
 ) -> Result<(Answer, u64), Stop> {
-    let changes: Vec<_> = write.changes.iter().map(|sent| &sent.json).collect();
-    let request = context.subject.request("write", json!({"entity": write.entity, "changes": changes}));
+    let waits = write.faults.iter().map(|fault| fault.duration(setup, batch_count(setup, write))).sum();
+    let request = json!({"entity": write.entity, "changes": write.changes});
+    let request = context.subject.request_with_more_time("write", request, waits);
     let limit = setup.command_timeout() + RECOVERY;
-    let is_bounded = write.fault_count() == 1 && write.may_repeat(setup) && write.expectation == Expectation::Succeeds;
+    let is_bounded = match write.faults[..] {
+        [WriteFault::Sweep { .. }] => !write.follows_fault && context.schedule.len() == 1,
+        _ => write.fault_count() == 1 && write.may_repeat(setup) && write.expectation == Expectation::Succeeds,
+    };
     let ended = WriteEnded::default();
     let asking = async {
         let answer = tokio::time::timeout(if is_bounded { limit } else { Duration::MAX }, request).await;
@@ -145,10 +153,13 @@ async fn request_write(
         let late = format!(
             "the write did not recover from one fault within {limit:?} (its command timeout plus {RECOVERY:?})"
         );
-        Ok::<_, Stop>((answer.map_err(|_| Stop::broke("DLV-5", late))??, tap::tick()))
+        Ok::<_, Stop>((
+            answer.map_err(|_| Stop::broke("DLV-5", late))?.map_err(|stop| unless_too_deep(stop, write))?,
+            tap::tick(),
+        ))
     };
     let controlling = async {
-        let controlled = control_faults(&mut context.nodes, owner, began, write, &ended, context.timeout).await;
+        let controlled = faults::steer(&mut context.nodes, owner, began, write, &ended, context.timeout).await;
         if controlled.is_err() {
             context.nodes[owner].tap.heal();
         }
@@ -158,85 +169,14 @@ async fn request_write(
     controlled.and(answer)
 }
 
-/// Tells `control_faults` that the write is over.
-#[derive(Default)]
-pub(super) struct WriteEnded {
-    has_ended: Cell<bool>,
-    signal: Notify,
-}
-
-impl WriteEnded {
-    fn announce(&self) {
-        self.has_ended.set(true);
-        self.signal.notify_waiters();
+/// An adapter that cannot read a request says nothing about its sink.
+fn unless_too_deep(stop: Stop, write: &Write) -> Stop {
+    match write.changes.iter().map(InputChange::depth).max() {
+        Some(depth) if depth > READABLE_DEPTH && matches!(stop, Stop::Fail(_)) => Stop::Unsupported(format!(
+            "the adapter gave no answer to a request with a value of {depth} levels; does its JSON parser limit the depth?"
+        )),
+        _ => stop,
     }
-
-    /// None when the write ends first.
-    async fn unless<T>(&self, event: impl Future<Output = T>) -> Option<T> {
-        if self.has_ended.get() {
-            return None;
-        }
-        tokio::select! {
-            () = self.signal.notified() => None,
-            result = event => Some(result),
-        }
-    }
-}
-
-async fn control_faults(
-    nodes: &mut [Node],
-    owner: usize,
-    began: u64,
-    write: &Write,
-    ended: &WriteEnded,
-    timeout: Duration,
-) -> Result<(), Stop> {
-    if !write.batches.is_empty() {
-        ended.unless(pacing::watch(&nodes[owner].tap, began, &write.batches, timeout)).await.transpose()?;
-    }
-    for fault in &write.faults {
-        let tap = &nodes[owner].tap;
-        match *fault {
-            WriteFault::Delay { at, time } => {
-                let delay = async {
-                    tap.until(|commands| pacing::xadds(commands, began).count() >= at).await;
-                    tokio::time::sleep(time).await;
-                    tap.release(usize::MAX);
-                };
-                ended.unless(delay).await;
-            }
-            WriteFault::Outage(time) => {
-                ended.unless(tokio::time::sleep(time)).await;
-                tap.come_up().map_err(Stop::error)?;
-            }
-            WriteFault::UntrustedServer(time) => {
-                ended.unless(tokio::time::sleep(time)).await;
-                let was_forwarded = |command: &Command| command.arrived > began && command.fate == Fate::Forwarded;
-                if tap.inspect(|commands| commands.iter().any(was_forwarded)) {
-                    return Err(Stop::broke(
-                        "CONN-7",
-                        "the sink reconnected to a server whose certificate is not trusted",
-                    ));
-                }
-                tap.heal();
-            }
-            WriteFault::SlotMove { answers_ask, .. } => {
-                if ended.unless(tap.paused()).await.is_none() {
-                    continue;
-                }
-                tap.settled().await;
-                let migration = Migration::begin(nodes, write.stream.as_bytes()).await?;
-                if answers_ask {
-                    nodes[owner].tap.resume();
-                    ended.unless(tokio::time::sleep(ASK_PERIOD)).await;
-                }
-                migration.finish(nodes).await?;
-                nodes[owner].tap.resume();
-            }
-            WriteFault::Cut { .. } | WriteFault::Stall { .. } | WriteFault::Error { .. } => {}
-        }
-    }
-    Ok(())
 }
 
 fn wrongly_succeeded(xadds: &[Command]) -> Stop {

@@ -1,5 +1,7 @@
 //! Writing a page: the reference's entries, with the other readings of each open point beside them.
 
+use std::collections::HashSet;
+
 use sinkcheck_reference::cdc::{self, Change, Column, Entity, Op, Settings, Value};
 
 use super::{Before, Entry, Expected, Optional, Page, Reading, notes};
@@ -25,6 +27,13 @@ pub(crate) fn draft(plan: &Plan, writes: &[Write], before: &Before<'_>) -> Strin
     page.streams.iter_mut().for_each(|(_, entries)| trim(&plan.setup, entries));
     let notes = notes.iter().map(|note| format!("{}{}\n", Golden::NOTE, printable(note)));
     notes.chain([fold(&page.to_string())]).collect()
+}
+
+/// The same result, for a scenario that stores no page.
+pub(in crate::contracts::cdc) fn expected_page(plan: &Plan, writes: &[Write]) -> Page {
+    let mut page = untrimmed(plan, writes);
+    page.streams.iter_mut().for_each(|(_, entries)| trim(&plan.setup, entries));
+    page
 }
 
 fn untrimmed(plan: &Plan, writes: &[Write]) -> Page {
@@ -101,6 +110,8 @@ impl EntryDrafter<'_> {
     fn entry(&self, number: usize, encoded: &cdc::Entry) -> Entry {
         let mut entry = Entry { change: number, ..Entry::default() };
         let mut fields = self.fields(encoded);
+        let nulls = self.sent.row().iter().filter(|column| column.value.is_null());
+        let nulls: HashSet<_> = nulls.map(|column| column.name.as_str()).collect();
         if self.setup.is_json() {
             entry.document = encoded.fields().next().map(|(name, _)| name.into());
         } else {
@@ -119,7 +130,7 @@ impl EntryDrafter<'_> {
             } else {
                 self.setup.metadata(name.as_bytes())
             };
-            let expected = match (metadata, self.other_readings(&name, metadata)) {
+            let expected = match (metadata, self.other_readings(&name, metadata, nulls.contains(name.as_str()))) {
                 (Some("ts_ms"), _) => Expected::Now,
                 (_, None) => Expected::One(own),
                 (_, Some((point, others))) => open(point, own, others),
@@ -145,7 +156,12 @@ impl EntryDrafter<'_> {
     }
 
     /// The open point that a field falls under, and its readings other than the reference's.
-    fn other_readings(&self, name: &str, metadata: Option<&str>) -> Option<(&'static str, Vec<Reading>)> {
+    fn other_readings(
+        &self,
+        name: &str,
+        metadata: Option<&str>,
+        is_null: bool,
+    ) -> Option<(&'static str, Vec<Reading>)> {
         let (change, is_json) = (&self.sent.change, self.setup.is_json());
         let empty_object = Reading::Text(b"{}".into());
         match metadata {
@@ -167,7 +183,6 @@ impl EntryDrafter<'_> {
                 Some(("O-15", vec![Reading::Text(ms.to_string().into())]))
             }
             None if !is_json && !self.setup.configuration.contains_key("nullSentinel") => {
-                let is_null = self.sent.row().iter().any(|column| column.name == name && column.value.is_null());
                 is_null.then(|| ("O-1", vec![Reading::Text(b"NULL".into())]))
             }
             _ => None,

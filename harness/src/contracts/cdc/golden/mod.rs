@@ -17,7 +17,7 @@ mod vector;
 
 use std::fmt;
 
-pub(super) use draft::draft;
+pub(super) use draft::{draft, expected_page};
 pub(crate) use expected::{Expected, Reading};
 pub(super) use notes::Before;
 pub(super) use vector::vector;

@@ -64,6 +64,8 @@ fn cause(plan: &Plan, write: &Write, before: &Before<'_>) -> String {
         WriteFault::Error { at, text } => Some(format!("Redis answers XADD {at} with the error {}", quote(text))),
         WriteFault::Outage(time) => Some(format!("the server is down for {} ms", time.as_millis())),
         WriteFault::UntrustedServer(_) => Some("the server's certificate is not trusted".into()),
+        WriteFault::EveryAttempt { time, .. } => Some(format!("no attempt gets through for {} ms", time.as_millis())),
+        WriteFault::Sweep { .. } => Some("that depends on the faults of the run".into()),
         _ => None,
     });
     refused.map(|error| error.to_string()).or(fault).unwrap_or_else(|| {

@@ -22,8 +22,7 @@ pub(crate) fn vector(actions: &[Action], plan: &Plan, golden: &Golden) -> Option
             Expectation::Fails => "fails",
             Expectation::Either | Expectation::EitherEvenIfStrict => "either",
         };
-        let changes: Vec<_> = write.changes.iter().map(|sent| &sent.json).collect();
-        json!({"entity": write.entity, "changes": changes, "outcome": outcome, "entries": Vec::from_iter(entries)})
+        json!({"entity": write.entity, "changes": write.changes, "outcome": outcome, "entries": Vec::from_iter(entries)})
     });
     Some(json!({
         "needsServer": needs_server(actions, plan),

@@ -88,7 +88,7 @@ impl Contract for OwnFormat {
 impl OwnFormat {
     async fn check(&self, context: &mut ScenarioContext, check: &Assertion) -> Result<(), Stop> {
         let Stored { keys, last_entry, old_entries } = stored::read(context, &self.cdc).await?;
-        let changes: Vec<_> = self.plan.writes.iter().flat_map(|write| &write.changes).map(|sent| &sent.json).collect();
+        let changes: Vec<_> = self.plan.writes.iter().flat_map(|write| &write.changes).collect();
         let input = json!([changes, self.plan.setup.configuration]).to_string();
         let clock = Clock::new(self.started_ms, now_ms(), context.clock_skew, &input);
         let last = || last_entry.as_ref().ok_or_else(|| Stop::fail("no stream has an entry"));

@@ -17,11 +17,18 @@ pub(crate) enum LastEntry {
 /// Words of the steps that a suite's own contract lacks, and what to do instead.
 const LEFT_OUT: [(&[&str], &str); 2] = [
     (
-        &["XADD {int}", "of the write", "in batches"],
+        &["XADD {int}", "of the write", "in batches", "each batch", "in turn", "mixed writes", "to move", "has moved"],
         "it depends on cdc's rules for retries and batches. To try faults, run the same adapter with --contract delivery",
     ),
     (
-        &["last entry's {word}", "its {word}", "arrives whole", "holds the row", "on different nodes"],
+        &[
+            "last entry's {word}",
+            "its {word}",
+            "arrives whole",
+            "holds the row",
+            "on different nodes",
+            "reference encoder",
+        ],
         "it depends on cdc's format. Check a field, a member or the golden page instead",
     ),
 ];

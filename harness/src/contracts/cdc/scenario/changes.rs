@@ -1,6 +1,6 @@
 //! Tables of changes. A heading `name: TYPE` is a column of the row; one without a type is metadata.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value as Json, json};
 use sinkcheck_reference::cdc::{Change, Column, ColumnType, Op, Value};
 
@@ -13,20 +13,48 @@ use crate::model::wording::unknown;
 /// A change, both as the JSON that the adapter gets and with typed values.
 #[derive(Clone)]
 pub(crate) struct InputChange {
-    pub(crate) json: Json,
+    /// None for a generated change, whose values have no spelling of their own to keep.
+    written: Option<Json>,
     pub(crate) change: Change,
+}
+
+impl From<Change> for InputChange {
+    fn from(change: Change) -> Self {
+        Self { written: None, change }
+    }
+}
+
+impl Serialize for InputChange {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.written {
+            Some(json) => json.serialize(serializer),
+            None => self.change.serialize(serializer),
+        }
+    }
 }
 
 impl InputChange {
     pub(super) fn new(json: Json) -> Result<Self, Problem> {
-        Ok(Self { change: Change::deserialize(&json).map_err(|error| error.to_string())?, json })
+        Ok(Self { change: Change::deserialize(&json).map_err(|error| error.to_string())?, written: Some(json) })
     }
 
     /// The insert of a row that has an `id`, and maybe a `v`.
     pub(crate) fn numbered(id: usize, value: Option<Value>) -> Self {
         let id = Column::new("id", Value::Int(id as i32));
-        let change = Change::insert([id].into_iter().chain(value.map(|value| Column::new("v", value))).collect());
-        Self { json: json!(change), change }
+        Change::insert([id].into_iter().chain(value.map(|value| Column::new("v", value))).collect()).into()
+    }
+
+    /// How many levels its deepest value has.
+    pub(crate) fn depth(&self) -> usize {
+        fn depth(value: &Value) -> usize {
+            match value {
+                Value::Array(elements) => 1 + elements.iter().map(depth).max().unwrap_or(0),
+                Value::Map(members) => 1 + members.iter().map(|member| depth(&member.value)).max().unwrap_or(0),
+                _ => 0,
+            }
+        }
+        let columns = [&self.change.before, &self.change.after].into_iter().flatten().flatten();
+        columns.map(|column| depth(&column.value)).max().unwrap_or(0)
     }
 
     /// The row that its key columns come from. A marker has none.
@@ -40,7 +68,9 @@ impl InputChange {
     }
 }
 
-const CONTROLS: [&str; 6] = ["op", "snapshot", "transaction", "ts_ms", "snapshot transaction", "snapshot ts_ms"];
+/// The headings that are not columns.
+pub(crate) const CONTROLS: [&str; 6] =
+    ["op", "snapshot", "transaction", "ts_ms", "snapshot transaction", "snapshot ts_ms"];
 const OPS: [&str; 6] = ["insert", "update", "delete", "truncate", "before", "after"];
 
 enum Heading {

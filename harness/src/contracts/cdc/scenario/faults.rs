@@ -19,12 +19,29 @@ impl WriteFault {
         match self {
             Self::Cut { at, .. } | Self::Stall { at, .. } | Self::Error { at, .. } => Some(*at),
             Self::Delay { at, .. } | Self::SlotMove { at, .. } => Some(*at),
-            Self::Outage(_) | Self::UntrustedServer(_) => None,
+            Self::Outage(_) | Self::UntrustedServer(_) | Self::EveryAttempt { .. } => None,
+            Self::SlowReplies(_) | Self::CloseIdle | Self::Sweep { .. } => None,
         }
     }
 
     pub(crate) fn is_delay(&self) -> bool {
-        matches!(self, Self::Delay { .. })
+        matches!(self, Self::Delay { .. } | Self::SlowReplies(_))
+    }
+
+    /// Whether the sink gets past it only by timing out.
+    pub(super) fn is_silent(&self) -> bool {
+        matches!(self, Self::Stall { .. } | Self::EveryAttempt { stalls: true, .. } | Self::Sweep { waits: true })
+    }
+
+    /// How long it keeps a write waiting that has this many batches.
+    pub(crate) fn duration(&self, setup: &Setup, batches: usize) -> Duration {
+        match *self {
+            Self::Delay { time, .. } | Self::Outage(time) | Self::UntrustedServer(time) => time,
+            Self::EveryAttempt { time, .. } => time,
+            Self::SlowReplies(time) => time * batches as u32,
+            _ if self.is_silent() => setup.command_timeout(),
+            _ => Duration::ZERO,
+        }
     }
 
     /// Why a write cannot have both.
@@ -32,6 +49,13 @@ impl WriteFault {
         match (earlier, self) {
             (Self::UntrustedServer(_), _) | (_, Self::UntrustedServer(_)) => {
                 Some("a write with an impostor can have no other fault".into())
+            }
+            (Self::Sweep { .. }, _) | (_, Self::Sweep { .. }) => {
+                Some("a write that is swept can have no other fault".into())
+            }
+            (Self::EveryAttempt { .. } | Self::SlowReplies(_), _)
+            | (_, Self::EveryAttempt { .. } | Self::SlowReplies(_)) => {
+                Some("a fault at every attempt or batch can have no other beside it".into())
             }
             (Self::Outage(_), Self::Outage(_)) => Some("this write has an outage already".into()),
             (Self::Delay { .. }, Self::Delay { .. }) => Some("only one reply of a write can be held".into()),
@@ -43,9 +67,9 @@ impl WriteFault {
     }
 
     /// What this fault needs that the settings do not give.
-    fn missing_setting(&self, setup: &Setup) -> Option<&'static str> {
+    pub(super) fn missing_setting(&self, setup: &Setup, is_deep: bool) -> Option<&'static str> {
         match self {
-            Self::Stall { .. } if setup.command_timeout() > Duration::from_secs(10) => {
+            _ if self.is_silent() && !is_deep && setup.command_timeout() > Duration::from_secs(10) => {
                 Some("a stall lasts until the sink times out, so set commandTimeoutSeconds to 10 or less")
             }
             Self::SlotMove { .. } if setup.cluster.is_none() => Some("a slot moves only in a cluster"),
@@ -58,13 +82,13 @@ impl WriteFault {
 }
 
 /// The first fault that cannot fire with any correct sink, by its index, and why. The faults are in the order of their positions.
-pub(super) fn first_impossible(setup: &Setup, write: &Write) -> Option<(usize, String)> {
+pub(super) fn first_impossible(setup: &Setup, write: &Write, is_deep: bool) -> Option<(usize, String)> {
     let batch = setup.batch_size(&write.entity);
     // The most XADDs that a correct sink sends.
     let (mut most, mut has_retried) = (write.entries, false);
     for (index, fault) in write.faults.iter().enumerate() {
         let conflict = write.faults[..index].iter().find_map(|earlier| fault.conflict(earlier));
-        if let Some(why) = conflict.or(fault.missing_setting(setup).map(Into::into)) {
+        if let Some(why) = conflict.or(fault.missing_setting(setup, is_deep).map(Into::into)) {
             return Some((index, why));
         }
         let Some(at) = fault.position() else { continue };

@@ -3,10 +3,12 @@
 mod cell;
 mod changes;
 mod faults;
+mod life;
 mod open_points;
 mod plan;
 mod reader;
 mod setup;
+mod sizes;
 mod steps;
 
 use std::time::Duration;
@@ -14,6 +16,7 @@ use std::time::Duration;
 use serde_json::Value;
 use sinkcheck_reference::cdc::{self, Entity};
 
+pub(crate) use changes::CONTROLS;
 pub(super) use changes::InputChange;
 pub(super) use open_points::is_padded;
 pub(super) use plan::{Plan, Write};
@@ -24,6 +27,7 @@ pub(super) use steps::steps;
 use super::golden::Expected;
 use super::own::LastEntry;
 use crate::contract::shared::access::Access;
+use crate::contract::sweep::Stage;
 
 /// A cell or value that means "left out".
 pub(super) const ABSENT: &str = "(absent)";
@@ -45,7 +49,9 @@ pub(crate) enum Declaration {
     /// Settings of any name, in a suite's own contract.
     OwnSettings(Vec<(String, Option<Value>)>),
     Connection(NamedValues),
-    TrustStore,
+    TrustStore {
+        has_many_authorities: bool,
+    },
     UnresponsiveHost,
     Cluster(Seeds),
     Entity(Entity),
@@ -53,6 +59,8 @@ pub(crate) enum Declaration {
     EntityMembers(NamedValues),
     /// For the next write.
     Fault(WriteFault),
+    /// For the next write, or for connecting if a step does that first.
+    Sweep(Stage),
     Connecting(Expectation),
     /// This and the next two apply to the last write.
     Outcome(Expectation),
@@ -64,7 +72,10 @@ pub(crate) enum Declaration {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Seeds {
     AllLive,
-    FirstDead,
+    /// The main host accepts connections and never answers.
+    FirstSilent,
+    /// Only the last of this many is live.
+    LastOf(usize),
     MainLive,
     /// The main host is dead, and the live seed has no port of its own.
     Portless,
@@ -104,6 +115,12 @@ pub(crate) enum ServerStep {
     Down(Option<String>),
     Up,
     MoveSlot(String),
+    /// Only this stream goes to the slot's next owner, until `FinishMove`.
+    StartMove(String),
+    FinishMove,
+    /// Sets `maxmemory` this many megabytes above what is in use.
+    MemoryLimit(usize),
+    PauseReading(Duration),
     Wait(Duration),
 }
 
@@ -135,14 +152,36 @@ pub(crate) enum WriteFault {
     Outage(Duration),
     /// A server with an unknown certificate takes the place of the real one.
     UntrustedServer(Duration),
+    /// Each batch's replies are this slow, so the sink may not repeat entries.
+    SlowReplies(Duration),
+    /// Every attempt is cut, or stalls, for this long.
+    EveryAttempt {
+        stalls: bool,
+        time: Duration,
+    },
+    CloseIdle,
+    /// The schedule of this run. Some of the sweep's faults may be silent ones.
+    Sweep {
+        waits: bool,
+    },
 }
 
 pub(crate) enum Source {
     Changes(Vec<InputChange>),
     /// This many inserts. Each `id` is the number of its change in the scenario.
     Rows(usize),
-    /// One such insert, with a value that is too large for a table in its column `v`.
-    Large(cdc::Value),
+    /// Such inserts, with a value that is too large for a table in their column `v`.
+    Large {
+        value: cdc::Value,
+        rows: usize,
+        is_one_write: bool,
+    },
+    /// An insert, an update and a delete of a row with this many columns.
+    Wide(usize),
+    /// Two writes for each of this many entities.
+    Entities(usize),
+    /// This many writes of a long life.
+    Life(usize),
 }
 
 pub(crate) enum Assertion {
@@ -173,6 +212,8 @@ pub(crate) enum Assertion {
     },
     DifferentNodes(Vec<String>),
     Golden,
+    /// As `Golden`, with a page that is drafted for this run and not stored.
+    Encoder,
     /// In a suite's own contract.
     Own(LastEntry),
     Wire(CommandAssertion),
@@ -190,5 +231,11 @@ pub(crate) enum CommandAssertion {
 impl From<Access> for Action {
     fn from(access: Access) -> Self {
         Self::Server(ServerStep::Access(access))
+    }
+}
+
+impl From<Stage> for Action {
+    fn from(stage: Stage) -> Self {
+        Self::Declare(Declaration::Sweep(stage))
     }
 }

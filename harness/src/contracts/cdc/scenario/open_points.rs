@@ -55,14 +55,18 @@ pub(super) fn of_connection(plan: &Plan, actions: &[Action]) -> Option<&'static 
 
 pub(super) fn of_write(setup: &Setup, write: &Write) -> Option<&'static str> {
     let is_open_fault = |fault: &WriteFault| {
-        matches!(fault, WriteFault::Outage(_) | WriteFault::UntrustedServer(_)) || fault.may_be_retried(setup)
+        matches!(fault, WriteFault::Outage(_) | WriteFault::UntrustedServer(_) | WriteFault::EveryAttempt { .. })
+            || fault.may_be_retried(setup)
     };
     let is_refused = write.expectation == Expectation::Fails;
     let has_error = write.faults.iter().any(|fault| matches!(fault, WriteFault::Error { .. }));
     first([
         (write.changes.is_empty(), "an empty list of changes"),
         (write.entries == 0 && is_refused, "whether a write that appends nothing fails"),
-        (write.fault_count() > 1, "O-17 and O-21: more than one fault in a write"),
+        (
+            write.fault_count() > 1 && (has_error || !write.expectation.is_either()),
+            "O-17 and O-21: more than one fault in a write",
+        ),
         (
             write.follows_fault && is_refused && !has_error && setup.cluster.is_none() && write.entries > 1,
             "O-17: when a sink gives up",
@@ -126,7 +130,7 @@ fn of_names(setup: &Setup, entity: &Entity) -> Option<&'static str> {
             is_expanded && template.contains("{entity}") && (has_padding(scope) || is_padded(collection)),
             "O-6: a padded name in {entity}",
         ),
-        (is_expanded && has_padding(template), "a padded setting"),
+        (is_expanded && has_padding(template), "O-27: a padded template"),
         (
             is_expanded && [prefix, scope, collection, &setup.stream_key(entity)].into_iter().any(has_placeholder),
             "O-7: a placeholder inside a replaced value",

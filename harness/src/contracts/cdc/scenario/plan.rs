@@ -4,20 +4,24 @@ use serde_json::Value;
 use sinkcheck_reference::cdc::{Entity, Op};
 
 use super::reader::PlanReader;
-use super::{Action, Assertion, Declaration, Expectation, InputChange, ServerStep, Setup, WriteFault, open_points};
+use super::{
+    Action, Assertion, Declaration, Expectation, InputChange, ServerStep, Setup, Source, WriteFault, open_points,
+};
 use crate::contract::{Problem, Validation};
 use crate::contracts::cdc::golden::Page;
+use crate::tap::FaultKind;
 
 #[derive(Default)]
 pub(crate) struct Plan {
     pub(crate) setup: Setup,
     pub(crate) connecting: Expectation,
+    pub(crate) sweeps_connecting: bool,
     pub(crate) writes: Vec<Write>,
 }
 
 pub(crate) struct Write {
     /// Its place among the steps.
-    pub(super) step: usize,
+    pub(crate) step: usize,
     pub(crate) entity: Entity,
     pub(crate) stream: String,
     pub(crate) changes: Vec<InputChange>,
@@ -71,11 +75,22 @@ impl Plan {
         let mut reader = PlanReader::new(validation);
         for (step, action) in actions.iter().enumerate() {
             reader.read(step, action)?;
-            if matches!(action, Action::Assertion(Assertion::Golden)) {
-                reader.plan.can_have_a_page().map_err(|cause| validation.problem(step, cause))?;
-                if let Some(golden) = validation.golden(step)? {
-                    Page::read(golden, &reader.plan)?;
+            match action {
+                Action::Assertion(check @ (Assertion::Golden | Assertion::Encoder)) => {
+                    reader.plan.can_have_a_page().map_err(|cause| validation.problem(step, cause))?;
+                    if matches!(check, Assertion::Golden)
+                        && let Some(golden) = validation.golden(step)?
+                    {
+                        Page::read(golden, &reader.plan)?;
+                    }
                 }
+                Action::Declare(Declaration::Sweep(stage)) => {
+                    validation.add_stage(step, stage)?;
+                    if stage.kinds.contains(&FaultKind::Silence) {
+                        validation.needs_strict(step, "O-26: a connection that is silent for good")?;
+                    }
+                }
+                _ => {}
             }
         }
         let (plan, connected_at) = reader.finish()?;
@@ -104,10 +119,8 @@ impl Plan {
 
     /// The write and the change with this number.
     pub(crate) fn change(&self, number: usize) -> Option<(usize, &InputChange)> {
-        self.writes
-            .iter()
-            .enumerate()
-            .find_map(|(index, write)| Some((index, write.changes.get(number.checked_sub(write.first_number)?)?)))
+        let index = self.writes.partition_point(|write| write.first_number <= number).checked_sub(1)?;
+        Some((index, self.writes[index].changes.get(number - self.writes[index].first_number)?))
     }
 
     /// After repeats or a partial write, there is more than one correct result of trimming.
@@ -134,11 +147,15 @@ impl Plan {
         for action in actions {
             match action {
                 Action::Server(ServerStep::Access(access)) => access.add_needs(needs),
-                Action::Server(ServerStep::Silence(_) | ServerStep::Wait(_) | ServerStep::Down(_))
+                Action::Server(ServerStep::MemoryLimit(_)) => needs.real_server = true,
+                Action::Send(Source::Life(_))
+                | Action::Server(ServerStep::Silence(_) | ServerStep::Wait(_) | ServerStep::Down(_))
                 | Action::Declare(Declaration::Batches(_) | Declaration::UnresponsiveHost)
                 | Action::Declare(Declaration::Fault(
                     WriteFault::Stall { .. }
                     | WriteFault::Delay { .. }
+                    | WriteFault::SlowReplies(_)
+                    | WriteFault::EveryAttempt { .. }
                     | WriteFault::Outage(_)
                     | WriteFault::UntrustedServer(_),
                 )) => {

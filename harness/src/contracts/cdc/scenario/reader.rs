@@ -9,13 +9,16 @@ use sinkcheck_reference::cdc::{Entity, Op};
 
 use super::{
     Action, Assertion, CommandAssertion, Declaration, Expectation, InputChange, Plan, Seeds, ServerStep, Source, Write,
-    WriteFault, faults,
+    WriteFault, faults, life, sizes,
 };
+use crate::contract::shared::access::Access;
 use crate::contract::{Problem, Scenario, Validation};
 use crate::model::escape::quote;
+use crate::tap::Identity;
 
 const NO_WRITE: &str = "no write comes before this step";
 const NO_CONNECTION: &str = "a sink that cannot connect gets no write";
+const SWEPT: &str = "in a sweep the outcome follows from the faults that fire, so no step gives it";
 const ENTITY: &str = "the entity";
 
 pub(super) struct PlanReader<'a> {
@@ -40,6 +43,7 @@ pub(super) struct PlanReader<'a> {
     keys: HashSet<String>,
     old_entries: HashSet<(String, String)>,
     down: HashSet<Option<String>>,
+    is_slot_moving: bool,
 }
 
 impl<'a> PlanReader<'a> {
@@ -59,6 +63,7 @@ impl<'a> PlanReader<'a> {
             keys: HashSet::new(),
             old_entries: HashSet::new(),
             down: HashSet::new(),
+            is_slot_moving: false,
         }
     }
 
@@ -68,7 +73,7 @@ impl<'a> PlanReader<'a> {
             Action::Declare(declaration) => self.declare(declaration),
             Action::Server(change) => self.change_server(change),
             Action::Connect => self.connect(),
-            Action::Send(source) => self.add_write(source),
+            Action::Send(source) => self.send(source),
             Action::Assertion(check) => self.check(check),
         };
         read.map_err(|problem| problem.or_at(self.line(step)))
@@ -129,7 +134,7 @@ impl<'a> PlanReader<'a> {
             Declaration::Settings(_)
             | Declaration::OwnSettings(_)
             | Declaration::Connection(_)
-            | Declaration::TrustStore
+            | Declaration::TrustStore { .. }
             | Declaration::UnresponsiveHost
             | Declaration::Cluster(_)
                 if self.connected_at.is_some() =>
@@ -148,8 +153,9 @@ impl<'a> PlanReader<'a> {
                 self.set_all("the connection setting", given)?;
                 self.plan.setup.connection.extend_from_slice(given);
             }
-            Declaration::TrustStore => {
-                self.set_for_connection("certificatePath", "the trust store")?;
+            Declaration::TrustStore { has_many_authorities } => {
+                self.set_for_connection("certificatePath", has_many_authorities)?;
+                self.plan.setup.has_many_authorities = *has_many_authorities;
                 self.plan.setup.has_trust_store = true;
             }
             Declaration::UnresponsiveHost => self.plan.setup.has_unresponsive_host = true,
@@ -177,6 +183,15 @@ impl<'a> PlanReader<'a> {
                 self.entity = Some(Entity::deserialize(entity).map_err(|_| "this is not a valid entity")?);
             }
             Declaration::Fault(fault) => self.faults.push((self.step, fault.clone())),
+            Declaration::Sweep(stage) => {
+                let is_silent = stage.kinds.iter().any(|kind| kind.is_silent());
+                match self.faults.last_mut() {
+                    Some((_, WriteFault::Sweep { waits })) => *waits |= is_silent,
+                    _ if stage.is_recovery => return Err("this step follows \"each command in turn meets\"".into()),
+                    _ => self.faults.push((self.step, WriteFault::Sweep { waits: is_silent })),
+                }
+            }
+            Declaration::Connecting(_) if self.plan.sweeps_connecting => return Err(SWEPT.into()),
             Declaration::Connecting(_) if self.connected_at.is_none() => {
                 return Err("\"the sink connects\" comes first".into());
             }
@@ -193,7 +208,7 @@ impl<'a> PlanReader<'a> {
             }
             Declaration::Batches(sizes) => {
                 self.expect(format!("the batches of write {}", self.plan.writes.len()), sizes)?;
-                self.plan.writes.last_mut().ok_or(NO_WRITE)?.batches.clone_from(sizes);
+                self.last_write()?.batches.clone_from(sizes);
             }
         }
         Ok(())
@@ -205,10 +220,19 @@ impl<'a> PlanReader<'a> {
         self.set(format!("the connection setting {name}"), value)
     }
 
+    fn last_write(&mut self) -> Result<&mut Write, Problem> {
+        match &mut self.plan.writes[..] {
+            [] => Err(NO_WRITE.into()),
+            [.., earlier, last] if earlier.step == last.step => Err("the step before makes more than one write".into()),
+            [.., last] => Ok(last),
+        }
+    }
+
     fn expect_outcome(&mut self, expectation: Expectation) -> Result<&mut Write, Problem> {
         self.expect(format!("the outcome of write {}", self.plan.writes.len()), expectation)?;
-        let write = self.plan.writes.last_mut().ok_or(NO_WRITE)?;
+        let write = self.last_write()?;
         write.expectation = match (expectation, &write.faults[..]) {
+            (_, [WriteFault::Sweep { .. }]) => return Err(SWEPT.into()),
             // To give up on a certificate that fails verification is right under any reading (CONN-7).
             (Expectation::Either, [WriteFault::UntrustedServer(_)]) => Expectation::EitherEvenIfStrict,
             _ => expectation,
@@ -220,6 +244,7 @@ impl<'a> PlanReader<'a> {
         let key_of = |key: &String| format!("the key {}", quote(key));
         match change {
             ServerStep::Access(access) => {
+                self.plan.setup.has_platform_certificate |= matches!(access, Access::Tls(Identity::Platform));
                 access.effects().into_iter().try_for_each(|(what, value)| self.set(what, value))?
             }
             ServerStep::PingReply(line) => self.set_once("the answer to PING".into(), line)?,
@@ -238,7 +263,17 @@ impl<'a> PlanReader<'a> {
                 return Err(format!("no earlier step makes {}", key_of(key)).into());
             }
             ServerStep::Remove(key) => drop(self.unused.remove(&key_of(key))),
-            ServerStep::MoveSlot(_) if self.plan.setup.cluster.is_none() => {
+            ServerStep::MemoryLimit(megabytes) => self.set("the memory limit", megabytes)?,
+            ServerStep::PauseReading(time) => self.set("the pause in reading", time)?,
+            ServerStep::MoveSlot(_) | ServerStep::StartMove(_) if self.is_slot_moving => {
+                return Err("a slot is moving already".into());
+            }
+            ServerStep::FinishMove if !self.is_slot_moving => return Err("no slot has started to move".into()),
+            ServerStep::FinishMove => self.is_slot_moving = false,
+            ServerStep::StartMove(_) if self.plan.setup.cluster.is_some() => {
+                (self.is_slot_moving, self.has_pending_fault) = (true, true)
+            }
+            ServerStep::MoveSlot(_) | ServerStep::StartMove(_) if self.plan.setup.cluster.is_none() => {
                 return Err("a slot moves only in a cluster".into());
             }
             ServerStep::CloseIdle if self.connected_at.is_none() => {
@@ -247,7 +282,9 @@ impl<'a> PlanReader<'a> {
             ServerStep::Down(stream) if !self.down.insert(stream.clone()) => {
                 return Err("this server is already down".into());
             }
-            ServerStep::CloseIdle | ServerStep::Down(_) | ServerStep::MoveSlot(_) => self.has_pending_fault = true,
+            ServerStep::CloseIdle | ServerStep::Down(_) | ServerStep::MoveSlot(_) | ServerStep::StartMove(_) => {
+                self.has_pending_fault = true
+            }
             ServerStep::Up if self.down.is_empty() => return Err("no server is down".into()),
             ServerStep::Up => self.down.clear(),
             ServerStep::Wait(_) => {}
@@ -259,13 +296,17 @@ impl<'a> PlanReader<'a> {
         if self.connected_at.replace(self.step).is_some() {
             return Err("the sink is connected already".into());
         }
+        if let Some((_, sweep)) = self.faults.pop_if(|(_, fault)| matches!(fault, WriteFault::Sweep { .. })) {
+            sweep.missing_setting(&self.plan.setup, self.scenario.is_deep()).map_or(Ok(()), Err)?;
+            self.plan.sweeps_connecting = true;
+        }
         // Only a write uses the entity.
         self.unused.retain(|what, _| what.starts_with(ENTITY));
         self.waiting = None;
         Ok(())
     }
 
-    fn add_write(&mut self, source: &Source) -> Result<(), Problem> {
+    fn send(&mut self, source: &Source) -> Result<(), Problem> {
         if self.plan.connecting == Expectation::Fails {
             return Err(NO_CONNECTION.into());
         }
@@ -273,33 +314,71 @@ impl<'a> PlanReader<'a> {
         self.unused.clear();
         self.waiting = None;
         let entity =
-            self.entity.clone().ok_or("name the entity first: Given the entity \"customers\" with the key \"id\"")?;
-        let first_number = self.plan.writes.last().map_or(1, |write| write.first_number + write.changes.len());
-        let changes = match source {
-            Source::Changes(changes) => changes.clone(),
+            self.entity.clone().ok_or("name the entity first: Given the entity \"customers\" with the key \"id\"");
+        let ids = self.next_number()..;
+        let writes = match source {
+            Source::Changes(changes) => vec![(entity?, changes.clone())],
             Source::Rows(count) => {
-                (first_number..first_number + count).map(|id| InputChange::numbered(id, None)).collect()
+                vec![(entity?, ids.take(*count).map(|id| InputChange::numbered(id, None)).collect())]
             }
-            Source::Large(value) => vec![InputChange::numbered(first_number, Some(value.clone()))],
+            Source::Large { value, rows, is_one_write } => {
+                let (entity, rows) =
+                    (entity?, ids.take(*rows).map(|id| InputChange::numbered(id, Some(value.clone()))));
+                if *is_one_write {
+                    vec![(entity, rows.collect())]
+                } else {
+                    rows.map(|row| (entity.clone(), vec![row])).collect()
+                }
+            }
+            Source::Wide(columns) => vec![(entity.clone()?, sizes::wide_changes(*columns, &entity?))],
+            Source::Entities(count) => {
+                let entities = (1..=*count).chain(1..=*count).map(|number| Entity::new(format!("t{number}"), ["id"]));
+                entities.zip(ids).map(|(entity, id)| (entity, vec![InputChange::numbered(id, None)])).collect()
+            }
+            Source::Life(_) if !self.faults.is_empty() => return Err("these writes bring their own faults".into()),
+            Source::Life(count) => {
+                return life::writes(*count, &self.plan.setup)?.into_iter().try_for_each(|write| {
+                    self.faults.extend(write.faults.into_iter().map(|fault| (self.step, fault)));
+                    self.add_write(write.entity, write.changes, write.expectation)
+                });
+            }
         };
+        writes.into_iter().try_for_each(|(entity, changes)| self.add_write(entity, changes, Expectation::Succeeds))
+    }
+
+    /// The number of the next change.
+    fn next_number(&self) -> usize {
+        self.plan.writes.last().map_or(1, |write| write.first_number + write.changes.len())
+    }
+
+    fn add_write(
+        &mut self,
+        entity: Entity,
+        changes: Vec<InputChange>,
+        expectation: Expectation,
+    ) -> Result<(), Problem> {
         let setup = &self.plan.setup;
         let has_markers = setup.flag("emitMarkerEvents", true);
         self.faults.sort_by_key(|(_, fault)| fault.position());
-        let (fault_steps, faults): (Vec<_>, _) = self.faults.drain(..).unzip();
+        let (fault_steps, faults): (Vec<_>, Vec<_>) = self.faults.drain(..).unzip();
+        let is_swept = matches!(faults[..], [WriteFault::Sweep { .. }]);
+        if self.is_slot_moving && faults.iter().any(|fault| matches!(fault, WriteFault::SlotMove { .. })) {
+            return Err("a slot is moving already".into());
+        }
         let write = Write {
             step: self.step,
             stream: setup.stream_key(&entity),
             entity,
             entries: changes.iter().filter(|sent| has_markers || sent.change.op != Op::Truncate).count(),
             changes,
-            first_number,
-            expectation: Expectation::Succeeds,
+            first_number: self.next_number(),
+            expectation: if is_swept { Expectation::EitherEvenIfStrict } else { expectation },
             error_words: Vec::new(),
             batches: Vec::new(),
             faults,
             follows_fault: self.has_pending_fault,
         };
-        if let Some((index, why)) = faults::first_impossible(setup, &write) {
+        if let Some((index, why)) = faults::first_impossible(setup, &write, self.scenario.is_deep()) {
             return Err(Problem::at(self.line(fault_steps[index]), why));
         }
         // In a cluster the next write may be the first to use the node that was lost.
@@ -313,6 +392,10 @@ impl<'a> PlanReader<'a> {
         let (setup, mut writes) = (&self.plan.setup, self.plan.writes.iter().filter(|write| write.entries > 0));
         Err(match check {
             _ if self.connected_at.is_none() => "nothing has happened yet to check",
+            Assertion::Wire(_) if self.is_slot_moving && writes.clone().next().is_some() => return Ok(()),
+            _ if self.is_slot_moving => {
+                "the streams cannot be read while a slot moves: \"the slot has moved\" comes first"
+            }
             Assertion::Member(..) if !setup.is_json() => "only the JSON layout has members",
             Assertion::Field(..)
             | Assertion::Fields(_)

@@ -64,8 +64,13 @@ pub(super) const CONNECTION: Members = &[
     ("clientName", Kind::Text),
 ];
 
-pub(super) const ENTITY: Members =
-    &[("schema", Kind::Text), ("streamKey", Kind::Text), ("pipelineBatchSize", Kind::Integer)];
+pub(super) const ENTITY: Members = &[
+    ("table", Kind::Text),
+    ("keys", Kind::Names),
+    ("schema", Kind::Text),
+    ("streamKey", Kind::Text),
+    ("pipelineBatchSize", Kind::Integer),
+];
 pub(super) const KEY_MAPPING: Members =
     &[("prefix", Kind::Text), ("suffix", Kind::Text), ("separator", Kind::Text), ("keys", Kind::Names)];
 
@@ -116,6 +121,8 @@ pub(crate) struct Setup {
     /// Members of both credentials objects. None removes a member that the harness would otherwise send.
     pub(crate) connection: Vec<(&'static str, Option<Value>)>,
     pub(crate) has_trust_store: bool,
+    pub(crate) has_many_authorities: bool,
+    pub(crate) has_platform_certificate: bool,
     pub(crate) has_unresponsive_host: bool,
     pub(crate) cluster: Option<Seeds>,
 }

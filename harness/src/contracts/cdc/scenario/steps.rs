@@ -3,27 +3,37 @@
 use std::time::Duration;
 
 use serde_json::{Map, Value, json};
-use sinkcheck_reference::cdc::{self, Entity};
+use sinkcheck_reference::cdc::Entity;
 
 use super::setup::{self, CONFIGURATION, CONNECTION, ENTITY, KEY_MAPPING, Members};
+use super::sizes::MAX_ROWS;
 use super::{
     ABSENT, Action, Assertion, CommandAssertion, Declaration, Expectation, InputChange, METADATA, NamedValues, Seeds,
-    ServerStep, Source, Trim, WriteFault, changes,
+    ServerStep, Source, Trim, WriteFault, changes, sizes,
 };
-use crate::contract::Problem;
-use crate::contract::shared::access;
+use crate::contract::shared::access::{self, Access};
 use crate::contract::shared::faults::string_key_step;
 use crate::contract::vocabulary::{Args, Definition, given, then, when};
+use crate::contract::{Problem, sweep};
 use crate::contracts::cdc::golden::Expected;
 use crate::model::wording::unknown;
+use crate::tap::Identity;
 
 type Read = Result<Action, Problem>;
 
-const MAX_ROWS: usize = 100_000;
-const MAX_LENGTH: usize = 10_000_000;
-
 pub(crate) fn steps() -> Vec<Definition<Action>> {
-    [input(), access::steps(), connection(), faults(), outcomes(), entries(), wire()].into_iter().flatten().collect()
+    let groups = [
+        input(),
+        sizes::steps(),
+        access::steps(),
+        connection(),
+        faults(),
+        sweep::steps(),
+        outcomes(),
+        entries(),
+        wire(),
+    ];
+    groups.into_iter().flatten().collect()
 }
 
 #[rustfmt::skip]
@@ -37,7 +47,7 @@ fn input() -> Vec<Definition<Action>> {
             |args| declare(Declaration::Entity(Entity::new(args.string()?, args.strings()?)))),
         given("the entity {string} with no key", "A collection that has no key column.",
             |args| declare(Declaration::Entity(Entity::new(args.string()?, [""; 0])))),
-        given("the entity's {word} is {text}", "Its schema, streamKey or pipelineBatchSize.",
+        given("the entity's {word} is {text}", "Its table, schema, keys (names with commas), streamKey or pipelineBatchSize.",
             |args| declare(Declaration::EntityMembers(one(args, ENTITY)?))),
         given("the key mapping", "A table with any of prefix, suffix, separator and keys (names with commas).", |args| {
             let mapping = present(table(args, KEY_MAPPING)?).into();
@@ -58,10 +68,6 @@ fn input() -> Vec<Definition<Action>> {
             |args| send(args, &[])),
         when("the source inserts {int} row(s)", "One write of rows with an INT id, which is each change's number in the scenario.",
             |args| Ok(Action::Send(Source::Rows(args.int_in(0..=MAX_ROWS)?)))),
-        when("the source inserts a text of {int} characters", "One row with an id and a STRING named v, whose characters take 1 to 4 bytes.",
-            |args| large(cdc::Value::String("0123456789 é注😀".chars().cycle().take(args.int_in(0..=MAX_LENGTH)?).collect()))),
-        when("the source inserts {int} bytes", "One row with an id and a BYTE_ARRAY named v.",
-            |args| large(cdc::Value::ByteArray((0..251).cycle().take(args.int_in(0..=MAX_LENGTH)?).collect()))),
         when("the key {string} is removed", "The harness deletes the key between writes.",
             |args| server(ServerStep::Remove(args.string()?))),
         when("{int} ms pass", "The harness waits this long.",
@@ -77,11 +83,25 @@ fn connection() -> Vec<Definition<Action>> {
         given("the connection setting {word} is {text}", "One member of hostCredentials or customHostCredentials.",
             |args| declare(Declaration::Connection(one(args, CONNECTION)?))),
         given("the sink is given the trust store", "Sets certificatePath, certificatePassword and certificatePemPath.",
-            |_| declare(Declaration::TrustStore)),
+            |_| declare(Declaration::TrustStore { has_many_authorities: false })),
+        given("the sink is given a trust store of many authorities", "The known authority is one of them.",
+            |_| declare(Declaration::TrustStore { has_many_authorities: true })),
+        given("the server uses TLS with a certificate from the platform's authority", "That authority is in SSL_CERT_FILE, and not in the trust store. For a sink that does not read that file, the scenario is unsupported.",
+            |_| Ok(Access::Tls(Identity::Platform).into())),
+        given("the server uses TLS with a certificate that has expired", "The known authority has signed it.",
+            |_| Ok(Access::Tls(Identity::Expired).into())),
+        given("the server uses TLS with a chain of certificates", "The known authority has signed an intermediate one, which the server sends too.",
+            |_| Ok(Access::Tls(Identity::Chain).into())),
+        given("the server has only {int} MB of memory free", "Sets maxmemory that far above what is in use.",
+            |args| server(ServerStep::MemoryLimit(args.int_in(1..=1000)?))),
         given("a cluster of three nodes", "All three are seeds.",
             |_| declare(Declaration::Cluster(Seeds::AllLive))),
         given("a cluster whose first seed is dead", "The one additional host is live.",
-            |_| declare(Declaration::Cluster(Seeds::FirstDead))),
+            |_| declare(Declaration::Cluster(Seeds::LastOf(2)))),
+        given("a cluster whose first seed never answers", "It accepts connections. The one additional host is live.",
+            |_| declare(Declaration::Cluster(Seeds::FirstSilent))),
+        given("a cluster whose only live seed is the last of {int}", "The others refuse connections.",
+            |args| declare(Declaration::Cluster(Seeds::LastOf(args.int_in(2..=100)?)))),
         given("a cluster whose only live seed has no port", "The main host is dead, and its port is the live seed's.",
             |_| declare(Declaration::Cluster(Seeds::Portless))),
         given("a cluster whose only live seed is the main host", "The one additional host is dead.",
@@ -106,6 +126,14 @@ fn faults() -> Vec<Definition<Action>> {
             |args| fault(WriteFault::Error { at: nth(args)?, text: reply_line(args)? })),
         given("the reply to XADD {int} is held for {int} ms", "In the next write, and so are the replies after it.",
             |args| fault(WriteFault::Delay { at: nth(args)?, time: milliseconds(args)? })),
+        given("the replies to each batch are held for {int} ms", "In the next write.",
+            |args| fault(WriteFault::SlowReplies(milliseconds(args)?))),
+        given("every attempt is cut for the first {int} ms of the write", "Before its first XADD. After about 300 attempts it ends early.",
+            |args| fault(WriteFault::EveryAttempt { stalls: false, time: milliseconds(args)? })),
+        given("every attempt stalls for the first {int} ms of the write", "Before its first XADD. Then the stalled connections are closed.",
+            |args| fault(WriteFault::EveryAttempt { stalls: true, time: milliseconds(args)? })),
+        given("the server stops reading for {int} ms", "Once, when the sink next sends a lot, so that its socket's buffer fills.",
+            |args| server(ServerStep::PauseReading(milliseconds(args)?))),
         given("the slot moves before XADD {int}", "In the next write. The old owner answers MOVED.",
             |args| fault(WriteFault::SlotMove { at: nth(args)?, answers_ask: false })),
         given("the slot starts to move before XADD {int}", "In the next write. The old owner answers ASK for half a second, then MOVED.",
@@ -136,6 +164,10 @@ fn faults() -> Vec<Definition<Action>> {
             |_| server(ServerStep::Up)),
         when("the slot of {string} moves", "To another node, between writes.",
             |args| server(ServerStep::MoveSlot(args.string()?))),
+        when("the slot of {string} starts to move", "Only this stream goes to another node. The slot's owner answers ASK for it, and for new keys.",
+            |args| server(ServerStep::StartMove(args.string()?))),
+        when("the slot has moved", "Its other streams follow, and its old owner answers MOVED.",
+            |_| server(ServerStep::FinishMove)),
     ]
 }
 
@@ -159,6 +191,8 @@ fn outcomes() -> Vec<Definition<Action>> {
             }),
         then("the write may fail", "For an open point. Under --strict it must succeed.",
             |_| declare(Declaration::Outcome(Expectation::Either))),
+        then("the write fails or succeeds", "Under --strict too. For a fault that may outlast any sink's retries.",
+            |_| declare(Declaration::Outcome(Expectation::EitherEvenIfStrict))),
         then("the write goes out in batches of {text}", "Sizes with commas. The tap holds the replies to see each batch whole.", |args| {
             let sizes = args.raw().split(',').map(|size| size.trim().parse().ok().filter(|size| (1..=MAX_ROWS).contains(size)));
             declare(Declaration::Batches(sizes.collect::<Option<_>>().ok_or("expected sizes such as 2, 2, 1")?))
@@ -197,6 +231,8 @@ fn entries() -> Vec<Definition<Action>> {
             |args| check(Assertion::DifferentNodes(args.strings()?))),
         then("the streams match the golden file", "Every stream, entry and field.",
             |_| check(Assertion::Golden)),
+        then("the streams match the reference encoder", "The same comparison, for a scenario whose page would be too long to read. No page is stored.",
+            |_| check(Assertion::Encoder)),
     ]
 }
 
@@ -226,10 +262,6 @@ fn wire() -> Vec<Definition<Action>> {
 
 fn declare(declaration: Declaration) -> Read {
     Ok(Action::Declare(declaration))
-}
-
-fn large(value: cdc::Value) -> Read {
-    Ok(Action::Send(Source::Large(value)))
 }
 
 fn server(step: ServerStep) -> Read {
@@ -270,7 +302,7 @@ fn nth(args: &mut Args<'_>) -> Result<usize, Problem> {
 }
 
 fn milliseconds(args: &mut Args<'_>) -> Result<Duration, Problem> {
-    Ok(Duration::from_millis(args.int_in(1..=20_000)? as u64))
+    Ok(Duration::from_millis(args.int_in(1..=120_000)? as u64))
 }
 
 fn reply_line(args: &mut Args<'_>) -> Result<String, Problem> {

@@ -1,0 +1,71 @@
+@long-life
+Feature: A long life
+  One sink makes hundreds of writes. Nothing of one write, row, entity or failure may show in a later one, and nothing may run out.
+
+  Background:
+    Given the connection setting commandTimeoutSeconds is 5
+
+  @DLV-1 @DLV-5 @DLV-7 @FLAT-4 @FLAT-5 @FLAT-8 @ID-1 @ID-3 @META-3 @KEY-3 @CONN-4 @CONN-5
+  Scenario: Entities whose columns and types change, with faults and refusals all along the way
+    Given the setting includeBeforeImage is true
+    And the connection setting databaseName is 2
+    When the source makes 1100 mixed writes
+    Then every XADD comes from a connection named "gluesync-redis-streams"
+    And the streams match the reference encoder
+
+  @DLV-1 @DLV-5 @DLV-7 @JSON-2 @FLAT-6 @OP-7 @TRIM-2 @TRIM-3 @KEY-2
+  Scenario Outline: The same under other settings
+    Given the settings
+      | payloadLayout             | <layout>   |
+      | nullValueMode             | <nulls>    |
+      | includeBeforeImage        | <before>   |
+      | emitMarkerEvents          | <markers>  |
+      | binaryEncoding            | BASE64     |
+      | streamKeyTemplate         | <template> |
+      | pipelineBatchSize         | 3          |
+      | trimStrategy              | <trim>     |
+      | trimMaxLen                | 100000     |
+      | trimMinIdRetentionSeconds | 3600       |
+    When the source makes 270 mixed writes
+    Then the streams match the reference encoder
+
+    Examples:
+      | case     | layout | nulls         | before | markers | template     | trim   |
+      | JSON     | JSON   | OMIT_AND_LIST | true   | true    | cdc.{entity} | MAXLEN |
+      | sentinel | FLAT   | SENTINEL      | false  | false   | {collection} | MINID  |
+
+  @CONN-8 @DLV-5 @DLV-7
+  Scenario: The same in a cluster
+    Given a cluster of three nodes
+    When the source makes 120 mixed writes
+    Then the streams match the reference encoder
+
+  @DLV-1 @TRIM-2
+  Scenario: More is written than the server has room for, and trimming keeps it small
+    Given the server has only 3 MB of memory free
+    And the settings
+      | trimStrategy    | MAXLEN |
+      | trimMaxLen      | 3      |
+      | trimApproximate | false  |
+    And the entity "t" with the key "id"
+    When the source inserts 120 rows with a text of 42000 characters, one in each write
+    Then the stream "t" holds the rows 118 to 120
+
+  @DLV-1 @DLV-5 @DLV-7 @sinkcheck-deep
+  Scenario: Ten times as long
+    Given the setting includeBeforeImage is true
+    When the source makes 11000 mixed writes
+    Then the streams match the reference encoder
+
+  @DLV-1 @META-1 @TRIM-3 @sinkcheck-deep
+  Scenario: A minute with nothing to write
+    Given the settings
+      | trimStrategy              | MINID |
+      | trimMinIdRetentionSeconds | 3600  |
+    And the connection setting databaseName is 2
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    And 65000 ms pass
+    And the source inserts 1 row
+    Then every XADD comes from a connection named "gluesync-redis-streams"
+    And the streams match the reference encoder

@@ -1,0 +1,172 @@
+//! Faults that follow one another, each aimed at a command by its number and not by its name.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::{Command, Effect};
+use crate::model::escape::{excerpt, show_word};
+use crate::model::wording::unknown;
+
+/// What a scheduled fault does to the command that it meets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum FaultKind {
+    CutBefore,
+    CutAfter,
+    /// An error reply that is not worth a retry: `OOM` to `XADD`, `WRONGPASS` to a sign-in, and `BUSY` to the rest.
+    Error,
+    /// Silence until the subject sends the command again.
+    Stall,
+    /// Silence for good, on that connection.
+    Silence,
+}
+
+impl FaultKind {
+    const NAMES: [(Self, &str); 5] = [
+        (Self::CutBefore, "cut-before"),
+        (Self::CutAfter, "cut-after"),
+        (Self::Error, "error"),
+        (Self::Stall, "stall"),
+        (Self::Silence, "silence"),
+    ];
+
+    /// Whether only a timeout gets the subject past it.
+    pub(crate) fn is_silent(self) -> bool {
+        matches!(self, Self::Stall | Self::Silence)
+    }
+
+    fn effect(self, command: &Command) -> Effect {
+        const OOM: &str = "-OOM command not allowed when used memory > 'maxmemory'.";
+        const BUSY: &str = "-BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.";
+        const WRONGPASS: &str = "-WRONGPASS invalid username-password pair or user is disabled.";
+        match self {
+            Self::CutBefore => Effect::CutBefore,
+            Self::CutAfter => Effect::CutAfter,
+            Self::Error if command.is("XADD") => Effect::Reply(OOM.into()),
+            Self::Error
+                if command.is("AUTH")
+                    || (command.is("HELLO") && (2..command.args.len()).any(|at| command.arg_is(at, "AUTH"))) =>
+            {
+                Effect::Reply(WRONGPASS.into())
+            }
+            Self::Error => Effect::Reply(BUSY.into()),
+            Self::Stall => Effect::Stall { applied: false },
+            Self::Silence => Effect::Silence,
+        }
+    }
+}
+
+impl FromStr for FaultKind {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let found = Self::NAMES.into_iter().find(|(_, name)| *name == text);
+        found.map(|(kind, _)| kind).ok_or_else(|| unknown("fault", text, Self::NAMES.map(|(_, name)| name)))
+    }
+}
+
+impl fmt::Display for FaultKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(Self::NAMES.iter().find(|(kind, _)| kind == self).map_or("", |(_, name)| name))
+    }
+}
+
+/// Written `cut-after@2,error@1`. Each number counts commands from 1, over all connections and servers, starting after
+/// the fault before it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Schedule(pub(crate) Vec<(FaultKind, usize)>);
+
+impl FromStr for Schedule {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let read = |fault: &str| {
+            let parts = fault.trim().split_once('@').and_then(|(kind, at)| Some((kind, at.parse().ok()?)));
+            let (kind, at) = parts.filter(|(_, at)| *at > 0).ok_or_else(|| {
+                format!("expected faults such as cut-after@2,error@1, but found \"{}\"", excerpt(fault, 40))
+            })?;
+            Ok((kind.parse()?, at))
+        };
+        text.split(',').map(read).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl fmt::Display for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Vec::from_iter(self.0.iter().map(|(kind, at)| format!("{kind}@{at}"))).join(","))
+    }
+}
+
+/// A scheduled fault that has fired.
+#[derive(Clone, Debug)]
+pub(crate) struct Fired {
+    pub(crate) kind: FaultKind,
+    /// The name of the command that it met, in upper case.
+    pub(crate) command: String,
+}
+
+/// A schedule and how far it has come. Clones share that, so one schedule can span the taps of a cluster.
+#[derive(Clone, Default)]
+pub(crate) struct ScheduleRun(Arc<Mutex<Progress>>);
+
+#[derive(Default)]
+struct Progress {
+    schedule: Schedule,
+    /// How many commands have come since the last fault.
+    seen: usize,
+    fired: Vec<Fired>,
+}
+
+impl ScheduleRun {
+    pub(crate) fn new(schedule: Schedule) -> Self {
+        Self(Arc::new(Mutex::new(Progress { schedule, ..Progress::default() })))
+    }
+
+    fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// How many faults the schedule has.
+    pub(crate) fn len(&self) -> usize {
+        self.progress().schedule.0.len()
+    }
+
+    pub(crate) fn fired(&self) -> Vec<Fired> {
+        self.progress().fired.clone()
+    }
+
+    /// The faults that have fired, as a schedule that repeats them.
+    pub(crate) fn so_far(&self) -> Schedule {
+        let progress = self.progress();
+        Schedule(progress.schedule.0[..progress.fired.len()].to_vec())
+    }
+
+    /// Counts a command, and returns the effect of the fault that it meets.
+    pub(super) fn meet(&self, command: &Command) -> Option<Effect> {
+        let mut progress = self.progress();
+        let (kind, at) = *progress.schedule.0.get(progress.fired.len())?;
+        progress.seen += 1;
+        if progress.seen < at {
+            return None;
+        }
+        let words = if command.is("CLIENT") || command.is("CLUSTER") { 2 } else { 1 };
+        let name = Vec::from_iter(command.args.iter().take(words).map(show_word)).join(" ");
+        progress.seen = 0;
+        progress.fired.push(Fired { kind, command: excerpt(&name.to_uppercase(), 40) });
+        Some(kind.effect(command))
+    }
+}
+
+/// Such as `cut-after@2,error@1 (a cut after XADD, then an error reply to SELECT)`.
+impl fmt::Display for ScheduleRun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let describe = |Fired { kind, command }: Fired| match kind {
+            FaultKind::CutBefore => format!("a cut before {command}"),
+            FaultKind::CutAfter => format!("a cut after {command}"),
+            FaultKind::Error => format!("an error reply to {command}"),
+            FaultKind::Stall => format!("a stall at {command}"),
+            FaultKind::Silence => format!("silence for good at {command}"),
+        };
+        write!(f, "{} ({})", self.so_far(), Vec::from_iter(self.fired().into_iter().map(describe)).join(", then "))
+    }
+}
