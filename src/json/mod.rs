@@ -123,8 +123,23 @@ impl<'tape, 'text> Json<'tape, 'text> {
 
     /// The first member of this name, unless it is null.
     pub fn get(self, name: &str) -> Option<Self> {
-        let (_, value) = self.members().find(|(given, _)| given.text() == name)?;
-        (value.kind() != Kind::Null).then_some(value)
+        self.member(name).filter(|value| value.kind() != Kind::Null)
+    }
+
+    /// The first member of this name, even if it is null.
+    #[inline]
+    pub fn member(self, name: &str) -> Option<Self> {
+        let mut rest = if self.kind() == Kind::Object { &self.nodes[1..] } else { &[] };
+        while let [given, value, ..] = rest {
+            let (member, later) = rest.split_at(1 + value.size as usize);
+            // Most names differ in length, which needs no look at the text.
+            let may_match = given.escaped || (given.end - given.start) as usize == name.len() + 2;
+            if may_match && (Self { text: self.text, nodes: &member[..1] }).text() == name {
+                return Some(Self { text: self.text, nodes: &member[1..] });
+            }
+            rest = later;
+        }
+        None
     }
 
     /// A name that some object holds twice, at any depth.

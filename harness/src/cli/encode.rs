@@ -127,6 +127,9 @@ fn print_notes(notes: &Notes, changes: u64) {
     if !skipped.is_empty() {
         note(&format!("skipped {}", skipped.join(", ")));
     }
+    if skipped.is_empty() && changes == 0 {
+        note("note: the input holds no changes");
+    }
     notes.caveats().for_each(|caveat| note(&caveat));
     for argument in notes.unused_keys.iter().filter(|_| changes > 0) {
         note(&format!("note: --key {} was not used: it matches no change that lacks key columns", show_word(argument)));

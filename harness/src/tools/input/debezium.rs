@@ -1,5 +1,7 @@
 //! Debezium's change events, with or without their schema.
 
+use std::collections::BTreeSet;
+
 use sinkcheck_reference::cdc::{Change, Column, Entity, Op, Transaction, Value};
 use sinkcheck_reference::json::{Json, Kind};
 
@@ -18,7 +20,7 @@ impl ChangeReader<'_> {
         key: Option<&str>,
     ) -> Result<(), Problem> {
         let (letter, source) = (Member::of(event, "op").required()?, Member::of(event, "source").required()?);
-        if let Some(cause) = foreign::debezium_event(event, source) {
+        if let Some(cause) = foreign::debezium_event(event) {
             return Err(Problem::at(event, cause));
         }
         if let Some(name) = event.repeated_name() {
@@ -35,13 +37,11 @@ impl ChangeReader<'_> {
         let row = if op == Op::Delete { &change.before } else { &change.after };
         let named = key.zip(row.as_ref()).and_then(|(key, row)| kafka::key_columns(key, row));
         self.set_keys_or_named(&mut entity, &change, named);
-        let mut gaps = Gaps::default();
-        for column in change.after.iter().chain(&change.before).flatten() {
-            if is_placeholder(&column.value) && !gaps.unchanged.contains(&column.name) {
-                self.notes.add(Caveat::Placeholder, &entity, &column.name);
-                gaps.unchanged.push(column.name.clone());
-            }
-        }
+        let columns = change.after.iter().chain(&change.before).flatten();
+        let unchanged: BTreeSet<_> =
+            columns.filter(|column| is_placeholder(&column.value)).map(|column| &column.name).collect();
+        unchanged.iter().for_each(|name| self.notes.add(Caveat::Placeholder, &entity, name));
+        let gaps = Gaps { unchanged: unchanged.into_iter().cloned().collect(), ..Gaps::default() };
         self.emit_captured(event, &entity, &change, &gaps)
     }
 }

@@ -6,12 +6,12 @@ use std::io::Read;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use sinkcheck_reference::json::{Json, Tape};
+use sinkcheck_reference::json::{Json, Kind, Tape};
 
 use super::dump::{Dump, Line};
-use super::form::Form;
+use super::form::{Form, TOMBSTONE};
 use super::window::{MAX_BYTES, Window};
-use super::{InputError, Problem};
+use super::{InputError, Problem, foreign, kafka};
 
 /// The protocol's form needs two levels of JSON for each of the 128 levels that a value may have.
 pub(super) const MAX_DEPTH: usize = 300;
@@ -60,17 +60,37 @@ fn split(
     dump: Option<Dump>,
     visit: impl FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>,
 ) -> Result<(), InputError> {
+    let receiver = Receiver { visit, waiting: None, last_key: String::new() };
     let mut splitter =
-        Splitter { window: Window::new(source), tape: Tape::default(), place: Place::Outside, dump, visit };
-    while let Some(byte) = splitter.window.next_token()? {
-        splitter.step(byte)?;
-    }
-    match splitter.place {
-        Place::Outside if !splitter.window.has_invalid_text() => Ok(()),
-        Place::InTransaction | Place::AfterChanges => {
-            Err(splitter.window.error_at_end("the input ends inside a transaction"))
+        Splitter { window: Window::new(source), tape: Tape::default(), place: Place::Outside, dump, receiver };
+    let result = splitter.run();
+    splitter.receiver.waiting.map_or(result, |(_, refusal)| Err(refusal))
+}
+
+/// Passes documents on. `jq`, and a line break as the separator, make each Kafka key a document of its own.
+struct Receiver<V> {
+    visit: V,
+    /// A document that was refused, but is not in error if the next one proves it to be a key.
+    waiting: Option<(String, InputError)>,
+    last_key: String,
+}
+
+impl<V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Receiver<V> {
+    fn receive(&mut self, json: Json<'_, '_>, key: Option<&str>) -> Result<(), Problem> {
+        let Some((waiting, _)) = &self.waiting else { return (self.visit)(json, key) };
+        let is_key = match Form::of(json) {
+            // The refusal of a foreign event says more than that of its key.
+            Form::Debezium { event, .. } => {
+                kafka::is_key_of(waiting, event) || foreign::debezium_event(event).is_some()
+            }
+            Form::Skipped(TOMBSTONE) => *waiting == self.last_key,
+            _ => false,
+        };
+        match self.waiting.take_if(|_| is_key && key.is_none()) {
+            Some((waiting, _)) => self.last_key = waiting,
+            None => return Err(Problem::at(json, "the document before this one is not its key")),
         }
-        _ => Err(splitter.window.error_at_end("the input ends before the array's ]")),
+        (self.visit)(json, Some(&self.last_key))
     }
 }
 
@@ -80,10 +100,23 @@ struct Splitter<R, V> {
     place: Place,
     /// Set if lines may hold more than JSON.
     dump: Option<Dump>,
-    visit: V,
+    receiver: Receiver<V>,
 }
 
 impl<R: Read, V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Splitter<R, V> {
+    fn run(&mut self) -> Result<(), InputError> {
+        while let Some(byte) = self.window.next_token()? {
+            self.step(byte)?;
+        }
+        match self.place {
+            Place::Outside if !self.window.is_invalid_after(0) => Ok(()),
+            Place::InTransaction | Place::AfterChanges => {
+                Err(self.window.error_at_end("the input ends inside a transaction"))
+            }
+            _ => Err(self.window.error_at_end("the input ends before the array's ]")),
+        }
+    }
+
     /// Reads what starts with `byte`.
     fn step(&mut self, byte: u8) -> Result<(), InputError> {
         self.place = match (byte, self.place) {
@@ -129,7 +162,12 @@ impl<R: Read, V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Split
                 self.window.advance(value);
                 self.document(key.as_deref(), false)?;
             }
+            Line::Refused(_) | Line::Other if self.window.follows_object() => {
+                let cause = "not JSON: more text follows the document; in a dump, print each record's value last";
+                return Err(self.window.error(0, cause));
+            }
             Line::Refused(cause) => return Err(self.window.error(0, cause)),
+            Line::Other if self.window.is_invalid_after(length) => return Err(self.window.error_at_end("not JSON")),
             Line::Other => drop(self.document(None, false)?),
         }
         Ok(())
@@ -145,7 +183,14 @@ impl<R: Read, V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Split
                     if may_be_key && !ends_line && matches!(Form::of(json), Form::Unknown) {
                         return Ok(false);
                     }
-                    (self.visit)(json, key).map_err(|problem| self.window.error(problem.at, problem.cause))?;
+                    if let Err(problem) = self.receiver.receive(json, key) {
+                        let refusal = self.window.error(problem.at, problem.cause);
+                        let may_wait = self.dump.is_some() && key.is_none() && self.receiver.waiting.is_none();
+                        if !(may_wait && is_unknown_object(json)) {
+                            return Err(refusal);
+                        }
+                        self.receiver.waiting = Some((json.raw().to_owned(), refusal));
+                    }
                     self.window.advance(json.end());
                     return Ok(true);
                 }
@@ -187,10 +232,16 @@ impl<R: Read, V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Split
     /// Visits `json` in place of the next `length` bytes.
     fn visit_instead(&mut self, json: &str, length: usize) -> Result<(), InputError> {
         let json = self.tape.read(json).map_err(|error| self.window.error(0, format!("not JSON: {}", error.cause)))?;
-        (self.visit)(json, None).map_err(|problem| self.window.error(problem.at.min(length), problem.cause))?;
+        self.receiver
+            .receive(json, None)
+            .map_err(|problem| self.window.error(problem.at.min(length), problem.cause))?;
         self.window.advance(length);
         Ok(())
     }
+}
+
+fn is_unknown_object(json: Json<'_, '_>) -> bool {
+    json.kind() == Kind::Object && matches!(Form::of(json), Form::Unknown) && foreign::object(json).is_none()
 }
 
 /// Whether a syntax error is the `+` with which psql ends the first line of a pretty-printed value.

@@ -11,6 +11,7 @@ const CONVERT: &str = r#"convert each change to {"table":...,"keys":[...],"op":.
 const JSON_CONVERTER: &str =
     "have the connector write JSON, with value.converter=org.apache.kafka.connect.json.JsonConverter";
 const UNFLATTEN: &str = "capture the events without the ExtractNewRecordState transform";
+const IDENTITY: &str = "give the table a primary key or REPLICA IDENTITY FULL";
 const FROM_POSTGRES: &str = "capture from a slot that uses wal2json";
 
 /// Each format, with the members that together identify it.
@@ -30,6 +31,7 @@ const OBJECTS: &[(&str, &[&str])] = &[
     ("the format of AWS DMS", &["data", "metadata"]),
     ("the format of AWS DMS", &["control", "metadata"]),
     ("Google Datastream's format", &["source_metadata", "payload"]),
+    ("the format of Alibaba's DataWorks", &["sequenceId", "op"]),
     ("a CockroachDB changefeed", &["after", "updated"]),
     ("a CockroachDB changefeed", &["after", "key"]),
     ("a Supabase event", &["type", "table", "record"]),
@@ -65,6 +67,12 @@ const TEXTS: &[(&str, &str, &str)] = &[
     ),
     (r"^(#|//|/\*|--( |$))", "a comment", "remove it, because JSON has no comments"),
     (r"(?i)^(INSERT INTO|UPDATE \S+ SET|DELETE FROM|CREATE TABLE|COPY \S+|BEGIN;)", "SQL", CONVERT),
+    (
+        r"^WARNING: +(no tuple identifier|table .* without primary key)",
+        "a warning that wal2json left a change out",
+        IDENTITY,
+    ),
+    (r"^```", "Markdown", "remove the lines around the JSON"),
     (r"^<[?!A-Za-z]", "XML or HTML", CONVERT),
 ];
 
@@ -74,7 +82,7 @@ fn refusal(format: &str, advice: &str) -> String {
 
 /// The refusal of a document of no known form, if its format can be named.
 pub(super) fn object(document: Json<'_, '_>) -> Option<String> {
-    let payload = document.get("payload").filter(|_| has(document, "schema"));
+    let payload = document.get("payload").filter(|payload| has(document, "schema") || has(*payload, "op"));
     let row = payload.unwrap_or(document);
     if let Some((format, _)) = OBJECTS.iter().find(|(_, members)| members.iter().all(|name| has(row, name))) {
         return Some(refusal(format, CONVERT));
@@ -102,12 +110,13 @@ pub(super) fn unknown_object() -> String {
         r#""table" and "op", "entity" and "changes", Debezium's "op" and "source", or wal2json's "action" or "change""#;
     format!(
         "this is not a change: it needs the members {forms}. If it is a flattened row, {UNFLATTEN}. \
-         If it is a Kafka record's key, print it on the line of its value"
+         If it is a Kafka record's key, print it just before its value"
     )
 }
 
 /// The refusal of an event that has Debezium's envelope, but whose rows are not plain columns.
-pub(super) fn debezium_event(event: Json<'_, '_>, source: Json<'_, '_>) -> Option<String> {
+pub(super) fn debezium_event(event: Json<'_, '_>) -> Option<String> {
+    let source = event.get("source")?;
     let connector = source.get("connector").map(Json::text).unwrap_or_default();
     let rows = || ["after", "before"].into_iter().filter_map(|image| event.get(image));
     let is_cell = |(_, value): (Json<'_, '_>, Json<'_, '_>)| has(value, "value") && !has(value, "scale");
@@ -157,8 +166,10 @@ pub(super) fn text(line: &str) -> Option<String> {
 
 /// The refusal of a line with no JSON in it, if it has fields.
 pub(super) fn table(line: &str) -> Option<String> {
-    let has_fields =
-        line.trim_end().contains([',', ';', '\t', '|']) && !line.contains(['{', '}']) && !line.contains(", ");
+    let has_fields = line.trim_end().contains([',', ';', '\t', '|'])
+        && !line.contains(['{', '}'])
+        && !line.contains(", ")
+        && !line.contains(": ");
     has_fields
         .then(|| format!("not JSON: this looks like CSV or another table, which sinkcheck does not read: {CONVERT}"))
 }

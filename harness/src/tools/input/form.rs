@@ -47,7 +47,7 @@ impl<'t, 'a> Form<'t, 'a> {
 /// Whether the object has this member, even if it is null.
 #[inline]
 pub(super) fn has(object: Json<'_, '_>, wanted: &str) -> bool {
-    object.members().any(|(name, _)| name.text() == wanted)
+    object.member(wanted).is_some()
 }
 
 fn has_only(object: Json<'_, '_>, allowed: &[&str]) -> bool {
@@ -59,7 +59,7 @@ fn member_of_kind<'t, 'a>(object: Json<'t, 'a>, name: &str, kind: Kind) -> Optio
 }
 
 fn debezium<'t, 'a>(document: Json<'t, 'a>) -> Option<Form<'t, 'a>> {
-    let payload = document.members().find(|(name, _)| name.text() == "payload").map(|(_, payload)| payload);
+    let payload = document.member("payload");
     let (event, schema) = payload.map_or((document, None), |payload| (payload, document.get("schema")));
     let has_source = member_of_kind(event, "source", Kind::Object).is_some();
     if let Some(op) = event.get("op").filter(|_| has_source) {

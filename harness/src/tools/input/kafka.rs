@@ -49,14 +49,25 @@ pub(super) fn key_columns(key: &str, row: &[Column]) -> Option<Vec<String>> {
         }
         None => {
             let mut tape = Tape::default();
-            let key = tape.read_first(key, MAX_DEPTH).ok()?;
-            let key = key.get("payload").filter(|payload| payload.kind() == Kind::Object).unwrap_or(key);
-            // Debezium adds `__dbz__physicalTableIdentifier` when several tables share a topic.
-            key.members()
-                .map(|(name, _)| name.text().into_owned())
-                .filter(|name| !name.starts_with("__dbz__"))
-                .collect()
+            fields(tape.read_first(key, MAX_DEPTH).ok()?).map(|(name, _)| name.text().into_owned()).collect()
         }
     };
     names.iter().any(|name| is_column(name)).then_some(names)
+}
+
+/// Whether each field of the key is a column of the event's row, with the same value.
+pub(super) fn is_key_of(key: &str, event: Json<'_, '_>) -> bool {
+    let mut tape = Tape::default();
+    let (Ok(key), Some(row)) = (tape.read_first(key, MAX_DEPTH), event.get("after").or(event.get("before"))) else {
+        return false;
+    };
+    let is_same = |a: Json<'_, '_>, b: Json<'_, '_>| a.raw().split_whitespace().eq(b.raw().split_whitespace());
+    fields(key).next().is_some()
+        && fields(key).all(|(name, value)| row.get(&name.text()).is_some_and(|column| is_same(column, value)))
+}
+
+fn fields<'t, 'a>(key: Json<'t, 'a>) -> impl Iterator<Item = (Json<'t, 'a>, Json<'t, 'a>)> {
+    let key = key.get("payload").filter(|payload| payload.kind() == Kind::Object).unwrap_or(key);
+    // Debezium adds `__dbz__physicalTableIdentifier` when several tables share a topic.
+    key.members().filter(|(name, _)| !name.text().starts_with("__dbz__"))
 }

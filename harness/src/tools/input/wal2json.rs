@@ -14,6 +14,8 @@ use super::{ChangeReader, Gaps};
 const OPS: [(&str, Op); 4] = [("I", Op::Insert), ("U", Op::Update), ("D", Op::Delete), ("T", Op::Truncate)];
 /// Limits the memory used for an input that never repeats a table.
 const MAX_TABLES: usize = 16_384;
+/// PostgreSQL allows 1,600.
+const MAX_COLUMNS: usize = 4096;
 
 /// What earlier events have shown.
 #[derive(Default)]
@@ -32,7 +34,7 @@ struct Table {
     /// The columns of its replica identity, unless that is the whole row.
     identity: Vec<String>,
     has_full_identity: bool,
-    /// The columns that have been null. Format 1 leaves nulls out of an old row.
+    /// The columns that have been null, and so may be missing from a whole old row.
     nullable: HashSet<String>,
 }
 
@@ -51,6 +53,8 @@ struct Event<'t, 'a> {
     columns: Option<Vec<Cell<'t, 'a>>>,
     identity: Option<Vec<Cell<'t, 'a>>>,
     primary_key: Option<Vec<String>>,
+    /// In format 1, the old row leaves out its nulls.
+    omits_old_nulls: bool,
 }
 
 impl ChangeReader<'_> {
@@ -70,6 +74,7 @@ impl ChangeReader<'_> {
             columns: parallel_lists(json, ["columnnames", "columntypes", "columntypeoids", "columnvalues"])?,
             identity: json.get("oldkeys").map_or(Ok(None), old_keys)?,
             primary_key: json.get("pk").map_or(Ok(None), |key| Member::of(key, "pknames").names())?,
+            omits_old_nulls: true,
         };
         self.wal2json_event(json, event)
     }
@@ -82,6 +87,7 @@ impl ChangeReader<'_> {
             columns: each_of(json, "columns", cell)?,
             identity: each_of(json, "identity", cell)?,
             primary_key: each_of(json, "pk", column_name)?,
+            omits_old_nulls: false,
         };
         self.wal2json_event(json, event)
     }
@@ -89,6 +95,9 @@ impl ChangeReader<'_> {
     fn wal2json_event(&mut self, json: Json<'_, '_>, event: Event<'_, '_>) -> Result<(), Problem> {
         if let Some(name) = json.repeated_name() {
             return Err(Problem::at(json, format!("an object has the member \"{name}\" twice")));
+        }
+        if event.columns.iter().chain(&event.identity).any(|row| row.len() > MAX_COLUMNS) {
+            return Err(Problem::at(json, format!("the row has more than {MAX_COLUMNS} columns")));
         }
         let mut entity = Entity::default();
         let table = Member::of(json, "table");
@@ -101,7 +110,8 @@ impl ChangeReader<'_> {
         let table = self.history.table(&entity);
         let left_out = table.complete(&mut change, &mut gaps.unchanged);
         let primary_key = event.primary_key.filter(|names| !names.is_empty());
-        let identity = if primary_key.is_none() { table.identity(&change).to_vec() } else { Vec::new() };
+        let identity =
+            if primary_key.is_none() { table.identity(&change, event.omits_old_nulls).to_vec() } else { Vec::new() };
         left_out.iter().for_each(|name| self.notes.add(Caveat::LeftOut, &entity, name));
         self.find_doubtful_nulls(&entity, &change, &mut gaps);
 
@@ -185,8 +195,8 @@ impl Table {
     }
 
     /// The columns that identify a row, if this change or an earlier one shows them.
-    fn identity(&mut self, change: &Change) -> &[String] {
-        let nulls = change.after.iter().flatten().filter(|column| column.value.is_null());
+    fn identity(&mut self, change: &Change, omits_old_nulls: bool) -> &[String] {
+        let nulls = change.after.iter().flatten().filter(|column| omits_old_nulls && column.value.is_null());
         self.nullable.extend(nulls.map(|column| column.name.clone()));
         if let Some(old) = &change.before {
             let is_covered = |name: &String| find(old, name).is_some() || self.nullable.contains(name);
@@ -271,12 +281,11 @@ fn column_name(json: Json<'_, '_>) -> Result<String, Problem> {
 }
 
 fn cell<'t, 'a>(json: Json<'t, 'a>) -> Result<Cell<'t, 'a>, Problem> {
-    let value = json.members().find(|(name, _)| name.text() == "value");
     Ok(Cell {
         name: column_name(json)?,
         type_name: json.get("type"),
         type_oid: json.get("typeoid"),
-        value: value.ok_or_else(|| Member::of(json, "value").missing())?.1,
+        value: json.member("value").ok_or_else(|| Member::of(json, "value").missing())?,
     })
 }
 

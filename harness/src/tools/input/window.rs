@@ -60,8 +60,14 @@ impl<R: Read> Window<R> {
         self.ended
     }
 
-    pub(super) fn has_invalid_text(&self) -> bool {
-        self.invalid.is_some()
+    /// Whether the bytes that follow the next `length` are not text.
+    pub(super) fn is_invalid_after(&self, length: usize) -> bool {
+        self.invalid.is_some() && self.rest().len() == length
+    }
+
+    /// Whether an object has ended just before, on this line.
+    pub(super) fn follows_object(&self) -> bool {
+        self.text[..self.at].trim_end_matches([' ', '\t']).ends_with('}')
     }
 
     pub(super) fn line_number(&self) -> u64 {

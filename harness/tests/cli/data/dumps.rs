@@ -68,6 +68,25 @@ fn a_tools_own_lines_are_ignored(#[case] line: &str) {
 }
 
 #[test]
+fn a_key_may_be_a_document_of_its_own() {
+    assert_is_read(&[], &lines("KEY\nVALUE", KEY, "null"));
+    assert_is_read(&[], &lines("Key: KEY\nValue: VALUE", KEY, ""));
+    let pretty = |json: &str| format!("{:#}\n", json.parse::<serde_json::Value>().unwrap());
+    assert_is_read(&[], &[KEY, INSERT, KEY, DELETE, KEY, "null"].map(pretty).concat());
+}
+
+#[test]
+fn text_after_the_value_and_an_empty_dump_are_pointed_out() {
+    run(AS_JSON, format!("{INSERT},12\n")).ends(2, "print each record's value last");
+    run(AS_JSON, "Processed a total of 0 messages\n").ends(0, "the input holds no changes");
+}
+
+#[test]
+fn a_key_in_another_encoding_is_refused() {
+    run(AS_JSON, [b"caf\xe9\t", INSERT.as_bytes()].concat()).ends(2, "column 4: this is not UTF-8");
+}
+
+#[test]
 fn records_in_json_are_read() {
     let kcat = [Some(INSERT), Some(DELETE), None].map(|value| {
         json!({"topic":"t","partition":0,"offset":1,"tstype":"create","ts":5,"broker":1,"headers":["a","b"],"key":KEY,"payload":value})
@@ -89,7 +108,9 @@ fn records_in_json_are_read() {
 #[case(&format!("{KEY}\t{}", &DELETE[..17]), "the line ends inside its document")]
 #[case(&format!("# {DELETE}"), "this is a comment")]
 #[case(&format!("{KEY}\t{{\"id\":1,\"__op\":\"c\"}}"), "column 10: this is a flattened")]
-#[case(KEY, "print it on the line of its value")]
+#[case(&format!("{{\"id\":2}}\n{INSERT}"), "this is not a change")]
+#[case(&format!("{KEY}\nnull"), "this is not a change")]
+#[case(KEY, "print it just before its value")]
 #[case(r#"{"topic":"t","partition":0,"offset":1,"payload":"{\"op\":"}"#, "in this record's value: not JSON")]
 #[case(r#"{"topic":"t","partition":0,"offset":1,"payload":null,"payload_error":"bad"}"#, "could not decode")]
 #[case(r#"{"topic":"t","value_size":5,"partition":0,"offset":1}"#, "without --meta-only")]

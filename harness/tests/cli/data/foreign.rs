@@ -11,6 +11,11 @@ use super::run;
 #[case(r#"{"data":[{"id":"1"}],"database":"shop","isDdl":false,"table":"teas","type":"INSERT"}"#, "Canal's format")]
 #[case(r#"{"after":"{\"_id\":1}","source":{"connector":"mongodb","collection":"teas"},"op":"c"}"#, "MongoDB connector")]
 #[case(r#"{"before":null,"source":{"connector":"mongodb","collection":"teas"},"op":"d"}"#, "MongoDB connector")]
+#[case(
+    r#"{"id":"1"}
+{"source":{"connector":"mongodb","collection":"teas"},"op":"d"}"#,
+    "MongoDB connector"
+)]
 #[case(r#"{"_id":{"_data":"82"},"operationType":"insert"}"#, "MongoDB change stream")]
 #[case(r#"{"table":"SHOP.TEAS","op_type":"I","after":{"ID":1}}"#, "GoldenGate")]
 #[case(r#"{"data":{"id":1},"metadata":{"operation":"insert"}}"#, "AWS DMS")]
@@ -24,6 +29,7 @@ use super::run;
 )]
 #[case("BEGIN 751\ntable public.t: INSERT: id[integer]:1", "test_decoding")]
 #[case("table public.t: INSERT: id[integer]:1 name[text]:null", "test_decoding")]
+#[case("WARNING:  no tuple identifier for DELETE in table \"s\".\"t\"", "wal2json left a change out")]
 #[case("id,name\n1,Sencha", "CSV")]
 #[case("1\tSencha\tnull", "CSV")]
 #[case(r#"1,"{""op"":""c""}""#, "JSON inside CSV")]
