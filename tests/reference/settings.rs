@@ -44,7 +44,7 @@ fn a_method_sets_what_its_json_member_sets(#[case] built: Built, #[case] configu
 #[case("nullSentinel", flat("_", ""), json!({"nullValueMode": "SENTINEL", "nullSentinel": ""}))]
 #[case("trimMaxLen", trimmed(Keep::Entries(0), true), json!({"trimStrategy": "MAXLEN", "trimMaxLen": 0}))]
 #[case("trimMaxLen", trimmed(Keep::Entries(1 << 63), true), json!({"trimStrategy": "MAXLEN", "trimMaxLen": 1_u64 << 63}))]
-#[case("trimMinIdRetentionSeconds", trimmed(Keep::Seconds(0), true), json!({"trimStrategy": "MINID"}))]
+#[case("trimMinIdRetentionSeconds", trimmed(Keep::Seconds(0), true), json!({"trimStrategy": "MINID", "trimMinIdRetentionSeconds": 0}))]
 #[case("pipelineBatchSize", Settings::default().with_batch_size(0), json!({"pipelineBatchSize": 0}))]
 fn a_bad_value_gives_the_same_error_as_in_json(#[case] name: &str, #[case] built: Built, #[case] configuration: Json) {
     let error = built.unwrap_err();
