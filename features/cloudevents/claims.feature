@@ -74,6 +74,37 @@ Feature: Claims and named consumers
     When the consumer "lost" of "billing" reads "B" as it is added to "orders"
     Then Ann receives "B" again
 
+  @CEG-6
+  Scenario: A member claims while its stream is never quiet
+    Given the setting streams.claim_min_idle_ms is 50
+    And the stream "orders" holds "A", "E1..E20"
+    And the consumer "gone" of "billing" has read 1 entry of "orders"
+    When Ann subscribes to "orders" with group=billing, delivery=at-most-once, prefetch=2
+    Then Ann takes events until "A" comes, while "orders" stays busy
+
+  @CEG-12
+  Scenario Outline: A member does not claim a second copy of what is waiting in it
+    Given the setting streams.claim_min_idle_ms is 50
+    And the stream "orders" holds "A", "B", "C", "D"
+    When Ann subscribes to "orders" with group=billing, delivery=<delivery>, from=earliest
+    Then Ann receives "A"
+    When Ann is busy for <pause> ms
+    And Ann takes 1 event
+    And another member of "billing" claims and acknowledges "A", "B", "C", "D"
+    And Ann is busy for 50 ms
+    And another producer adds "E" to "orders"
+    Then Ann takes events until "E" comes
+
+    Examples:
+      | case          | delivery      | pause |
+      | at most once  | at-most-once  | 120   |
+      | at least once | at-least-once | 1100  |
+
+    @sinkcheck-deep
+    Examples:
+      | case                 | delivery      | pause |
+      | claims are far apart | at-least-once | 10000 |
+
   @CEG-6 @CEG-7 @CES-1 @keep-id=an-entry-is-not-claimed-before-its-time
   Scenario Outline: An entry is not claimed before the idle time has passed
     Given the setting streams.claim_min_idle_ms is <setting>
@@ -168,6 +199,31 @@ Feature: Claims and named consumers
     And the consumer "till-1" of "billing" has read 3 entries of "refunds"
     When Ann subscribes to "orders", "refunds" with group=billing, consumer=till-1, delivery=at-most-once, prefetch=1
     Then Ann gets back "A", "B", "C", "D"
+    And the group "billing" has nothing pending
+
+  @CEG-10 @CEO-12
+  Scenario: A returning consumer gets its pending entries with an idle time of zero too
+    Given the setting streams.claim_min_idle_ms is 0
+    And the stream "orders" holds "A", "B", "C"
+    And the consumer "till-1" of "billing" has read 2 entries of "orders"
+    When Ann tries to subscribe to "orders" with group=billing, consumer=till-1, delivery=at-least-once
+    Then Ann receives "A", "B", "C" or reports the failure
+
+  @CEG-10 @CEG-6 @CEF-1 @CEF-2 @CEC-1 @CES-3
+  Scenario: Returned and claimed entries are read with the same settings as new ones
+    Given the setting uri is redis://{address}/3
+    And the setting streams.data_field is body
+    And the setting streams.claim_min_idle_ms is 50
+    And the stream "orders" holds "A"
+    And another producer adds the entry "B" to "orders"
+      | data | 1 |
+    And the stream "orders" holds "C"
+    And another producer adds the entry "D" to "orders"
+      | data | 2 |
+    And the consumer "till-1" of "billing" has read 2 entries of "orders"
+    And the consumer "gone" of "billing" has read 2 entries of "orders"
+    When Ann subscribes to "orders" with group=billing, consumer=till-1, delivery=at-most-once
+    Then Ann receives "A", "B", "C", "D" in the end
     And the group "billing" has nothing pending
 
   @CEG-10 @strict

@@ -45,3 +45,11 @@ Feature: Lag
     When the client asks for the lag of "billing" in "orders"
     Then the lag is refused
     And the error names "billing"
+
+  @CEL-1
+  Scenario: A lag that Redis refuses to give is not made up
+    Given the stream "orders" holds "A", "B"
+    And the consumer "till-1" of "billing" has read 1 entry of "orders"
+    And Redis refuses every XINFO with "NOPERM no permission"
+    When the client asks for the lag of "billing" in "orders"
+    Then the lag is refused

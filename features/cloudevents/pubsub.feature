@@ -38,6 +38,32 @@ Feature: Pub/sub
     And Ann receives nothing more
 
   @CEP-2
+  Scenario: Equal messages are all delivered
+    Given the event "B" has
+      | id   | A            |
+      | data | {"name":"A"} |
+    And the event "C" has
+      | id | A |
+    When Ann subscribes to "orders"
+    And the client publishes "A" to "orders"
+    And the client publishes "B" to "orders"
+    And the client publishes "C" to "orders"
+    And the client publishes "D" to "orders"
+    Then Ann receives "A", "B", "C", "D"
+
+  @CEP-2 @CEP-3
+  Scenario: Leaving a pattern does not end another subscription to it
+    When Ann subscribes to "orders.*"
+    And Bob subscribes to "orders.*"
+    And Cat subscribes to "orders.eu"
+    And the client publishes "A" to "orders.eu"
+    Then Ann receives "A"
+    When Ann leaves
+    And the client publishes "B" to "orders.eu"
+    Then Bob receives "A", "B"
+    And Cat receives "A", "B"
+
+  @CEP-2
   Scenario: Leaving ends that subscription and no other
     When Ann subscribes to "orders", "refunds"
     And Bob subscribes to "orders"

@@ -92,6 +92,34 @@ Feature: Reading without a group
     And Bob receives "A", "B"
     And Ann receives nothing more
 
+  @CER-5 @CEG-3
+  Scenario Outline: Equal entries are all delivered
+    Given the event "B" has
+      | id   | A            |
+      | data | {"name":"A"} |
+    And the event "C" has
+      | id | A |
+    And the stream "orders" holds "A", "B", "C", "D"
+    When Ann subscribes to "orders" with from=earliest, <options>
+    Then Ann receives "A", "B", "C", "D"
+
+    Examples:
+      | case       | options                               |
+      | no group   | delivery=at-most-once                 |
+      | in a group | group=billing, delivery=at-least-once |
+
+  @CER-5 @CEG-3
+  Scenario Outline: A busy stream does not hold up another
+    Given the stream "orders" holds "E1..E20"
+    And the stream "refunds" holds "A"
+    When Ann subscribes to "orders", "refunds" with from=earliest, prefetch=2, <options>
+    Then Ann takes events until "A" comes, while "orders" stays busy
+
+    Examples:
+      | case       | options                              |
+      | no group   | delivery=at-most-once                |
+      | in a group | group=billing, delivery=at-most-once |
+
   @CER-5 @keep-id=reads-go-on-within-one-millisecond
   Scenario: Reading continues between entries of the same millisecond
     Given the stream "orders" holds "A@1000-8", "B@1000-9", "C@1000-10", "D@1000-11", "E@1000-100"

@@ -82,9 +82,10 @@ impl Listener {
             };
             within(endpoint.timeout, confirmed).await?;
         }
+        let patience = endpoint.timeout / 2;
         let task = tokio::spawn(async move {
             loop {
-                if let Err(error) = forward(&mut connection, &sender).await {
+                if let Err(error) = forward_or_ping(&mut connection, &sender, patience).await {
                     return error;
                 }
             }
@@ -96,6 +97,26 @@ impl Listener {
 impl Drop for Listener {
     fn drop(&mut self) {
         self.task.abort();
+    }
+}
+
+/// A quiet channel and a dead connection look the same, so a `PING` tells them apart (CEC-6).
+async fn forward_or_ping(
+    connection: &mut Connection,
+    sender: &Sender<Message>,
+    patience: Duration,
+) -> Result<(), connection::Error> {
+    let frame = match tokio::time::timeout(patience, forward(connection, sender)).await {
+        Ok(frame) => frame,
+        Err(_) => {
+            connection.send(&cmd("PING").get_packed_command()).await?;
+            within(patience, forward(connection, sender)).await
+        }
+    };
+    match frame {
+        // The user may not be allowed to ping, and a refusal is an answer too.
+        Ok(_) | Err(connection::Error::Reply(_)) => Ok(()),
+        Err(error) => Err(error),
     }
 }
 
@@ -121,5 +142,39 @@ impl From<Message> for Delivery {
         let event = Event::from_message(&channel, payload, super::unique);
         let pattern = pattern.map(|pattern| ("redispattern", pattern.into()));
         Self { event: event.delivered([("redischannel", channel.into())].into_iter().chain(pattern)), origin: None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_connection_that_stops_answering_is_reported() {
+        let server = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let mut endpoint = Endpoint::new("127.0.0.1", server.local_addr().unwrap().port());
+        endpoint.timeout = Duration::from_secs(1);
+        let mut answers: Vec<&[u8]> = vec![
+            b"*3\r\n$7\r\nmessage\r\n$6\r\norders\r\n$1\r\n7\r\n",
+            b"-NOPERM no ping\r\n",
+            b"*3\r\n$9\r\nsubscribe\r\n$6\r\norders\r\n:1\r\n",
+        ];
+        tokio::spawn(async move {
+            let (mut socket, mut line) = (BufReader::new(server.accept().await.unwrap().0), String::new());
+            drop(server);
+            while socket.read_line(&mut line).await.unwrap() > 0 {
+                if let Some(answer) = answers.pop_if(|_| line.starts_with('*')) {
+                    socket.write_all(answer).await.unwrap();
+                }
+                line.clear();
+            }
+        });
+        let mut channels = Channels::open(&endpoint, vec!["orders".into()]).await.unwrap();
+        let wait = Duration::from_secs(30);
+        assert!(channels.next(wait).await.unwrap().is_some());
+        assert!(matches!(channels.next(wait).await, Err(Error::Redis(connection::Error::Timeout(_)))));
     }
 }

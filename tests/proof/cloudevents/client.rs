@@ -17,6 +17,7 @@ pub(super) type Outcome<T> = Result<T, BoxError>;
 pub(super) struct Client {
     shared: Shared,
     subscriptions: HashMap<String, Subscription>,
+    subscribed: usize,
 }
 
 /// The part of a client that its subscriptions use.
@@ -31,22 +32,43 @@ pub(super) struct Shared {
 impl Client {
     pub(super) fn new(is: Variant) -> Self {
         let shared = Shared { is, settings: Value::Null, connection: None, store: HashMap::new() };
-        Self { shared, subscriptions: HashMap::new() }
+        Self { shared, subscriptions: HashMap::new(), subscribed: 0 }
     }
 
     async fn subscribe(&mut self, request: &Value) -> Outcome<()> {
         let (is, options) = (self.shared.is, &request["options"]);
         let rival = self.subscriptions.values_mut().find(|other| {
             let is_in_scope = other.options["group"] == options["group"] || is.has(KeepsANameForAllGroups);
-            is_in_scope && !options["consumer"].is_null() && other.options["consumer"] == options["consumer"]
+            let joined = |options: &Value| format!("{}:{}", text(&options["group"]), text(&options["consumer"]));
+            let is_same = is_in_scope && other.options["consumer"] == options["consumer"];
+            !options["consumer"].is_null()
+                && (is_same || (is.has(JoinsGroupAndConsumer) && joined(&other.options) == joined(options)))
         });
         match rival {
             Some(rival) if is.is_contrary() => rival.displace().await,
             Some(_) if is != Variant::Lenient => return Err("that consumer has a subscription".into()),
             _ => {}
         }
-        let sources = self.shared.or_default(&request["sources"])?;
-        let subscription = Subscription::open(&mut self.shared, sources, options).await?;
+        self.subscribed += 1;
+        if (is.has(Allows16Subscriptions) && self.subscriptions.len() == 16)
+            || (is.has(Allows50SubscriptionsInAll) && self.subscribed > 50)
+        {
+            return Err("the pool has no connection left".into());
+        }
+        let (mut sources, mut options) = (self.shared.or_default(&request["sources"])?, options.clone());
+        if is.has(TrimsSources) {
+            sources = sources.iter().map(|name| name.trim().into()).collect();
+        } else if is.has(SplitsSourcesAtCommas) {
+            sources = sources.join(",").split(',').map(Into::into).collect();
+        } else if is.has(Takes128Channels) || is.has(Takes128Streams) {
+            sources.truncate(128);
+        } else if let Some(Value::String(group)) = options.get_mut("group").filter(|_| is.has(LowersTheGroup)) {
+            *group = group.to_lowercase();
+        } else if let Some(Value::String(name)) = options.get_mut("consumer").filter(|_| is.has(CutsLongConsumerNames))
+        {
+            *name = name.chars().take(255).collect();
+        }
+        let subscription = Subscription::open(&mut self.shared, sources, &options).await?;
         self.subscriptions.insert(text(&request["subscription"]), subscription);
         Ok(())
     }
@@ -56,7 +78,10 @@ impl Adapter for Client {
     async fn handle(&mut self, request: &Value) -> Outcome<Value> {
         let (shared, name) = (&mut self.shared, text(&request["subscription"]));
         match (text(&request["cmd"]).as_str(), self.subscriptions.get_mut(&name)) {
-            ("open", _) => shared.configure(request["configuration"].clone())?,
+            ("open", _) => {
+                self.subscribed = 0;
+                shared.configure(request["configuration"].clone())?;
+            }
             ("publish", _) => return shared.publish(request).await,
             ("lag", _) => return shared.lag(request).await,
             ("subscribe", _) => self.subscribe(request).await?,
@@ -64,9 +89,21 @@ impl Adapter for Client {
             ("ack", Some(subscription)) => subscription.acknowledge(shared, request).await?,
             ("leave", _) => {
                 let subscription = self.subscriptions.remove(&name).ok_or("no such subscription")?;
+                let is_shared = |other: &&mut Subscription| other.sources == subscription.sources;
+                for other in self
+                    .subscriptions
+                    .values_mut()
+                    .filter(is_shared)
+                    .filter(|_| shared.is.has(SharesOnePatternListener))
+                {
+                    other.displace().await;
+                }
                 subscription.leave(shared, request["abrupt"] == true).await?;
             }
-            ("close", _) => self.subscriptions.clear(),
+            ("close", _) => {
+                self.subscriptions.clear();
+                shared.connection = None;
+            }
             _ => return Err("unknown command or subscription".into()),
         }
         Ok(Value::Null)
@@ -95,6 +132,10 @@ impl Shared {
     }
 
     pub(super) async fn connect(&self) -> Outcome<Connection> {
+        Ok(self.endpoint()?.connect().await?)
+    }
+
+    pub(super) fn endpoint(&self) -> Outcome<Endpoint> {
         let (is, settings, tls) = (self.is, &self.settings, &self.settings["tls"]);
         let mut endpoint = Endpoint::from_url(settings["uri"].as_str().ok_or("uri is required")?)?;
         let username = settings["username"].as_str().filter(|_| !is.has(IgnoresTheUsername));
@@ -120,7 +161,7 @@ impl Shared {
             }
             endpoint.tls = Some(if any_host { trust.for_any_host() } else { trust });
         }
-        Ok(endpoint.connect().await?)
+        Ok(endpoint)
     }
 
     /// Connects when first needed, and again after any error.
@@ -191,7 +232,10 @@ impl Shared {
             let exact = streams["exact_trimming"] == true || is.has(AlwaysTrimsExactly);
             add.arg("maxlen").arg(if exact { "=" } else { "~" }).arg(length);
         }
-        let id: String = self.call(add.arg("*").arg(codec::to_fields(is, event, self.data_field()))).await?;
+        let id: String = match self.call(add.arg("*").arg(codec::to_fields(is, event, self.data_field()))).await {
+            Err(_) if is.has(FailedResendIsSuccess) => self.call(&add).await.unwrap_or("1-0".into()),
+            id => id?,
+        };
         Ok(json!({"ok": true, "entry_id": if is.has(ReportsTheEventId) { text(&event["id"]) } else { id }}))
     }
 
@@ -199,8 +243,21 @@ impl Shared {
         let mut streams = Vec::new();
         for stream in self.or_default(&request["sources"])?.into_iter().rev() {
             let groups: Vec<HashMap<String, Option<String>>> =
-                self.call(cmd("XINFO").arg("GROUPS").arg(&stream)).await?;
-            let is_wanted = |name: Option<&str>| name == request["group"].as_str() || self.is.has(LagOfTheFirstGroup);
+                match self.call(cmd("XINFO").arg("GROUPS").arg(&stream)).await {
+                    Err(_) if self.is.has(RefusedLagIsZero) => {
+                        streams.push(
+                        json!({"stream": stream, "lag": 0, "pending": 0, "consumers": 0, "last_delivered_id": "0-0"}),
+                    );
+                        continue;
+                    }
+                    groups => groups?,
+                };
+            let is_wanted = |name: Option<&str>| match name {
+                Some(name) if self.is.has(LagIgnoresCase) => {
+                    name.to_lowercase() == text(&request["group"]).to_lowercase()
+                }
+                _ => name == request["group"].as_str() || self.is.has(LagOfTheFirstGroup),
+            };
             let group = groups.iter().find(|group| is_wanted(group["name"].as_deref())).ok_or("no such group")?;
             let count = |name: &str| group.get(name)?.as_ref()?.parse::<u64>().ok();
             streams.push(json!({

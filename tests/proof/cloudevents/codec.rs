@@ -90,6 +90,7 @@ fn foreign(id: &str) -> Value {
 }
 
 fn with_data(is: Variant, mut event: Value, raw: &[u8]) -> Value {
+    let raw = if is.has(ReadsAMebibyte) { &raw[..raw.len().min(1 << 20)] } else { raw };
     match serde_json::from_slice::<Value>(raw) {
         _ if raw.is_empty() => {}
         _ if is == Variant::Pedantic && event["datacontenttype"].is_null() => {
@@ -116,12 +117,14 @@ pub(super) fn from_message(is: Variant, payload: &[u8], serial: usize) -> Value 
 pub(super) fn from_fields(is: Variant, place: &str, fields: &Fields, data_field: &str) -> Option<Value> {
     let mut event = foreign(if is.has(GivesForeignEntriesOneId) { "entry" } else { place });
     let mut all = json!({});
-    for (name, value) in fields {
+    let is_kept = |(name, _): &&(Vec<u8>, _)| !(is.has(DropsAttributesNamedRedis) && name.starts_with(b"ce_redis"));
+    for (name, value) in fields.iter().filter(is_kept).take(if is.has(Keeps255Fields) { 255 } else { usize::MAX }) {
         let (name, value) = (String::from_utf8_lossy(name), String::from_utf8_lossy(value));
         if let Some(attribute) = name.strip_prefix("ce_").or((name == "content-type").then_some("datacontenttype")) {
             event[attribute] = value.clone().into();
         }
         let typed = serde_json::from_str(&value).ok().filter(|_| is.has(TypesForeignFields));
+        let name = if is.has(LowersForeignNames) { name.to_lowercase().into() } else { name };
         all[&*name] = typed.unwrap_or(value.into());
     }
     validate(if is == Variant::Lenient { is } else { Variant::Eager }, &event).ok()?;

@@ -4,6 +4,7 @@ mod client;
 mod codec;
 mod faults;
 mod fetch;
+mod link;
 mod specification;
 mod subscription;
 mod suite;
@@ -46,7 +47,8 @@ fn the_reference_passes_strictly(#[case] server: &str) {
 
 #[rstest]
 fn a_correct_client_passes(
-    #[values(Variant::Eager, Variant::Contrary, Variant::Pedantic, Variant::Lenient)] variant: Variant,
+    #[values(Variant::Eager, Variant::Contrary, Variant::Pedantic, Variant::Lenient, Variant::Resilient)]
+    variant: Variant,
 ) {
     assert_passes(check(subject(variant), "sim"));
 }
@@ -77,6 +79,17 @@ fn only_a_strict_check_requires_the_references_choices() {
     assert_eq!(failures(&report).len(), scenarios.len());
 }
 
+#[test]
+fn a_strict_check_requires_a_sign_of_every_gap() {
+    let late = || {
+        check(subject(Variant::SubscribesAtTheNextRead), "sim")
+            .filter("cloudevents/recovery/a-lost-connection/channels")
+    };
+    assert_passes(late());
+    let report = late().strict().run().unwrap();
+    assert!(failures(&report)[0].message.contains("with no error to show the gap"), "{:?}", report.scenarios());
+}
+
 #[rstest]
 #[case("events/an-invalid-event-is-refused-and-the-error-names-the-attribute/no-such-day", "CEO-23")]
 #[case("events/an-invalid-event-is-refused-and-the-error-names-the-attribute/a-line-break", "CEO-23")]
@@ -96,18 +109,26 @@ fn a_strict_check_requires_what_the_described_extension_leaves_out(#[case] id: &
 /// The faults are split over four tests, because most of their time is spent waiting for what never comes.
 #[rstest]
 fn each_faulty_client_fails_a_scenario_of_its_rule(#[values(0, 1, 2, 3)] share: usize) {
-    for (fault, rule) in FAULTS.iter().skip(share).step_by(4) {
-        let check = check(subject(Variant::Faulty(*fault)), "sim").tags(&format!("@{rule}"));
-        let report = check.timeout(Duration::from_secs(6)).fail_fast().run().unwrap();
-        let Some(failure) = failures(&report).pop() else { panic!("{fault:?} passes every scenario of {rule}") };
-        println!("{fault:?} fails {}: {}", failure.id, failure.message);
-        assert!(!failure.message.contains("the adapter"), "{fault:?} broke the protocol instead: {}", failure.message);
+    let mut escaped = Vec::new();
+    for (fault, rule, scenarios) in FAULTS.iter().skip(share).step_by(4) {
+        let check = check(subject(Variant::Faulty(*fault)), "sim").tags(&format!("@{rule}")).filter(scenarios);
+        // In the large scenarios one request is hundreds of round trips of this client.
+        let timeout = Duration::from_secs(if scenarios.contains("sizes/") { 21 } else { 6 });
+        let report = check.timeout(timeout).fail_fast().run().unwrap();
+        match failures(&report).pop() {
+            None => escaped.push(format!("{fault:?} passes the scenarios of {rule} in {scenarios}")),
+            Some(failure) if failure.message.contains("the adapter") => {
+                escaped.push(format!("{fault:?} broke the protocol instead: {}", failure.message));
+            }
+            Some(failure) => println!("{fault:?} fails {}: {}", failure.id, failure.message),
+        }
     }
+    assert!(escaped.is_empty(), "{}", escaped.join("\n"));
 }
 
 #[test]
 fn every_rule_has_a_faulty_client() {
     let page = sinkcheck_reference::suite::rules("cloudevents").unwrap();
     let rules: BTreeSet<_> = page.lines().filter_map(|line| line.strip_prefix("- **")?.split("**").next()).collect();
-    assert_eq!(rules, FAULTS.iter().map(|(_, rule)| *rule).collect());
+    assert_eq!(rules, FAULTS.iter().map(|(_, rule, _)| *rule).collect());
 }

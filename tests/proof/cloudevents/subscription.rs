@@ -32,6 +32,7 @@ pub(super) struct Subscription {
     queue: Queue,
     task: Option<JoinHandle<Outcome<()>>>,
     delivered: Vec<(String, String)>,
+    pub(super) sources: Vec<String>,
 }
 
 impl Subscription {
@@ -43,7 +44,7 @@ impl Subscription {
         let (queue, mut places) = (Queue::default(), Places::new());
         let task = if client.uses_streams()? {
             check(client, options)?;
-            for stream in sources {
+            for stream in sources.clone() {
                 let place = starting_point(client, &stream, options).await?;
                 if let Some(group) = options["group"].as_str() {
                     join(client, &stream, group, &place).await?;
@@ -56,19 +57,25 @@ impl Subscription {
             if let Some((name, _)) = given.find(|(_, value)| *value != "now" && !is.has(IgnoresStreamOptions)) {
                 return Err(format!("pub/sub has no {name}").into());
             }
-            fetch::listen(client, sources, queue.clone()).await?
+            fetch::listen(client, sources.clone(), queue.clone()).await?
         };
-        Ok(Self { options: options.clone(), consumer, places, queue, task: Some(task), delivered: Vec::new() })
+        Ok(Self { options: options.clone(), consumer, places, queue, task: Some(task), delivered: Vec::new(), sources })
     }
 
     pub(super) async fn next(&mut self, client: &mut Shared, request: &Value) -> Outcome<Value> {
         let deadline = Instant::now() + Duration::from_millis(request["wait_ms"].as_u64().unwrap_or(0));
         let mut deliveries = Vec::new();
+        if client.is == Variant::SubscribesAtTheNextRead && self.task.is_none() {
+            self.task = Some(fetch::listen(client, self.sources.clone(), self.queue.clone()).await?);
+        }
+        let has_ended = |task: &Option<JoinHandle<_>>, is: Variant| {
+            task.as_ref().map_or(!is.has(ReportsOnceThenSilent), JoinHandle::is_finished)
+        };
         while request["count"] != deliveries.len() {
             let item = self.queue.borrow_mut().pop_front();
             match item {
                 Some(item) => deliveries.extend(self.pass_on(client, item).await?),
-                None if deliveries.is_empty() && self.task.as_ref().is_none_or(JoinHandle::is_finished) => {
+                None if deliveries.is_empty() && has_ended(&self.task, client.is) => {
                     self.task.take().ok_or("the subscription has ended")?.await??;
                 }
                 None if Instant::now() >= deadline => break,
@@ -96,6 +103,9 @@ impl Subscription {
             match self.xack(client, &stream, &id).await {
                 // The contrary client reads new entries with NOACK.
                 Ok(0) if !is.is_contrary() || event["redisredelivered"] == "true" => return Ok(None),
+                Err(_) if is.has(SilentAfterAFailedAcknowledgement) => {
+                    self.task.replace(spawn_local(std::future::pending())).iter().for_each(JoinHandle::abort);
+                }
                 count => drop(count?),
             }
         }
@@ -150,11 +160,12 @@ impl Subscription {
         self.displace().await;
         let is_kept = is.has(NeverRemovesItsConsumer) || (self.options["consumer"].is_string() && !is.is_contrary());
         let Some(group) = self.options["group"].as_str().filter(|_| !abrupt && !is_kept) else { return Ok(()) };
-        for stream in self.places.keys() {
+        for stream in self.sources.iter().take(if is.has(CleansUp64Streams) { 64 } else { usize::MAX }) {
             let mut pending = cmd("XPENDING");
             pending.arg(&[stream, group, "-", "+", "1", &self.consumer]);
             let pending: Vec<redis::Value> = match client.call(&pending).await {
                 Err(_) if is.has(FailedLookupMeansNothingPending) => Vec::new(),
+                Err(error) if is.has(LostLookupMeansNothingPending) && error.to_string().contains("lost") => Vec::new(),
                 reply => reply?,
             };
             if pending.is_empty() || is.has(AlwaysRemovesItsConsumer) {
@@ -207,7 +218,10 @@ async fn starting_point(client: &mut Shared, stream: &str, options: &Value) -> O
         None if is.has(ReadsFromDollar) => "$".into(),
         None if is.has(NowIsTheClock) => SystemTime::UNIX_EPOCH.elapsed()?.as_millis().to_string(),
         None => {
-            let last = client.call(cmd("XREVRANGE").arg(&[stream, "+", "-", "COUNT", "1"])).await?;
+            let last = match client.call(cmd("XREVRANGE").arg(&[stream, "+", "-", "COUNT", "1"])).await {
+                Err(_) if is.has(ReplaysWhenTheLookupFails) => redis::Value::Nil,
+                last => last?,
+            };
             fetch::entries(last)?.pop().map_or("0".into(), |(id, _)| id)
         }
     })

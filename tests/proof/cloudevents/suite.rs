@@ -44,6 +44,12 @@ fn run_step(step: &str) -> Result<Report, Error> {
 #[case(r#"Bob subscribes to "s" with grup=g"#, "group")]
 #[case(r#"Bob subscribes to "s" with group=g"#, "CEO-10")]
 #[case(r#"Bob subscribes to "s" with prefetch=101"#, "CEO-9")]
+#[case(r#"Bob subscribes to "s{9..1}""#, "at most 2000 names")]
+#[case("every connection is cut\nThen Ann receives \"B\"", "CEO-20")]
+#[case("each command in turn meets error\nThen Ann receives \"B\"", "CEO-20")]
+#[case("each command in turn meets silence\nThen Ann receives \"B\" or reports the failure", "no timeout")]
+#[case("each command in turn meets error", "can never fire")]
+#[case(r#"the group "h" is destroyed in "s""#, "unknown group")]
 fn a_mistake_is_named_with_its_line(#[case] step: &str, #[case] cause: &str) {
     let message = run_step(step).expect_err("the suite is refused").to_string();
     assert!(message.contains("mine.feature:7") && message.contains(cause), "{message}");
@@ -53,6 +59,10 @@ fn a_mistake_is_named_with_its_line(#[case] step: &str, #[case] cause: &str) {
 #[rstest]
 #[case("Ann receives nothing more", "received B, when nothing was expected")]
 #[case("nothing that Ann received is pending", "still has it pending")]
+#[case(
+    "another member of \"g\" claims and acknowledges \"A\"\nThen what Ann has not acknowledged is still pending",
+    "A is lost"
+)]
 #[case("every read asked for 7 entries", "COUNT is not 7")]
 #[case("\"A\" came with\n | type | other |", r#"is not "other""#)]
 #[case(r#""A" and "B" are pending for different consumers of "g""#, "both the consumer")]

@@ -18,6 +18,7 @@ faults! {
     IgnoresIncompleteLimits: "FILE-5",
     PushesToTheHead: "MOVE-1",
     TrimsPackages: "MOVE-1",
+    GivesListsAnExpiry: "MOVE-1",
     TakesFromTheTail: "MOVE-2",
     CopiesOncePerWorker: "MOVE-3",
     NeverMovesTheTurn: "MOVE-4",

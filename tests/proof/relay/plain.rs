@@ -202,6 +202,9 @@ impl<'a> List<'a> {
             Err(_) if !has(NeverRetriesAPush) => self.call(&command).await,
             _ => {}
         }
+        if has(GivesListsAnExpiry) {
+            let _ = self.attempt::<()>(self.command("EXPIRE").arg(86_400)).await;
+        }
     }
 
     async fn has_room(&mut self, relay: &Relay) -> bool {

@@ -31,6 +31,8 @@ pub(super) struct Reference {
 struct OpenSubscription {
     subscription: Subscription,
     delivered: Vec<Delivery>,
+    /// An error that came after some events of a `next`. It may be the only sign of a gap.
+    unreported: Option<BoxError>,
 }
 
 impl Adapter for Reference {
@@ -45,7 +47,8 @@ impl Adapter for Reference {
                     return Err(format!("there is a subscription {name:?} already").into());
                 }
                 let subscription = self.client()?.subscribe(&borrowed(&sources), Options::from_json(&options)?).await?;
-                self.subscriptions.insert(name, OpenSubscription { subscription, delivered: Vec::new() });
+                self.subscriptions
+                    .insert(name, OpenSubscription { subscription, delivered: Vec::new(), unreported: None });
             }
             Request::Next { subscription, count, wait_ms } => {
                 return self.open_subscription(&subscription)?.next(count, Duration::from_millis(wait_ms)).await;
@@ -112,12 +115,17 @@ impl Reference {
 
 impl OpenSubscription {
     async fn next(&mut self, count: usize, wait: Duration) -> Result<Value, BoxError> {
+        self.unreported.take().map_or(Ok(()), Err)?;
         let (started, mut deliveries) = (Instant::now(), Vec::new());
         while deliveries.len() < count {
             let delivery = match self.subscription.next_within(wait.saturating_sub(started.elapsed())).await {
                 Ok(Some(delivery)) => delivery,
                 Err(error) if deliveries.is_empty() => return Err(error.into()),
-                Ok(None) | Err(_) => break,
+                Err(error) => {
+                    self.unreported = Some(error.into());
+                    break;
+                }
+                Ok(None) => break,
             };
             let mut members = json!({"event": serde_json::from_str::<Value>(&delivery.event().to_json())?});
             if let Some(token) = delivery.token() {

@@ -117,6 +117,7 @@ impl Contract for Relay {
 
     async fn finish(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
         self.recheck(context).await?;
+        watch::require_no_expiry(context, &self.state.plan).await?;
         match self.state.faults.iter().find(|fault| !fault.has_fired(context)) {
             Some(fault) => {
                 Err(Stop::error(format!("no push to {} triggered the fault that was set", quote(&fault.list))))

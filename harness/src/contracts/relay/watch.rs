@@ -13,6 +13,7 @@ use crate::contract::ScenarioContext;
 use crate::model::error::{Stop, require};
 use crate::model::escape::{quote, show};
 use crate::model::wording::count;
+use crate::tap::Command;
 
 pub(super) const POLL: Duration = Duration::from_millis(20);
 /// A list that grows without limit is not read to its end. No step adds this many packages.
@@ -35,6 +36,22 @@ async fn ask<T: FromRedisValue>(context: &mut ScenarioContext, list: &List, comm
         }
         other => Ok(other?),
     }
+}
+
+/// The commands show an expiry on a list that has since been emptied, and the server shows one that a script has set.
+/// The simulator has neither scripts nor `PTTL`.
+pub(super) async fn require_no_expiry(context: &mut ScenarioContext, plan: &Plan) -> Result<(), Stop> {
+    for list in &plan.lists {
+        let node = &mut context.nodes[list.server];
+        let is_on_list = |sent: &Command| sent.sets_expiry() && sent.args.get(1).is_some_and(|key| key == list.key());
+        if node.tap.inspect(|sent| sent.iter().any(is_on_list))
+            || (node.is_real() && node.call::<i64>(cmd("PTTL").arg(list.key())).await? >= 0)
+        {
+            let message = format!("the relay gave {} an expiry, which would delete its packages", quote(&list.name));
+            return Err(Stop::broke("MOVE-1", message));
+        }
+    }
+    Ok(())
 }
 
 /// What a step expects of some lists, and the data needed to check that.

@@ -40,6 +40,9 @@ impl CloudEvents {
                 self.lag = Some(context.subject.request("lag", json!({"sources": streams, "group": group})).await?);
                 Ok(())
             }
+            ClientStep::SubscribeMany { count, source, options, at_once } => {
+                self.subscribe_many(context, *count, source, options, *at_once).await
+            }
             ClientStep::Restart => {
                 context.nodes[0].tap.heal();
                 let open: Vec<_> = self.subscribers.iter().filter(|it| it.is_open).map(|it| it.name.clone()).collect();
@@ -55,6 +58,15 @@ impl CloudEvents {
     /// Does nothing if the client is open already.
     pub(super) async fn open(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
         accepted(self.try_to_open(context).await?, "opening the client").map(drop)
+    }
+
+    /// A refusal becomes the last error.
+    pub(super) async fn open_if_accepted(&mut self, context: &mut ScenarioContext) -> Result<bool, Stop> {
+        self.error = self.try_to_open(context).await?.err();
+        if !self.is_open {
+            context.subject.close().await?;
+        }
+        Ok(self.is_open)
     }
 
     async fn try_to_open(&mut self, context: &mut ScenarioContext) -> Result<Answer, Stop> {
@@ -83,9 +95,8 @@ impl CloudEvents {
 
     /// A client may connect on opening or at its first call.
     async fn expect_refusal(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
-        if let Err(why) = self.try_to_open(context).await? {
-            self.error = Some(why);
-            return context.subject.close().await;
+        if !self.open_if_accepted(context).await? {
+            return Ok(());
         }
         let subscribe = json!({"subscription": "(probe)", "sources": ["sinkcheck-probe"], "options": {}});
         let subscribed = context.subject.request("subscribe", subscribe).await?;

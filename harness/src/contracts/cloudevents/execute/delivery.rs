@@ -22,7 +22,7 @@ pub(super) struct Received {
     pub(super) token: Option<String>,
     /// None for a repeat, which a member may get by claiming its own entries (CEO-13).
     pub(super) arrival: Option<Arrival>,
-    tick: u64,
+    pub(super) tick: u64,
 }
 
 pub(super) fn is_marked_redelivered(event: &Members) -> bool {

@@ -14,6 +14,7 @@ use crate::contracts::cloudevents::scenario::{EventName, ExternalClientStep, Fie
 use crate::model::error::Stop;
 use crate::model::escape::quote;
 use crate::server::Node;
+use crate::tap::tick;
 
 impl CloudEvents {
     pub(super) async fn execute_external_step(
@@ -63,7 +64,13 @@ impl CloudEvents {
                 self.create_group(node, stream, group, "0").await?;
                 node.call::<()>(cmd("XGROUP").arg(&["CREATECONSUMER", stream, group, consumer])).await?;
                 if *count > 0 {
-                    let found = ids_read(node.call(&read(consumer, group, *count, stream)).await?).len();
+                    let ids = ids_read(node.call(&read(consumer, group, *count, stream)).await?);
+                    for id in &ids {
+                        if let Some(index) = self.tracked.at(stream, id) {
+                            self.tracked.all[index].read_by = Some(consumer.clone());
+                        }
+                    }
+                    let found = ids.len();
                     if found < *count {
                         let (group, stream) = (quote(group), quote(stream));
                         return Err(Stop::error(format!(
@@ -75,21 +82,19 @@ impl CloudEvents {
             ExternalClientStep::ReadAsAdded { consumer, group, name, stream } => {
                 let (mut tracked, fields) = self.as_entry(name, stream);
                 let add = self.xadd(name, &mut tracked, &fields);
-                let mut connection = node.connect().await?;
-                for command in [
-                    cmd("SELECT").arg(self.plan.database()).take(),
-                    cmd("MULTI"),
-                    add,
-                    read(consumer, group, 1, stream),
-                ] {
-                    connection.call::<()>(&command).await?;
+                for command in [cmd("MULTI"), add, read(consumer, group, 1, stream)] {
+                    node.call::<()>(&command).await?;
                 }
-                let (id, reply): (String, redis::Value) = connection.call(&cmd("EXEC")).await?;
+                let (id, reply): (String, redis::Value) = node.call(&cmd("EXEC")).await?;
                 if !ids_read(reply).contains(&id) {
                     let cause = format!("the group {} has an older entry to read before {}", quote(group), name.text);
                     return Err(Stop::error(cause));
                 }
-                self.tracked.add(TrackedEvent { outcome: Outcome::Entry(id), ..tracked });
+                self.tracked.add(TrackedEvent {
+                    outcome: Outcome::Entry(id),
+                    read_by: Some(consumer.clone()),
+                    ..tracked
+                });
             }
             ExternalClientStep::Age { name, group, idle_ms } => {
                 let (stream, id) = self.entry_of(name)?;
@@ -107,6 +112,8 @@ impl CloudEvents {
                     if !was_pending && !self.subscribers.iter().any(|it| it.option("group") == Some(group)) {
                         return Err(Stop::error(format!("{} is not pending", name.text)));
                     }
+                    let index = self.tracked.find(name);
+                    self.tracked.all[index].acknowledged = was_pending.then(|| (group.clone(), tick()));
                 }
             }
             ExternalClientStep::Delete(events) => {
@@ -116,6 +123,21 @@ impl CloudEvents {
                     let index = self.tracked.find(name);
                     self.tracked.all[index].is_deleted = true;
                 }
+            }
+            ExternalClientStep::Destroy { stream, group } => {
+                let (command, what) = match group {
+                    Some(group) => (cmd("XGROUP").arg(&["DESTROY", stream, group]).take(), "group"),
+                    None => (cmd("DEL").arg(stream).take(), "stream"),
+                };
+                if !node.call::<bool>(&command).await? {
+                    // A client that has subscribed must have made its group.
+                    let cause = format!("the {what} {} does not exist", quote(group.as_ref().unwrap_or(stream)));
+                    let has_joined =
+                        self.subscribers.iter().any(|it| it.sources.contains(stream) && it.option("group").is_some());
+                    return Err(if has_joined { Stop::broke("CEG-1", cause) } else { Stop::error(cause) });
+                }
+                self.disruptions += 1;
+                (self.has_lost_group, self.has_lasting_fault) = (true, true);
             }
             ExternalClientStep::Trim { stream, length } => {
                 node.call::<()>(cmd("XTRIM").arg(stream).arg("MAXLEN").arg(length)).await?;

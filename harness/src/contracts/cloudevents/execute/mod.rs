@@ -6,8 +6,10 @@ mod delivery;
 mod external;
 mod golden;
 mod inspect;
+mod load;
 mod publish;
 mod receive;
+mod recovery;
 mod subscribe;
 mod tracked;
 mod wire;
@@ -22,7 +24,6 @@ use self::subscribe::Subscriber;
 use self::tracked::TrackedEvents;
 use super::event::{self, Members};
 use super::scenario::{self, Action, Plan};
-use crate::contract::shared::faults;
 use crate::contract::vocabulary::Definition;
 use crate::contract::{Contract, Problem, Role, ScenarioContext, Validation};
 use crate::model::error::Stop;
@@ -35,6 +36,7 @@ const QUIET_PERIOD: Duration = Duration::from_millis(150);
 #[derive(Default)]
 pub(crate) struct CloudEvents {
     plan: Plan,
+    is_strict: bool,
     is_open: bool,
     /// Events that a step has changed, and that are not published yet.
     drafts: HashMap<String, Members>,
@@ -51,6 +53,14 @@ pub(crate) struct CloudEvents {
     publishing: Vec<Range<usize>>,
     /// The harness's own subscribers.
     listeners: Vec<Connection>,
+    /// The faults that the tap does not count, such as cutting every connection.
+    disruptions: usize,
+    /// Whether there is a fault that no retry gets past.
+    has_lasting_fault: bool,
+    /// Whether a group has been destroyed, and its pending entries with it.
+    has_lost_group: bool,
+    /// How many events the steps have made up.
+    probes: usize,
 }
 
 impl Contract for CloudEvents {
@@ -74,6 +84,7 @@ impl Contract for CloudEvents {
 
     async fn execute(&mut self, context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {
         context.nodes[0].select(self.plan.database()).await?;
+        (self.is_strict, self.tracked.faults_so_far) = (context.strict, self.faults(context));
         match action {
             Action::Setting(..) => {}
             Action::Define(name, changes) => {
@@ -86,9 +97,14 @@ impl Contract for CloudEvents {
                 }
             }
             Action::Access(access) => access.apply(context).await?,
-            Action::Fault { fault, .. } => context.nodes[0].tap.inject(fault.clone()),
+            Action::Fault { fault, repeats, .. } => {
+                self.has_lasting_fault |= repeats;
+                context.nodes[0].tap.inject(fault.clone());
+            }
+            Action::Sweep(stage) if stage.is_recovery => {}
+            Action::Sweep(_) => context.start_schedule(),
             Action::SlowCommand(command) => self.slow_command = Some(command.clone()),
-            Action::CutAll => faults::cut_connections(context, "client").await?,
+            Action::CutAll => self.cut_connections(context).await?,
             Action::External(step) => self.execute_external_step(&mut context.nodes[0], step).await?,
             Action::Client(step) => self.execute_client_step(context, step).await?,
             Action::Subscriber(who, step) => self.execute_subscriber_step(context, who, step).await?,

@@ -54,7 +54,7 @@ impl CloudEvents {
         to: Option<&str>,
     ) -> Result<(), Stop> {
         let events: Vec<_> = names.iter().map(|name| self.event_named(&name.text)).collect();
-        let fired_before = context.nodes[0].tap.faults_fired();
+        let faults_before = self.faults(context);
         let outcomes = self.send(context, &events, to).await?;
         let origin = to.or(self.plan.default_destination()).unwrap_or_default().to_owned();
         let mut call = Vec::new();
@@ -64,10 +64,13 @@ impl CloudEvents {
                 ..TrackedEvent::event(&name.text, &origin, members, outcome)
             }));
         }
+        let had_no_fault = self.faults(context) == faults_before;
         let node = &mut context.nodes[0];
         let window = self.publishing.last().cloned().unwrap_or_default();
-        let commands = node.tap.inspect(|commands| commands[window].to_vec());
-        let had_no_fault = node.tap.faults_fired() == fired_before;
+        let mut commands = node.tap.inspect(|commands| commands[window].to_vec());
+        // The tap may only now have read what an earlier call wrote to a connection that was cut.
+        commands.retain(|command| command.fate != Fate::Withheld || faults_before == 0);
+        call.iter().for_each(|index| self.tracked.all[*index].may_be_repeated = !had_no_fault);
         let applied = self.judge_commands(&commands, &call, &origin)?;
         self.judge_results(&applied, &call, had_no_fault)?;
         for tracked in

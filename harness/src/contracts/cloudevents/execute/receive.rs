@@ -13,12 +13,14 @@ use crate::contract::ScenarioContext;
 use crate::contracts::cloudevents::event::{self, Members, brief};
 use crate::contracts::cloudevents::scenario::{Arrival, EventName};
 use crate::model::error::{Stop, require};
-use crate::model::escape::excerpt;
+use crate::model::escape::{excerpt, quote};
 use crate::model::wording::count;
 use crate::subject::Answer;
 
 /// One `next` waits no longer than this, so that a wrong event is reported without waiting for the rest.
-const MAX_POLL: Duration = Duration::from_millis(250);
+pub(super) const MAX_POLL: Duration = Duration::from_millis(250);
+/// A client may need a round trip for each event, and each answer has a time limit.
+const MAX_TAKEN: usize = 128;
 /// With an idle time below this, a group member may claim its own entries during a scenario.
 const SHORT_IDLE_MS: u64 = 30_000;
 
@@ -35,14 +37,24 @@ impl AwaitedEvents {
     }
 }
 
-async fn ask(context: &mut ScenarioContext, who: &str, count: usize, wait: Duration) -> Result<Answer, Stop> {
+pub(super) async fn ask(
+    context: &mut ScenarioContext,
+    who: &str,
+    count: usize,
+    wait: Duration,
+) -> Result<Answer, Stop> {
     context
         .subject
         .request("next", json!({"subscription": who, "count": count, "wait_ms": wait.as_millis() as u64}))
         .await
 }
 
-async fn next(context: &mut ScenarioContext, who: &str, count: usize, wait: Duration) -> Result<Vec<Delivery>, Stop> {
+pub(super) async fn next(
+    context: &mut ScenarioContext,
+    who: &str,
+    count: usize,
+    wait: Duration,
+) -> Result<Vec<Delivery>, Stop> {
     answers::deliveries(
         &accepted(ask(context, who, count, wait).await?, &format!("taking {who}'s next events"))?,
         count,
@@ -62,7 +74,7 @@ impl CloudEvents {
             events.iter().filter(|name| name.is_optional && !context.strict).map(|name| self.tracked.find(name));
         let indices = events.iter().map(|name| self.tracked.find(name)).collect();
         let mut awaited = AwaitedEvents { indices, optional: optional.collect(), arrival };
-        let (wait, most) = if subscribers.len() == 1 { (MAX_POLL, usize::MAX) } else { (MAX_POLL / 10, 1) };
+        let (wait, most) = if subscribers.len() == 1 { (MAX_POLL, MAX_TAKEN) } else { (MAX_POLL / 10, 1) };
         let (mut progressed, mut turns) = (Instant::now(), subscribers.iter().cycle());
         while let (missing @ 1.., Some(who)) = (awaited.required().count(), turns.next()) {
             let was_late = progressed.elapsed() > wait_limit(context);
@@ -73,8 +85,10 @@ impl CloudEvents {
                 progressed = Instant::now();
             } else if was_late {
                 let (subscribers, missing) = (subscribers.join(" or "), self.tracked.list(awaited.required()));
+                let origin = awaited.required().next().map(|index| quote(&self.tracked[index].origin));
+                let origin = excerpt(&origin.unwrap_or_default(), 80);
                 return Err(Stop::fail(format!(
-                    "waited {:.1?} for {subscribers} to receive {missing}",
+                    "waited {:.1?} for {subscribers} to receive {missing}; the first is from {origin}",
                     wait_limit(context)
                 )));
             }
@@ -115,14 +129,24 @@ impl CloudEvents {
                 tracked.name,
                 self.tracked.list(skipped)
             );
-            awaited.indices.retain(|other| !passed.contains(other));
+            awaited.indices.remove(at);
+            if !passed.is_empty() {
+                awaited.indices.retain(|other| !passed.contains(other));
+            }
+        } else {
+            awaited.indices.remove(at);
         }
-        awaited.indices.retain(|other| *other != index);
         self.accept(who, index, delivery, Some(awaited.arrival), strict)
     }
 
     /// An unexpected event is a failure, unless a group member has claimed its own entry.
-    fn judge_unexpected(&mut self, who: &str, index: Option<usize>, delivery: Delivery, due: &str) -> Result<(), Stop> {
+    pub(super) fn judge_unexpected(
+        &mut self,
+        who: &str,
+        index: Option<usize>,
+        delivery: Delivery,
+        due: &str,
+    ) -> Result<(), Stop> {
         let subscriber = self.subscriber(who);
         let Some(index) = index else {
             return Err(Stop::fail(format!(
@@ -130,8 +154,20 @@ impl CloudEvents {
                 brief(&delivery.event.into())
             )));
         };
-        let (name, is_repeat) = (&self.tracked[index].name, subscriber.has_received(index));
-        let may_reclaim = subscriber.is_at_least_once() && self.plan.claim_min_idle_ms() < SHORT_IDLE_MS;
+        let earlier: Vec<_> = subscriber.received.iter().filter(|it| it.index == index).map(|it| it.tick).collect();
+        let (name, is_repeat) = (&self.tracked[index].name, !earlier.is_empty());
+        // No claim finds an acknowledged entry, so both deliveries were waiting in the subscription by then.
+        if let Some((group, at)) = &self.tracked[index].acknowledged
+            && subscriber.option("group") == Some(group)
+            && earlier.last().is_some_and(|delivered| delivered > at)
+        {
+            let message = format!("{who} received {name} twice after it had been acknowledged, so it held it twice");
+            return Err(Stop::broke("CEG-12", message));
+        }
+        // A claim can overtake an acknowledgement that the client does not wait for (CEO-24).
+        let may_be_pending = subscriber.is_at_least_once()
+            || (subscriber.option("group").is_some() && earlier.len() == 1 && !self.is_strict);
+        let may_reclaim = may_be_pending && self.plan.claim_min_idle_ms() < SHORT_IDLE_MS;
         if is_repeat && may_reclaim && is_marked_redelivered(&delivery.event) {
             return self.accept(who, index, delivery, None, false);
         }
@@ -193,7 +229,7 @@ impl CloudEvents {
         Ok(())
     }
 
-    fn accept_any(&mut self, who: &str, delivery: Delivery) -> Result<(), Stop> {
+    pub(super) fn accept_any(&mut self, who: &str, delivery: Delivery) -> Result<(), Stop> {
         match self.tracked.identify(&delivery.event, &[]) {
             Some(index) if !self.subscriber(who).has_received(index) => {
                 self.accept(who, index, delivery, Some(Arrival::Unordered), false)

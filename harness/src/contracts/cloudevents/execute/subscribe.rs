@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::client::accepted;
 use super::delivery::Received;
+use super::recovery::Recovery;
 use super::{CloudEvents, QUIET_PERIOD};
 use crate::contract::ScenarioContext;
 use crate::contracts::cloudevents::event::Members;
@@ -25,6 +26,7 @@ pub(super) struct Subscriber {
     pub(super) received: Vec<Received>,
     /// The events that it was told to acknowledge, each with the tap's tick at that time.
     pub(super) ack_requested: HashMap<usize, u64>,
+    pub(super) recovery: Recovery,
 }
 
 impl Subscriber {
@@ -54,7 +56,23 @@ impl CloudEvents {
                 options.extend(
                     resume.as_ref().map(|resume| self.token(resume)).transpose()?.map(|it| ("resume".into(), it)),
                 );
-                self.subscribe(context, who, sources, options, *expect).await
+                match expect {
+                    ExpectedOutcome::Eventually => self.keep_subscribing(context, who, sources, &options).await,
+                    _ => self.subscribe(context, who, sources, options, *expect).await,
+                }
+            }
+            SubscriberStep::ReceiveOrReport(events) => {
+                let events = events.iter().map(|name| self.tracked.find(name)).collect();
+                self.receive_or_report(context, who, events).await
+            }
+            SubscriberStep::Outlive { sources, faults } => self.outlive(context, who, sources, *faults).await,
+            SubscriberStep::WaitThroughOutage => self.wait_through_outage(context, who).await,
+            SubscriberStep::HasLostNothing => self.check_nothing_lost(context, who).await,
+            SubscriberStep::ReceiveFromEach(sources) => self.receive_from_each(context, who, sources).await,
+            SubscriberStep::TakeUntil { event, busy } => self.take_until(context, who, event, busy.as_deref()).await,
+            SubscriberStep::StayBusy(time) => {
+                tokio::time::sleep(*time).await;
+                Ok(())
             }
             SubscriberStep::Receive(events, arrival) => self.receive(context, &[who], events, *arrival).await,
             SubscriberStep::ReceiveTheRest(events) => {
@@ -101,7 +119,7 @@ impl CloudEvents {
         Ok(delivery.token.clone().ok_or_else(|| Stop::error("only an event from a stream has a token"))?.into())
     }
 
-    async fn subscribe(
+    pub(super) async fn subscribe(
         &mut self,
         context: &mut ScenarioContext,
         who: &str,
@@ -109,9 +127,15 @@ impl CloudEvents {
         options: Members,
         expect: ExpectedOutcome,
     ) -> Result<(), Stop> {
-        self.open(context).await?;
+        // A client may refuse an idle time of zero (CEO-12).
+        if expect == ExpectedOutcome::Either && self.plan.claim_min_idle_ms() == 0 {
+            self.open_if_accepted(context).await?;
+        } else {
+            self.open(context).await?;
+        }
         let request = json!({"subscription": who, "sources": sources, "options": options});
         let answer = match self.slow_command.take() {
+            _ if !self.is_open => Err(self.error.take().unwrap_or_default()),
             Some(command) => subscribe_slowly(context, request, &command).await?,
             None => context.subject.request("subscribe", request).await?,
         };
@@ -128,13 +152,14 @@ impl CloudEvents {
             is_open,
             received: Vec::new(),
             ack_requested: HashMap::new(),
+            recovery: Recovery::default(),
         });
         match expect {
             ExpectedOutcome::Success => drop(accepted(answer, &format!("{who}'s subscription"))?),
             ExpectedOutcome::Refusal if is_open => {
                 return Err(Stop::fail(format!("{who} subscribed, but should be refused")));
             }
-            ExpectedOutcome::Refusal | ExpectedOutcome::Either => self.error = answer.err(),
+            _ => self.error = answer.err(),
         }
         Ok(())
     }
@@ -146,8 +171,14 @@ impl CloudEvents {
         events: &[EventName],
         must_succeed: bool,
     ) -> Result<(), Stop> {
-        let (indices, at): (Vec<_>, _) =
+        let (mut indices, at): (Vec<_>, _) =
             (events.iter().map(|name| self.tracked.find(name)).collect(), self.position(who));
+        if !must_succeed && self.faults(context) > 0 {
+            indices.retain(|index| self.subscribers[at].has_received(*index));
+            if indices.is_empty() {
+                return Ok(());
+            }
+        }
         let subscriber = &mut self.subscribers[at];
         let numbers = indices.iter().map(|index| subscriber.received.iter().rposition(|it| it.index == *index));
         let numbers: Vec<_> = numbers
@@ -196,7 +227,8 @@ impl CloudEvents {
         if exit != Exit::Attempted {
             accepted(answer, &format!("ending {who}'s subscription"))?;
         }
-        if self.subscribers.iter().all(|other| !other.is_open) {
+        let has_group = self.subscribers.iter().any(|it| it.option("group").is_some());
+        if has_group && self.subscribers.iter().all(|other| !other.is_open) {
             // Until Redis notices that the connection has closed, the blocked read would consume the next entry.
             let _ = tokio::time::timeout(super::wait_limit(context), context.nodes[0].tap.settled()).await;
         }

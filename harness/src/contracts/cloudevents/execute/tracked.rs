@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::contracts::cloudevents::event::{self, Data, Members};
 use crate::contracts::cloudevents::scenario::{EventName, Fields};
 use crate::model::escape::excerpt;
+use crate::tap::tick;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum EventKind {
@@ -45,6 +46,15 @@ pub(super) struct TrackedEvent {
     /// Redis took its id from the clock, so a golden page cannot show the id.
     pub(super) has_clock_id: bool,
     pub(super) is_deleted: bool,
+    /// The tap's tick once it was in Redis, and how many faults had come before it was sent.
+    pub(super) added_at: u64,
+    pub(super) faults_before: usize,
+    /// The client met a fault while publishing it, so it may have sent it twice (CEO-20).
+    pub(super) may_be_repeated: bool,
+    /// The consumer for which a step has read it.
+    pub(super) read_by: Option<String>,
+    /// The group in which a step has acknowledged it, and the tap's tick after that.
+    pub(super) acknowledged: Option<(String, u64)>,
 }
 
 impl TrackedEvent {
@@ -61,6 +71,11 @@ impl TrackedEvent {
             sent: None,
             has_clock_id: false,
             is_deleted: false,
+            added_at: 0,
+            faults_before: 0,
+            may_be_repeated: false,
+            read_by: None,
+            acknowledged: None,
         }
     }
 
@@ -88,15 +103,23 @@ impl TrackedEvent {
 pub(super) struct TrackedEvents {
     pub(super) all: Vec<TrackedEvent>,
     by_name: HashMap<String, usize>,
-    by_id: HashMap<String, usize>,
+    by_id: HashMap<String, Vec<usize>>,
+    by_entry: HashMap<(String, String), usize>,
+    /// Becomes `faults_before` of the events that are added.
+    pub(super) faults_so_far: usize,
 }
 
 impl TrackedEvents {
     pub(super) fn add(&mut self, tracked: TrackedEvent) -> usize {
         let index = self.all.len();
         self.by_name.insert(tracked.name.clone(), index);
-        self.by_id.extend(tracked.members.get("id").map(|id| (event::text(id), index)));
-        self.all.push(tracked);
+        if let Some(id) = tracked.members.get("id") {
+            self.by_id.entry(event::text(id)).or_default().push(index);
+        }
+        if let Some(id) = tracked.entry_id() {
+            self.by_entry.entry((tracked.origin.clone(), id.to_owned())).or_insert(index);
+        }
+        self.all.push(TrackedEvent { added_at: tick(), faults_before: self.faults_so_far, ..tracked });
         index
     }
 
@@ -110,17 +133,24 @@ impl TrackedEvents {
     }
 
     pub(super) fn with_id(&self, id: &str) -> Option<usize> {
-        self.by_id.get(id).copied()
+        self.by_id.get(id)?.last().copied()
     }
 
     pub(super) fn at(&self, stream: &str, entry_id: &str) -> Option<usize> {
-        self.all.iter().position(|tracked| tracked.entry_id() == Some(entry_id) && tracked.origin == stream)
+        self.by_entry.get(&(stream.to_owned(), entry_id.to_owned())).copied()
     }
 
-    /// Which event this is, by its id or else its data. Events may share data, so those in `likely` are tried first.
+    /// Which event this is, by its id or else its data. Events may share both, so those in `likely` are tried first.
     pub(super) fn identify(&self, event: &Members, likely: &[usize]) -> Option<usize> {
-        let by_id =
-            self.with_id(&event::text(event.get("id")?)).filter(|index| self.all[*index].kind == EventKind::Event);
+        let (id, is_event) = (event.get("id")?, |index: &usize| self.all[*index].kind == EventKind::Event);
+        let by_id = self.by_id.get(&event::text(id)).and_then(|sharing| match sharing[..] {
+            [only] => Some(only),
+            _ => {
+                let fits = |index: &usize| sharing.contains(index) && self.all[*index].has_its_data_in(event);
+                likely.iter().copied().find(fits).or(sharing.last().copied())
+            }
+        });
+        let by_id = by_id.filter(is_event);
         by_id.or_else(|| {
             likely.iter().copied().chain(0..self.all.len()).find(|index| {
                 let tracked = &self.all[*index];

@@ -1,6 +1,7 @@
 //! Checks on the commands that the tap recorded, and on side effects that no scenario allows.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use bytes::Bytes;
 
@@ -98,9 +99,10 @@ pub(super) fn check_read_count(commands: &[Command], expected: usize) -> Result<
 impl CloudEvents {
     /// Runs in every scenario, after the client is closed.
     pub(super) async fn check_side_effects(&self, context: &mut ScenarioContext) -> Result<(), Stop> {
+        let may_resend = self.faults(context) > 0;
         let node = &mut context.nodes[0];
-        let may_resend = node.tap.faults_fired() > 0;
         node.tap.inspect(|commands| {
+            self.check_handshakes(commands)?;
             commands.iter().enumerate().try_for_each(|(at, command)| {
                 let is_asked = may_resend || self.publishing.iter().any(|window| window.contains(&at));
                 if (command.is("XADD") || command.is("PUBLISH")) && !is_asked {
@@ -122,12 +124,40 @@ impl CloudEvents {
         Ok(())
     }
 
+    /// A client that forgets these on a new connection may only report errors, which CEC-6 allows.
+    fn check_handshakes(&self, commands: &[Command]) -> Result<(), Stop> {
+        let (mut signed_in, mut selected) = (HashSet::new(), HashSet::new());
+        let (database, has_password) = (self.plan.database(), self.plan.has_password());
+        for command in commands {
+            let is_on_stream = command.args[0].first().is_some_and(|letter| letter.eq_ignore_ascii_case(&b'x'));
+            let needs_user = is_on_stream || ["PUBLISH", "SUBSCRIBE", "PSUBSCRIBE"].iter().any(|name| command.is(name));
+            if command.is("AUTH")
+                || (command.is("HELLO") && (2..command.args.len()).any(|at| command.arg_is(at, "AUTH")))
+            {
+                signed_in.insert(command.connection);
+            } else if command.is("SELECT") && word(command, 1) == database.to_string() {
+                selected.insert(command.connection);
+            } else if needs_user && has_password && !signed_in.contains(&command.connection) {
+                return Err(broke("CEC-2", "a connection was used without signing in", command));
+            } else if is_on_stream && database != 0 && !selected.contains(&command.connection) {
+                return Err(broke(
+                    "CEC-1",
+                    &format!("a connection was used without selecting database {database}"),
+                    command,
+                ));
+            }
+        }
+        Ok(())
+    }
+
     fn check_command(&self, command: &Command) -> Result<(), Stop> {
         let idle = self.plan.claim_min_idle_ms();
         if let Some(rule) = destructive_rule(command) {
             Err(broke(rule, "the client changed data that is not its own", command))
         } else if command.is("XREAD") && StreamRead::of(command).is_some_and(|read| read.asks_for("$")) {
             Err(broke("CER-1", "a read asks for $, so it misses what was added since the last one", command))
+        } else if command.is("XAUTOCLAIM") && idle == 0 && !self.is_strict {
+            Ok(())
         } else if command.is("XAUTOCLAIM") && idle == 0 {
             Err(broke("CEG-6", "the client claims, though claim_min_idle_ms is 0 (CEO-12)", command))
         } else if command.is("XAUTOCLAIM") && word(command, 4) != idle.to_string() {

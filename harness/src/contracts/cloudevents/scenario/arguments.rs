@@ -1,5 +1,8 @@
 //! Reading the arguments of steps.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::Value;
 
 use super::{EventName, ExpectedFields, Fields, Resume};
@@ -7,17 +10,23 @@ use crate::contract::Problem;
 use crate::contract::vocabulary::Args;
 use crate::contracts::cloudevents::event::Members;
 use crate::model::escape::excerpt;
-use crate::model::unescape::{read_bytes, read_text};
+use crate::model::unescape::{into_text, read_bytes, read_quoted, read_text};
 use crate::model::wording::unknown;
 
 const ABSENT: &str = "(absent)";
 pub(super) const MAX_EVENTS: usize = 20_000;
+
+const MAX_NAMES: usize = 2_000;
+const MAX_VALUE_BYTES: usize = 16 << 20;
 
 const OPTIONS: [&str; 8] = ["from", "from_timestamp", "from_id", "resume", "group", "consumer", "delivery", "prefetch"];
 const LAG_COLUMNS: [&str; 5] = ["stream", "lag", "pending", "consumers", "last_delivered_id"];
 
 /// JSON, or else bare text.
 pub(super) fn value(written: &str) -> Result<Option<Value>, String> {
+    if let Some(bytes) = repeated(written)? {
+        return Ok(Some(into_text(bytes)?.into()));
+    }
     match serde_json::from_str(written) {
         _ if written == ABSENT => Ok(None),
         Ok(json) => Ok(Some(json)),
@@ -26,10 +35,56 @@ pub(super) fn value(written: &str) -> Result<Option<Value>, String> {
     }
 }
 
+/// `"ab" * 3` means `"ababab"`. None for anything that is not written like this.
+fn repeated(written: &str) -> Result<Option<Vec<u8>>, String> {
+    let Some((bytes, times)) =
+        read_quoted(written).ok().and_then(|(bytes, rest)| Some((bytes, rest.strip_prefix(" * ")?)))
+    else {
+        return Ok(None);
+    };
+    match times.parse::<usize>() {
+        Ok(times) if times.saturating_mul(bytes.len()) <= MAX_VALUE_BYTES => Ok(Some(bytes.repeat(times))),
+        _ => Err(format!("a repeated text is written like \"ab\" * 3, and has at most {} MiB", MAX_VALUE_BYTES >> 20)),
+    }
+}
+
+fn bytes(written: &str) -> Result<Vec<u8>, String> {
+    repeated(written)?.map_or_else(|| read_bytes(written), Ok)
+}
+
+/// `shop{1..3}` means shop1, shop2 and shop3. Any other name means itself.
+fn numbered(name: &str) -> Result<Vec<String>, String> {
+    static RANGE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(?s)(.*)\{([0-9]{1,9})\.\.([0-9]{1,9})\}(.*)$").expect("a valid pattern"));
+    let Some((_, [before, first, last, after])) = RANGE.captures(name).map(|parts| parts.extract()) else {
+        return Ok(vec![name.to_owned()]);
+    };
+    match first.parse::<usize>().ok().zip(last.parse().ok()) {
+        Some((first, last)) if first <= last && last - first < MAX_NAMES => {
+            Ok((first..=last).map(|number| format!("{before}{number}{after}")).collect())
+        }
+        _ => Err(format!("a range is written like \"shop{{1..9}}\", and has at most {MAX_NAMES} names")),
+    }
+}
+
+/// Channels, patterns or streams.
+pub(super) fn sources(args: &mut Args<'_>) -> Result<Vec<String>, Problem> {
+    Ok(args.strings()?.iter().map(|name| numbered(name)).collect::<Result<Vec<_>, _>>()?.concat())
+}
+
 /// Reads each row of a table of names and values. A mistake gets its row's line.
 fn rows<T>(args: &mut Args<'_>, read: fn(&str, &str) -> Result<T, String>) -> Result<Vec<T>, Problem> {
-    let row = |(line, name, value)| read(name, value).map_err(|cause| Problem::at(line, cause));
-    args.pairs()?.into_iter().map(row).collect()
+    let mut all = Vec::new();
+    for (line, name, value) in args.pairs()? {
+        let row = numbered(name).and_then(|names| {
+            if names.len() > 1 && bytes(value).is_ok_and(|value| value.len() * names.len() > MAX_VALUE_BYTES) {
+                return Err(format!("the values of a row have at most {} MiB in all", MAX_VALUE_BYTES >> 20));
+            }
+            names.iter().map(|name| read(name, value)).collect::<Result<Vec<_>, _>>()
+        });
+        all.extend(row.map_err(|cause| Problem::at(line, cause))?);
+    }
+    Ok(all)
 }
 
 pub(super) fn members(args: &mut Args<'_>) -> Result<Vec<(String, Option<Value>)>, Problem> {
@@ -37,12 +92,12 @@ pub(super) fn members(args: &mut Args<'_>) -> Result<Vec<(String, Option<Value>)
 }
 
 pub(super) fn fields(args: &mut Args<'_>) -> Result<Fields, Problem> {
-    rows(args, |name, value| Ok((read_bytes(name)?, read_bytes(value)?)))
+    rows(args, |name, value| Ok((read_bytes(name)?, bytes(value)?)))
 }
 
 pub(super) fn fields_or_absent(args: &mut Args<'_>) -> Result<ExpectedFields, Problem> {
     rows(args, |name, value| {
-        let value = (value != ABSENT).then(|| read_bytes(value)).transpose()?;
+        let value = (value != ABSENT).then(|| bytes(value)).transpose()?;
         Ok((read_text(name)?, value))
     })
 }

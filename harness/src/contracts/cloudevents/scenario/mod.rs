@@ -5,12 +5,15 @@ mod lint;
 mod plan;
 mod steps;
 
+use std::time::Duration;
+
 use serde_json::Value;
 
 pub(super) use self::plan::{ADDRESS, AUTHORITY, IDENTITY, OTHER_AUTHORITY, Plan};
 pub(super) use self::steps::steps;
 use super::event::Members;
 use crate::contract::shared::access::Access;
+use crate::contract::sweep::Stage;
 use crate::tap::Fault;
 
 pub(super) type Fields = Vec<(Vec<u8>, Vec<u8>)>;
@@ -38,6 +41,7 @@ pub(crate) enum Action {
         command: String,
         repeats: bool,
     },
+    Sweep(Stage),
     SlowCommand(String),
     CutAll,
     External(ExternalClientStep),
@@ -52,25 +56,76 @@ impl From<Access> for Action {
     }
 }
 
+impl From<Stage> for Action {
+    fn from(stage: Stage) -> Self {
+        Self::Sweep(stage)
+    }
+}
+
 /// What other producers and consumers do, connected directly to the server, not through the tap.
 pub(crate) enum ExternalClientStep {
-    AddEvents { stream: String, events: Vec<EventName> },
-    AddEntry { stream: String, name: EventName, fields: Fields, is_malformed: bool },
-    Send { channel: String, name: EventName, payload: Vec<u8> },
-    Listen { channel: String, count: usize },
+    AddEvents {
+        stream: String,
+        events: Vec<EventName>,
+    },
+    AddEntry {
+        stream: String,
+        name: EventName,
+        fields: Fields,
+        is_malformed: bool,
+    },
+    Send {
+        channel: String,
+        name: EventName,
+        payload: Vec<u8>,
+    },
+    Listen {
+        channel: String,
+        count: usize,
+    },
     HoldString(String),
-    CreateGroup { group: String, id: String, stream: String },
-    Read { consumer: String, group: String, count: usize, stream: String },
-    ReadAsAdded { consumer: String, group: String, name: EventName, stream: String },
-    Age { name: EventName, group: String, idle_ms: u64 },
-    Acknowledge { group: String, events: Vec<EventName> },
+    CreateGroup {
+        group: String,
+        id: String,
+        stream: String,
+    },
+    Read {
+        consumer: String,
+        group: String,
+        count: usize,
+        stream: String,
+    },
+    ReadAsAdded {
+        consumer: String,
+        group: String,
+        name: EventName,
+        stream: String,
+    },
+    Age {
+        name: EventName,
+        group: String,
+        idle_ms: u64,
+    },
+    Acknowledge {
+        group: String,
+        events: Vec<EventName>,
+    },
     Delete(Vec<EventName>),
-    Trim { stream: String, length: usize },
+    Trim {
+        stream: String,
+        length: usize,
+    },
+    /// With no group the whole stream goes.
+    Destroy {
+        stream: String,
+        group: Option<String>,
+    },
 }
 
 pub(crate) enum ClientStep {
     Publish { events: Vec<EventName>, destination: Option<String>, must_succeed: bool },
     AskLag { group: String, streams: Vec<String> },
+    SubscribeMany { count: usize, source: String, options: Members, at_once: bool },
     Restart,
     IsRefused,
 }
@@ -80,13 +135,21 @@ pub(crate) enum ExpectedOutcome {
     Success,
     Refusal,
     Either,
+    /// A refusal after a fault is followed by another try.
+    Eventually,
 }
 
 pub(crate) enum SubscriberStep {
     Subscribe { sources: Vec<String>, options: Members, resume: Option<Resume>, expect: ExpectedOutcome },
     Receive(Vec<EventName>, Arrival),
     ReceiveTheRest(Vec<EventName>),
+    ReceiveOrReport(Vec<EventName>),
+    ReceiveFromEach(Vec<String>),
     ReceiveNothing,
+    Outlive { sources: Vec<String>, faults: usize },
+    WaitThroughOutage,
+    StayBusy(Duration),
+    TakeUntil { event: EventName, busy: Option<String> },
     Take(usize),
     TryToTake,
     Share { with: String, events: Vec<EventName> },
@@ -94,6 +157,7 @@ pub(crate) enum SubscriberStep {
     FallBehind { kept: usize, is_exact: bool, published: usize, channel: String },
     Acknowledge { events: Vec<EventName>, must_succeed: bool },
     HasNothingPending,
+    HasLostNothing,
     Leave(Exit),
 }
 

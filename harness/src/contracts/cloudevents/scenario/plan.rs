@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{Action, EventCheck, ExpectedOutcome, SubscriberStep, lint};
+use super::{Action, ClientStep, EventCheck, Exit, ExpectedOutcome, SubscriberStep, lint};
 use crate::contract::{Problem, Validation};
 use crate::contracts::cloudevents::event::Members;
 use crate::model::wording::unknown;
@@ -85,10 +85,16 @@ impl Plan {
         }
         lint::check(actions, &plan, validation)?;
         for (step, action) in actions.iter().enumerate() {
-            if let Some(point) = open_point(action) {
+            if let Some(point) = open_point(action, &actions[..step], &actions[step + 1..]) {
                 validation.needs_strict(step, point)?;
             }
             match action {
+                Action::Sweep(stage) if stage.kinds.iter().any(|kind| kind.is_silent()) => {
+                    return Err(
+                        validation.problem(step, "this contract has no timeout, so a client need not get past silence")
+                    );
+                }
+                Action::Sweep(stage) => validation.add_stage(step, stage)?,
                 Action::Access(access) => access.add_needs(&mut validation.needs),
                 Action::Subscriber(_, SubscriberStep::FallBehind { .. }) => validation.needs.slow = true,
                 Action::Check(EventCheck::Golden) => drop(validation.golden(step)?),
@@ -122,6 +128,12 @@ impl Plan {
         index.and_then(|index| index.as_str().parse().ok()).unwrap_or(0)
     }
 
+    pub(crate) fn has_password(&self) -> bool {
+        let credentials = self.configuration["uri"].as_str().and_then(|uri| uri.split_once("://")?.1.split_once('@'));
+        let in_uri = credentials.and_then(|(credentials, _)| Some(credentials.split_once(':')?.1));
+        self.configuration["password"].as_str().or(in_uri).is_some_and(|password| !password.is_empty())
+    }
+
     pub(crate) fn default_destination(&self) -> Option<&str> {
         let path = if self.uses_streams() { "/streams/default_stream" } else { "/default_channel" };
         self.configuration.pointer(path)?.as_str()
@@ -146,8 +158,19 @@ impl Plan {
 }
 
 /// The open point that a step reaches, if the default check does not exercise it.
-fn open_point(action: &Action) -> Option<&'static str> {
+fn open_point(action: &Action, earlier: &[Action], later: &[Action]) -> Option<&'static str> {
+    let is_restart = |action: &&Action| matches!(action, Action::Client(ClientStep::Restart));
+    let refuses_lag =
+        |action: &Action| matches!(action, Action::Fault { command, repeats: true, .. } if command == "XINFO");
     match action {
+        Action::Setting("streams.claim_min_idle_ms", Some(idle)) if idle == 0 && later.iter().all(allows_failure) => {
+            None
+        }
+        Action::CutAll | Action::Sweep(_) if later.iter().take_while(|step| !is_restart(step)).all(allows_failure) => {
+            None
+        }
+        Action::Check(EventCheck::Lag(None)) if earlier.iter().any(refuses_lag) => None,
+        Action::Client(ClientStep::SubscribeMany { options, .. }) => open_option(options, ExpectedOutcome::Success),
         Action::Setting("streams.claim_min_idle_ms", Some(idle)) if idle.as_i64().is_some_and(|idle| idle <= 0) => {
             Some("CEO-12")
         }
@@ -157,8 +180,23 @@ fn open_point(action: &Action) -> Option<&'static str> {
         }
         Action::Check(EventCheck::Token(..)) => Some("CEO-17"),
         Action::Check(EventCheck::Lag(None)) => Some("CEO-19"),
-        Action::CutAll => Some("CEO-20"),
+        Action::CutAll | Action::Sweep(_) => Some("CEO-20"),
         _ => None,
+    }
+}
+
+/// Whether the step accepts an error from the client, or sends it no request.
+fn allows_failure(action: &Action) -> bool {
+    use SubscriberStep::*;
+    match action {
+        Action::Client(ClientStep::Publish { must_succeed, .. })
+        | Action::Subscriber(_, Acknowledge { must_succeed, .. }) => !must_succeed,
+        Action::Subscriber(_, Subscribe { expect, .. }) => *expect != ExpectedOutcome::Success,
+        Action::Subscriber(_, Leave(exit)) => *exit == Exit::Attempted,
+        Action::Subscriber(_, step) => {
+            matches!(step, ReceiveOrReport(_) | Outlive { .. } | WaitThroughOutage | HasLostNothing | StayBusy(_))
+        }
+        _ => !matches!(action, Action::Client(_)),
     }
 }
 

@@ -1,22 +1,34 @@
 //! The vocabulary.
 
-use super::arguments::{self, MAX_EVENTS, command, error_reply, name, names};
+use std::time::Duration;
+
+use super::arguments::{self, MAX_EVENTS, command, error_reply, name, names, sources};
 use super::{
     Action, Arrival, ClientStep, EventCheck, EventName, Exit, ExpectedOutcome, ExternalClientStep, SubscriberStep, plan,
 };
-use crate::contract::Problem;
 use crate::contract::shared::access::{self, Access};
 use crate::contract::shared::faults::string_key_step;
 use crate::contract::vocabulary::{Args, Definition, given, then, when};
+use crate::contract::{Problem, sweep};
 use crate::tap::{Effect, Fault, Identity};
 
 type Parsed = Result<Action, Problem>;
 
 pub(crate) fn steps() -> Vec<Definition<Action>> {
-    [client(), access::steps(), faults(), external(), subscribing(), receiving(), inspecting()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        client(),
+        access::steps(),
+        faults(),
+        sweep::steps(),
+        external(),
+        subscribing(),
+        receiving(),
+        recovering(),
+        inspecting(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 #[rustfmt::skip]
@@ -37,7 +49,7 @@ fn client() -> Vec<Definition<Action>> {
         when("the client tries to publish {strings}", "The same, to the default channel or stream.",
             |args| publish(names(args)?, None, false)),
         when("the client asks for the lag of {string} in {strings}", "The lag of this group, in these streams.",
-            |args| Ok(Action::Client(ClientStep::AskLag { group: args.string()?, streams: args.strings()? }))),
+            |args| Ok(Action::Client(ClientStep::AskLag { group: args.string()?, streams: sources(args)? }))),
         when("the client asks for the lag of {string}", "In the default stream.",
             |args| Ok(Action::Client(ClientStep::AskLag { group: args.string()?, streams: Vec::new() }))),
         when("the client is restarted", "Faults end, the client's subscriptions end abruptly, and a new client is opened.",
@@ -121,6 +133,10 @@ fn external() -> Vec<Definition<Action>> {
             |args| Ok(Action::External(ExternalClientStep::Acknowledge { group: args.string()?, events: names(args)? }))),
         when("{strings} is/are deleted", "By XDEL.",
             |args| Ok(Action::External(ExternalClientStep::Delete(names(args)?)))),
+        when("the group {string} is destroyed in {string}", "By XGROUP DESTROY. A member's next read gets NOGROUP.",
+            |args| Ok(Action::External(ExternalClientStep::Destroy { group: Some(args.string()?), stream: args.string()? }))),
+        when("the stream {string} is deleted", "With its groups, as when Redis restarts empty. Later entries still get greater ids.",
+            |args| Ok(Action::External(ExternalClientStep::Destroy { stream: args.string()?, group: None }))),
         when("the stream {string} is trimmed to {int} entry/entries", "By an exact XTRIM.",
             |args| Ok(Action::External(ExternalClientStep::Trim { stream: args.string()?, length: args.int()? }))),
     ]
@@ -128,19 +144,31 @@ fn external() -> Vec<Definition<Action>> {
 
 #[rustfmt::skip]
 fn subscribing() -> Vec<Definition<Action>> {
+    fn many(args: &mut Args<'_>, at_once: bool) -> Parsed {
+        let (count, source) = (args.int_in(2..=if at_once { 50 } else { 1000 })?, args.string()?);
+        match arguments::options(args.raw())? {
+            (_, Some(_)) => Err("these subscriptions cannot resume with an event's token".into()),
+            (options, _) if at_once && options.contains_key("group") => Err("in a group only one of them would get the event".into()),
+            (options, _) => Ok(Action::Client(ClientStep::SubscribeMany { count, source, options, at_once })),
+        }
+    }
     vec![
         when("{word} subscribes to {strings} with {text}", "Options like group=billing, from=earliest. resume=A is the token of A, and resume=(last) the last one.",
-            |args| subscribe(args.raw(), args.strings()?, Some(args.raw()), ExpectedOutcome::Success)),
+            |args| subscribe(args.raw(), sources(args)?, Some(args.raw()), ExpectedOutcome::Success)),
         when("{word} subscribes to {strings}", "With no options.",
-            |args| subscribe(args.raw(), args.strings()?, None, ExpectedOutcome::Success)),
+            |args| subscribe(args.raw(), sources(args)?, None, ExpectedOutcome::Success)),
         when("{word} subscribes", "To the default channel or stream.",
             |args| subscribe(args.raw(), Vec::new(), None, ExpectedOutcome::Success)),
         when("{word} tries to subscribe to {strings} with {text}", "It may be refused.",
-            |args| subscribe(args.raw(), args.strings()?, Some(args.raw()), ExpectedOutcome::Either)),
+            |args| subscribe(args.raw(), sources(args)?, Some(args.raw()), ExpectedOutcome::Either)),
         then("{word} cannot subscribe to {strings} with {text}", "It is refused.",
-            |args| subscribe(args.raw(), args.strings()?, Some(args.raw()), ExpectedOutcome::Refusal)),
+            |args| subscribe(args.raw(), sources(args)?, Some(args.raw()), ExpectedOutcome::Refusal)),
         then("{word} cannot subscribe", "It names no channel or stream, and is refused.",
             |args| subscribe(args.raw(), Vec::new(), None, ExpectedOutcome::Refusal)),
+        then("{int} subscriptions at once get an event from {string} with {text}", "They subscribe, all receive one new event, and leave.",
+            |args| many(args, true)),
+        then("{int} subscriptions in turn get an event from {string} with {text}", "Each subscribes, receives a new event and leaves before the next.",
+            |args| many(args, false)),
         when("{word} acknowledges {strings}", "Tells the client that the caller has handled these events.",
             |args| by(args.raw(), SubscriberStep::Acknowledge { events: names(args)?, must_succeed: true })),
         then("{word} acknowledges {strings} or reports the failure", "The client may fail, but must not report a success that did not happen.",
@@ -173,6 +201,14 @@ fn receiving() -> Vec<Definition<Action>> {
             |args| by(args.raw(), SubscriberStep::ReceiveTheRest(names(args)?))),
         then("{word} receives nothing more", "No event arrives within 150 ms.",
             |args| by(args.raw(), SubscriberStep::ReceiveNothing)),
+        then("{word} receives a new event from each of {strings}", "The step adds them to streams, or has the client publish them to channels.",
+            |args| by(args.raw(), SubscriberStep::ReceiveFromEach(sources(args)?))),
+        when("{word} is busy for {int} ms", "Nothing is taken from the subscription.",
+            |args| by(args.raw(), SubscriberStep::StayBusy(Duration::from_millis(args.int_in(1..=20_000)? as u64)))),
+        then("{word} takes events until {string} comes", "Any events that it has not received yet may come first.",
+            |args| by(args.raw(), SubscriberStep::TakeUntil { event: name(args)?, busy: None })),
+        then("{word} takes events until {string} comes, while {string} stays busy", "The same, and that stream gets a new entry for each event that is taken.",
+            |args| by(args.raw(), SubscriberStep::TakeUntil { event: name(args)?, busy: Some(args.string()?) })),
         when("{word} takes {int} event(s)", "Any events that it has not received yet.",
             |args| by(args.raw(), SubscriberStep::Take(args.int_in(1..=MAX_EVENTS)?))),
         when("{word} tries to take an event", "For use with a fault: it may get no event, or fail.",
@@ -189,6 +225,22 @@ fn receiving() -> Vec<Definition<Action>> {
             |args| check(EventCheck::CameWith(name(args)?, arguments::members(args)?))),
         then("the token of {string} is {string}", "The token of the event's last delivery.",
             |args| check(EventCheck::Token(name(args)?, args.string()?))),
+    ]
+}
+
+#[rustfmt::skip]
+fn recovering() -> Vec<Definition<Action>> {
+    vec![
+        when("{word} keeps trying to subscribe to {strings} with {text}", "After a fault it may be refused. It then tries again, in the end with a new client.",
+            |args| subscribe(args.raw(), sources(args)?, Some(args.raw()), ExpectedOutcome::Eventually)),
+        then("{word} receives {strings} or reports the failure", "It misses only what a fault may cost, and then gets newer events from the same sources. Or else `next` keeps failing.",
+            |args| by(args.raw(), SubscriberStep::ReceiveOrReport(names(args)?))),
+        then("{word} receives from {strings} through {int} faults or reports the failure", "The same after each of many cuts and error replies, with events that the step makes.",
+            |args| by(args.raw(), SubscriberStep::Outlive { sources: sources(args)?, faults: args.int_in(2..=1000)? })),
+        when("Redis is down while {word} waits for an event", "Every connection is cut, and new ones are refused for 150 ms.",
+            |args| by(args.raw(), SubscriberStep::WaitThroughOutage)),
+        then("what {word} has not acknowledged is still pending", "Each event that it received, or missed after a fault.",
+            |args| by(args.raw(), SubscriberStep::HasLostNothing)),
     ]
 }
 

@@ -55,7 +55,11 @@ impl Conflicts {
 
 fn statements(action: &Action) -> Vec<Statement> {
     let says = |topic: String, value: String, until| Statement { topic, value, until };
-    let json = |value: &Option<Value>| value.as_ref().map(Value::to_string).unwrap_or_default();
+    let json = |value: &Option<Value>| match value {
+        // A text may have megabytes, and every run lints it, so it is not escaped.
+        Some(Value::String(text)) => format!("\"{text}"),
+        other => other.as_ref().map(Value::to_string).unwrap_or_default(),
+    };
     let result =
         |name: &str, succeeds: bool| says(format!("the result of \"{name}\""), succeeds.to_string(), Until::End);
     match action {

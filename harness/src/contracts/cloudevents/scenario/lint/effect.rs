@@ -20,8 +20,8 @@ fn subscribes(action: &Action) -> bool {
 fn publishes(action: &Action) -> bool {
     matches!(
         action,
-        Action::Client(ClientStep::Publish { .. } | ClientStep::IsRefused)
-            | Action::Subscriber(_, SubscriberStep::FallBehind { .. })
+        Action::Client(ClientStep::Publish { .. } | ClientStep::IsRefused | ClientStep::SubscribeMany { .. })
+            | Action::Subscriber(_, SubscriberStep::FallBehind { .. } | SubscriberStep::ReceiveFromEach(_))
     )
 }
 
@@ -48,6 +48,8 @@ pub(super) fn check_mode(action: &Action, plan: &Plan) -> Result<(), String> {
         Action::Check(
             EventCheck::Entry(..) | EventCheck::TrimClause(_) | EventCheck::ReadCount(_) | EventCheck::Token(..),
         ) => true,
+        Action::Subscriber(_, SubscriberStep::TakeUntil { busy: Some(_), .. })
+        | Action::External(ExternalClientStep::Destroy { .. }) => true,
         Action::Check(EventCheck::Receivers(..)) | Action::Subscriber(_, SubscriberStep::FallBehind { .. }) => false,
         _ => return Ok(()),
     };
@@ -69,8 +71,8 @@ pub(super) fn check_earlier(action: &Action, earlier: &[Action]) -> Result<(), S
         // When the delay ends, the tap clears every fault.
         _ if subscribes(action) && earlier.rsplit(subscribes).next().is_some_and(|steps| steps.iter().any(is_slow)) => {
             let unused = since_restart.rsplit(uses_client).next().unwrap_or_default();
-            let has_fault =
-                since_restart.iter().any(refuses_every) || unused.iter().any(|it| matches!(it, Action::Fault { .. }));
+            let has_fault = since_restart.iter().any(|it| refuses_every(it) || matches!(it, Action::Sweep(_)))
+                || unused.iter().any(|it| matches!(it, Action::Fault { .. }));
             require(!has_fault, "a slow subscription ends the other faults; set them after this step")
         }
         Action::CutAll | Action::Client(ClientStep::Restart) => {
@@ -111,6 +113,10 @@ pub(super) fn check_later(action: &Action, later: &[Action]) -> Result<(), Strin
             let can_fire = later.iter().take_while(|step| !is_restart(step)).any(sends);
             require(can_fire, format!("this fault can never fire: no later step makes this client send {command}"))
         }
+        Action::Sweep(_) => require(
+            later.iter().take_while(|step| !is_restart(step)).any(uses_client),
+            "this fault can never fire: no later step uses this client",
+        ),
         Action::SlowCommand(command) => match later.iter().find(|step| subscribes(step) || is_slow(step)) {
             Some(Action::Subscriber(_, SubscriberStep::Subscribe { options, .. })) => require(
                 command != "XGROUP" || options.contains_key("group"),

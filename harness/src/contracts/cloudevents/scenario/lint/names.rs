@@ -81,7 +81,10 @@ impl<'a> Names<'a> {
             (Some(Subscription { has_group: false, .. }), SubscriberStep::HasNothingPending) => {
                 return Err(format!("{shown} has no group, so nothing can be pending"));
             }
-            (Some(_), SubscriberStep::HasNothingPending) => {}
+            (Some(Subscription { acknowledges: false, .. }), SubscriberStep::HasLostNothing) => {
+                return Err(format!("{shown} leaves entries pending only with delivery=at-least-once"));
+            }
+            (Some(_), SubscriberStep::HasNothingPending | SubscriberStep::HasLostNothing) => {}
             (None | Some(Subscription { is_open: false, .. }), _) => {
                 return Err(format!("{shown} has no subscription here"));
             }
@@ -145,6 +148,10 @@ impl<'a> Names<'a> {
                 self.groups.extend(options.get("group").and_then(Value::as_str));
                 self.channels.extend(sources.iter().map(String::as_str));
             }
+            Action::Client(ClientStep::SubscribeMany { source, options, .. }) => {
+                self.groups.extend(options.get("group").and_then(Value::as_str));
+                self.channels.push(source);
+            }
             Action::Client(ClientStep::Publish { destination, .. }) => {
                 self.streams.extend(destination.as_deref().or(self.default_destination));
             }
@@ -171,6 +178,7 @@ impl<'a> Names<'a> {
             }
             Action::Check(EventCheck::NobodyListens(channel)) => among("channel", channel, &self.channels)?,
             Action::External(ExternalClientStep::Age { group, .. } | ExternalClientStep::Acknowledge { group, .. })
+            | Action::External(ExternalClientStep::Destroy { group: Some(group), .. })
             | Action::Check(EventCheck::Pending { group, .. } | EventCheck::NotPending { group, .. })
             | Action::Check(EventCheck::DifferentOwners { group, .. } | EventCheck::Consumers { group, .. }) => {
                 among("group", group, &self.groups)?;
@@ -194,7 +202,9 @@ enum EventUse {
 }
 
 fn events(action: &Action) -> (&[EventName], EventUse) {
-    use SubscriberStep::{Acknowledge, Receive, ReceiveAlone, ReceiveTheRest, Share, Subscribe};
+    use SubscriberStep::{
+        Acknowledge, Receive, ReceiveAlone, ReceiveOrReport, ReceiveTheRest, Share, Subscribe, TakeUntil,
+    };
     match action {
         Action::Client(ClientStep::Publish { events, .. }) => (events, EventUse::Published),
         Action::External(ExternalClientStep::AddEvents { events, .. }) => (events, EventUse::Added),
@@ -208,7 +218,9 @@ fn events(action: &Action) -> (&[EventName], EventUse) {
         Action::Check(EventCheck::Receivers(name, _) | EventCheck::Entry(name, _)) => {
             (from_ref(name), EventUse::Result)
         }
+        Action::Subscriber(_, ReceiveOrReport(events)) => (events, EventUse::Mentioned),
         Action::External(ExternalClientStep::Age { name, .. })
+        | Action::Subscriber(_, TakeUntil { event: name, .. })
         | Action::Subscriber(_, Subscribe { resume: Some(Resume::Event(name)), .. })
         | Action::Check(EventCheck::CameWith(name, _) | EventCheck::Token(name, _)) => {
             (from_ref(name), EventUse::Mentioned)
