@@ -21,7 +21,7 @@
 //! | Module | Its job |
 //! |---|---|
 //! | `cli` | The commands |
-//! | `tools` | `encode`, `generate`, `audit` and `fuzz`, which are about `cdc` data |
+//! | `tools` | `encode`, `generate`, `audit`, `diff` and `fuzz`, which are about `cdc` data |
 //! | `contracts` | The steps of each built-in contract |
 //! | `run` | Runs scenarios, for `check`, `--bless`, `cargo test` and `fuzz` |
 //! | `suite`, `report` | Load and lint scenarios; show the results |

@@ -2,6 +2,7 @@
 
 mod audit;
 mod delivery;
+mod diff;
 mod encode;
 mod encoder;
 mod measure;
@@ -13,6 +14,7 @@ const COMPARISONS: &[(&str, fn())] = &[
     ("encode", encode::compare),
     ("encoder", encoder::compare),
     ("audit", audit::compare),
+    ("diff", diff::compare),
     ("delivery", delivery::compare),
     ("relay", relay::compare),
     ("simulator", simulator::compare),

@@ -18,14 +18,15 @@ pub(crate) fn sinkcheck(arguments: &[&str]) -> Command {
 #[derive(Clone, Copy)]
 pub(crate) struct Cost {
     pub(crate) seconds: f64,
-    /// Known on Linux only.
+    /// User and system time, in seconds. Like the peak of memory, it is known on Linux only.
+    pub(crate) processor: Option<f64>,
     peak_kib: Option<u64>,
 }
 
 impl Cost {
     /// Runs a command that must succeed, and discards its output.
     pub(crate) fn of(command: &mut Command) -> Self {
-        let (start, ended) = (Instant::now(), AtomicBool::new(false));
+        let (used, start, ended) = (processor_time_of_children(), Instant::now(), AtomicBool::new(false));
         let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
         let child = child.unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
         let status = format!("/proc/{}/status", child.id());
@@ -42,7 +43,8 @@ impl Cost {
             ended.store(true, Ordering::Relaxed);
             let output = output.expect("the child can be waited for");
             assert!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
-            Self { seconds, peak_kib: watcher.join().expect("the watcher does not panic") }
+            let processor = processor_time_of_children().zip(used).map(|(now, before)| now - before);
+            Self { seconds, processor, peak_kib: watcher.join().expect("the watcher does not panic") }
         })
     }
 
@@ -51,7 +53,12 @@ impl Cost {
         let mut best = turn();
         for _ in 1..ROUNDS {
             for (best, cost) in best.iter_mut().zip(turn()) {
-                *best = Self { seconds: best.seconds.min(cost.seconds), peak_kib: best.peak_kib.max(cost.peak_kib) };
+                let processor = best.processor.zip(cost.processor).map(|(best, own)| best.min(own));
+                *best = Self {
+                    seconds: best.seconds.min(cost.seconds),
+                    processor,
+                    peak_kib: best.peak_kib.max(cost.peak_kib),
+                };
             }
         }
         best
@@ -60,6 +67,13 @@ impl Cost {
     pub(crate) fn memory(self) -> String {
         self.peak_kib.map_or("not measured".into(), |kib| format!("{:.1} MB", kib as f64 * 1024.0 / 1e6))
     }
+}
+
+/// Of the children that have been waited for: `cutime` and `cstime`, which are in hundredths of a second.
+fn processor_time_of_children() -> Option<f64> {
+    let stat = std::fs::read_to_string("/proc/self/stat").ok()?;
+    let ticks = stat.rsplit_once(')')?.1.split_whitespace().skip(13).take(2).map(|ticks| ticks.parse::<f64>().ok());
+    Some(ticks.sum::<Option<f64>>()? / 100.0)
 }
 
 fn high_water_mark(status: &str) -> Option<u64> {

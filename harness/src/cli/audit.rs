@@ -16,7 +16,8 @@ use crate::model::escape::{printable, show_word};
 use crate::model::redact::redact;
 use crate::report::{Destination, Report, SubjectInfo};
 use crate::server::{ServerInfo, version_in};
-use crate::tools::audit::{Audit, Id, Results};
+use crate::tools::audit::{Audit, Results};
+use crate::tools::streams::Id;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -68,7 +69,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// The reply to `INFO server`. It is empty if the user may not run that command.
-async fn server_info(endpoint: &Endpoint) -> String {
+pub(super) async fn server_info(endpoint: &Endpoint) -> String {
     let Ok(mut connection) = endpoint.connect().await else { return String::new() };
     connection.call(redis::cmd("INFO").arg("server")).await.unwrap_or_default()
 }

@@ -102,7 +102,7 @@ pub(super) fn changes_were(number: u64) -> String {
     count(number as usize, "change was", "changes were")
 }
 
-fn open(file: Option<&Path>) -> anyhow::Result<(String, Box<dyn Read + Send>)> {
+pub(super) fn open(file: Option<&Path>) -> anyhow::Result<(String, Box<dyn Read + Send>)> {
     let Some(path) = file.filter(|path| *path != Path::new("-")) else {
         if io::stdin().is_terminal() {
             note("reading changes from standard input");
@@ -121,7 +121,7 @@ fn refusal(error: EncodeError) -> String {
     }
 }
 
-fn print_notes(notes: &Notes, changes: u64) {
+pub(super) fn print_notes(notes: &Notes, changes: u64) {
     let skipped: Vec<_> =
         notes.skipped.iter().map(|(kind, number)| count(*number, kind, &format!("{kind}s"))).collect();
     if !skipped.is_empty() {

@@ -3,6 +3,7 @@
 mod audit;
 mod browse;
 mod check;
+mod diff;
 mod editor;
 mod encode;
 mod export;
@@ -46,8 +47,10 @@ enum Command {
     Encode(encode::Args),
     /// Make sample changes, and print them or append their entries to a server
     Generate(generate::Args),
-    /// Judge the entries that a sink has already written; only reads
+    /// Judge the form of a sink's entries, but not whether any is lost or wrong (see diff); only reads
     Audit(audit::Args),
+    /// Find the changes that are missing, extra, changed or out of order in Redis; only reads
+    Diff(diff::Args),
     /// Run the reference behind the adapter protocol, or the reference relay
     Reference(reference::Args),
     /// Print a completion script for a shell
@@ -90,6 +93,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Encode(args) => encode::run(args),
         Command::Generate(args) => generate::run(args),
         Command::Audit(args) => audit::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::Reference(args) => reference::run(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -5,6 +5,16 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use crate::report::ScenarioResult;
 use crate::run::{Progress, Runner};
 
+fn bar(length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} {elapsed} {msg}").expect("a valid template");
+    ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+/// A bar for reading entries, whose number is not known yet.
+pub(super) fn entries() -> ProgressBar {
+    bar(0).with_message("entries")
+}
+
 /// It clears itself when dropped.
 #[derive(Default)]
 pub(super) struct Bar {
@@ -15,8 +25,7 @@ pub(super) struct Bar {
 impl Progress for Bar {
     fn begin(&mut self, runner: &Runner, scenarios: usize) {
         super::note(&runner.server_line());
-        let style = ProgressStyle::with_template("{bar:40} {pos}/{len} {elapsed} {msg}").expect("a valid template");
-        self.bar = Some(ProgressBar::new(scenarios as u64).with_style(style).with_finish(ProgressFinish::AndClear));
+        self.bar = Some(bar(scenarios as u64));
     }
 
     fn advance(&mut self, result: &ScenarioResult) {

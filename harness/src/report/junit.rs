@@ -12,8 +12,8 @@ pub(super) fn render(report: &Report) -> String {
     // CI systems know only test cases, and must not show green for a run that was not completed.
     let unfinished = unfinished(report);
     let all: Vec<_> = report.scenarios.iter().chain(&unfinished).collect();
-    let suite_of = |result: &ScenarioResult| match report.is_audit() {
-        true => "audit".to_owned(),
+    let suite_of = |result: &ScenarioResult| match report.is_audit() || report.is_diff() {
+        true => report.command.to_owned(),
         false => result.id.split('/').take(2).collect::<Vec<_>>().join("."),
     };
     let suites = all.chunk_by(|a, b| suite_of(a) == suite_of(b)).map(|results| {

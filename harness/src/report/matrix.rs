@@ -18,7 +18,10 @@ pub(super) fn rows<'a>(report: &'a Report) -> Vec<RuleRow<'a>> {
         let results = report.scenarios.iter().enumerate();
         RuleRow { rule, results: results.filter(|(_, result)| result.all_rules().any(|id| *id == rule.id)).collect() }
     };
-    rules.map(row).filter(|row| !row.results.is_empty() || !(row.rule.is_open || report.is_audit())).collect()
+    rules
+        .map(row)
+        .filter(|row| !row.results.is_empty() || !(row.rule.is_open || report.is_audit() || report.is_diff()))
+        .collect()
 }
 
 impl RuleRow<'_> {

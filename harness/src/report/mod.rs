@@ -21,7 +21,7 @@ use serde::{Serialize, Serializer};
 
 pub(crate) use formats::Destination;
 pub use formats::ReportFormat;
-pub(crate) use streams::{Entries, StreamSummary};
+pub(crate) use streams::{Entries, Example, StreamComparison, StreamSummary, ValueDifference};
 
 use crate::contract::rules::Rule;
 use crate::contract::{Registered, Step};
@@ -218,7 +218,7 @@ impl fmt::Display for SubjectInfo {
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
     pub(crate) suite: &'static str,
-    /// `check` or `audit`.
+    /// `check`, `audit` or `diff`.
     pub(crate) command: &'static str,
     pub(crate) subject: SubjectInfo,
     pub(crate) server: ServerInfo,
@@ -238,6 +238,9 @@ pub struct Report {
     /// In an audit: each stream that was read.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) streams: Vec<StreamSummary>,
+    /// In a diff: each stream that was compared.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) comparisons: Vec<StreamComparison>,
 }
 
 impl Report {
@@ -256,6 +259,7 @@ impl Report {
             duration: Duration::ZERO,
             scenarios: Vec::new(),
             streams: Vec::new(),
+            comparisons: Vec::new(),
         }
     }
 
@@ -280,6 +284,10 @@ impl Report {
 
     fn is_audit(&self) -> bool {
         self.command == "audit"
+    }
+
+    fn is_diff(&self) -> bool {
+        self.command == "diff"
     }
 
     pub(crate) fn count(&self, outcome: Outcome) -> usize {

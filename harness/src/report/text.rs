@@ -112,6 +112,11 @@ pub(super) fn headline(report: &Report) -> String {
 }
 
 fn verdict_phrase(report: &Report, exit_status: u8) -> String {
+    if report.is_diff() {
+        let is_partial = report.comparisons.iter().any(|stream| stream.not_verified > 0);
+        let same = if is_partial { "the same, except for a trimmed start that is not verified" } else { "the same" };
+        return [same, "different", "could not be compared"][usize::from(exit_status)].into();
+    }
     let verb = ["conforms to", "does not conform to", "could not be judged by"][usize::from(exit_status)];
     format!("{verb} {}{}", report.contracts.join(", "), if report.strict { " (strict)" } else { "" })
 }

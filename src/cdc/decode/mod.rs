@@ -64,6 +64,15 @@ impl Decoder {
         infer::shape(&as_text(fields, &mut BrokenRules(&mut Vec::new()))).map(|shape| Self { shape, settings: None })
     }
 
+    /// Whether the layout is JSON, and its field name; or else the flat layout's prefix.
+    #[doc(hidden)]
+    pub fn layout(&self) -> (bool, &str) {
+        match &self.shape {
+            Shape::Flat { prefix } => (false, prefix),
+            Shape::Json { field } => (true, field),
+        }
+    }
+
     /// Whether both read the same layout, with the same prefix or field name.
     pub fn has_layout_of(&self, other: &Self) -> bool {
         self.shape == other.shape

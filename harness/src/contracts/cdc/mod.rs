@@ -13,6 +13,7 @@ mod sink;
 
 use std::sync::Arc;
 
+pub(crate) use compare::value::{Shape, same_flat};
 pub(crate) use execute::Cdc;
 pub(crate) use own::OwnFormat;
 use scenario::{Action, Plan};

@@ -6,9 +6,9 @@
 
 use sinkcheck_reference::cdc::{Datum, Decoded, Field, Op};
 
-use super::page::Id;
 use super::tally::Tally;
 use crate::model::escape::excerpt;
+use crate::tools::streams::Id;
 
 /// The document ids seen so far for one entity.
 #[derive(Default)]
@@ -96,7 +96,7 @@ impl DocumentIds {
 }
 
 /// What follows `scope::collection::`. Any dot in the entity's name may separate scope and collection, or none may.
-fn after_entity<'a>(id: &'a str, entity: &str) -> Option<&'a str> {
+pub(crate) fn after_entity<'a>(id: &'a str, entity: &str) -> Option<&'a str> {
     let shared = id.bytes().zip(entity.bytes()).take_while(|(a, b)| a == b).count();
     let rest = match entity.get(shared..)? {
         "" => id.get(shared..)?,
@@ -122,7 +122,7 @@ fn is_joined(text: &str, columns: &[Field<'_>], used: u64, all: bool, budget: &m
 }
 
 /// Whether a key may be neither a string nor an integer. The contract leaves the id of such a key open (O-11).
-fn has_open_key(entry: &Decoded<'_>) -> bool {
+pub(crate) fn has_open_key(entry: &Decoded<'_>) -> bool {
     let is_plain = |key: &Field<'_>| match &key.value {
         Datum::Null => true,
         Datum::Json(number) => number.parse::<i64>().is_ok(),
@@ -134,7 +134,7 @@ fn has_open_key(entry: &Decoded<'_>) -> bool {
     !entry.keys.iter().all(is_plain)
 }
 
-fn may_change_key(entry: &Decoded<'_>) -> bool {
+pub(crate) fn may_change_key(entry: &Decoded<'_>) -> bool {
     let kept = |key| entry.before.as_ref().is_some_and(|before| before.contains(key));
     entry.op == Op::Update && !entry.keys.iter().all(kept)
 }

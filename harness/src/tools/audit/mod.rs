@@ -3,8 +3,6 @@
 //! The reference's `Decoder` checks the rules about a single entry. This module checks those that need several entries.
 
 mod ids;
-mod page;
-mod reader;
 mod repeats;
 mod results;
 mod stream;
@@ -17,11 +15,12 @@ use std::time::{Duration, Instant};
 use sinkcheck_reference::cdc::{DecodeError, Decoder, Settings};
 use sinkcheck_reference::connection::{Endpoint, Error};
 
-pub(crate) use page::Id;
-use reader::{Cursor, StreamReader};
+pub(crate) use ids::{after_entity, has_open_key, may_change_key};
 use repeats::RecentEntries;
 pub(crate) use results::Results;
 use stream::{Findings, StreamJudge};
+
+use crate::tools::streams::{Cursor, Id, Page, StreamReader};
 
 const POLL: Duration = Duration::from_millis(200);
 const RESCAN: Duration = Duration::from_secs(2);
@@ -126,7 +125,7 @@ impl Audit {
                 *error = Some(Error::Lost(format!("not read, because of an earlier error: {cause}")));
                 continue;
             }
-            let mut visit = |page: &page::Page| {
+            let mut visit = |page: &Page| {
                 judge.recognise(page);
                 let is_ours = named || judge.is_recognised();
                 let mut on_broken_rule = |id, error: &DecodeError| {

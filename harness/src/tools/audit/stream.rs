@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use sinkcheck_reference::cdc::{DecodeError, Decoded, Decoder};
 
 use super::ids::DocumentIds;
-use super::page::{Fields, Id, Page};
 use super::repeats::{RecentEntries, Replay};
 use super::tally::Tally;
 use crate::model::escape::excerpt;
 use crate::model::wording::count;
+use crate::tools::streams::{Fields, Id, Page};
 
 /// A stream that the user did not name is skipped if none of its first entries, up to this number, is a cdc entry.
 const PROBE_ENTRIES: u64 = 1000;

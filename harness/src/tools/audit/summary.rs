@@ -16,6 +16,8 @@ use crate::report::{Outcome, ScenarioResult, StreamSummary};
 const ENTITIES: usize = 8;
 /// How many streams of each kind are shown.
 const SHOWN: usize = 20;
+const LIMIT: &str =
+    "audit judges the form of entries only. To find a lost, changed or reordered change, use `sinkcheck diff`.\n";
 
 pub(super) fn entries(number: u64) -> String {
     count(number as usize, "entry", "entries")
@@ -148,6 +150,9 @@ impl Summary {
             out.push('\n');
         }
         let style = [GOOD, BAD, WARNING][usize::from(status)];
+        if self.streams > 0 {
+            out.push_str(LIMIT);
+        }
         format!("{out}{style}{}{style:#}\n", self.verdict(status))
     }
 

@@ -1,6 +1,6 @@
 //! Counting entries, and remembering the first few.
 
-use super::page::Id;
+use crate::tools::streams::Id;
 
 /// How many of the first entries a tally lists.
 const NAMED: usize = 10;

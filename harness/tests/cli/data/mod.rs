@@ -1,8 +1,9 @@
-//! `encode`, `generate` and `audit`.
+//! `encode`, `generate`, `audit` and `diff`.
 
 mod audit;
 mod consumer;
 mod debezium;
+mod diff;
 mod dumps;
 mod encode;
 mod foreign;

@@ -1,4 +1,4 @@
-//! `--to` and `audit` on real servers: a cluster, TLS, and a user who may only read.
+//! `--to`, `audit` and `diff` on real servers: a cluster, TLS, and a user who may only read.
 
 use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
@@ -69,6 +69,10 @@ fn any_node_of_a_cluster_works() {
     run(&["generate", "--count", "3000", "--to", &nodes[0].url], "").ends(0, "3000 changes were stored");
     assert!(nodes.iter().all(|node| call::<u64>(&node.url, "DBSIZE") > 0), "the streams are spread");
     run(&["audit", &nodes[1].url], "").ends(0, "3000 entries in 5 streams");
+    let (changes, single) = (run(&["generate", "--count", "3000"], "").out, Redis::start(&[]));
+    run(&["diff", "-", &nodes[1].url], &changes).ends(0, "the same: 3000 changes in 5 streams");
+    run(&["generate", "--count", "2999", "--to", &single.url], "").ends(0, "");
+    run(&["diff", &nodes[0].url, &single.url], "").ends(1, "different: 1 missing; 2999 the same");
 
     // The slot of `bar` is the first node's, and that of `foo` the second's.
     let change = |table| format!(r#"{{"table":"{table}","keys":[],"op":"insert","after":{{}}}}"#);
@@ -82,6 +86,7 @@ fn any_node_of_a_cluster_works() {
     call::<()>(&nodes[1].url, &format!("CLUSTER SETSLOT 12182 MIGRATING {first}"));
     run(&["encode", "--to", &nodes[0].url], change("{foo}3")).ends(0, "1 change was stored");
     run(&["audit", &nodes[0].url, "foo", "{foo}3"], "").ends(0, "2 entries in 2 streams");
+    run(&["diff", "-", &nodes[0].url, "{foo}3"], change("{foo}3")).ends(0, "the same: 1 change in 1 stream");
 
     let id: String = call(&nodes[1].url, "XADD foo * _op insert");
     assert_eq!(accused(&report(&nodes[0].url, 1)), [format!(r#"FLAT-2 ["{id}"]"#)]);
@@ -118,6 +123,11 @@ fn tls_is_verified_and_audit_needs_no_right_to_write() {
         audit.status.success() && said.contains("3000 entries in 5 streams") && !said.contains("hunter2"),
         "{said}"
     );
+    let reader = url("reader:hunter2@") + "#insecure";
+    run(&["diff", &redis.url, &reader], "").ends(2, "NOPERM");
+    call::<()>(&redis.url, "ACL SETUSER reader +xinfo|stream");
+    run(&["diff", &redis.url, &reader], "").ends(0, "the same: 3000 changes in 5 streams");
+    run(&["diff", &url(""), &redis.url], "").ends(2, "TLS failed");
     assert!(!run(&["audit", &(url("reader:hunter3@") + "#insecure")], "").ends(2, "WRONGPASS").err.contains("hunter3"));
 }
 

@@ -4,6 +4,6 @@ mod entry;
 pub(super) mod json;
 mod key_order;
 pub(super) mod sequence;
-mod value;
+pub(super) mod value;
 
 pub(super) use entry::{EntryChecker, show_fields};

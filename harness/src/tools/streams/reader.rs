@@ -1,14 +1,15 @@
-//! Finding streams and paging through them, on one server or a cluster. No command here changes anything.
+//! Finding streams and paging through them, on one server or a cluster.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::time::{Duration, Instant};
 
-use redis::cmd;
+use redis::{Cmd, Value, cmd};
 use sinkcheck_reference::connection::{Endpoint, Error, Transport};
 use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
 
-use super::page::{Id, Page};
+use super::{Id, Page, StreamInfo};
 
 /// A page of this size fits a socket's buffer, and blocks the server's other clients for about a millisecond.
 const PAGE_BYTES: usize = 256 << 10;
@@ -17,7 +18,7 @@ const PAGE_ENTRIES: usize = 1000;
 const BACK_OFF: [u64; 9] = [0, 0, 10, 50, 200, 500, 1000, 1500, 2000];
 const LOADING_POLL: Duration = Duration::from_millis(100);
 
-pub(super) struct StreamReader {
+pub(crate) struct StreamReader {
     /// Never empty.
     nodes: Vec<Endpoint>,
     idle: HashMap<String, Box<dyn Transport>>,
@@ -25,17 +26,29 @@ pub(super) struct StreamReader {
 }
 
 /// How far a stream has been read, and which node holds it.
-pub(super) struct Cursor {
+pub(crate) struct Cursor {
     node: Endpoint,
     /// None after the greatest id.
     next: Option<Id>,
     /// How many entries to ask for. It starts low, because their size is not known yet.
     count: usize,
+    page_bytes: usize,
+    /// Whether a read goes on to the stream's end, or takes one page.
+    reads_to_end: bool,
+}
+
+impl Cursor {
+    /// Makes the next read take one page of about `bytes` at most, which starts at `start`.
+    pub(crate) fn one_page(&mut self, start: Id, bytes: usize) {
+        // Two entries at least, so that a page that starts at the last entry of the previous one makes progress.
+        (self.next, self.count) = (Some(start), self.count.max(2));
+        (self.page_bytes, self.reads_to_end) = (bytes.min(PAGE_BYTES), false);
+    }
 }
 
 impl StreamReader {
     /// `SCAN` needs the list of all nodes. A named stream does not, because redirections lead to it.
-    pub(super) async fn connect(endpoint: &Endpoint, will_scan: bool) -> Result<Self, Error> {
+    pub(crate) async fn connect(endpoint: &Endpoint, will_scan: bool) -> Result<Self, Error> {
         let nodes = match endpoint.primaries().await {
             Err(Error::Cluster(_)) if !will_scan => vec![endpoint.clone()],
             nodes => nodes?,
@@ -44,12 +57,13 @@ impl StreamReader {
     }
 
     /// A cursor at the start of a stream. In a cluster, the first node redirects to the right one.
-    pub(super) fn cursor(&self) -> Cursor {
-        Cursor { node: self.nodes[0].clone(), next: Some(Id::default()), count: 8 }
+    pub(crate) fn cursor(&self) -> Cursor {
+        let node = self.nodes[0].clone();
+        Cursor { node, next: Some(Id::default()), count: 8, page_bytes: PAGE_BYTES, reads_to_end: true }
     }
 
     /// The key of every stream. A key may appear more than once.
-    pub(super) async fn scan(&self) -> Result<Vec<Vec<u8>>, Error> {
+    pub(crate) async fn scan(&self) -> Result<Vec<Vec<u8>>, Error> {
         let mut found = Vec::new();
         for node in &self.nodes {
             let (mut connection, mut cursor) = (node.connect().await?, 0);
@@ -68,7 +82,7 @@ impl StreamReader {
     }
 
     /// Updates the list of nodes, because failovers and resharding can happen during `--follow`.
-    pub(super) async fn refresh(&mut self) -> Result<(), Error> {
+    pub(crate) async fn refresh(&mut self) -> Result<(), Error> {
         let mut answer = self.nodes[0].primaries().await;
         for node in &self.nodes[1..] {
             if answer.is_err() {
@@ -79,18 +93,54 @@ impl StreamReader {
     }
 
     /// Visits the pages up to the stream's end, or until `visit` returns false. No entry is visited twice.
-    pub(super) async fn read(
+    pub(crate) async fn read(
         &mut self,
         stream: &[u8],
         cursor: &mut Cursor,
         visit: &mut impl FnMut(&Page) -> bool,
     ) -> Result<(), Error> {
+        self.retry(cursor, async |reader, cursor, node, asking| {
+            reader.attempt(stream, cursor, node, asking, visit).await
+        })
+        .await
+    }
+
+    /// What `XINFO STREAM` says, or None if there is no such key.
+    pub(crate) async fn info(&mut self, stream: &[u8], cursor: &mut Cursor) -> Result<Option<StreamInfo>, Error> {
+        let reply = self.retry(cursor, async |reader, _, node, asking| {
+            let (mut transport, mut decoder) = (reader.transport(node).await?, Default::default());
+            send(&mut transport, cmd("XINFO").arg("STREAM").arg(stream), asking).await?;
+            let mut reply = Value::Nil;
+            for _ in 0..=u8::from(asking) {
+                let received = timeout(node.timeout, redis::parse_redis_value_async(&mut decoder, &mut transport));
+                reply = received.await.map_err(|_| Error::Timeout(node.timeout))?.map_err(lost)?;
+            }
+            reader.idle.insert(node.to_string(), transport);
+            match reply {
+                Value::ServerError(error) if error.details() == Some("no such key") => Ok(None),
+                Value::ServerError(error) => Err(Error::Reply(error)),
+                reply => Ok(Some(reply)),
+            }
+        });
+        let malformed = || Error::Unexpected("a malformed answer to XINFO STREAM".into());
+        reply.await?.map(|reply| StreamInfo::parse(reply).ok_or_else(malformed)).transpose()
+    }
+
+    /// Follows redirections, and tries again after a lost connection. `attempt` is told whether to send `ASKING`.
+    async fn retry<T>(
+        &mut self,
+        cursor: &mut Cursor,
+        mut attempt: impl AsyncFnMut(&mut Self, &mut Cursor, &Endpoint, bool) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let (mut pauses, mut asked) = (BACK_OFF.iter().enumerate(), None);
         let mut loading_since = None;
         loop {
             let (start, asking) = (cursor.next, asked.is_some());
             let node = asked.take().unwrap_or_else(|| cursor.node.clone());
-            let Err(error) = self.attempt(stream, cursor, &node, asking, visit).await else { return Ok(()) };
+            let error = match attempt(self, cursor, &node, asking).await {
+                Ok(result) => return Ok(result),
+                Err(error) => error,
+            };
             if cursor.next != start {
                 (pauses, loading_since) = (BACK_OFF.iter().enumerate(), None);
             }
@@ -100,16 +150,24 @@ impl StreamReader {
                 tokio::time::sleep(LOADING_POLL).await;
                 continue;
             }
-            let Some((attempt, pause)) = pauses.next() else { return Err(error) };
+            let Some((number, pause)) = pauses.next() else { return Err(error) };
             match (error.code(), redirection(&error, &node)) {
                 (Some("MOVED"), Some(owner)) => cursor.node = owner,
                 (Some("ASK"), Some(importer)) => asked = Some(importer),
                 (Some("CLUSTERDOWN" | "TRYAGAIN"), _) => {}
                 // Only a lost connection is retried. A timeout has already taken long enough.
-                _ if matches!(error, Error::Lost(_)) => cursor.node = self.nodes[attempt % self.nodes.len()].clone(),
+                _ if matches!(error, Error::Lost(_)) => cursor.node = self.nodes[number % self.nodes.len()].clone(),
                 _ => return Err(error),
             }
             tokio::time::sleep(Duration::from_millis(*pause)).await;
+        }
+    }
+
+    /// A connection returns to `idle` only when no reply is outstanding.
+    async fn transport(&mut self, node: &Endpoint) -> Result<Box<dyn Transport>, Error> {
+        match self.idle.remove(&node.to_string()) {
+            Some(transport) => Ok(transport),
+            None => Ok(node.connect().await?.into_transport()),
         }
     }
 
@@ -121,11 +179,7 @@ impl StreamReader {
         asking: bool,
         visit: &mut impl FnMut(&Page) -> bool,
     ) -> Result<(), Error> {
-        // A connection returns to `idle` only when no reply is outstanding.
-        let mut transport = match self.idle.remove(&node.to_string()) {
-            Some(transport) => transport,
-            None => node.connect().await?.into_transport(),
-        };
+        let mut transport = self.transport(node).await?;
         let mut outstanding = request(&mut transport, stream, cursor, asking).await?;
         let mut is_continued = false;
         while outstanding {
@@ -144,8 +198,9 @@ impl StreamReader {
             let mut sent = Ok(is_continued);
             if !is_continued {
                 let is_full = self.page.total() >= cursor.count;
-                cursor.count = (PAGE_BYTES / self.page.entry_size()).clamp(1, PAGE_ENTRIES.min(cursor.count * 8));
-                if is_full {
+                cursor.count =
+                    (cursor.page_bytes / self.page.entry_size()).clamp(1, PAGE_ENTRIES.min(cursor.count * 8));
+                if is_full && cursor.reads_to_end {
                     // The server prepares the next page while this one is judged.
                     sent = request(&mut transport, stream, cursor, asking).await;
                 }
@@ -168,11 +223,19 @@ async fn request(
     asking: bool,
 ) -> Result<bool, Error> {
     let Some(start) = cursor.next else { return Ok(false) };
-    let mut packed = if asking { cmd("ASKING").get_packed_command() } else { Vec::new() };
     let mut range = cmd("XRANGE");
-    range.arg(stream).arg(start.to_string()).arg("+").arg("COUNT").arg(cursor.count).write_packed_command(&mut packed);
-    let sent = async { transport.write_all(&packed).await.and(transport.flush().await) };
-    sent.await.map(|()| true).map_err(|error| Error::Lost(format!("the connection to Redis was lost: {error}")))
+    range.arg(stream).arg(start.to_string()).arg("+").arg("COUNT").arg(cursor.count);
+    send(transport, &range, asking).await.map(|()| true)
+}
+
+async fn send(transport: &mut Box<dyn Transport>, command: &Cmd, asking: bool) -> Result<(), Error> {
+    let mut packed = if asking { cmd("ASKING").get_packed_command() } else { Vec::new() };
+    command.write_packed_command(&mut packed);
+    transport.write_all(&packed).await.and(transport.flush().await).map_err(lost)
+}
+
+fn lost(error: impl Display) -> Error {
+    Error::Lost(format!("the connection to Redis was lost: {error}"))
 }
 
 /// The node that a `MOVED` or an `ASK` names. An empty host means the host of the node that answered.

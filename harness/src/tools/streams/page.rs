@@ -19,7 +19,7 @@ pub(crate) struct Id {
 }
 
 impl Id {
-    fn parse(bytes: &[u8]) -> Option<Self> {
+    pub(super) fn parse(bytes: &[u8]) -> Option<Self> {
         let (ms, sequence) = str::from_utf8(bytes).ok()?.split_once('-')?;
         Some(Self { ms: ms.parse().ok()?, sequence: sequence.parse().ok()? })
     }
@@ -39,10 +39,10 @@ impl fmt::Display for Id {
     }
 }
 
-pub(super) type Fields<'a> = [(&'a [u8], &'a [u8])];
+pub(crate) type Fields<'a> = [(&'a [u8], &'a [u8])];
 
 #[derive(Default)]
-pub(super) struct Page {
+pub(crate) struct Page {
     bytes: Vec<u8>,
     /// Each name and value, as a range of `bytes`.
     strings: Vec<Range<usize>>,
@@ -142,7 +142,7 @@ impl Page {
         self.entries.last().map(|(id, _)| *id)
     }
 
-    pub(super) fn for_each(&self, mut visit: impl FnMut(Id, &Fields<'_>)) {
+    pub(crate) fn for_each(&self, mut visit: impl FnMut(Id, &Fields<'_>)) {
         let mut fields = Vec::new();
         for (id, strings) in &self.entries {
             let (pairs, _) = self.strings[strings.clone()].as_chunks();

@@ -1,0 +1,220 @@
+//! Turns the comparisons into a `Report`. A stream has a result for each kind of difference in it, or else one result.
+
+use super::align::{ACTUAL, EXPECTED};
+use super::ledger::{Ledger, Tally};
+use super::server::Stream;
+use crate::model::escape::{excerpt, show};
+use crate::model::redact::redact;
+use crate::model::wording::count;
+use crate::report::{Entries, Example, Outcome, Report, ScenarioResult, StreamComparison};
+
+/// A stream that was read to its end.
+pub(super) struct Compared {
+    pub(super) ledger: Ledger,
+    pub(super) stream: Stream,
+    /// False if the expected side has nothing for it.
+    pub(super) is_expected: bool,
+    pub(super) moved: Vec<Moved>,
+}
+
+/// An entity that is in another stream than the expected one.
+pub(super) struct Moved {
+    pub(super) entity: String,
+    pub(super) from: Vec<u8>,
+    /// Whether the settings show that to be wrong.
+    pub(super) is_wrong: bool,
+}
+
+/// The last part of the id of the result about a wrong stream.
+pub(super) const WRONG_STREAM: &str = "wrong-stream";
+
+#[derive(Default)]
+pub(super) struct Results {
+    results: Vec<ScenarioResult>,
+    comparisons: Vec<StreamComparison>,
+    /// How many changes of the file belong to streams that were not named.
+    pub(super) left_out: u64,
+    /// Whether the file has a table whose key columns nobody named.
+    pub(super) has_keyless: bool,
+}
+
+pub(super) fn changes(number: u64) -> String {
+    count(number as usize, "change", "changes")
+}
+
+fn name_of(key: &[u8]) -> String {
+    redact(&show(key)).into_owned()
+}
+
+fn result(stream: &str, part: &str, title: String, outcome: Outcome, message: String) -> ScenarioResult {
+    let id = if part.is_empty() { format!("diff/{stream}") } else { format!("diff/{stream}/{part}") };
+    ScenarioResult::plain(id, title, stream.into(), outcome, message)
+}
+
+fn whole(stream: &str, outcome: Outcome, message: String) -> ScenarioResult {
+    result(stream, "", format!("{stream} holds the expected changes"), outcome, message)
+}
+
+/// The result of a comparison that did not reach its end. It belongs to no stream.
+pub(crate) fn incomplete(cause: String) -> ScenarioResult {
+    let message = redact(&cause).into_owned();
+    ScenarioResult::plain("diff".into(), "The comparison is complete".into(), String::new(), Outcome::Error, message)
+}
+
+impl Results {
+    pub(super) fn add_error(&mut self, key: &[u8], cause: String) {
+        self.results.push(whole(&name_of(key), Outcome::Error, cause));
+    }
+
+    pub(super) fn add_skipped(&mut self, key: &[u8]) {
+        let reason = "its first and last entries are not cdc entries; name the stream to compare it anyway";
+        self.results.push(whole(&name_of(key), Outcome::Unsupported, reason.into()));
+    }
+
+    pub(super) fn add(&mut self, key: &[u8], compared: Compared) {
+        let (name, ledger, known) = (name_of(key), &compared.ledger, self.results.len());
+        if self.has_keyless && ledger.lacks_keys() {
+            return self.add_error(key, "its entries have key columns, and the file names none: give --key".into());
+        }
+        let differing = ledger.tallies().into_iter().filter(|(_, tally)| tally.count > 0);
+        self.results.extend(differing.map(|(kind, tally)| failure(&name, kind, tally)));
+        let wrong: Vec<_> = compared.moved.iter().filter(|moved| moved.is_wrong).map(|moved| moved.text()).collect();
+        if !wrong.is_empty() {
+            let title = format!("{name} is the stream that the settings give to its entities");
+            self.results.push(result(&name, WRONG_STREAM, title, Outcome::Failed, wrong.join("\n")));
+        }
+        if self.results.len() == known {
+            self.results.push(match ledger.same {
+                0 => whole(&name, Outcome::Unsupported, "there is no change that both sides still hold".into()),
+                same => result(&name, "", format!("{name}: {} the same", are(same)), Outcome::Passed, String::new()),
+            });
+        }
+        let trimmed = trimmed(ledger);
+        if let Some(message) = &trimmed {
+            let title = format!("The start of {name} is the same");
+            self.results.push(result(&name, "trimmed", title, Outcome::Unsupported, message.clone()));
+        }
+        let examples = ledger.tallies().into_iter().flat_map(|(_, tally)| &tally.first);
+        self.comparisons.push(StreamComparison {
+            stream: name,
+            same: ledger.same,
+            missing: ledger.missing.count,
+            extra: ledger.extra.count,
+            changed: ledger.changed.count,
+            out_of_order: ledger.out_of_order.count,
+            not_verified: ledger.not_verified.iter().sum(),
+            repeats: ledger.repeats,
+            examples: examples.map(|(_, example)| example.clone()).collect(),
+            notes: trimmed.into_iter().chain(notes(&compared)).collect(),
+            changed_parts: compared.ledger.changed_parts,
+        });
+    }
+
+    /// `has_assumed` says that a file was compared under the default settings.
+    pub(super) fn finish(mut self, has_assumed: bool, report: &mut Report) {
+        self.results.sort_by(|one, other| one.location.cmp(&other.location));
+        self.comparisons.sort_by(|one, other| one.stream.cmp(&other.stream));
+        if self.left_out > 0 {
+            report.warnings.push(format!("left out: {} of streams that were not named", changes(self.left_out)));
+        }
+        // What the other settings change: a sentinel, Base64, and no markers.
+        let is_marker = |example: &Example| example.kind == "missing" && example.change.starts_with("truncate");
+        let is_common = |stream: &StreamComparison| stream.changed > 1 || stream.examples.iter().any(is_marker);
+        if has_assumed && self.comparisons.iter().any(is_common) {
+            report.warnings.push("the default settings were assumed; if the sink has others, give --config".into());
+        }
+        for stream in &self.comparisons {
+            report.warnings.extend(stream.notes.iter().map(|note| format!("{}: {note}", stream.stream)));
+        }
+        (report.scenarios, report.comparisons) = (self.results, self.comparisons);
+    }
+}
+
+fn are(number: u64) -> String {
+    count(number as usize, "change is", "changes are")
+}
+
+impl Moved {
+    fn text(&self) -> String {
+        format!("it holds {}, which is expected in {}", excerpt(&self.entity, 80), name_of(&self.from))
+    }
+}
+
+impl Example {
+    /// The change and its places, and then what is wrong with it.
+    pub(super) fn lines(&self) -> impl Iterator<Item = String> {
+        let expected = self
+            .expected_at
+            .iter()
+            .map(|at| if at.starts_with("change") { at.clone() } else { format!("expected {at}") });
+        let places: Vec<_> = expected.chain(self.actual_at.iter().map(|id| format!("entry {id}"))).collect();
+        let values =
+            self.values.iter().map(|own| format!("{}: expected {}, found {}", own.part, own.expected, own.actual));
+        [format!("{} ({})", self.change, places.join(", "))].into_iter().chain(values).chain(self.detail.clone())
+    }
+}
+
+fn failure(stream: &str, kind: &str, tally: &Tally) -> ScenarioResult {
+    let mut lines = vec![format!("{} {kind}", tally.count)];
+    for (_, example) in &tally.first {
+        lines.extend(
+            example
+                .lines()
+                .take(3)
+                .enumerate()
+                .map(|(index, line)| if index == 0 { line } else { format!("  {line}") }),
+        );
+    }
+    lines.extend(
+        Some(tally.count - tally.first.len() as u64).filter(|more| *more > 0).map(|more| format!("and {more} more")),
+    );
+    let first_ids = tally.first.iter().filter_map(|(_, example)| example.actual_at.clone()).collect();
+    let title = format!("No change of {stream} is {kind}");
+    ScenarioResult {
+        entries: Some(Entries { stream: stream.into(), count: tally.count, first_ids }),
+        ..result(stream, &kind.replace(' ', "-"), title, Outcome::Failed, lines.join("\n"))
+    }
+}
+
+fn trimmed(ledger: &Ledger) -> Option<String> {
+    let sides = [(EXPECTED, "its start"), (ACTUAL, "the start of the expected stream")].into_iter();
+    let texts = sides
+        .filter(|(side, _)| ledger.not_verified[*side] > 0)
+        .map(|(side, start)| format!("{start} was trimmed away, so {} not verified", are(ledger.not_verified[side])));
+    texts.reduce(|one, other| format!("{one}; {other}"))
+}
+
+fn notes(Compared { ledger, stream, is_expected, moved }: &Compared) -> Vec<String> {
+    let (missing, extra) = (&ledger.missing, &ledger.extra);
+    let mut notes = Vec::new();
+    if !stream.exists && missing.count > 0 {
+        notes.push("there is no such stream".into());
+    } else if !is_expected && extra.count > 0 {
+        notes.push("the expected side has nothing for this stream; to leave it out, name the others".into());
+    } else {
+        if missing.at_end > 0 {
+            notes.push(format!("{} missing at the end: the sink may be behind", are(missing.at_end)));
+        }
+        if extra.at_end > 0 {
+            let cause =
+                if ledger.is_file { "the file may end before the stream" } else { "the expected side may be behind" };
+            notes.push(format!("{} extra at the end: {cause}", are(extra.at_end)));
+        }
+        if stream.trimmed.is_none() && ledger.trimmed[ACTUAL] == 0 && missing.count > missing.at_end {
+            notes.push(
+                "Redis before 7 does not say whether a start was trimmed; if the sink trims, give --config".into(),
+            );
+        }
+    }
+    let allowed = moved.iter().filter(|moved| !moved.is_wrong);
+    notes.extend(allowed.map(|moved| format!("{}; this is right only if the sink's settings say so", moved.text())));
+    notes.extend(ledger.remarks.iter().map(|(remark, (number, part, place))| {
+        format!("{} {} (first: {part}, in {place})", count(*number as usize, "entry", "entries"), remark.text())
+    }));
+    notes.extend(ledger.interleaved.map(|place| {
+        format!(
+            "its entities are interleaved in another order, first at {place}; only each entity's own order is judged"
+        )
+    }));
+    notes
+}
