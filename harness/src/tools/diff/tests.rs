@@ -242,7 +242,7 @@ fn a_correct_sink_is_never_accused() {
         let given = settings(&mut rng);
         let settings = Settings::from_json(&given).unwrap();
         // Where equal changes are common, `diff` has limits that the manual states: a retry at the start of a trimmed
-        // stream, and retries of the same changes on both servers.
+        // stream, and retries when two servers are compared. About one such case in a hundred is still accused.
         let (retries, trims) = [(true, true), (true, false), (false, true)][if is_shop { 0 } else { rng.usize(1..3) }];
         let wild = rng.usize(..2);
         let [(old, old_cut), (new, new_cut)] = [0, 1].map(|side| {

@@ -125,10 +125,11 @@ impl Leftovers {
             self.pair(ledger, false, |own| row(own).1.filter(|_| in_place(own)).map(|_| (row(own), transaction(own)))),
         );
         pairs.extend(self.pair(ledger, false, |own| row(own).1.filter(|_| in_place(own)).map(|key| (key, gap(own)))));
+        let last_paired = [EXPECTED, ACTUAL].map(|side| pairs.iter().map(|pair| pair[side].record.ordinal).max());
         self.report(pairs, ledger);
         for (side, leftovers) in self.sides.into_iter().enumerate() {
             for leftover in leftovers.into_iter().flatten() {
-                let is_at_end = leftover.gap == last_gap;
+                let is_at_end = leftover.gap == last_gap && Some(leftover.record.ordinal) > last_paired[side];
                 match leftover.is_at_start && ledger.trimmed[1 - side] > 0 {
                     true => at_start[side].push((*leftover, is_at_end)),
                     false => ledger.unpaired(side, &leftover.record, is_at_end, leftover.is_copy),
