@@ -35,7 +35,9 @@ pub(crate) fn read(manual: &str) -> Vec<Rule> {
         };
         let cells: Vec<_> = row.split('|').map(str::trim).collect();
         let id = cells[0].trim_matches('*');
-        if looks_like_id(id) {
+        if id == cells[0] && rules.iter().any(|rule| rule.id == id && !rule.is_open) {
+            // A row about a rule that stands above.
+        } else if looks_like_id(id) {
             let labelled = header.iter().zip(&cells).skip(1).map(|(label, cell)| format!("{label}: {cell}"));
             let text = labelled.collect::<Vec<_>>().join(". ");
             rules.push(Rule { id: id.to_owned(), text, line: number, is_open: id == cells[0] });

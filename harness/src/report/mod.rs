@@ -145,7 +145,9 @@ impl ScenarioResult {
             Some(Stop::Unsupported(reason)) => (Outcome::Unsupported, reason, None, None),
         };
         let others = rules.iter().filter(|id| broken_rule.as_ref() != Some(id));
-        let quoted = broken_rule.iter().chain(others).filter(|_| outcome == Outcome::Failed);
+        // A long scenario may be tagged with a dozen rules, which would bury the one that broke.
+        let most = if broken_rule.is_some() { 4 } else { usize::MAX };
+        let quoted = broken_rule.iter().chain(others).take(most).filter(|_| outcome == Outcome::Failed);
         let location = format!("{}:{}", scenario.file, scenario.line);
         Self {
             quoted_rules: quoted

@@ -57,23 +57,27 @@ faults! {
 
     "KEY-1": OwnKeyIsIgnored in Marker | Delete | Json | SecondEntity, TemplateBeatsOwnKey, WhiteSpaceOwnKeyIsUsed,
         EmptyOwnKeyIsUsed, OwnKeyIsTrimmed, OwnKeyIsPrefixed, OwnKeyIsExpanded, OwnKeyIsLowerCased, OwnKeySticks;
-    "KEY-2": TemplateIsIgnored in Marker | Json | SecondEntity, BlankTemplateIsUsed, ExpansionIsPrefixed,
+    "KEY-2": LongTemplateIsCut,
+        TemplateIsIgnored in Marker | Json | SecondEntity, BlankTemplateIsUsed, ExpansionIsPrefixed,
         ExpansionLosesSpareColons, AbsentScopeIsTheTextNull, EntityPlaceholderOmitsTheScope,
         EntityPlaceholderAlwaysHasADot, ScopePlaceholderIsNotTrimmed, CollectionPlaceholderIsNotTrimmed,
         PlaceholdersMatchInAnyCase, PlaceholderIsReplacedOnce, ReplacementIsReadAsAPattern, UnknownPlaceholderIsDropped,
         DoubledBraceIsAnEscape;
-    "KEY-3": KeyPrefixIsIgnored in Marker | Json, KeyPrefixLosesItsColon, WhiteSpacePrefixIsKept, WhiteSpaceScopeIsKept,
+    "KEY-3": EntityCacheWrapsAround, LongTableNameIsCut, TableNameLosesItsQuotes, EntitiesAreCachedByTheirFullName,
+        QualifiedTableLosesItsSchema, KeyPrefixIsIgnored in Marker | Json, KeyPrefixLosesItsColon, WhiteSpacePrefixIsKept, WhiteSpaceScopeIsKept,
         WhiteSpaceCollectionIsKept, KeyHoldsTheFullName, KeyIsLowerCased, KeyIsSanitised, KeyIsCachedByCollection,
         KeyIsCachedForAll, BlankCollectionAlwaysFails;
     "KEY-4": BlankKeyIsUsed in Insert | Template | Marker, WhiteSpaceKeyIsUsed, BlankExpansionFallsBack;
     "KEY-5": EntityIsTheStreamKey in Override Flat | Override Json | Override Marker | Template,
         EntityTakesTheKeyPrefix, IdStartsWithTheStreamKey in Override | Template, IdTakesTheKeyPrefix;
 
-    "ID-1": IdOmitsTheScope in Flat | Json | Delete, IdKeepsABlankScope, IdStartsWithTheFullName,
+    "ID-1": ManyKeyColumnsAreCut,
+        IdOmitsTheScope in Flat | Json | Delete, IdKeepsABlankScope, IdStartsWithTheFullName,
         IdTakesOnlyTheFirstKey in Insert | Delete, IdSortsKeysByName, IdTakesTheLeadingColumns, IdEscapesSeparators,
         IdQuotesStrings, IdDropsEmptyStrings, IdIsLowerCased, IdIsLeftOut in Delete | Update | Snapshot, IdIsNotEscapedInJson,
         KeyColumnsAreCachedForAll;
-    "ID-2": MappingIsIgnored in Update | Delete | Json | Snapshot, MappedPrefixIsIgnored, MappedSuffixIsIgnored,
+    "ID-2": ManyMappedColumnsAreCut,
+        MappingIsIgnored in Update | Delete | Json | Snapshot, MappedPrefixIsIgnored, MappedSuffixIsIgnored,
         MappedSuffixNeedsAPrefix, MappedColumnsAreIgnored, MappedColumnsNeedAPrefix, MappedColumnsMustBeKeys,
         MappedSeparatorIsOneCharacter, MappedSeparatorMissesTheValues, MappingHasAnotherDefaultSeparator,
         MappedPrefixPrecedesTheCollection, MappingSticks;
@@ -107,7 +111,8 @@ faults! {
     "META-1": EntityOmitsTheScope in Flat | Json | Marker, EntityKeepsABlankScope, EntityIsLowerCased,
         ClockIsInSeconds in Json | Marker, ClockIsRoundedToSeconds, ClockIsLocal,
         ClockIsTheSourceTime in Flat | Json | Marker, ClockStopsAtConnecting, ClockStopsAtTheFirstWrite;
-    "META-2": ZeroSourceTimeIsShown in Flat | Json | Snapshot, NegativeSourceTimeIsShown in Flat | Json,
+    "META-2": TenDigitSourceTimeIsTakenAsSeconds,
+        ZeroSourceTimeIsShown in Flat | Json | Snapshot, NegativeSourceTimeIsShown in Flat | Json,
         SourceTimeDefaultsToNow, SourceTimeWrapsAt32Bits, SmallSourceTimeIsTakenAsSeconds,
         SourceTimeIsDropped in Update | Json | Snapshot, SnapshotTimeBeatsOwn,
         SnapshotTimeIsAlwaysTaken in Live | Delete;
@@ -124,10 +129,12 @@ faults! {
         NullsPrecedeTheRow, RowPrecedesMetadata, BeforeFollowsTheRow, TransactionPrecedesSourceTime;
     "FLAT-2": AbsentFieldsAreEmpty in Marker | Insert, AbsentKeysAreAnEmptyObject in Marker | Insert,
         FalseSnapshotIsLeftOut, SnapshotIsADigit, OpIsUpperCase in Marker | Delete, ClockHasAFraction;
-    "FLAT-3": MetadataPrefixIsIgnored in Marker | Delete, NullsFieldKeepsItsUnderscore, BeforeFieldKeepsItsUnderscore,
+    "FLAT-3": MetadataPrefixIsEscaped,
+        MetadataPrefixIsIgnored in Marker | Delete, NullsFieldKeepsItsUnderscore, BeforeFieldKeepsItsUnderscore,
         TransactionFieldKeepsItsUnderscore, SourceTimeFieldKeepsItsUnderscore, EmptyMetadataPrefixTakesTheDefault,
         MetadataPrefixIsTrimmed, MetadataPrefixReplacesEveryUnderscore;
-    "FLAT-4": DeleteShowsTheWholeRow in Live | WithBefore, DeleteShowsNoColumns in Live | WithBefore,
+    "FLAT-4": WideRowsAreCut, BlankColumnNamesAreDropped, NamesThatFoldAlikeCollide,
+        DeleteShowsTheWholeRow in Live | WithBefore, DeleteShowsNoColumns in Live | WithBefore,
         AfterOmitsKeys in Insert | Update, ColumnsAreThoseOfTheFirstRow;
     "FLAT-5": EmptyTextIsNull, WhiteSpaceIsNull, TheTextNullIsNull, TheDefaultSentinelIsNull, EmptyBytesAreNull,
         ZeroAndFalseAreNull, EmptyContainerIsNull, NullIsAnEmptyField, NullsAreNotListed in Update | Delete,
@@ -153,7 +160,8 @@ faults! {
         AbsentBeforeIsEmpty in Insert | Update | Marker, ImagesAreQuoted;
     "JSON-4": NullIsQuoted in Json, MembersTakeACustomPrefix, JsonRefusesCollisions;
 
-    "VAL-1": TextIsTrimmed in Row Flat | Row Json | Keys | Before | InArray | InMap,
+    "VAL-1": MegabytesOfTextAreCut,
+        TextIsTrimmed in Row Flat | Row Json | Keys | Before | InArray | InMap,
         TextPassesThroughAscii in Row Flat | Row Json | Id => "ID-1", AstralCharactersAreLost in Flat | Json,
         TextEndsAtNul in Flat | Json, LineEndsAreNormalised, AccentsAreComposed, ByteOrderMarkIsDropped, LongTextIsCut,
         HugeTextIsCut in Flat | Json,
@@ -175,14 +183,15 @@ faults! {
     "VAL-5": NonFiniteIsNull in Row Flat | Row Json | Keys | Before | InArray | InMap | Narrow,
         NonFiniteIsBare in Row Json | Before Flat | InArray | Narrow Json, OnlyNanIsQuoted in Json | Narrow,
         InfinityIsWrittenInf, InfinityGetsAPlus, InfinityLosesItsSign in Narrow, NonFiniteFailsTheWrite in Json;
-    "VAL-6": DecimalsKeepTrailingZeros in Row Flat | Row Json | Keys | Before | InArray | InMap | Deep,
+    "VAL-6": DecimalsKeepTrailingZeros in Row Flat | Row Json | Keys | Before | InArray | InMap | Deep
+            | InMap Before Snapshot,
         RoundDecimalsGetAnExponent in Flat | Json | InArray, TinyDecimalsGetAnExponent in Flat | Json,
         DecimalsAreNumbers in Row Json | Keys Flat | Before Flat | InArray | InMap,
         DecimalsPassThroughADouble in Flat | Json, DecimalsKeep34Digits, DecimalZeroKeepsItsSign,
         DecimalZeroKeepsItsScale, WholeDecimalsLoseTheirZeros, DecimalsKeepABarePoint, DecimalsBelowOneLoseTheirSign;
     "VAL-7": BigIntegersAreNumbers in Row Json | Keys | Before | InArray | InMap, SmallBigIntegersAreNumbers,
         BigIntegersPassThroughADouble in Row Flat | Id => "ID-1", BigIntegersSaturateAt128Bits,
-        BigIntegersLoseTheirSign;
+        BigIntegersLoseTheirSign, LongNumbersAreCut;
     "VAL-8": BytesPassThroughText in Flat | Json,
         BytesAreAlwaysHex in Row Flat | Row Json | Keys Flat | Keys Json | Before Flat | Before Json | InArray | InMap
             | Deep, BytesAreAlwaysBase64 in Row Json | Keys | Before | InArray | InMap, Base64IsUrlSafe,
@@ -199,13 +208,13 @@ faults! {
         ClockHasTwelveHours, FractionLosesLeadingZeros in LocalTime | OffsetDateTime;
     "VAL-10": ContainersAreQuoted in Row Json | Before Flat | Keys | InArray | InMap, ArraysAreNotJson in Flat,
         EmptyContainerIsJsonNull in Json | InArray, EmptyMapIsAnArray in Flat | Json, LoneElementIsUnwrapped,
-        ArraysAreSorted, ArraysLoseRepeats;
+        ArraysAreSorted, ArraysLoseRepeats, LongContainersAreCut, DeepValuesBecomeNull, MemberNamesAreComposed;
     "VAL-11": OtherIsUpperCased, OtherIsLowerCased, OtherIsEmbeddedWhenJson, OtherIsNull in Row Json | Keys | InArray;
 
     "TRIM-1": NoTrimmingIsAHugeLength in Insert | Marker, NoTrimmingIsTheLowestId;
     "TRIM-2": TrimClauseIsMissing in Maxlen Marker | Maxlen Marker Snapshot | Maxlen Update | Maxlen Delete
             | Maxlen Json | Maxlen Insert Snapshot | Maxlen LaterBatch | Maxlen LaterWrite | Maxlen SecondEntity
-            | Maxlen Reconnected | Maxlen Cluster | Minid Marker => "TRIM-3" | Minid Delete => "TRIM-3"
+            | Maxlen Reconnected | Maxlen SecondRetry | Maxlen Cluster | Minid Marker => "TRIM-3" | Minid Delete => "TRIM-3"
             | Minid Json => "TRIM-3" | Minid LaterBatch => "TRIM-3" | Minid Reconnected => "TRIM-3",
         OnlyTheLastOfABatchTrims in Maxlen | Minid => "TRIM-3", LengthIsOffByOne, LengthPassesThroughAFloat,
         TrimmingIsAnXtrim;
@@ -222,47 +231,57 @@ faults! {
     "DLV-1": DeletesGoFirst, DeletesGoLast, InsertsGoFirst, MarkersGoFirst, SnapshotRowsGoFirst, ChangesAreSortedByTime,
         ChangesAreSortedByKey, OnlyTheLastChangeOfARowIsKept, RepeatsInAWriteAreDropped,
         RepeatsOfEarlierWritesAreDropped, KnownTransactionsAreDropped, BufferIsNotCleared, PartialLastBatchIsDropped,
-        BatchesOverlap, BatchesLeaveAGap;
+        BatchesOverlap, BatchesLeaveAGap, OldestChangesAreDroppedFromAFullQueue, LateBatchesAreDropped,
+        MemoryEstimateOnlyGrows in RealServer, ValuesAreCachedByTheirText;
     "DLV-2": EachReplyIsAwaited in Flat | Json | LaterBatch | Maxlen | Tls | Cluster, WriteIsOneBatch,
         BatchIsOneTooLarge, BatchIsOneTooSmall, BatchIsCappedAtTheDefault, PartialLastBatchJoinsThePrevious,
-        NextBatchLeavesEarly, BatchesChangeConnection;
+        NextBatchLeavesEarly, BatchesChangeConnection, BatchIsCappedAtTenThousand, BatchEndsAtEightMegabytes;
     "DLV-3": EntityBatchSizeIsIgnored, EntityBatchSizeOfOneIsIgnored, SmallerBatchSizeWins, LargerBatchSizeWins,
         ZeroEntityBatchSizeIsUsed, NegativeEntityBatchSizeIsUsed, UnsetEntityBatchSizeIsTheDefault,
         EntityBatchSizeSticks;
     "DLV-4": RepliesAreNotAwaited in Insert | Marker, LastBatchIsNotAwaited in LaterBatch, LastReplyIsNotAwaited,
-        OnlyTheFirstReplyIsChecked, OnlyTheLastReplyIsChecked, OnlyTheEndsAreChecked, CutCountsAsSuccess,
-        TimeoutCountsAsSuccess;
+        OnlyTheFirstReplyIsChecked, OnlyTheLastReplyIsChecked, OnlyTheEndsAreChecked,
+        CutCountsAsSuccess in Insert | Retry | Cluster Asking, TimeoutCountsAsSuccess in Insert | Retry,
+        GivingUpCountsAsSuccess;
     "DLV-5": CutIsNotRetried in Insert | Marker | LaterBatch | LaterWrite | Reconnected | Tls | Cluster,
-        TimeoutIsNotRetried in Insert | LaterBatch, RetrySkipsTheBatch in Insert | LaterWrite | Cluster,
-        RetrySkipsOneChange in Insert | Cluster, RetryIsReversed in Insert | Cluster, RetryGoesLast in Insert | Cluster,
-        RetryIsMarked, RetryRepeatsThePreviousWrite, RetryEndsTheWrite, SuccessfulRetryStillFails;
+        TimeoutIsNotRetried in Insert | LaterBatch, RetrySkipsTheBatch in Insert | LaterWrite | Cluster | LongWrite,
+        RetrySkipsOneChange in Insert | Cluster | Retry | Cluster Flat,
+        RetryIsReversed in Insert | Cluster, RetryGoesLast in Insert | Cluster,
+        RetryIsMarked, RetryRepeatsThePreviousWrite, RetryEndsTheWrite, SuccessfulRetryStillFails,
+        RetriesRunOut, SilentConnectionIsKept, AskingIsSentOncePerBatch in Cluster;
     "DLV-6": ErrorIsIgnored in Oom | ReadOnly | NoPerm | WrongType | Loading | LaterBatch | Marker | Reconnected
-            | Cluster, ErrorIsRetried in Oom | ReadOnly | NoPerm | WrongType | Loading | Cluster,
+            | Retry | LongWrite | Cluster, ErrorIsRetried in Oom | ReadOnly | NoPerm | WrongType | Loading | Cluster,
         BatchesGoOnAfterAnError, FailedBatchIsRolledBack, FailedBatchIsDeadLettered, WrongKeyIsDeleted;
-    "DLV-7": RepliesAfterAnErrorStayUnread, LateRepliesMatchNewCommands, FailureIsPermanent, FailedWriteStaysBuffered;
+    "DLV-7": RepliesAfterAnErrorStayUnread, LateRepliesMatchNewCommands, FailureIsPermanent,
+        FailedWriteStaysBuffered in Flat | Cluster;
 
-    "CONN-1": PingIsNotSent in Connecting | Cluster, PingErrorIsIgnored, AnyPingReplyIsAccepted, ConnectingIsDeferred,
-        HostDefaultsToLoopback;
+    "CONN-1": PingIsNotSent in Connecting | Cluster, PingErrorIsIgnored, AnyPingReplyIsAccepted in Connecting | Cluster,
+        ConnectingIsDeferred, HostDefaultsToLoopback;
     "CONN-2": UsernameIsIgnored in Connecting | Reconnected => "CONN-4" | Cluster, WhiteSpaceUsernameIsSent,
-        RefusedSignInIsIgnored, PasswordIsTrimmed, PasswordPassesThroughAUrl, PasswordIsSentInline,
+        RefusedSignInIsIgnored in AclUser | LaterWrite, UsernameIsUrlDecoded,
+        PasswordIsTrimmed, PasswordPassesThroughAUrl, PasswordIsSentInline,
         NamePrecedesSigningIn in AclUser | Reconnected => "CONN-5";
-    "CONN-3": DisableAuthIsIgnored in Connecting | AclUser | Reconnected;
-    "CONN-4": DatabaseIsForgotten in Connecting | Reconnected | Tls,
-        CredentialsAreForgotten in Reconnected | Tls => "CONN-2", EmptyDatabaseFails, WhiteSpaceDatabaseFails,
+    "CONN-3": DisableAuthIsIgnored in Connecting | AclUser | Reconnected | Cluster;
+    "CONN-4": DatabaseIsForgotten in Connecting | Reconnected | Tls | SecondRetry,
+        CredentialsAreForgotten in Reconnected | Tls => "CONN-2" | SecondRetry => "CONN-2",
+        EmptyDatabaseFails, WhiteSpaceDatabaseFails,
         NonNumericDatabaseIsZero, NegativeDatabaseIsZero, DatabaseIsItsLeadingDigits, DatabaseIsOneDigit,
-        RefusedDatabaseIsIgnored;
-    "CONN-5": ConnectionIsNotNamed in Connecting | Reconnected | Tls | Cluster, DefaultNameIsAnother,
+        RefusedDatabaseIsIgnored in Connecting | Retry;
+    "CONN-5": ConnectionIsNotNamed in Connecting | Reconnected | Tls | Cluster | Tls SecondRetry | Cluster SecondRetry,
+        DefaultNameIsAnother, LongClientNameIsCut,
         ClientNameIsIgnored in Connecting | Reconnected, BlankNameTakesTheDefault, NameGetsANumber, OnlyTheProbeIsNamed;
     "CONN-6": NoTimeout in Connecting | Insert, HandshakeHasNoTimeout in Tls, TimeoutIsTakenAsMillis,
-        DefaultTimeoutIsOneSecond;
-    "CONN-7": CertificateIsNotVerified in Connecting | TrustStore | Reconnected | Cluster,
-        TrustFlagIsIgnored in Connecting | TrustStore | Reconnected, TrustStoreIsIgnored in Connecting | Reconnected,
+        DefaultTimeoutIsOneSecond, DefaultTimeoutIsFiveSeconds, OneDeadlineForAllBatches;
+    "CONN-7": CertificateIsNotVerified in Connecting | TrustStore | Reconnected | Cluster | Cluster Reconnected,
+        TrustFlagIsIgnored in Connecting | TrustStore | Reconnected | Cluster Flat,
+        PlatformIsTrustedToo, ExpiredCertificateIsAccepted, OnlyTheLastAuthorityIsKept,
+        TrustStoreIsIgnored in Connecting | Reconnected,
         StorePasswordIsIgnored, TlsIsIgnored in Connecting | Reconnected | Cluster,
         RefusedCertificateIsAcceptedNextTime, TlsFallsBackToPlain, TrustFlagTurnsTlsOn, TrustStoreTurnsTlsOn;
     "CONN-8": EmptySeedListSelectsCluster, OnlyTheMainSeedIsTried in Cluster, MainHostIsNoSeed in Cluster,
         OnlyTwoSeedsAreTried in Cluster, SeedNeedsAPort in Cluster, EverySeedMustBeLive in Cluster,
         DatabaseIsSelectedInACluster in Cluster, MovedFailsTheWrite in Cluster | Cluster LaterWrite,
-        AskFailsTheWrite in Cluster;
+        AskFailsTheWrite in Cluster, AskIsRemembered in Cluster, SilentSeedIsFatal in Cluster;
     "CONN-9": RefusedNameIsFatal in Connecting | Reconnected, RefusedClientInfoIsFatal, DatabaseZeroMustBeSelected,
         ProbeNeedsMorePrivileges;
 }

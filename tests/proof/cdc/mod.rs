@@ -5,6 +5,7 @@ mod faults;
 mod sink;
 mod switches;
 mod symptoms;
+mod targets;
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -14,10 +15,13 @@ use rstest::rstest;
 use sinkcheck::{Check, Outcome, ScenarioResult};
 
 use self::faults::{Bug, Fault};
-use self::switches::Corner::Cluster;
+use self::switches::Corner::{Cluster, RealServer, Retry};
 
 /// A sink with one of these bugs never answers, so its timeout is kept short.
 const HANGS: [Bug; 3] = [Bug::EmptyWriteNeverEnds, Bug::NoTimeout, Bug::HandshakeHasNoTimeout];
+
+/// The scenarios that take most of the suite's time.
+const LONG: &str = "(@sweep or @sizes or @long-life or @fuzz)";
 
 /// Runs mostly wait, on a clock or for a cluster to form, so a few overlap.
 fn in_parallel<T: Sync>(items: &[T], judge: impl Fn(&T) -> Option<String> + Sync) -> Vec<String> {
@@ -26,8 +30,8 @@ fn in_parallel<T: Sync>(items: &[T], judge: impl Fn(&T) -> Option<String> + Sync
     std::thread::scope(|scope| [(); 4].map(|()| scope.spawn(work)).map(|worker| worker.join().unwrap()).concat())
 }
 
-fn needs_cluster(fault: &Fault) -> bool {
-    fault.corners.contains(&Cluster)
+fn needs_real_server(fault: &Fault) -> bool {
+    fault.corners.contains(&Cluster) || fault.corners.contains(&RealServer)
 }
 
 /// Whether the failure names the rule that the bug breaks, or shows a symptom that is listed for the bug.
@@ -40,8 +44,13 @@ fn is_caused_by(fault: &Fault, failure: &ScenarioResult) -> bool {
 
 /// Why this sink was not caught, if it was not. `correct_sinks_pass` shows that without the bug it passes every scenario.
 fn why_not_caught(fault: &Fault) -> Option<String> {
-    let check = Check::new(sink::subject(Some((fault.bug, fault.corners)), &[])).tags(fault.rule);
-    let check = check.server(if needs_cluster(fault) { "local" } else { "sim" });
+    let check = Check::new(sink::subject(Some((fault.bug, fault.corners)), &[]));
+    let check = match targets::of(fault) {
+        Some(filter @ targets::SILENT_FOR_GOOD) => check.filter(&format!("cdc/{filter}")).strict(),
+        Some(filter) => check.filter(&format!("cdc/{filter}")),
+        None => check.tags(&format!("@{} and not {LONG}", fault.rule)),
+    };
+    let check = check.server(if needs_real_server(fault) { "local" } else { "sim" });
     let check = if HANGS.contains(&fault.bug) { check.timeout(Duration::from_secs(5)) } else { check };
     let mut why = String::new();
     // The first failure is usually enough. If it is only a side effect of the bug, all of the rule's scenarios run.
@@ -75,13 +84,40 @@ fn assert_caught(is_wanted: impl Fn(&Fault) -> bool) {
 fn faulty_sinks_fail(
     #[values("CFG", "KEY", "ID", "OP", "META", "FLAT", "JSON", "VAL", "TRIM", "DLV", "CONN")] family: &str,
 ) {
-    assert_caught(|fault| fault.rule.split('-').next() == Some(family) && !needs_cluster(fault));
+    assert_caught(|fault| {
+        fault.rule.split('-').next() == Some(family) && !needs_real_server(fault) && targets::of(fault).is_none()
+    });
+}
+
+#[test]
+#[ignore = "needs redis-server, and takes a minute"]
+fn sinks_that_one_scenario_is_there_for_fail_it() {
+    assert_caught(|fault| targets::of(fault).is_some());
+}
+
+#[test]
+fn a_sweep_names_the_schedule_that_broke_and_runs_it_alone() {
+    let check = Check::new(sink::subject(Some((Bug::RefusedDatabaseIsIgnored, &[Retry])), &[])).server("sim");
+    let check = check.filter("cdc/sweeps/a-second-fault-*/cut-before-error");
+    let report = check.clone().run().unwrap();
+    let named = "cut-before@1,error@2 (a cut before XADD, then an error reply to SELECT)";
+    assert!(report.scenarios()[0].message.ends_with(named), "{report}");
+    assert!(report.to_string().contains(r#".schedule("cut-before@1,error@2")"#), "{report}");
+    let outcome = |schedule| check.clone().schedule(schedule).run().unwrap().scenarios()[0].outcome;
+    let outcomes = ["cut-before@1,error@2", "cut-before@1,error@3", "cut-before@1,error@99"].map(outcome);
+    assert_eq!(outcomes, [Outcome::Failed, Outcome::Passed, Outcome::Unsupported]);
+    for (schedule, cause) in
+        [("cut-after@1", "no selected scenario sweeps"), ("cut@1", "unknown fault"), ("error@0", "expected faults")]
+    {
+        let error = check.clone().schedule(schedule).run().unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
 }
 
 #[test]
 #[ignore = "needs redis-server"]
 fn sinks_that_are_faulty_in_a_cluster_fail() {
-    assert_caught(needs_cluster);
+    assert_caught(|fault| needs_real_server(fault) && targets::of(fault).is_none());
 }
 
 #[test]
@@ -92,8 +128,12 @@ fn every_rule_has_faulty_sinks() {
     assert_eq!(rules.collect::<BTreeSet<_>>(), faults.iter().map(|fault| fault.rule).collect());
 }
 
-fn assert_correct_sinks_pass(select: fn(Check) -> Check, may_be_unsupported: fn(&str) -> bool) {
-    let failed = in_parallel(&correct::ALL, |(name, habits)| {
+fn assert_correct_sinks_pass(
+    sinks: &[(&str, &'static [switches::Habit])],
+    select: fn(Check) -> Check,
+    may_be_unsupported: fn(&str) -> bool,
+) {
+    let failed = in_parallel(sinks, |(name, habits)| {
         let report = select(Check::new(sink::subject(None, habits))).run().unwrap();
         let is_fine = |result: &ScenarioResult| match result.outcome {
             Outcome::Unsupported => may_be_unsupported(&result.message),
@@ -107,11 +147,33 @@ fn assert_correct_sinks_pass(select: fn(Check) -> Check, may_be_unsupported: fn(
 
 #[test]
 fn correct_sinks_pass() {
-    assert_correct_sinks_pass(|check| check.server("sim"), |reason| reason.contains("luster"));
+    assert_correct_sinks_pass(
+        &correct::ALL,
+        |check| check.server("sim").tags(&format!("not {LONG}")),
+        |reason| reason.contains("luster"),
+    );
 }
 
 #[test]
 #[ignore = "needs redis-server"]
 fn correct_sinks_pass_in_a_cluster() {
-    assert_correct_sinks_pass(|check| check.server("local").filter("cdc/cluster"), |_| false);
+    assert_correct_sinks_pass(
+        &correct::ALL,
+        |check| check.server("local").filter("cdc/cluster").filter("cdc/names/any-*"),
+        |_| false,
+    );
+}
+
+#[test]
+#[ignore = "needs redis-server, and takes minutes"]
+fn correct_sinks_pass_the_long_scenarios() {
+    assert_correct_sinks_pass(
+        &correct::ALL,
+        |check| check.server("local").tags("@sweep or @long-life or @fuzz"),
+        |_| false,
+    );
+    // Those that differ most in what they send for a large value.
+    let sinks =
+        Vec::from_iter(correct::ALL.into_iter().filter(|(name, _)| ["validating", "verbose", "mixed"].contains(name)));
+    assert_correct_sinks_pass(&sinks, |check| check.server("local").tags("@sizes"), |_| false);
 }

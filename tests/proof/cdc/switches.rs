@@ -57,12 +57,20 @@ pub(super) enum Corner {
     LaterBatch,
     LaterWrite,
     Reconnected,
+    /// The write has been retried once or more, or twice or more.
+    Retry,
+    SecondRetry,
+    Asking,
+    /// Past a write's 1,024th entry.
+    LongWrite,
     Closing,
     // The connection.
     AclUser,
     Tls,
     TrustStore,
     Cluster,
+    /// Always holds. It only says that the simulator cannot show the bug.
+    RealServer,
     // The error reply that is being handled.
     Oom,
     ReadOnly,
@@ -145,7 +153,7 @@ pub(super) struct Switches {
 
 impl Switches {
     pub(super) fn new(bug: Option<(Bug, &'static [Corner])>, habits: &'static [Habit]) -> Self {
-        Self { bug, habits, corners: Cell::new(0) }
+        Self { bug, habits, corners: Cell::new(1 << Corner::RealServer as u8) }
     }
 
     /// Whether this bug is active at this point.

@@ -125,6 +125,10 @@ impl Steps {
         let rows: Vec<_> = rows.into_iter().map(|cells| crate::contract::Row { line: 0, cells }).collect();
         let mut table = String::new();
         page::write_table(&mut table, &rows);
+        // Columns help only while a row fits on a screen.
+        if table.lines().any(|line| line.len() > 200) {
+            table = table.lines().map(|line| format!("  {}\n", unaligned(line))).collect();
+        }
         table.lines().for_each(|line| self.text.extend(["    ", line, "\n"]));
     }
 
@@ -267,7 +271,7 @@ fn cell(datum: &Datum) -> String {
     };
     match datum {
         Datum::Null(_) => "null".into(),
-        Datum::Scalar(ColumnType::String | ColumnType::Other | ColumnType::ByteArray, text) => quote(text),
+        Datum::Scalar(ColumnType::String | ColumnType::Other | ColumnType::ByteArray, text) => quote_briefly(text),
         Datum::Scalar(_, text) => text.clone(),
         Datum::Array(elements) => format!("[{}]", elements.iter().map(typed).collect::<Vec<_>>().join(", ")),
         Datum::Map(members) => {
@@ -275,6 +279,19 @@ fn cell(datum: &Datum) -> String {
                 members.iter().map(|(name, datum)| format!("{}: {}", word(name), typed(datum))).collect();
             format!("{{{}}}", members.join(", "))
         }
+    }
+}
+
+fn unaligned(row: &str) -> String {
+    Vec::from_iter(row.trim().split(" | ").map(str::trim_end)).join(" | ")
+}
+
+/// A long text that repeats a short one is written with a count.
+fn quote_briefly(text: &str) -> String {
+    let mut pieces = (1..20).filter(|_| text.len() > 200).filter_map(|length| text.get(..length));
+    match pieces.find(|piece| piece.repeat(text.len() / piece.len()) == text) {
+        Some(piece) => format!("{}*{}", quote(piece), text.len() / piece.len()),
+        None => quote(text),
     }
 }
 

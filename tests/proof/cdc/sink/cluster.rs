@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
+use std::time::Duration;
 
 use redis::{FromRedisValue, Value as Reply};
 use serde_json::Value;
@@ -120,6 +121,7 @@ impl Servers {
             };
             match asked.await {
                 Ok(ranges) if outcome.is_err() => outcome = Ok(ranges),
+                Err(error @ ConnectionError::Silent) if s.has(SilentSeedIsFatal) => return Err(error),
                 Err(error) if s.has(EverySeedMustBeLive) => return Err(error),
                 Err(error) if outcome.is_err() => outcome = Err(error),
                 _ => {}
@@ -165,6 +167,16 @@ impl Servers {
             self.links.insert(address.clone(), link);
         }
         Ok(self.links.get_mut(address).expect("it was just made"))
+    }
+
+    pub(super) fn timeout(&self) -> Duration {
+        Duration::from_secs(self.request["customHostCredentials"]["commandTimeoutSeconds"].as_u64().unwrap_or(60))
+    }
+
+    pub(super) async fn memory_limit(&mut self) -> Result<usize, ConnectionError> {
+        let info: String = read(&self.link(&self.owner("")).await?.call(&["INFO", "memory"]).await?);
+        let limit = info.lines().find_map(|line| line.strip_prefix("maxmemory:")?.parse().ok());
+        Ok(limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX))
     }
 
     pub(super) fn disconnect(&mut self) {

@@ -46,9 +46,14 @@ impl Sink {
         } else {
             std::mem::take(&mut self.history.unsent)
         };
-        let mut delivery =
-            Delivery { settings, entries: [carried, entries.clone()].concat(), asking: None, accepted: 0 };
+        let asking = self.history.asked.take().filter(|_| s.has(AskIsRemembered));
+        let mut delivery = Delivery { settings, entries: [carried, entries.clone()].concat(), asking, accepted: 0 };
+        if s.has(MemoryEstimateOnlyGrows) {
+            self.history.bytes += entries.iter().map(bytes).sum::<usize>();
+            refuse_if(self.history.bytes > self.servers.memory_limit().await?, "Redis is short of memory")?;
+        }
         let outcome = self.send_all(&mut delivery, size).await;
+        self.history.asked = delivery.asking;
         self.history.has_failed = outcome.is_err();
         if outcome.is_err() && s.has(FailedWriteStaysBuffered) {
             self.history.unsent = entries.clone();
@@ -63,13 +68,22 @@ impl Sink {
     async fn send_all(&mut self, delivery: &mut Delivery<'_>, size: usize) -> Result<(), String> {
         let s = self.s.clone();
         let (mut next, mut retries, mut first_error_at, mut failure) = (0, 0, None, None);
+        let started = Instant::now();
         while next < delivery.entries.len() {
+            refuse_if(s.has(OneDeadlineForAllBatches) && started.elapsed() > self.servers.timeout(), "timed out")?;
+            s.set(Retry, retries > 0);
+            s.set(SecondRetry, retries > 1);
+            s.set(Asking, delivery.asking.is_some());
+            s.set(LongWrite, delivery.entries.len().min(next + size) > 1024);
             let left = delivery.entries.len() - next;
             s.set(LaterBatch, next >= size);
             let count = match s.bug() {
                 Some(PartialLastBatchIsDropped) if next > 0 && left < size => break,
                 Some(PartialLastBatchJoinsThePrevious) if left < 2 * size => left,
                 Some(EachReplyIsAwaited) => 1,
+                Some(LateBatchesAreDropped) if next / size >= 1024 => break,
+                Some(GivingUpCountsAsSuccess) if retries > 3 => break,
+                Some(BatchEndsAtEightMegabytes) => left.min(size).min(1 + 8_000_000 / bytes(&delivery.entries[next])),
                 _ => left.min(size),
             };
             let batch = next..next + count;
@@ -87,6 +101,8 @@ impl Sink {
                 continue;
             };
             retries += 1;
+            self.history.retries += 1;
+            refuse_if(s.has(RetriesRunOut) && self.history.retries > 100, "no retries are left")?;
             refuse_if(first_error_at.get_or_insert_with(Instant::now).elapsed() > RETRY_LIMIT, "gave up")?;
             let unanswered = batch.start + delivery.accepted;
             next = match batch_error {
@@ -129,11 +145,16 @@ impl Sink {
             return Err(error.into());
         }
         let is_ignored = s.has(if is_silent { TimeoutCountsAsSuccess } else { CutCountsAsSuccess });
-        if !(is_silent && (s.has_habit(Habit::KeepsConnectionAfterTimeout) || s.has(LateRepliesMatchNewCommands))) {
+        if !(is_silent
+            && (s.has_habit(Habit::KeepsConnectionAfterTimeout)
+                || s.has(LateRepliesMatchNewCommands)
+                || s.has(SilentConnectionIsKept)))
+        {
             self.servers.disconnect();
             s.set(Reconnected, true);
         }
-        let pause = if s.has_habit(Habit::SlowRetry) || s.has_habit(Habit::SingleRetry) {
+        // Only at first, or a long life would take minutes.
+        let pause = if (s.has_habit(Habit::SlowRetry) || s.has_habit(Habit::SingleRetry)) && self.history.retries <= 5 {
             1500
         } else {
             25 * (retries - 1).min(8)
@@ -262,7 +283,7 @@ impl Sink {
             if s.has_habit(Habit::ExtraCommands) && index % 2 == 1 {
                 commands.push(words(&["PING"]));
             }
-            if delivery.asking.is_some() {
+            if delivery.asking.is_some() && (index == batch.start || !s.has(AskingIsSentOncePerBatch)) {
                 commands.push(words(&["ASKING"]));
             }
             commands.push(self.xadd(delivery.settings, entry, index + 1 == batch.end));
@@ -283,6 +304,10 @@ impl Sink {
         });
         commands
     }
+}
+
+fn bytes(entry: &Entry) -> usize {
+    entry.fields.iter().map(|(name, value)| name.len() + value.len()).sum()
 }
 
 fn words(words: &[&str]) -> Vec<String> {

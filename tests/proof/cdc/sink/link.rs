@@ -58,6 +58,7 @@ impl NodeConnection {
         let timeout = match (custom["commandTimeoutSeconds"].as_u64(), s.bug()) {
             (Some(seconds), Some(TimeoutIsTakenAsMillis)) => Duration::from_millis(seconds),
             (None, Some(DefaultTimeoutIsOneSecond)) => Duration::from_secs(1),
+            (None, Some(DefaultTimeoutIsFiveSeconds)) => Duration::from_secs(5),
             (seconds, _) => Duration::from_secs(seconds.unwrap_or(60)),
         };
         let mut endpoint = Endpoint::new(&address.0, address.1);
@@ -70,6 +71,13 @@ impl NodeConnection {
         {
             endpoint.tls = s.has(RefusedCertificateIsAcceptedNextTime).then(Tls::unverified);
             connected = endpoint.connect().await;
+        }
+        if let Err(error) = &connected {
+            let is_expired = s.has(ExpiredCertificateIsAccepted) && error.to_string().contains("expired");
+            if is_expired || s.has(PlatformIsTrustedToo) {
+                endpoint.tls = Some(if is_expired { Tls::unverified() } else { Tls::platform() });
+                connected = endpoint.connect().await;
+            }
         }
         let connection = connected.map_err(|error| classify(s, error))?;
         let mut link = Self { s: s.clone(), connection, timeout, deadline: Instant::now(), abandoned: 0 };
@@ -114,10 +122,10 @@ impl NodeConnection {
             refuse_if(is_error(&reply) && s.has(RefusedNameIsFatal), "the name was refused")?;
         }
         if s.has_habit(Habit::Subscribes) || s.has_habit(Habit::SubscribesAndUnsubscribes) {
-            self.call(&["SUBSCRIBE", "notices"]).await?;
-        }
-        if s.has_habit(Habit::SubscribesAndUnsubscribes) {
-            self.call(&["UNSUBSCRIBE"]).await?;
+            let is_subscribed = !is_error(&self.call(&["SUBSCRIBE", "notices"]).await?);
+            if is_subscribed && s.has_habit(Habit::SubscribesAndUnsubscribes) {
+                self.call_expecting_success(&["UNSUBSCRIBE"]).await?;
+            }
         }
         Ok(())
     }
@@ -201,6 +209,11 @@ fn trust(s: &Switches, host: &Value) -> Result<Option<Tls>, String> {
         _ if !is_on => return Ok(None),
         _ if is_unchecked => Tls::unverified(),
         None => Tls::platform(),
+        Some(_) if s.has(OnlyTheLastAuthorityIsKept) => {
+            let pem = std::fs::read_to_string(host["certificatePemPath"].as_str().unwrap_or_default());
+            let pem = pem.map_err(|error| error.to_string())?;
+            Tls::from_pem(&pem.as_bytes()[pem.rfind("-----BEGIN").unwrap_or(0)..]).map_err(|error| error.to_string())?
+        }
         Some(path) => {
             let password = host["certificatePassword"].as_str().filter(|_| !s.has(StorePasswordIsIgnored));
             let store = std::fs::read(path).map_err(|error| error.to_string())?;
@@ -230,7 +243,9 @@ fn credentials(s: &Switches, host: &Value) -> Result<Vec<String>, String> {
         Some(PasswordIsSentInline) => password.split(' ').next().unwrap_or_default(),
         _ => password,
     };
-    Ok(username.into_iter().chain([password]).map(str::to_owned).collect())
+    let username =
+        username.map(|name| if s.has(UsernameIsUrlDecoded) { name.replace("%40", "@") } else { name.into() });
+    Ok(username.into_iter().chain([password.into()]).collect())
 }
 
 fn database(s: &Switches, host: &Value) -> Result<u32, String> {
@@ -261,6 +276,7 @@ fn client_name(s: &Switches, custom: &Value) -> Option<String> {
         (None, _) | (_, Some(ClientNameIsIgnored)) => Some(DEFAULT.into()),
         (Some(name), bug) if is_blank(name) => (bug == Some(BlankNameTakesTheDefault)).then(|| DEFAULT.into()),
         (Some(name), Some(NameGetsANumber)) => Some(format!("{name}-1")),
+        (Some(name), Some(LongClientNameIsCut)) => Some(name.chars().take(1024).collect()),
         (Some(name), _) => Some(name.into()),
     }
 }

@@ -7,6 +7,7 @@ mod content;
 mod delivery;
 mod json;
 mod layout;
+mod limits;
 mod link;
 mod names;
 mod number;
@@ -67,7 +68,15 @@ impl Sink {
         if s.has_habit(Habit::SlowStart) {
             tokio::time::sleep(Duration::from_millis(40)).await;
         }
-        let configuration = request["configuration"].clone();
+        let mut configuration = request["configuration"].clone();
+        match (s.bug(), configuration.get_mut("streamKeyTemplate")) {
+            (Some(LongTemplateIsCut), Some(Value::String(template))) => template.truncate(22 * 1000),
+            (Some(MetadataPrefixIsEscaped), _) => {
+                let escaped = configuration["metadataFieldPrefix"].as_str().unwrap_or("_").replace('\\', "\\\\");
+                configuration["metadataFieldPrefix"] = escaped.into();
+            }
+            _ => {}
+        }
         let settings = Settings::read(&s, &configuration, None);
         refuse_if(s.has(BadNameFailsTheConnection) && settings.bad_name.is_some(), "a bad setting")?;
         refuse_if(s.has(BadValueFailsTheConnection) && settings.bad_value.is_some(), "a bad setting")?;

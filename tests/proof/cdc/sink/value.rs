@@ -30,8 +30,8 @@ impl ValueFormatter<'_> {
 
     /// A row or a map as a JSON object.
     pub(super) fn object(&self, columns: &[Column]) -> Result<String, String> {
-        let is_repeated = |(index, column): (usize, &Column)| columns[..index].iter().any(|c| c.name == column.name);
-        self.s.unexercised(columns.iter().enumerate().any(is_repeated), "a repeated name")?;
+        let mut seen = HashSet::new();
+        self.s.unexercised(columns.iter().any(|column| !seen.insert(&column.name)), "a repeated name")?;
         let kept = columns.iter().filter(|column| !(column.is_null() && self.s.has(NullsAreDropped)));
         let members = kept.map(|column| Ok((column.name.clone(), self.json(column)?)));
         Ok(json::object(self.s, members.collect::<Result<_, String>>()?))

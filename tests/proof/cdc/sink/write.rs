@@ -2,6 +2,8 @@
 
 use super::content::Content;
 use super::layout::Fields;
+use super::limits::Caches;
+use super::link::Address;
 use super::names::Names;
 use super::request::{Change, Entity, is_blank};
 use super::settings::Settings;
@@ -10,6 +12,7 @@ use super::{Sink, now};
 use crate::cdc::switches::{Bug::*, Corner::*, Habit, Switches, refuse_if};
 
 /// State from earlier writes, which only the bugs need.
+#[derive(Default)]
 pub(super) struct History {
     opened_at: i64,
     first_write_at: Option<i64>,
@@ -18,12 +21,15 @@ pub(super) struct History {
     pub(super) unsent: Vec<Entry>,
     pub(super) last_write: Vec<Entry>,
     pub(super) has_failed: bool,
+    pub(super) retries: usize,
+    pub(super) bytes: usize,
+    pub(super) asked: Option<Address>,
+    caches: Caches,
 }
 
 impl History {
     pub(super) fn new() -> Self {
-        let (entities, changes, unsent, last_write) = Default::default();
-        Self { opened_at: now(), first_write_at: None, entities, changes, unsent, last_write, has_failed: false }
+        Self { opened_at: now(), ..Self::default() }
     }
 }
 
@@ -40,6 +46,7 @@ impl Sink {
         s.unexercised(changes.is_empty(), "an empty write")?;
         s.set(LaterWrite, self.history.first_write_at.is_some());
         s.set(LaterBatch, false);
+        self.history.caches.apply(s, &mut entity, &mut changes);
         let is_same = |first: &Entity| (&first.schema, &first.table) == (&entity.schema, &entity.table);
         s.set(SecondEntity, !self.history.entities.first().is_none_or(is_same));
         self.history.first_write_at.get_or_insert_with(now);
@@ -101,8 +108,11 @@ impl Sink {
             _ => now(),
         };
         let names = Names { s, settings, entity };
-        let first = self.history.entities.iter().find(|seen| s.has(KeyIsCachedForAll) || seen.table == entity.table);
-        let cached = first.filter(|_| s.has(KeyIsCachedByCollection) || s.has(KeyIsCachedForAll));
+        let cached = match s.bug() {
+            Some(KeyIsCachedForAll) => self.history.entities.first(),
+            Some(KeyIsCachedByCollection) => self.history.entities.iter().find(|seen| seen.table == entity.table),
+            _ => None,
+        };
         let stream = Names { entity: cached.unwrap_or(entity), ..names }.stream_key()?;
         let fields = ValueFormatter { s, settings }.fields(&Content::of(&names, &change, clock)?, &change)?;
         Ok(Entry { stream, fields, change })
@@ -267,6 +277,7 @@ fn batch_size(s: &Switches, settings: &Settings, entity: &Entity) -> usize {
         Some(BatchIsOneTooLarge) => size + 1,
         Some(BatchIsOneTooSmall) => size - 1,
         Some(BatchIsCappedAtTheDefault) => size.min(1000),
+        Some(BatchIsCappedAtTenThousand) => size.min(10_000),
         Some(WriteIsOneBatch) => i64::MAX / 2,
         _ => size,
     };
