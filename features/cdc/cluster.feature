@@ -146,7 +146,7 @@ Feature: Redis Cluster
   @CONN-8 @DLV-5 @CONN-2 @CONN-5 @CONN-7
   Scenario: A slot stays in migration for whole batches
     Given a cluster of three nodes
-    And the server has only the user "app" with the password "s3cret"
+    And the server has the user "app" with the password "s3cret"
     And the server uses TLS with a certificate from the known authority
     And the sink is given the trust store
     And the connection settings
@@ -164,7 +164,8 @@ Feature: Redis Cluster
     And the source truncates
     And the slot has moved
     And the source inserts 2 rows
-    Then every XADD comes from a connection named "gluesync-redis-streams"
+    Then every XADD comes from the user "app"
+    And every XADD comes from a connection named "gluesync-redis-streams"
     And the streams match the reference encoder
 
   @CONN-8 @DLV-5
@@ -318,21 +319,23 @@ Feature: Redis Cluster
     Then the write may fail
     And the stream "a" holds the row maybe 1
 
-  @CONN-8 @CONN-7 @CONN-5
+  @CONN-8 @CONN-7 @CONN-2 @CONN-5
   Scenario: A node that is no seed gets the same settings
     Given a cluster whose first seed is dead
     And the server uses TLS with a certificate from an unknown authority
-    And the server requires the password "s3cret"
+    And the server has the user "app" with the password "s3cret"
     And the connection settings
       | enableTls              | true    |
       | trustServerCertificate | true    |
+      | username               | app     |
       | password               | s3cret  |
       | clientName             | my-sink |
     And the entity "a" with the key "id"
     When the source inserts 1 row
     And the slot of "a" moves
     And the source inserts 1 row
-    Then every XADD comes from a connection named "my-sink"
+    Then every XADD comes from the user "app"
+    And every XADD comes from a connection named "my-sink"
     And the stream "a" holds the rows 1, 2
 
   @CONN-8 @DLV-5 @O-28 @strict

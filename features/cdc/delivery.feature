@@ -182,3 +182,31 @@ Feature: Delivery
       | case   |
       | MAXLEN |
       | MINID  |
+
+  @DLV-2
+  Scenario Outline: No other setting changes the size of a batch
+    Given the settings
+      | pipelineBatchSize         | 4         |
+      | payloadLayout             | <layout>  |
+      | trimStrategy              | <trim>    |
+      | trimApproximate           | <roughly> |
+      | trimMaxLen                | 2         |
+      | trimMinIdRetentionSeconds | 3600      |
+      | includeBeforeImage        | true      |
+      | nullValueMode             | SENTINEL  |
+      | binaryEncoding            | BASE64    |
+    And the entity "t" with the key "id"
+    When the source inserts
+      | snapshot   | transaction | id: INT | v: BYTE_ARRAY |
+      | <snapshot> | tx-1        | 1       | null          |
+      | <snapshot> | tx-1        | 1       | /w==          |
+      | false      | tx-2        | 3       | null          |
+      | false      |             | 4       | (absent)      |
+      | <snapshot> | tx-3        | 5       | /w==          |
+    Then the write goes out in batches of 4, 1
+
+    Examples:
+      | case            | layout | trim   | roughly | snapshot |
+      | an exact MAXLEN | FLAT   | MAXLEN | false   | false    |
+      | a rough MAXLEN  | JSON   | MAXLEN | true    | true     |
+      | an exact MINID  | FLAT   | MINID  | false   | true     |

@@ -25,6 +25,10 @@ Feature: A long life
       | pipelineBatchSize         | 3          |
       | trimStrategy              | <trim>     |
       | trimMaxLen                | 100000     |
+      | trimApproximate           | false      |
+      | metadataFieldPrefix       | meta.      |
+      | nullSentinel              | none       |
+      | jsonFieldName             | data       |
       | trimMinIdRetentionSeconds | 3600       |
     When the source makes 270 mixed writes
     Then the streams match the reference encoder
@@ -37,8 +41,52 @@ Feature: A long life
   @CONN-8 @DLV-5 @DLV-7
   Scenario: The same in a cluster
     Given a cluster of three nodes
+    And the connection setting databaseName is 2
+    And the settings
+      | includeBeforeImage        | true  |
+      | trimStrategy              | MINID |
+      | trimMinIdRetentionSeconds | 3600  |
+      | trimApproximate           | false |
     When the source makes 120 mixed writes
-    Then the streams match the reference encoder
+    Then every XADD comes from a connection named "gluesync-redis-streams"
+    And the streams match the reference encoder
+
+  @CONN-8 @DLV-5
+  Scenario: Write after write to a slot that stays in migration
+    Given a cluster of three nodes
+    And the entity "a" with the key "id"
+    When the slot of "a" starts to move
+    And the source inserts 70 rows with a text of 1 characters, one in each write
+    And the slot has moved
+    Then the stream "a" holds the rows 1 to 70
+
+  @DLV-5 @CONN-6
+  Scenario: Write after write times out once
+    Given the connection setting commandTimeoutSeconds is 1
+    And the entity "t" with the key "id"
+    Given the connection stalls before XADD 1
+    When the source inserts 1 row
+    Given the connection stalls before XADD 1
+    When the source inserts 1 row
+    Given the connection stalls before XADD 1
+    When the source inserts 1 row
+    Given the connection stalls before XADD 1
+    When the source inserts 1 row
+    Then the stream "t" holds the rows 1 to 4
+
+  @DLV-2 @DLV-3
+  Scenario: Faults and other entities leave the size of a batch as it was
+    Given the setting pipelineBatchSize is 4
+    And the connection setting commandTimeoutSeconds is 20
+    When the source makes 40 mixed writes
+    Given the entity "orders" with the key "id"
+    When the source inserts 9 rows
+    Then the write goes out in batches of 4, 4, 1
+    Given the entity "audit" with the key "id"
+    And the entity's streamKey is shared
+    And the entity's pipelineBatchSize is 5
+    When the source inserts 6 rows
+    Then the write goes out in batches of 5, 1
 
   @DLV-1 @TRIM-2
   Scenario: More is written than the server has room for, and trimming keeps it small

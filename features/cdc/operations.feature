@@ -1,7 +1,7 @@
 Feature: Operations
   Each change gives one entry. Its operation decides which images of the row the entry shows.
 
-  @OP-1 @OP-2 @CFG-1 @FLAT-2 @TRIM-1
+  @OP-1 @OP-2 @CFG-1 @FLAT-2 @TRIM-1 @sinkcheck-first
   Scenario: An insert with every default
     Given the entity "customers" with the key "id"
     When the source inserts

@@ -166,7 +166,7 @@ Feature: Lost connections and timeouts
     Given the entity "t" with the key "id"
     And the reply to XADD 1 is held for 5300 ms
     When the source inserts 2 rows
-    Then the stream "t" has 2 entries
+    Then the stream "t" holds the rows 1, 2
 
   @CONN-6 @sinkcheck-deep
   Scenario Outline: The default timeout is a minute
@@ -187,7 +187,7 @@ Feature: Lost connections and timeouts
     And the entity "t" with the key "id"
     And the replies to each batch are held for 600 ms
     When the source inserts 5 rows
-    Then the stream "t" has 5 entries
+    Then the stream "t" holds the rows 1 to 5
 
   @DLV-5 @DLV-4 @DLV-7 @O-17
   Scenario: A write during an outage may fail, but the sink recovers

@@ -50,7 +50,7 @@ Feature: Sizes
   @DLV-2 @DLV-1 @VAL-1
   Scenario: A batch of many megabytes, to a server that is slow to read
     Given the server stops reading for 200 ms
-    When the source inserts 300 rows with a text of 25000 characters
+    When the source inserts 300 rows with a text of 29000 characters
     Then the write goes out in batches of 300
     And the streams match the reference encoder
 
@@ -88,7 +88,7 @@ Feature: Sizes
 
   @KEY-3 @DLV-1 @META-1
   Scenario: Many entities
-    When the source inserts a row into each of 1100 entities, twice
+    When the source inserts a row into each of 1100 entities
     Then the streams match the reference encoder
 
   @VAL-1 @VAL-8 @VAL-10
@@ -112,6 +112,20 @@ Feature: Sizes
       | nested 44 levels          | FLAT   | HEX      | a value that nests 44 levels deep  |
       | nested 58 levels, in JSON | JSON   | HEX      | a value that nests 58 levels deep  |
       | nested 110 levels         | FLAT   | HEX      | a value that nests 110 levels deep |
+
+  @VAL-1 @VAL-10 @FLAT-7
+  Scenario Outline: A long text that needs escapes
+    Given the setting payloadLayout is <case>
+    When the source updates
+      | id: INT | text: STRING           | list: ARRAY               |
+      | 1       | "a\"\\\n\u0001😀"*22000 | [BYTE_ARRAY "+/+/"*22000] |
+      | 1       | " \t\r\n"*17000        | ["a\"\\\n\u0001😀"*22000]  |
+    Then the streams match the reference encoder
+
+    Examples:
+      | case |
+      | FLAT |
+      | JSON |
 
   @VAL-6 @VAL-7 @ID-1
   Scenario Outline: A number of many digits
@@ -210,4 +224,4 @@ Feature: Sizes
       | array    | id  | inserts an array of 132000 elements                 |
       | map      | id  | inserts a map of 66000 members                      |
       | columns  | c1  | inserts, updates and deletes a row of 17000 columns |
-      | entities | id  | inserts a row into each of 4200 entities, twice     |
+      | entities | id  | inserts a row into each of 4200 entities            |

@@ -88,6 +88,7 @@ Feature: Every fault at every command
       | payloadLayout             | JSON  |
       | trimStrategy              | MINID |
       | trimMinIdRetentionSeconds | 3600  |
+      | trimApproximate           | false |
     When the sink connects
     And the server closes the idle connections
     Given each command in turn meets cut-after, error
@@ -100,6 +101,7 @@ Feature: Every fault at every command
   @CONN-8 @DLV-5 @DLV-4 @DLV-6 @CONN-2 @CONN-5
   Scenario Outline: A fault meets each command of a recovery in a cluster
     Given a cluster of three nodes
+    And the setting trimApproximate is false
     And the entity "a" with the key "id"
     When the source inserts 1 row
     And <first>
@@ -115,6 +117,29 @@ Feature: Every fault at every command
       | case       | first                                  | then                     |
       | from a cut | the server closes the idle connections | the source inserts 1 row |
       | from ASK   | the slot of "a" starts to move         | the slot has moved       |
+
+  @CONN-8 @DLV-5 @DLV-4 @CONN-2 @CONN-5
+  Scenario: A fault meets each command of the first write to a node that is no seed
+    Given a cluster whose first seed is dead
+    And the entity "a" with the key "id"
+    And each command in turn meets cut-before, cut-after, error
+    When the source inserts 1 row
+    And the source inserts 1 row
+    Then every XADD comes from the user "app"
+    And every XADD comes from a connection named "sweep-me"
+    And the streams match the reference encoder
+
+  @CONN-8 @DLV-5 @CONN-6
+  Scenario: A stall meets each command of the first write to a node that is no seed
+    Given a cluster whose first seed is dead
+    And the connection settings
+      | commandTimeoutSeconds | 1  |
+      | clientName            | "" |
+    And the entity "a" with the key "id"
+    And each command in turn meets stall
+    When the source inserts 1 row
+    Then every XADD comes from the user "app"
+    And the streams match the reference encoder
 
   @DLV-5 @DLV-4 @DLV-7 @CONN-2 @CONN-4 @CONN-5 @O-17
   Scenario Outline: A fault that outlasts the retries fails the write, or is waited out

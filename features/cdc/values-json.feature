@@ -306,3 +306,30 @@ Feature: Values in the JSON layout
       | 1       | [[BYTE_ARRAY /w==, [BYTE_ARRAY ""]], {a: {b: [{c: BYTE_ARRAY +/8=}]}}] |
     Then the last entry's member "after.v" is [["/w==",[""]],{"a":{"b":[{"c":"+/8="}]}}]
     And the streams match the golden file
+
+  @VAL-10
+  Scenario Outline: Each element and member keeps its own type, whatever comes first
+    Given the settings
+      | payloadLayout      | JSON   |
+      | binaryEncoding     | BASE64 |
+      | includeBeforeImage | true   |
+    And the entity "t" with the key "id"
+    When the source updates
+      | id: INT | list: ARRAY                                                            | map: MAP                            |
+      | 1       | [<first>, "1", INT 1, true, FLOAT 0.1, DOUBLE 0.1, BIG_DECIMAL 1.50, BYTE_ARRAY "+/8=", null, [1], {a: 1}, <first>] | {a: <first>, b: 1}                  |
+      | 1       | [{a: <first>}, {a: "1"}, {a: 1}, {a: BIG_DECIMAL 1.50}, {b: true}, [<first>], [DOUBLE 0.1]] | {a: 1, b: <first>, c: "1", d: true} |
+    Then the streams match the reference encoder
+
+    Examples:
+      | case       | first                      |
+      | a string   | STRING "1"                 |
+      | a boolean  | BOOLEAN true               |
+      | an integer | INT 1                      |
+      | a float    | FLOAT 0.1                  |
+      | a double   | DOUBLE 0.1                 |
+      | a decimal  | BIG_DECIMAL 1.50           |
+      | bytes      | BYTE_ARRAY "+/8="          |
+      | a time     | OFFSET_TIME 10:15:00+01:00 |
+      | null       | INT null                   |
+      | an array   | [INT 1]                    |
+      | a map      | {a: INT 1}                 |

@@ -36,6 +36,8 @@ pub(super) struct Client {
     pub(super) library_version: String,
     pub(super) transaction: Option<Transaction>,
     pub(super) blocked: Option<Blocked>,
+    /// A command that waits until the faults are healed.
+    pub(super) stalled: Option<Vec<Vec<u8>>>,
     pub(super) channels: BTreeSet<Vec<u8>>,
     pub(super) patterns: BTreeSet<Vec<u8>>,
     pub(super) connected_at: Duration,
@@ -60,6 +62,7 @@ impl Client {
             library_version: String::new(),
             transaction: None,
             blocked: None,
+            stalled: None,
             channels: BTreeSet::new(),
             patterns: BTreeSet::new(),
             connected_at: now,

@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem;
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::{Buf, BytesMut};
 
 use super::acl::Users;
 use super::client::{Client, ClientId, ClientState};
-use super::commands::{self, Config, Subscribers};
+use super::commands::{Config, Subscribers};
 use super::database::Database;
+use super::intercept::{ClockChange, Interceptor};
 use super::reply::Reply;
 use super::request::Limits;
 
@@ -32,11 +34,14 @@ pub(super) struct Machine {
     pub(super) runnable: VecDeque<ClientId>,
     pub(super) connections_received: u64,
     pub(super) commands_processed: u64,
+    pub(super) interceptor: Option<Arc<dyn Interceptor>>,
+    /// What commands have done to the time, and the clock has yet to follow.
+    pub(super) clock_changes: Vec<ClockChange>,
     to_wake: BTreeSet<ClientId>,
 }
 
 impl Machine {
-    pub(super) fn new(port: u16) -> Self {
+    pub(super) fn new(port: u16, interceptor: Option<Arc<dyn Interceptor>>) -> Self {
         Self {
             databases: Default::default(),
             clients: BTreeMap::new(),
@@ -47,6 +52,8 @@ impl Machine {
             runnable: VecDeque::new(),
             connections_received: 0,
             commands_processed: 0,
+            interceptor,
+            clock_changes: Vec::new(),
             to_wake: BTreeSet::new(),
         }
     }
@@ -98,11 +105,17 @@ impl Machine {
 
     /// Does all that is due at `now`.
     pub(super) fn pass_time(&mut self, now: Duration) {
+        self.expire(now);
+        let mut now = now;
+        while let Some(id) = self.runnable.pop_front() {
+            self.run(id, &mut now);
+        }
+    }
+
+    /// Ends the keys and the waits whose time is up.
+    pub(super) fn expire(&mut self, now: Duration) {
         self.databases.iter_mut().for_each(|database| database.expire(now));
         self.time_out_blocked(now);
-        while let Some(id) = self.runnable.pop_front() {
-            self.run(id, now);
-        }
     }
 
     /// The clients whose output or state was changed by something other than their own command.
@@ -126,6 +139,7 @@ impl Machine {
     pub(super) fn close(&mut self, id: ClientId) {
         self.stop_waiting(id);
         self.unsubscribe_all(id);
+        self.client(id).stalled = None;
         self.client(id).state = ClientState::Closing;
         self.to_wake.insert(id);
     }
@@ -140,18 +154,20 @@ impl Machine {
         !self.client(id).signed_in && !self.users.is_open()
     }
 
-    fn run(&mut self, id: ClientId, now: Duration) {
+    fn run(&mut self, id: ClientId, now: &mut Duration) {
+        let interceptor = self.interceptor.clone();
         // Arguments borrow from the input while their command changes the machine.
         let mut input = mem::take(&mut self.client(id).input);
         loop {
             let client = self.client(id);
-            if client.state != ClientState::Open || client.blocked.is_some() || client.output.len() >= OUTPUT_PAUSE {
+            let is_waiting = client.blocked.is_some() || client.stalled.is_some();
+            if client.state != ClientState::Open || is_waiting || client.output.len() >= OUTPUT_PAUSE {
                 break;
             }
             let limits = Limits { unauthenticated: self.must_sign_in(id), longest_bulk: self.config.longest_bulk };
             let reply = match input.next(limits) {
                 Ok(None) => break,
-                Ok(Some(words)) => commands::dispatch(self, id, &words, now),
+                Ok(Some(words)) => self.dispatch(interceptor.as_ref(), id, &words, now),
                 Err(error) => {
                     self.close(id);
                     Reply::Error(error)
@@ -159,7 +175,7 @@ impl Machine {
             };
             let client = self.client(id);
             reply.encode(client.protocol, &mut client.output);
-            self.serve_blocked(now);
+            self.serve_blocked(*now);
         }
         input.compact();
         self.client(id).input = input;

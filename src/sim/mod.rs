@@ -17,6 +17,7 @@
 //
 // network    sockets and timers
 // machine    bytes and a time in, bytes out: clients, and who is blocked on what
+// intercept  what `sinkcheck serve` does to a command instead
 // request    bytes to arguments; `reply` turns replies into bytes
 // commands   one file per family of commands
 // database   keys and values; `stream` is the main value type
@@ -29,6 +30,7 @@ mod clock;
 mod commands;
 mod database;
 mod glob;
+mod intercept;
 mod machine;
 mod network;
 mod reply;
@@ -41,6 +43,8 @@ use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fmt, io};
 
+#[doc(hidden)]
+pub use intercept::{ClockChange, Interception, Interceptor};
 use network::Shared;
 
 /// The version of Redis whose behaviour is simulated, as `INFO` and `HELLO` give it.
@@ -65,8 +69,17 @@ impl Simulator {
 
     /// Starts an empty simulator that accepts connections from `listener`.
     pub fn with_listener(listener: TcpListener) -> io::Result<Self> {
+        Self::spawn(listener, None)
+    }
+
+    #[doc(hidden)]
+    pub fn with_interceptor(listener: TcpListener, interceptor: Arc<dyn Interceptor>) -> io::Result<Self> {
+        Self::spawn(listener, Some(interceptor))
+    }
+
+    fn spawn(listener: TcpListener, interceptor: Option<Arc<dyn Interceptor>>) -> io::Result<Self> {
         let address = listener.local_addr()?;
-        let shared = Arc::new(Shared::new(address.port()));
+        let shared = Arc::new(Shared::new(address.port(), interceptor));
         let thread = network::spawn(listener, Arc::clone(&shared))?;
         Ok(Self { address, shared, thread: Some(thread) })
     }

@@ -13,6 +13,7 @@ use tokio::time::{sleep, timeout};
 
 use super::client::{ClientId, ClientState};
 use super::clock::Clock;
+use super::intercept::{ClockChange, Interceptor};
 use super::machine::Machine;
 
 const READ_SIZE: usize = 32 * 1024;
@@ -34,8 +35,8 @@ struct State {
 }
 
 impl Shared {
-    pub(super) fn new(port: u16) -> Self {
-        let state = State { machine: Machine::new(port), clock: Clock::default(), wakers: HashMap::new() };
+    pub(super) fn new(port: u16, interceptor: Option<Arc<dyn Interceptor>>) -> Self {
+        let state = State { machine: Machine::new(port, interceptor), clock: Clock::default(), wakers: HashMap::new() };
         Self { state: Mutex::new(state), deadline_moved: Notify::new(), stop: Notify::new() }
     }
 
@@ -59,6 +60,14 @@ impl Shared {
         let State { machine, clock, wakers } = &mut *self.lock();
         let deadline = machine.next_deadline();
         let result = act(machine, clock.now());
+        for change in machine.clock_changes.drain(..) {
+            match change {
+                ClockChange::Advance(by) => clock.set(clock.now() + by),
+                ClockChange::Freeze => clock.freeze(),
+                ClockChange::Resume => clock.resume(),
+            }
+            self.deadline_moved.notify_one();
+        }
         machine.take_clients_to_wake().filter_map(|id| wakers.get(&id)).for_each(|waker| waker.notify_one());
         if machine.next_deadline() != deadline {
             self.deadline_moved.notify_one();

@@ -45,6 +45,10 @@ impl Error {
         Self::new(format!("ERR wrong number of arguments for '{command}' command"))
     }
 
+    pub(super) fn followed_by(self, more: &str) -> Self {
+        Self([&self.0, more.as_bytes()].concat())
+    }
+
     /// The text without a leading `ERR`.
     pub(super) fn reason(&self) -> &[u8] {
         self.0.strip_prefix(b"ERR ").unwrap_or(&self.0)

@@ -1,6 +1,7 @@
 //! `sinkcheck check`.
 
 use std::ffi::OsString;
+use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -68,6 +69,18 @@ pub(super) struct SubjectArgs {
     /// How far the subject's clock may be from this machine's, in either direction
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     clock_skew: Option<Duration>,
+    /// Show the adapter's log and the commands that the tap sees, as they happen; one scenario at a time unless --jobs is given
+    #[arg(long, short)]
+    verbose: bool,
+    /// Run one scenario at a time with no deadline, so that a debugger can stop the adapter
+    #[arg(long, conflicts_with_all = ["jobs", "timeout"])]
+    debug: bool,
+    /// The host that the subject is told to connect to, if it cannot reach this machine's loopback
+    #[arg(long, value_name = "HOST")]
+    tap_host: Option<String>,
+    /// The address that the tap listens on [default: --tap-host if that is an address, or else 127.0.0.1]
+    #[arg(long, value_name = "IPV4", requires = "tap_host")]
+    tap_bind: Option<Ipv4Addr>,
     /// The adapter or program to judge [default: the reference]
     #[arg(last = true)]
     command: Vec<OsString>,
@@ -78,7 +91,15 @@ impl SubjectArgs {
         let check =
             Check::new(if self.command.is_empty() { Subject::reference() } else { Subject::command(self.command) });
         let check = check.timeout(self.timeout).clock_skew(self.clock_skew.unwrap_or_default());
-        Check { server: self.server.or(check.server), jobs: self.jobs.map(Into::into), ..check }
+        let check = self.tap_host.iter().fold(check, |check, host| check.tap_host(host, self.tap_bind));
+        let (is_verbose, is_debugging) = (self.verbose, self.debug);
+        Check {
+            server: self.server.or(check.server),
+            jobs: self.jobs.map(Into::into),
+            is_verbose,
+            is_debugging,
+            ..check
+        }
     }
 }
 
@@ -137,7 +158,7 @@ pub(super) struct Args {
     /// A file of ids or globs, one a line, whose scenarios are expected to fail
     #[arg(long, value_name = "FILE")]
     known_failures: Option<PathBuf>,
-    /// Also write a report: json, junit, html or markdown; may be repeated
+    /// Also write a report: json, junit, html, markdown or known-failures; may be repeated
     #[arg(long, value_name = "FORMAT=PATH")]
     report: Vec<Destination>,
     #[command(flatten)]
@@ -148,7 +169,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let check = args.delivery.apply(args.suite.apply(args.subject.check()));
     let check = Check { fail_fast: args.fail_fast, known_failures: args.known_failures, ..check };
     let check = args.schedule.iter().fold(check, |check, faults| check.schedule(faults));
-    reports::prepare(&args.report)?;
+    reports::prepare_for_check(&args.report)?;
     // Held until the reports are written, so that an interrupted run keeps its results.
     let _guard = SignalGuard::new();
     let (report, edits) = runtime::block_on(async || match args.bless {

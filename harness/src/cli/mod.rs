@@ -22,6 +22,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::model::escape::printable;
 use crate::model::redact::redact;
+use crate::system::note;
 
 /// A conformance harness for programs that write events to Redis.
 ///
@@ -41,7 +42,7 @@ enum Command {
     Export(export::Args),
     /// Write a starter adapter, driver, profile or suite
     Init(init::Args),
-    /// Run the Redis simulator
+    /// Run the Redis simulator or a proxy, with a clock and faults that a test steers
     Serve(serve::Args),
     /// Turn changes into entries, and print them or append them to a server
     Encode(encode::Args),
@@ -125,9 +126,4 @@ fn print(text: &str) -> anyhow::Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// Writes a line to standard error. Like `print`, it shows no password.
-fn note(line: &str) {
-    let _ = writeln!(anstream::stderr(), "{}", redact(line));
 }

@@ -25,7 +25,7 @@ pub(super) struct Bar {
 impl Progress for Bar {
     fn begin(&mut self, runner: &Runner, scenarios: usize) {
         super::note(&runner.server_line());
-        self.bar = Some(bar(scenarios as u64));
+        self.bar = (!runner.is_live()).then(|| bar(scenarios as u64));
     }
 
     fn advance(&mut self, result: &ScenarioResult) {

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use futures_util::FutureExt;
 use serde_json::{Value, json};
+use sinkcheck_reference::json::{Json, Kind, Tape};
 use sinkcheck_reference::relay;
 use tokio::runtime::Builder;
 
@@ -57,7 +58,7 @@ async fn serve_adapter() -> anyhow::Result<()> {
         ensure!(line.len() as u64 <= MAX_LINE_BYTES, "line {number} is over the limit of {} MiB", MAX_LINE_BYTES >> 20);
         let request = match crate::system::encoding::decode(&line) {
             Ok(text) if text.trim_ascii().is_empty() => continue,
-            Ok(text) => serde_json::from_str::<Value>(text.trim_ascii()).map_err(|error| error.to_string()),
+            Ok(text) => parse(text.trim_ascii()),
             Err(_) => Err("it is not UTF-8".into()),
         };
         let answer = match request {
@@ -69,4 +70,21 @@ async fn serve_adapter() -> anyhow::Result<()> {
         }
     }
     Ok(())
+}
+
+/// `serde_json` stops at 128 levels, and a value of the protocol takes two for each of its own.
+fn parse(text: &str) -> Result<Value, String> {
+    fn convert(json: Json<'_, '_>) -> serde_json::Result<Value> {
+        match json.kind() {
+            Kind::Array => json.elements().map(convert).collect(),
+            Kind::Object => json.members().map(|(name, value)| Ok((name.text(), convert(value)?))).collect(),
+            _ => serde_json::from_str(json.raw()),
+        }
+    }
+    let mut tape = Tape::default();
+    let json = tape.read_first(text, 300).map_err(|error| format!("{} at byte {}", error.cause, error.at))?;
+    if json.end() < text.len() {
+        return Err("more follows its first value".into());
+    }
+    convert(json).map_err(|error| error.to_string())
 }

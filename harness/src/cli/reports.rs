@@ -9,6 +9,11 @@ use crate::report::{Destination, Report};
 
 /// Finds a bad path before the run, and not after it.
 pub(super) fn prepare(destinations: &[Destination]) -> anyhow::Result<()> {
+    ensure!(!destinations.iter().any(Destination::lists_scenarios), "only check writes a list of known failures");
+    prepare_for_check(destinations)
+}
+
+pub(super) fn prepare_for_check(destinations: &[Destination]) -> anyhow::Result<()> {
     let mut files = HashSet::new();
     for destination in destinations.iter().filter(|destination| !destination.is_stream()) {
         let file = destination.prepare()?;

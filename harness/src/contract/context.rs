@@ -38,6 +38,10 @@ pub(crate) struct ScenarioContext {
     pub(crate) strict: bool,
     /// How long to wait for an expected event.
     pub(crate) timeout: Duration,
+    /// Whether a debugger may hold the subject up for any time.
+    pub(crate) is_debugging: bool,
+    /// `--tap-host`.
+    pub(crate) tap_host: Option<String>,
     /// How far the subject's clock may be from ours.
     pub(crate) clock_skew: Duration,
     /// The expected result. When the page is being written, this is None until a step drafts it.
@@ -62,7 +66,9 @@ impl ScenarioContext {
 
     /// The run's certificates, made on first use.
     pub(crate) fn certificates(&self) -> Result<&Certificates, Stop> {
-        let made = self.certificates.get_or_init(|| Certificates::new().map_err(|error| error.to_string()));
+        let made = self
+            .certificates
+            .get_or_init(|| Certificates::new(self.tap_host.clone()).map_err(|error| error.to_string()));
         made.as_ref().map_err(|cause| Stop::error(format!("cannot make certificates: {cause}")))
     }
 
@@ -74,6 +80,11 @@ impl ScenarioContext {
         }
         let body = draft()?.lines().flat_map(|line| [line.trim_end(), "\n"]).collect();
         Ok(self.golden.insert(Golden { file: "the new golden page".into(), line: 1, body }).clone())
+    }
+
+    /// A time limit that a contract sets, unless the subject is being debugged.
+    pub(crate) fn deadline(&self, limit: Duration) -> Duration {
+        if self.is_debugging { self.timeout } else { limit }
     }
 
     /// Starts the faults that the sweep has for this run.

@@ -89,7 +89,7 @@ impl Registered {
             rules::require_all(&scenario.tags, self.rules(), file)?;
         }
         let (since, before) = tags::versions(&scenario.tags)?;
-        let needs = Needs { since, before, ..Needs::default() };
+        let needs = Needs { since, before, goes_first: scenario.has_tag("sinkcheck-first"), ..Needs::default() };
         self.vocabulary.compile(scenario, rules::among(&scenario.tags, self.rules())?, needs, load_page)
     }
 }

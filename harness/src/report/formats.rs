@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::{fs, io};
 
-use super::{Report, html, junit, markdown};
+use super::{Report, causes, html, junit, markdown};
 use crate::model::error::Error;
 use crate::model::wording::unknown;
 use crate::system::files;
@@ -21,6 +21,8 @@ pub enum ReportFormat {
     Html,
     /// For the summary of a CI job.
     Markdown,
+    /// The scenarios that failed, as a file for `--known-failures`.
+    KnownFailures,
 }
 
 const NAMES: &[(&str, ReportFormat)] = &[
@@ -28,6 +30,7 @@ const NAMES: &[(&str, ReportFormat)] = &[
     ("junit", ReportFormat::Junit),
     ("html", ReportFormat::Html),
     ("markdown", ReportFormat::Markdown),
+    ("known-failures", ReportFormat::KnownFailures),
 ];
 
 impl Report {
@@ -38,6 +41,7 @@ impl Report {
             ReportFormat::Junit => junit::render(self),
             ReportFormat::Html => html::render(self),
             ReportFormat::Markdown => markdown::render(self),
+            ReportFormat::KnownFailures => causes::known_failures(self),
         }
     }
 
@@ -66,6 +70,11 @@ impl FromStr for Destination {
 }
 
 impl Destination {
+    /// Whether only `check` can write it.
+    pub(crate) fn lists_scenarios(&self) -> bool {
+        self.format == ReportFormat::KnownFailures
+    }
+
     /// Whether it is a pipe or a device such as `/dev/stdout`, which cannot be replaced.
     pub(crate) fn is_stream(&self) -> bool {
         let is_descriptor =

@@ -3,7 +3,7 @@
 use minijinja::{Value, context};
 
 use super::matrix::{self, RuleRow};
-use super::{Outcome, Report, ScenarioResult, StreamSummary, events, markup, text};
+use super::{Outcome, Report, ScenarioResult, StreamSummary, causes, events, markup, text};
 use crate::contract::rules::Rule;
 use crate::model::escape::excerpt;
 use crate::model::wording::count;
@@ -25,6 +25,11 @@ pub(super) fn render(report: &Report) -> String {
             report.scenarios.iter().enumerate().filter(|(_, result)| result.outcome.fails_the_run() == is_failure);
         Value::from_iter(own.map(|(position, own)| result(position, own)))
     };
+    let causes = if report.is_check() { causes::of(report, Outcome::fails_the_run) } else { Vec::new() };
+    let by_cause = causes.iter().flat_map(|cause| &cause.results).map(|(position, own)| result(*position, own));
+    let cause = |cause: &causes::Cause<'_>| context!(number => cause.results.len(), label => cause.label(), position => cause.results[0].0, title => cause.example().title.as_str());
+    let start = causes::start(report)
+        .map(|(position, start)| context!(position, title => start.title.as_str(), why => causes::WHY_START_THERE));
     let counts = Outcome::WORST_FIRST.into_iter().filter(|outcome| report.count(*outcome) > 0);
     let counts = counts.map(|own| context!(outcome => outcome(Some(own)), number => report.count(own)));
     markup::render(
@@ -40,7 +45,9 @@ pub(super) fn render(report: &Report) -> String {
             stopped => report.stopped.clone(),
             warnings => report.warnings.clone(),
             counts => Value::from_iter(counts),
-            failures => results(true),
+            causes => Value::from_iter(causes.iter().map(cause)),
+            start,
+            failures => if report.is_check() { Value::from_iter(by_cause) } else { results(true) },
             others => results(false),
             stored_in => events::stored_in(report),
             headings => Value::from_iter(events::HEADINGS),

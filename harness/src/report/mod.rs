@@ -1,5 +1,6 @@
 //! The results of a run, and their formats. This module knows no contract.
 
+mod causes;
 mod events;
 mod formats;
 mod html;
@@ -85,6 +86,9 @@ pub struct ScenarioResult {
     pub(crate) title: String,
     /// `file:line`, or in an audit the stream.
     pub(crate) location: String,
+    /// How much there is to read in it. The plainest scenario of a contract has 0.
+    #[serde(skip)]
+    pub(crate) complexity: usize,
     /// For a failure in a built-in scenario: how to get at its file.
     #[serde(skip)]
     pub(crate) file_hint: Option<String>,
@@ -155,6 +159,7 @@ impl ScenarioResult {
                 .cloned()
                 .collect(),
             rules,
+            complexity: complexity(case),
             file_hint: (case.is_builtin && outcome == Outcome::Failed)
                 .then(|| format!("It is built in. `sinkcheck export DIR` writes it to DIR/{}", scenario.file)),
             step: step.map(|step| format!("{}:{}: {}", scenario.file, step.line, step.text)),
@@ -173,6 +178,7 @@ impl ScenarioResult {
             message,
             title,
             location,
+            complexity: usize::MAX,
             file_hint: None,
             step: None,
             broken_rule: None,
@@ -202,6 +208,14 @@ impl ScenarioResult {
             _ => {}
         }
     }
+}
+
+fn complexity(Case { scenario, compiled, .. }: &Case) -> usize {
+    let cells = scenario.steps.iter().flat_map(|step| &step.table).map(|row| row.cells.len()).sum::<usize>();
+    let needs = &compiled.needs;
+    // One step can stand for a cluster, a wait, or a thousand changes.
+    let burdens = [needs.cluster, needs.tls, needs.slow, !compiled.has_page].into_iter().filter(|has| *has).count();
+    if needs.goes_first { 0 } else { 5 * scenario.steps.len() + cells + 1000 * burdens }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -282,6 +296,11 @@ impl Report {
     /// Whether something was judged, and there was no failure, unexpected pass or error.
     pub fn conforms(&self) -> bool {
         self.exit_status() == 0
+    }
+
+    /// Whether its results are scenarios, and not the findings of a command that reads a server.
+    fn is_check(&self) -> bool {
+        self.command == "check"
     }
 
     fn is_audit(&self) -> bool {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Outcome, Report, ScenarioResult, events};
+use super::{Outcome, Report, ScenarioResult, causes, events};
 use crate::model::diff::Diff;
 use crate::model::escape::{excerpt, printable};
 use crate::model::wording::count;
@@ -18,19 +18,7 @@ pub(crate) const STRONG: Style = Style::new().bold();
 const DETAILED: usize = 10;
 
 pub(crate) fn report(report: &Report) -> String {
-    let mut out = String::new();
-    let failures: Vec<_> = report.scenarios.iter().filter(|result| result.outcome.fails_the_run()).collect();
-    let (detailed, brief) = split_detailed(&failures);
-    for result in detailed {
-        let _ = writeln!(out, "{}", details(result));
-    }
-    for result in &brief {
-        let _ =
-            writeln!(out, "{}: {}", heading(result), excerpt(result.message.lines().next().unwrap_or_default(), 200));
-    }
-    if !brief.is_empty() {
-        let _ = writeln!(out, "Rerun one of these with --filter ID, or write a --report, to see it in full.\n");
-    }
+    let mut out = if report.is_check() { by_cause(report) } else { one_by_one(report) };
     out += &events::table(report);
     for (reason, number) in unsupported(report) {
         let _ = writeln!(
@@ -41,6 +29,55 @@ pub(crate) fn report(report: &Report) -> String {
         );
     }
     format!("{out}{}{}\n{}\n", remarks(report), tally(report), styled_verdict(report, report.exit_status()))
+}
+
+/// An example of each of the largest causes, and then the list of causes, where the reader's eye lands.
+fn by_cause(report: &Report) -> String {
+    const EXAMPLES: usize = 5;
+    const LISTED: usize = 20;
+    const OTHER_IDS: usize = 5;
+    let (mut out, causes) = (String::new(), causes::of(report, Outcome::fails_the_run));
+    let start = causes::start(report).map(|(_, start)| start);
+    let is_start = |cause: &causes::Cause<'_>| start.is_some_and(|start| start.id == cause.example().id);
+    for (_, cause) in causes.iter().enumerate().filter(|(rank, cause)| *rank < EXAMPLES || is_start(cause)) {
+        let _ = writeln!(out, "{}", details(cause.example()));
+        if let others @ [_, ..] = &cause.results[1..] {
+            let _ = writeln!(out, "  {} with the same cause:", count(others.len(), "more", "more"));
+            others.iter().take(OTHER_IDS).for_each(|(_, other)| out += &format!("    {}\n", heading(other)));
+            out += if others.len() > OTHER_IDS { "    ...\n\n" } else { "\n" };
+        }
+    }
+    if causes.iter().map(|cause| cause.results.len()).sum::<usize>() > 1 {
+        let _ = writeln!(out, "{STRONG}Failures by cause{STRONG:#}");
+        for cause in causes.iter().take(LISTED) {
+            let _ = writeln!(
+                out,
+                "{:>6}  {}\n        such as {}",
+                cause.results.len(),
+                cause.label(),
+                printable(&cause.example().id)
+            );
+        }
+        if causes.len() > LISTED {
+            let _ = writeln!(out, "        and {}", count(causes.len() - LISTED, "more cause", "more causes"));
+        }
+        let _ = writeln!(out, "To see any failure in full, rerun it with --filter ID, or write a --report.\n");
+    }
+    if let Some(start) = start {
+        let _ = writeln!(out, "{STRONG}Start with {}.{STRONG:#} {}\n", printable(&start.id), causes::WHY_START_THERE);
+    }
+    out
+}
+
+fn one_by_one(report: &Report) -> String {
+    let failures: Vec<_> = report.scenarios.iter().filter(|result| result.outcome.fails_the_run()).collect();
+    let (detailed, brief) = split_detailed(&failures);
+    let mut out = String::from_iter(detailed.into_iter().map(|result| details(result) + "\n"));
+    for result in &brief {
+        let _ =
+            writeln!(out, "{}: {}", heading(result), excerpt(result.message.lines().next().unwrap_or_default(), 200));
+    }
+    out + if brief.is_empty() { "" } else { "Write a --report to see these in full.\n\n" }
 }
 
 /// How many results are unsupported for each reason.

@@ -117,7 +117,7 @@ async fn first_run(
     }
     report.scenarios.clear();
     runner.first_runs.replace(Some(drafts));
-    tokio::join!(runner.end_adapters(), tokio::time::sleep(Duration::from_secs(1)));
+    tokio::join!(runner.adapters.end(), tokio::time::sleep(Duration::from_secs(1)));
     true
 }
 

@@ -1,5 +1,6 @@
 //! The options of a run.
 
+use std::net::Ipv4Addr;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -17,9 +18,11 @@ use crate::subject::{Kind, LongRun, Subject, WriterOptions};
 use crate::suite::select::{Criteria, Shard};
 use crate::suite::{Case, Pages};
 use crate::system::runtime;
-use crate::tap::Schedule;
+use crate::tap::{Schedule, TapPlace};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// Stands for no limit. `Duration::MAX` would overflow when it is added to the clock.
+pub(super) const NO_DEADLINE: Duration = Duration::from_secs(1_000_000);
 /// Without a limit, an adapter that always hangs would keep the run going for hours.
 const MAX_HANGS_IN_A_ROW: usize = 12;
 
@@ -36,6 +39,10 @@ pub struct Check {
     pub(crate) jobs: Option<usize>,
     pub(crate) fail_fast: bool,
     pub(crate) timeout: Duration,
+    pub(crate) is_verbose: bool,
+    pub(crate) is_debugging: bool,
+    /// `--tap-host` and `--tap-bind`.
+    pub(crate) tap: Option<(String, Option<Ipv4Addr>)>,
     pub(crate) clock_skew: Duration,
     pub(crate) writer: WriterOptions,
     pub(crate) suites: Vec<PathBuf>,
@@ -55,6 +62,9 @@ impl Check {
             jobs: None,
             fail_fast: false,
             timeout: DEFAULT_TIMEOUT,
+            is_verbose: false,
+            is_debugging: false,
+            tap: None,
             clock_skew: Duration::ZERO,
             writer: WriterOptions::default(),
             suites: Vec::new(),
@@ -124,6 +134,38 @@ impl Check {
     /// How long one answer may take. 30 seconds by default.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
+    }
+
+    /// Prints the adapter's log and the commands that the tap sees on standard error, as they happen. Scenarios then run
+    /// one at a time, unless [`Check::jobs`] is given.
+    pub fn verbose(self) -> Self {
+        Self { is_verbose: true, ..self }
+    }
+
+    /// Runs one scenario at a time with no deadline, and prints the adapter's log, so that a debugger can stop the subject.
+    pub fn debug(self) -> Self {
+        Self { is_debugging: true, ..self }
+    }
+
+    /// For a subject that cannot reach this machine's loopback: the host that it is told to connect to, and the address
+    /// that the tap listens on. By default that is the host if it is an IPv4 address, and otherwise loopback.
+    pub fn tap_host(self, host: &str, bind: Option<Ipv4Addr>) -> Self {
+        Self { tap: Some((host.to_owned(), bind)), ..self }
+    }
+
+    pub(super) fn tap_place(&self) -> Option<TapPlace> {
+        let (host, bind) = self.tap.clone()?;
+        Some(TapPlace { bind: bind.or(host.parse().ok()).unwrap_or(Ipv4Addr::LOCALHOST), host })
+    }
+
+    /// How long one answer may take.
+    pub(super) fn deadline(&self) -> Duration {
+        if self.is_debugging { NO_DEADLINE } else { self.timeout }
+    }
+
+    /// How many scenarios run at once, if the options settle that.
+    pub(super) fn fixed_jobs(&self) -> Option<usize> {
+        if self.is_debugging { Some(1) } else { self.jobs.or(self.is_verbose.then_some(1)) }
     }
 
     /// How far the subject's clock may be from this machine's, in either direction. Zero by default.
@@ -232,6 +274,10 @@ impl Check {
         }
         if !self.clock_skew.is_zero() {
             add("--clock-skew", self.clock_skew.as_secs_f64().to_string());
+        }
+        if let Some((host, bind)) = &self.tap {
+            add("--tap-host", host.clone());
+            bind.iter().for_each(|bind| add("--tap-bind", bind.to_string()));
         }
         if let Kind::Profile(file) = &self.subject.0 {
             add("--profile", file.display().to_string());

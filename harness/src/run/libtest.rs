@@ -20,7 +20,8 @@ impl Check {
     pub(crate) fn run_as_tests(mut self) -> ExitCode {
         let args = Arguments::from_args();
         let in_nextest = std::env::var_os("NEXTEST").is_some();
-        self.preference = Preference { local_first: in_nextest, never_pull: true };
+        // nextest lists the tests in one process, and then starts another for each. One attempt to pull is enough.
+        self.preference = Preference { local_first: in_nextest, never_pull: in_nextest && !args.list };
         let only = args.filter.clone().filter(|_| args.exact);
         let is_wanted = |id: &str| only.as_deref().is_none_or(|only| only == id);
         let work = async |runner: &_, selection, _: &mut _| run_tests(runner, &selection, args, in_nextest).await;

@@ -1,5 +1,6 @@
 //! Running scenarios on a subject. It knows no contract: it is handed a registry.
 
+mod adapters;
 pub(crate) mod bless;
 mod check;
 mod engine;

@@ -1,24 +1,26 @@
 //! The one loop of every run: start the subject and the servers, run scenarios, stop on a signal, and clean up.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::adapters::Adapters;
 use super::{Check, engine, program, root_cause};
 use crate::contract::{Blessing, Registered, Role, ScenarioContext, SharedCertificates};
 use crate::model::error::{Error, Stop};
+use crate::model::escape::{excerpt, printable, quote};
 use crate::model::redact::redact;
 use crate::report::{Report, ScenarioResult, SubjectInfo};
 use crate::server::{Choice, Pool};
 use crate::subject::{Hello, Kind, Session, Unsupported, Writer};
 use crate::suite::Case;
 use crate::system::child::Log;
-use crate::system::files;
 use crate::system::runtime::SignalGuard;
-use crate::tap::{PlatformStore, Schedule, ScheduleRun};
+use crate::system::{files, note};
+use crate::tap::{Schedule, ScheduleRun, TapPlace};
 
 /// The result of running one scenario.
 pub(crate) struct Verdict {
@@ -46,12 +48,12 @@ pub(crate) struct Runner {
     pub(super) check: Check,
     pub(crate) servers: Rc<Pool>,
     certificates: SharedCertificates,
-    platform: Option<PlatformStore>,
     hello: Option<Hello>,
     writer: Option<Rc<Writer>>,
     unsupported: Unsupported,
-    idle: RefCell<Vec<Session>>,
-    starting: tokio::sync::Mutex<()>,
+    pub(super) adapters: Adapters,
+    /// Whether the subject has connected to a tap in any scenario so far.
+    pub(super) has_connected: Cell<bool>,
     warnings: RefCell<BTreeSet<String>>,
     /// Set while pages are written from a sink: the results that its first run has drafted, by id.
     pub(super) first_runs: RefCell<Option<HashMap<String, String>>>,
@@ -70,16 +72,17 @@ impl Runner {
         let (started, guard) = (Instant::now(), SignalGuard::new());
         files::remove_abandoned_temp_dirs();
         let choice: Choice = check.server.as_deref().unwrap_or("auto").parse().map_err(Error::Usage)?;
+        check.tap_place().map_or(Ok(()), |place| check_tap_place(&place, &choice)).map_err(Error::Usage)?;
         let has_adapter = check.has_adapter()?;
-        let is_program = matches!(check.subject.0, Kind::Command(_));
-        let platform = (has_adapter && is_program).then(PlatformStore::new).transpose();
-        let platform = platform.map_err(|cause| Error::Subject(format!("cannot make certificates: {cause}")))?;
-        let greeting =
-            async { if has_adapter { start_session(check, platform.as_ref()).await.map(Some) } else { Ok(None) } };
+        let adapters = Adapters::new(check, has_adapter).map_err(Error::Subject)?;
+        let greeting = async {
+            if has_adapter { adapters.greet(check.further_adapters(&choice)).await.map(Some) } else { Ok(None) }
+        };
         // A subject in this process answers at once, and is started even after a signal: `fuzz` needs the reference
         // to save what it has found.
-        let (session, hello) = tokio::select! {
-            greeted = greeting => greeted.map_err(|cause| Error::Subject(cause + &check.driver_hint()))?.unzip(),
+        let is_program = matches!(check.subject.0, Kind::Command(_));
+        let hello = tokio::select! {
+            greeted = greeting => greeted.map_err(|cause| Error::Subject(cause + &check.driver_hint()))?,
             () = guard.interrupted(), if is_program => return Err(Error::Interrupted),
         };
         let (unsupported, warnings) = Unsupported::read(&check.subject, hello.as_ref()).map_err(Error::Subject)?;
@@ -95,16 +98,14 @@ impl Runner {
             servers = Pool::open(&choice, check.preference) => Rc::new(servers.map_err(Error::Server)?),
             () = given_up => return Err(Error::Interrupted),
         };
-        let idle = RefCell::new(Vec::from_iter(session));
         let runner = Self {
             check: check.clone(),
             servers,
             certificates: Rc::default(),
-            platform,
             hello,
             writer,
-            idle,
-            starting: Default::default(),
+            adapters,
+            has_connected: Cell::new(false),
             unsupported,
             guard,
             first_runs: RefCell::default(),
@@ -112,6 +113,12 @@ impl Runner {
         };
         if runner.servers.is_single() && check.jobs.is_some_and(|jobs| jobs > 1) {
             runner.warn(["--jobs has no effect: scenarios run one at a time on your own server".into()]);
+        }
+        if let Some(place) = check.tap_place().filter(|place| !place.bind.is_loopback()) {
+            note(&format!(
+                "warning: the tap listens on {} with no password, and others may be able to connect",
+                place.bind
+            ));
         }
         let runner = Rc::new(runner);
         let mut report = runner.empty_report(&contracts);
@@ -128,6 +135,11 @@ impl Runner {
 
     pub(super) fn is_interrupted(&self) -> bool {
         self.guard.is_interrupted()
+    }
+
+    /// Whether the adapter's log is printed as it comes.
+    pub(crate) fn is_live(&self) -> bool {
+        self.check.is_verbose || self.check.is_debugging
     }
 
     /// Names the server, and says why `auto` skipped the kinds before it.
@@ -164,6 +176,11 @@ impl Runner {
             .into_iter()
             .find(|(_, lacks)| *lacks)
             .map(|(feature, _)| format!("the subject does not support {feature}"))
+            .or_else(|| {
+                let needs_loopback = needs.cluster || needs.loopback || matches!(case.contract.role, Role::Program(_));
+                (needs_loopback && self.check.tap.is_some())
+                    .then(|| "it needs this machine's loopback, and --tap-host is given".into())
+            })
             .or_else(|| self.servers.lacks(needs))
     }
 
@@ -211,16 +228,24 @@ impl Runner {
                 }
                 std::future::pending().await
             };
-            let (first, rest) = queue.into_iter().partition(|case| case.compiled.needs.goes_first);
+            let (first, rest) = queue.into_iter().partition::<Vec<_>, _>(|case| case.compiled.needs.goes_first);
+            // There is one cluster, so its scenarios take turns. Unless the jobs are limited, they do so beside the others.
+            let has_own_lane = needs_cluster && self.check.fixed_jobs().is_none() && !self.check.fail_fast;
+            let (in_cluster, rest) = rest.into_iter().partition(|case| has_own_lane && case.compiled.needs.cluster);
+            let take = RefCell::new(&mut take);
+            let lane = async |cases, jobs| {
+                let flow = engine::run(self, cases, jobs, &mut |case, verdict| take.borrow_mut()(case, verdict)).await;
+                flow.break_value().map_or(Ok(()), Err)
+            };
             let running = async {
-                engine::run(self, first, self.jobs(contract), &mut take).await?;
-                engine::run(self, rest, self.jobs(contract), &mut take).await
+                lane(first, self.jobs(contract)).await?;
+                tokio::try_join!(lane(rest, self.jobs(contract)), lane(in_cluster, 1))
             };
             let flow = tokio::select! {
                 flow = running => flow,
                 never = forming => never,
             };
-            if let ControlFlow::Break(reason) = flow {
+            if let Err(reason) = flow {
                 return Some(reason);
             }
         }
@@ -238,7 +263,7 @@ impl Runner {
         let affordable =
             root_cause::open_files_limit().map_or(usize::MAX, |limit| (limit / FILES_OF_A_JOB).max(1) as usize);
         let default = default.min(affordable);
-        if self.servers.is_single() { 1 } else { self.check.jobs.unwrap_or(default) }
+        if self.servers.is_single() { 1 } else { self.check.fixed_jobs().unwrap_or(default) }
     }
 
     /// Empty unless the scenario sweeps.
@@ -248,20 +273,34 @@ impl Runner {
 
     /// Borrows clean servers and a subject for one run of a scenario.
     pub(super) async fn context(&self, case: &Case, schedule: Schedule) -> Result<ScenarioContext, Stop> {
-        let nodes = self.servers.acquire(&case.compiled.needs).await?;
+        let mut nodes = self.servers.acquire(&case.compiled.needs).await?;
+        if self.is_live() {
+            note(format!("\n== {} {schedule}", printable(case.id())).trim_end());
+        }
+        for node in nodes.iter_mut() {
+            if let Some(place) = self.check.tap_place().filter(|_| !matches!(case.contract.role, Role::Server)) {
+                node.tap =
+                    node.tap.moved(&place).map_err(|error| Stop::Abort(format!("cannot move the tap: {error}")))?;
+            }
+            if self.check.is_verbose {
+                node.tap.show_live();
+            }
+        }
         let (subject, program) = match (case.contract.role, &self.check.subject.0) {
-            (Role::Adapter(_), _) => (self.session().await.map_err(Stop::Error)?, Vec::new()),
+            (Role::Adapter(_), _) => (self.adapters.take().await.map_err(Stop::Error)?, Vec::new()),
             (Role::Program(_), Kind::Command(words)) => (Session::default(), words.clone()),
             (Role::Program(args), _) => (Session::default(), program::reference(args)?),
             (Role::Writer(_) | Role::Server, _) => (Session::default(), Vec::new()),
         };
         Ok(ScenarioContext {
-            log: subject.log.clone(),
+            log: if subject.is_reusable() { subject.log.clone() } else { Log::new(self.is_live()) },
             subject,
             nodes,
             program,
             strict: self.check.criteria.strict,
-            timeout: self.check.timeout,
+            timeout: self.check.deadline(),
+            is_debugging: self.check.is_debugging,
+            tap_host: self.check.tap_place().map(|place| place.host),
             clock_skew: self.check.clock_skew,
             golden: case.compiled.golden.clone(),
             blessing: self
@@ -277,52 +316,38 @@ impl Runner {
         })
     }
 
-    /// A running adapter: an idle adapter if there is one, or else a new adapter.
-    async fn session(&self) -> Result<Session, String> {
-        let idle = || self.idle.borrow_mut().pop();
-        if let Some(session) = idle() {
-            return Ok(session);
-        }
-        // JVMs that start together can exceed the timeout, so they start in turn. Meanwhile another adapter may become
-        // idle.
-        let _turn = self.starting.lock().await;
-        match idle() {
-            Some(session) => Ok(session),
-            None => Ok(start_session(&self.check, self.platform.as_ref()).await?.0),
-        }
-    }
-
     pub(super) fn warn(&self, warnings: impl IntoIterator<Item = String>) {
         self.warnings.borrow_mut().extend(warnings);
     }
 
-    /// Keeps an adapter for the next scenario. An adapter that broke the protocol is killed instead.
-    pub(super) fn return_session(&self, session: Session) {
-        if session.log.flood().is_some() {
+    pub(super) fn return_session(&self, session: Session, log: &Log) {
+        if log.flood().is_some() {
             let who = if self.check.subject.is_plain_writer() { "program" } else { "adapter" };
             self.warn([format!("the {who} floods its log; only the last lines are kept")]);
         }
-        if session.is_reusable() {
-            session.log.clear();
-            self.idle.borrow_mut().push(session);
-        }
-    }
-
-    /// Ends the adapters that are idle, so that later scenarios get new ones.
-    pub(super) async fn end_adapters(&self) {
-        futures_util::future::join_all(self.idle.take().into_iter().map(Session::end)).await;
+        self.adapters.give_back(session);
     }
 
     /// Stops everything that the run started, and returns the run's warnings.
     async fn shut_down(&self) -> Vec<String> {
-        let (_, cleaned) = tokio::join!(self.end_adapters(), self.servers.shut_down());
+        let (_, cleaned) = tokio::join!(self.adapters.end(), self.servers.shut_down());
         self.warnings.take().into_iter().chain(cleaned.err()).collect()
     }
 }
 
-async fn start_session(check: &Check, platform: Option<&PlatformStore>) -> Result<(Session, Hello), String> {
-    let env = platform.map(PlatformStore::env).unwrap_or_default();
-    Session::start(&check.subject, || check.registry.reference(), check.timeout, Log::default(), &env).await
+/// Whether the tap can listen there, and whether it may.
+fn check_tap_place(TapPlace { host, bind }: &TapPlace, server: &Choice) -> Result<(), String> {
+    if host.is_empty() || !host.chars().all(|sign| sign.is_ascii_alphanumeric() || "-._".contains(sign)) {
+        return Err(format!("--tap-host takes a host name or an IPv4 address, not {}", excerpt(&quote(host), 60)));
+    } else if !bind.is_loopback() && matches!(server, Choice::Url(..)) {
+        return Err(
+            "the tap signs in to your own server for whoever connects, so with that server it stays on loopback".into(),
+        );
+    }
+    let bound = std::net::TcpListener::bind((*bind, 0));
+    bound
+        .map(drop)
+        .map_err(|error| format!("the tap cannot listen on {bind}: {error}; --tap-bind names another address"))
 }
 
 fn command_name(words: &[std::ffi::OsString]) -> String {

@@ -10,10 +10,10 @@ use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, join_all};
 
 use super::{Runner, Verdict, root_cause};
-use crate::contract::{Execution, ScenarioContext};
+use crate::contract::{Execution, Role, ScenarioContext};
 use crate::model::error::{Stop, panic_text};
 use crate::model::redact::redact;
-use crate::report::ScenarioResult;
+use crate::report::{Outcome, ScenarioResult};
 use crate::suite::Case;
 use crate::tap::{self, Schedule};
 
@@ -111,6 +111,9 @@ impl ScenarioRun {
         drop(execution);
         let stop = root_cause::final_result(&mut context.nodes, stop).await;
 
+        if context.nodes.iter().any(|node| node.tap.watcher().connections() > 0) {
+            runner.has_connected.set(true);
+        }
         let needs_evidence = matches!(stop, Some(Stop::Fail(_) | Stop::Error(_) | Stop::Abort(_)));
         let mut verdict = verdict(case.scenario.steps.get(self.steps_done), stop);
         verdict.fired = context.schedule.so_far();
@@ -122,6 +125,18 @@ impl ScenarioRun {
             result.trace = tap::trace(context.nodes.iter().map(|node| &node.tap));
             result.trace.iter_mut().for_each(|line| *line = redact(line).into_owned());
             result.log = context.log.lines();
+            if !runner.has_connected.get()
+                && result.outcome == Outcome::Failed
+                && matches!(case.contract.role, Role::Adapter(_))
+            {
+                let tap = &context.nodes[0].tap;
+                result.message += &format!(
+                    "\nThe subject never connected to the tap, at {}:{}. It must use the host and port of the `open` request; \
+                     from a container, that takes --network host or --tap-host.",
+                    tap.host(),
+                    tap.address().port()
+                );
+            }
             if !verdict.fired.0.is_empty() {
                 result.message += &format!("\nThe schedule of faults: {}", context.schedule);
             }
@@ -132,7 +147,7 @@ impl ScenarioRun {
         verdict.page = drafted.as_ref().map(|golden| case.page(&golden.body));
         verdict.draft = drafted.map(|golden| golden.body);
         verdict.hung = context.subject.has_hung();
-        runner.return_session(context.subject);
+        runner.return_session(context.subject, &context.log);
         verdict
     }
 }

@@ -4,10 +4,12 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::check::NO_DEADLINE;
 use super::{Check, program};
 use crate::contract::{Registered, Role};
 use crate::model::error::Error;
 use crate::model::wording::unknown;
+use crate::server::Choice;
 use crate::subject::{Hello, Kind, Launch, Profile, Writer};
 use crate::suite::{Case, Pages, Source, Suite, declared, select};
 
@@ -46,10 +48,13 @@ impl Check {
         }
     }
 
+    fn contract_for_writers(&self) -> Option<&Arc<Registered>> {
+        self.registry.all().iter().find(|known| matches!(known.role, Role::Writer(_)))
+    }
+
     /// The value of `--contract`. For a driver or a profile it defaults to the one contract that can judge them.
     fn contract_name(&self) -> Option<&str> {
-        let for_writers = self.registry.all().iter().find(|known| matches!(known.role, Role::Writer(_)));
-        match (self.contract.as_deref(), for_writers) {
+        match (self.contract.as_deref(), self.contract_for_writers()) {
             (None | Some("all"), Some(contract)) if self.subject.is_plain_writer() => Some(&contract.name),
             (name, _) => name,
         }
@@ -65,6 +70,16 @@ impl Check {
             (_, Kind::Profile(_)) => Ok(false),
             (role, _) => Ok(matches!(role, None | Some(Some(Role::Adapter(_) | Role::Writer(_))))),
         }
+    }
+
+    /// How many more adapters the run is sure to want, before the first has said which contracts it serves.
+    pub(super) fn further_adapters(&self, server: &Choice) -> usize {
+        let is_for_writers =
+            self.contract_for_writers().is_some_and(|contract| self.contract_name() == Some(&contract.name));
+        let is_one_scenario =
+            matches!(&self.criteria.filters[..], [only] if !only.contains('*') && only.matches('/').count() > 1);
+        let is_alone = is_for_writers || is_one_scenario || matches!(server, Choice::Url(..));
+        if is_alone { 0 } else { self.fixed_jobs().unwrap_or(self.registry.default_contract().jobs) - 1 }
     }
 
     /// What to add when a command does not answer `hello`, in case it was meant as a driver.
@@ -88,9 +103,10 @@ impl Check {
         let launch = match (contracts.iter().find_map(role), &self.subject.0) {
             (None, _) if self.writer.is_empty() => return Ok(None),
             (None, _) => {
-                return Err(Error::Usage(
-                    "--promise, --recovers-within and --long-run need --contract delivery".into(),
-                ));
+                let name = self.contract_for_writers().map_or("", |contract| &contract.name);
+                return Err(Error::Usage(format!(
+                    "--promise, --recovers-within and --long-run need --contract {name}"
+                )));
             }
             (_, Kind::Profile(file)) => {
                 Launch::Program(Profile::read(file).map_err(|cause| Error::Suite(vec![cause]))?.into())
@@ -100,7 +116,9 @@ impl Check {
             }
             (Some(contract), _) => Launch::Adapter(self.subject.clone().into(), self.registry.reference(), contract),
         };
-        Writer::new(launch, &self.writer).map(Some).map_err(Error::Usage)
+        let mut options = self.writer.clone();
+        options.recovers_within = options.recovers_within.or(self.is_debugging.then_some(NO_DEADLINE));
+        Writer::new(launch, &options).map(Some).map_err(Error::Usage)
     }
 
     /// The contracts to run. `hello` is there when the subject is an adapter.

@@ -17,8 +17,9 @@ use tokio::task::JoinSet;
 
 use super::cluster::AdvertisedPort;
 use super::ownership::Marker;
+use super::pool::Pull;
 use super::restart::APPEND_ONLY;
-use super::{BASE_ARGS, Host, Node, Ownership, Purpose, START_LIMIT, StartAgain, poll_until};
+use super::{BASE_ARGS, Host, Node, Ownership, Purpose, START_LIMIT, StartAgain, poll_until, pull};
 
 /// The release that the simulator is compared with.
 const DEFAULT_IMAGE: &str = "redis:7.0.15-alpine";
@@ -35,7 +36,7 @@ pub(super) struct Docker {
 }
 
 impl Docker {
-    pub(super) async fn find(image: Option<&str>, may_pull: bool) -> Result<Self, String> {
+    pub(super) async fn find(image: Option<&str>, pull: Pull) -> Result<Self, String> {
         let unreachable = |cause: String| format!("Docker is not reachable: {cause}");
         let client = docker_client_instance().await.map_err(|error| unreachable(error.to_string()))?;
         let ping = tokio::time::timeout(Duration::from_secs(10), client.ping()).await;
@@ -47,14 +48,7 @@ impl Docker {
             reference.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((reference, "latest"));
         let image = GenericImage::new(name, tag);
         if client.inspect_image(reference).await.is_err() {
-            if !may_pull {
-                return Err(format!("the image {reference} has not been pulled"));
-            }
-            let _request = image
-                .clone()
-                .pull_image()
-                .await
-                .map_err(|error| format!("cannot pull the image {reference}: {error}"))?;
+            pull::image(&client, &image, reference, pull).await?;
         }
         let inspected = client.inspect_image(reference).await.map_err(|error| format!("{reference}: {error}"))?;
         let config = inspected.config.unwrap_or_default();

@@ -12,6 +12,8 @@ mod needs;
 mod node;
 mod ownership;
 mod pool;
+#[cfg(feature = "docker")]
+mod pull;
 pub(crate) mod replication;
 mod restart;
 mod user;

@@ -9,6 +9,8 @@ pub(crate) struct Needs {
     pub(crate) tls: bool,
     /// The scenario runs on a cluster of three nodes.
     pub(crate) cluster: bool,
+    /// The scenario gives the subject a loopback address of its own choosing.
+    pub(crate) loopback: bool,
     /// The scenario adds users or changes the configuration, which is never done to the user's own server.
     pub(crate) own_server: bool,
     /// The scenario puts the server in a state that the simulator does not have.

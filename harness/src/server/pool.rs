@@ -20,8 +20,16 @@ use crate::model::version::Version;
 pub(crate) struct Preference {
     /// A container for each test's process would be slow.
     pub(crate) local_first: bool,
-    /// Tests pull no image unless Docker was asked for by name.
     pub(crate) never_pull: bool,
+}
+
+/// What to do about an image that is not there.
+#[derive(Clone, Copy)]
+pub(super) enum Pull {
+    Never,
+    /// Another kind of server will do, so a pull that stands still is given up.
+    WhileItMoves,
+    Patiently,
 }
 
 pub(crate) struct Pool {
@@ -45,7 +53,7 @@ impl Pool {
     /// A named server that is not available is an error, never a fallback.
     pub(crate) async fn open(choice: &Choice, preference: Preference) -> Result<Self, String> {
         if !matches!(choice, Choice::Auto) {
-            return Self::open_named(choice, true).await;
+            return Self::open_named(choice, Pull::Patiently).await;
         }
         let mut order = vec![Choice::Docker(None), Choice::Local(None)];
         if preference.local_first {
@@ -53,9 +61,14 @@ impl Pool {
         }
         let in_ci = crate::system::in_ci();
         order.extend((!in_ci).then_some(Choice::Sim));
+        let pull = match () {
+            () if preference.never_pull => Pull::Never,
+            () if in_ci => Pull::Patiently,
+            () => Pull::WhileItMoves,
+        };
         let mut skipped = Vec::new();
         for choice in order {
-            match Self::open_named(&choice, !preference.never_pull).await {
+            match Self::open_named(&choice, pull).await {
                 Ok(pool) => return Ok(Self { skipped, ..pool }),
                 Err(cause) => skipped.push(format!("not {choice}: {}", printable(&cause))),
             }
@@ -65,11 +78,11 @@ impl Pool {
     }
 
     #[cfg_attr(not(feature = "docker"), allow(unused_variables, reason = "only Docker pulls"))]
-    async fn open_named(choice: &Choice, may_pull: bool) -> Result<Self, String> {
+    async fn open_named(choice: &Choice, pull: Pull) -> Result<Self, String> {
         let (kind, backend) = match choice {
             #[cfg(feature = "docker")]
             Choice::Docker(image) => {
-                ("docker", Backend::Docker(super::docker::Docker::find(image.as_deref(), may_pull).await?.into()))
+                ("docker", Backend::Docker(super::docker::Docker::find(image.as_deref(), pull).await?.into()))
             }
             #[cfg(not(feature = "docker"))]
             Choice::Docker(_) => return Err("this build lacks the feature `docker`".into()),

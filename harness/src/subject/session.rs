@@ -77,7 +77,11 @@ impl Session {
 
     /// For a caller that keeps its own deadlines.
     pub(crate) fn without_timeout(self) -> Self {
-        Self { timeout: Duration::MAX, ..self }
+        self.with_timeout(Duration::MAX)
+    }
+
+    pub(crate) fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
     }
 
     /// None for a subject in this process.

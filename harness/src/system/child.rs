@@ -11,7 +11,7 @@ use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
 
 use super::processes::{ProcessGroup, Signal};
-use crate::model::escape::excerpt;
+use crate::model::escape::{excerpt, printable};
 use crate::model::redact::redact;
 
 /// A process in a group of its own. Dropping it kills the whole group.
@@ -138,6 +138,8 @@ pub(crate) struct Log(Arc<Mutex<Tail>>);
 struct Tail {
     kept: VecDeque<u8>,
     total: u64,
+    /// Set if lines are also printed as they come: the start of a line whose end has not come.
+    unprinted: Option<Vec<u8>>,
 }
 
 impl Log {
@@ -145,6 +147,11 @@ impl Log {
     const FIRST_LINES: usize = 8;
     const LAST_LINES: usize = 20;
     const FLOOD_BYTES: u64 = 1 << 20;
+
+    /// A live log also prints its lines on standard error.
+    pub(crate) fn new(is_live: bool) -> Self {
+        Self(Arc::new(Mutex::new(Tail { unprinted: is_live.then(Vec::new), ..Tail::default() })))
+    }
 
     fn lock(&self) -> MutexGuard<'_, Tail> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
@@ -162,6 +169,17 @@ impl Log {
 
     pub(crate) fn push(&self, bytes: &[u8]) {
         let mut tail = self.lock();
+        if let Some(unprinted) = &mut tail.unprinted {
+            unprinted.extend_from_slice(bytes);
+            let whole = if unprinted.len() > Self::KEPT_BYTES {
+                unprinted.len()
+            } else {
+                memchr::memrchr(b'\n', unprinted).map_or(0, |at| at + 1)
+            };
+            for line in String::from_utf8_lossy(&Vec::from_iter(unprinted.drain(..whole))).lines() {
+                super::note(&format!("log: {}", printable(&line.replace('\t', "    "))));
+            }
+        }
         tail.total += bytes.len() as u64;
         tail.kept.extend(&bytes[bytes.len().saturating_sub(Self::KEPT_BYTES)..]);
         let surplus = tail.kept.len().saturating_sub(Self::KEPT_BYTES);
@@ -169,7 +187,8 @@ impl Log {
     }
 
     pub(crate) fn clear(&self) {
-        *self.lock() = Tail::default();
+        let mut tail = self.lock();
+        *tail = Tail { unprinted: tail.unprinted.take(), ..Tail::default() };
     }
 
     /// A message, if the process has printed far more than anyone could read.

@@ -20,6 +20,8 @@ use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 
 use crate::system::files::{TempDir, temp_dir};
 
+const NAME: &str = "sinkcheck test authority";
+
 type Authority = CertifiedIssuer<'static, KeyPair>;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -81,6 +83,8 @@ impl PlatformStore {
 /// An authority, and its trust store in a folder that is removed on drop.
 pub(crate) struct Certificates {
     authority: Authority,
+    /// A name that the tap has besides those of loopback.
+    host: Option<String>,
     folder: TempDir,
 }
 
@@ -88,9 +92,9 @@ impl Certificates {
     /// The password protects nothing: the store holds only public certificates, for one run.
     pub(crate) const STORE_PASSWORD: &str = "trust-store-password";
 
-    pub(crate) fn new() -> Result<Self> {
+    pub(crate) fn new(host: Option<String>) -> Result<Self> {
         let folder = temp_dir("tls")?;
-        let certificates = Self { authority: authority("sinkcheck test authority")?, folder };
+        let certificates = Self { authority: authority(NAME)?, host, folder };
         std::fs::write(certificates.store_path(), pkcs12(&[&certificates.authority])?)?;
         std::fs::write(certificates.pem_path(), certificates.authority.pem())?;
         std::fs::write(certificates.other_pem_path(), authority("another authority")?.pem())?;
@@ -110,11 +114,13 @@ impl Certificates {
         self.folder.path().join("trust.pem")
     }
 
-    /// The same two files with more authorities. In the PEM text ours is first, since the protocol once promised only it.
+    /// The same two files with more authorities, some of our name and with another key, as after a rotation. In the PEM text ours is first, since the protocol once promised only it.
     pub(crate) fn larger_store(&self) -> Result<(PathBuf, PathBuf)> {
         let (store, pem) = (self.folder.path().join("many.p12"), self.folder.path().join("many.pem"));
         if !pem.exists() {
-            let others = (1..=20).map(|number| authority(&format!("other authority {number}")));
+            let others = (1..=20).map(|number| {
+                authority(&if number % 2 == 0 { format!("other authority {number}") } else { NAME.into() })
+            });
             let others = others.collect::<Result<Vec<_>>>()?;
             let mut all = Vec::from_iter([&self.authority].into_iter().chain(&others));
             let text = String::from_iter(all.iter().map(|authority| authority.pem()));
@@ -136,8 +142,8 @@ impl Certificates {
     }
 
     pub(crate) fn acceptor(&self, identity: Identity) -> Result<TlsAcceptor> {
-        let names: &[&str] =
-            if identity == Identity::WrongHost { &["other.invalid"] } else { &["localhost", "127.0.0.1"] };
+        let own = Vec::from_iter(["localhost", "127.0.0.1"].into_iter().chain(self.host.as_deref()));
+        let names = if identity == Identity::WrongHost { &["other.invalid"] } else { &own[..] };
         let mut params = leaf(names, ExtendedKeyUsagePurpose::ServerAuth)?;
         let mut chain = Vec::new();
         let key = KeyPair::generate()?;

@@ -50,6 +50,14 @@ impl Tap {
 }
 
 impl State {
+    /// A proxy's connection needs its commands only until they are answered.
+    pub(super) fn forget_if_idle(&mut self) {
+        if self.steering.is_some() && self.links.values().all(|link| link.is_idle()) {
+            self.log.clear();
+            self.recorded_bytes = 0;
+        }
+    }
+
     pub(super) fn forget_if_full(&mut self) {
         let Some(forgetting) = self.forgetting.as_mut().filter(|_| self.recorded_bytes > KEPT_BYTES) else { return };
         // The later half stays, and with it every command that a connection has yet to deal with.

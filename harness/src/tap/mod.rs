@@ -5,6 +5,7 @@ mod fault;
 mod frames;
 mod history;
 mod pairing;
+mod proxy;
 mod record;
 mod schedule;
 mod sockets;
@@ -26,7 +27,8 @@ use tokio_rustls::TlsAcceptor;
 pub(crate) use certificates::{Certificates, Identity, PlatformStore};
 pub(crate) use fault::{Effect, Fault};
 pub(crate) use history::Watcher;
-pub(crate) use record::{Command, Fate, tick};
+pub(crate) use proxy::proxy;
+pub(crate) use record::{Command, Fate, show_command, tick};
 pub(crate) use schedule::{FaultKind, Schedule, ScheduleRun};
 use state::State;
 
@@ -42,9 +44,18 @@ pub(crate) trait Upstream: Send + Sync {
     fn admit<'a>(&'a self, commands: &'a [Command]) -> BoxFuture<'a, Result<(), String>>;
 }
 
-/// A tap on a loopback port. Its waits have no limit of their own: bound them with `ScenarioContext::within`.
+/// `--tap-host` and `--tap-bind`.
+#[derive(Clone)]
+pub(crate) struct TapPlace {
+    pub(crate) host: String,
+    pub(crate) bind: Ipv4Addr,
+}
+
+/// A tap, on a loopback port unless the user says otherwise. Its waits have no limit of their own: bound them with `ScenarioContext::within`.
 pub(crate) struct Tap {
     address: SocketAddr,
+    /// The name or address by which the subject reaches it.
+    host: String,
     server: Arc<dyn Upstream>,
     shared: Arc<Shared>,
     port: Mutex<Option<Port>>,
@@ -90,11 +101,15 @@ impl Shared {
 
 /// A port that is ours and refuses connections.
 pub(crate) fn reserve_port(port: u16) -> io::Result<TcpSocket> {
+    reserve((Ipv4Addr::LOCALHOST, port).into())
+}
+
+fn reserve(address: SocketAddr) -> io::Result<TcpSocket> {
     let socket = TcpSocket::new_v4()?;
     // The port may still have connections in TIME_WAIT when it is bound again. On Windows this flag would mean sharing
     // the port.
     socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind((Ipv4Addr::LOCALHOST, port).into())?;
+    socket.bind(address)?;
     Ok(socket)
 }
 
@@ -106,12 +121,36 @@ impl Tap {
     /// [`Tap::start`] on a port from [`reserve_port`].
     pub(crate) fn start_on(socket: TcpSocket, server: Arc<dyn Upstream>) -> io::Result<Self> {
         let address = socket.local_addr()?;
-        let tap = Self { address, server, shared: Arc::default(), port: Mutex::new(Some(Port::Refusing(socket))) };
+        let tap = Self {
+            address,
+            host: address.ip().to_string(),
+            server,
+            shared: Arc::default(),
+            port: Mutex::new(Some(Port::Refusing(socket))),
+        };
         tap.come_up()?;
         Ok(tap)
     }
 
-    /// Where the subject connects.
+    /// A new tap for the same server, where a subject outside this machine's loopback can reach it.
+    pub(crate) fn moved(&self, place: &TapPlace) -> io::Result<Self> {
+        let mut tap = Self::start_on(reserve((place.bind, 0).into())?, self.server.clone())?;
+        tap.host.clone_from(&place.host);
+        tap.forbid(self.shared.read(|state| state.forbidden));
+        Ok(tap)
+    }
+
+    /// What the subject is told to connect to, with the port of [`Tap::address`].
+    pub(crate) fn host(&self) -> &str {
+        &self.host
+    }
+
+    /// Prints each command, reply and fault on standard error as it happens.
+    pub(crate) fn show_live(&self) {
+        self.shared.update(|state| state.is_live = true);
+    }
+
+    /// Where it listens.
     pub(crate) fn address(&self) -> SocketAddr {
         self.address
     }
@@ -264,13 +303,13 @@ impl Tap {
     /// Retries, because a child process that is being started holds a copy of the listener for a moment.
     async fn reserve_again(&self) -> io::Result<TcpSocket> {
         for _ in 0..200 {
-            match reserve_port(self.address.port()) {
+            match reserve(self.address) {
                 Err(error) if error.kind() == io::ErrorKind::AddrInUse => {}
                 reserved => return reserved,
             }
             tokio::time::sleep(std::time::Duration::from_millis(10)).await;
         }
-        reserve_port(self.address.port())
+        reserve(self.address)
     }
 
     /// Accepts connections again.
@@ -285,7 +324,7 @@ impl Tap {
         let acceptor = match self.replace_port(None) {
             Some(Port::Accepting(acceptor)) => acceptor,
             Some(Port::Refusing(socket)) => listen(socket)?,
-            None => listen(reserve_port(self.address.port())?)?,
+            None => listen(reserve(self.address)?)?,
         };
         self.replace_port(Some(Port::Accepting(acceptor)));
         Ok(())

@@ -39,7 +39,24 @@ pub(crate) enum Fate {
     Intercepted,
 }
 
+/// [`Command::shown`], for a command that no tap has recorded.
+pub(crate) fn show_command(args: &[Bytes]) -> String {
+    Command::new(0, args.to_vec()).shown()
+}
+
 impl Command {
+    pub(super) fn new(connection: u64, args: Vec<Bytes>) -> Self {
+        Self {
+            arrived: tick(),
+            time: Instant::now(),
+            connection,
+            args,
+            fate: Fate::Withheld,
+            reply: None,
+            answered: None,
+        }
+    }
+
     /// Whether its name is this, in any letter case. The name may have a subcommand: `CLIENT SETNAME`.
     pub(crate) fn is(&self, name: &str) -> bool {
         name.split(' ').enumerate().all(|(position, word)| self.arg_is(position, word))
@@ -94,6 +111,9 @@ impl Command {
         let Some(reply) = &self.reply else {
             return if self.fate == Fate::Withheld { "(never reached the server)" } else { "(no reply)" }.to_owned();
         };
+        if self.is_too_new() {
+            return "(skipped: this server is older than the command, which is normal and does no harm)".into();
+        }
         let text = String::from_utf8_lossy(reply);
         let mut lines = text.split("\r\n");
         let first = lines.next().unwrap_or_default();
@@ -108,6 +128,14 @@ impl Command {
             _ => return self.list_outcome(lines.find(|line| line.starts_with('-'))),
         };
         format!("{}{}", excerpt(summary, 100), self.delivery_note())
+    }
+
+    /// Whether it is a part of a handshake that clients try on every server, and that this one does not know.
+    fn is_too_new(&self) -> bool {
+        let is_unknown =
+            |error: String| ["err unknown", "noproto"].iter().any(|start| error.to_lowercase().starts_with(start));
+        let is_optional = self.is("HELLO") || (self.is("CLIENT") && !self.is("CLIENT SETNAME"));
+        is_optional && self.fate == Fate::Forwarded && self.error().is_some_and(is_unknown)
     }
 
     fn list_outcome(&self, error: Option<&str>) -> String {

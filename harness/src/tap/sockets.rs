@@ -42,7 +42,7 @@ pub(super) async fn accept(listener: TcpListener, shared: Arc<Shared>, server: A
     }
 }
 
-async fn serve(client: &mut TcpStream, id: u64, shared: &Shared, server: &dyn Upstream) -> io::Result<()> {
+pub(super) async fn serve(client: &mut TcpStream, id: u64, shared: &Shared, server: &dyn Upstream) -> io::Result<()> {
     client.set_nodelay(true)?;
     let noted = |text| shared.update(|state| state.note(id, text));
     let client: Stream<'_> = match shared.read(|state| state.tls_override.clone().or_else(|| state.tls.clone())) {

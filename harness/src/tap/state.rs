@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
 use tokio_rustls::TlsAcceptor;
@@ -11,8 +11,10 @@ use super::fault::{Effect, Fault, fingerprint};
 use super::frames::{Frame, Splitter};
 use super::history::Forgetting;
 use super::pairing::Pairing;
+use super::proxy::Steering;
 use super::record::{Command, Fate, Note, tick};
 use super::{ScheduleRun, Upstream};
+use crate::system::note;
 
 /// What a subject may send to one tap in one scenario, and how many connections it may open.
 const MAX_RECORDED_BYTES: usize = 256 << 20;
@@ -30,6 +32,8 @@ pub(super) struct State {
     pub(super) faults: Vec<Fault>,
     /// With the length of the log when it began.
     pub(super) schedule: Option<(ScheduleRun, usize)>,
+    pub(super) steering: Option<Steering>,
+    pub(super) is_live: bool,
     pub(super) read_pause: Option<Duration>,
     pub(super) forbidden: &'static [&'static str],
     /// How many faults have fired.
@@ -62,6 +66,8 @@ pub(super) struct State {
 /// One connection of the subject, and the matching connection to the server.
 #[derive(Default)]
 pub(super) struct ProxiedConnection {
+    /// Counted from 1 on its tap.
+    number: usize,
     commands: Splitter,
     replies: Splitter,
     /// Commands that have not been acted on, by their place in the log.
@@ -117,6 +123,11 @@ impl ProxiedConnection {
         self.server_gone || self.unanswered.is_empty()
     }
 
+    /// Whether it refers to no command in the log.
+    pub(super) fn is_idle(&self) -> bool {
+        self.inbox.is_empty() && self.awaiting.is_empty() && self.outgoing.is_empty()
+    }
+
     /// The earliest command in the log that this connection may still look at.
     pub(super) fn first_in_use(&self) -> Option<usize> {
         let is_live = !matches!(self.mode, Mode::Silent | Mode::Closed);
@@ -157,11 +168,14 @@ impl State {
             return None;
         }
         let id = tick();
-        self.links.insert(id, ProxiedConnection::default());
+        self.links.insert(id, ProxiedConnection { number: self.connections, ..Default::default() });
         Some(id)
     }
 
     pub(super) fn note(&mut self, connection: u64, text: &'static str) {
+        if let Some(link) = self.links.get(&connection).filter(|_| self.is_live) {
+            note(&format!("#{} -- {text}", link.number));
+        }
         self.notes.push(Note { at: tick(), connection, text });
     }
 
@@ -182,6 +196,7 @@ impl State {
 
     pub(super) fn on_client_bytes(&mut self, id: u64, bytes: &[u8]) {
         self.forget_if_full();
+        self.forget_if_idle();
         self.recorded_bytes += bytes.len();
         if self.recorded_bytes > MAX_RECORDED_BYTES {
             self.exceeded_limit.get_or_insert(format!("the subject sent more than {} MiB", MAX_RECORDED_BYTES >> 20));
@@ -207,17 +222,12 @@ impl State {
 
     fn record(&mut self, id: u64, Frame { raw, args }: Frame) {
         self.recorded_bytes += size_of::<Command>() + size_of_val(&args[..]);
-        let command = Command {
-            arrived: tick(),
-            time: Instant::now(),
-            connection: id,
-            args,
-            fate: Fate::Withheld,
-            reply: None,
-            answered: None,
-        };
+        let command = Command::new(id, args);
         self.end_stalls(&command);
         if let Some(link) = self.links.get_mut(&id) {
+            if self.is_live {
+                note(&format!("#{} > {}", link.number, command.shown()));
+            }
             link.inbox.push_back((self.log.len(), raw));
         }
         self.log.push(command);
@@ -316,6 +326,9 @@ impl State {
             link.ready_bytes -= reply.len();
             link.to_client.extend_from_slice(&reply);
             self.log[index].answered = Some(tick());
+            if self.is_live {
+                note(&format!("#{} < {}", link.number, self.log[index].outcome()));
+            }
         }
         if matches!(link.mode, Mode::Closing { .. }) && link.is_settled() {
             self.close(id, "cut by the tap");
@@ -326,6 +339,9 @@ impl State {
     /// also returns the fingerprints of the commands whose return ends it.
     fn fire(&mut self, index: usize) -> Option<(Effect, Vec<u64>)> {
         let command = &self.log[index];
+        if let Some(steering) = &self.steering {
+            return Some((steering.meet(command)?, Vec::new()));
+        }
         let due: Vec<_> = self.faults.iter_mut().map(|fault| fault.is_due(command)).collect();
         let (effect, set_at, connection) = match due.iter().position(|due| *due) {
             Some(position) => {

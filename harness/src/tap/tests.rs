@@ -9,20 +9,6 @@ use tokio::net::TcpStream;
 
 use super::*;
 
-impl Upstream for Endpoint {
-    fn connect(&self) -> BoxFuture<'_, Result<Connection, Error>> {
-        Endpoint::connect(self).boxed()
-    }
-
-    fn is_shared(&self) -> bool {
-        false
-    }
-
-    fn admit<'a>(&'a self, _: &'a [Command]) -> BoxFuture<'a, Result<(), String>> {
-        async { Ok(()) }.boxed()
-    }
-}
-
 fn start() -> (Tap, Simulator) {
     let simulator = Simulator::start().unwrap();
     (Tap::start(Arc::new(Endpoint::new("127.0.0.1", simulator.address().port()))).unwrap(), simulator)

@@ -1,6 +1,7 @@
-//! The commands about `cdc` data that judge no written scenario.
+//! The commands that judge no written scenario.
 
 pub(crate) mod audit;
+pub(crate) mod controls;
 pub(crate) mod diff;
 pub(crate) mod fuzz;
 pub(crate) mod generate;

@@ -6,6 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 use redis::{Commands, Value};
 use rstest::rstest;
+use sinkcheck_reference::sim::Simulator;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_sinkcheck");
 
@@ -16,11 +17,20 @@ struct Served {
 
 impl Served {
     fn start() -> Self {
-        let child = Command::new(BINARY).args(["serve", "--port", "0"]).stdout(Stdio::piped()).spawn().unwrap();
+        Self::with(&[])
+    }
+
+    fn with(args: &[&str]) -> Self {
+        let child =
+            Command::new(BINARY).args(["serve", "--port", "0"]).args(args).stdout(Stdio::piped()).spawn().unwrap();
         let (mut served, mut line) = (Self { child, port: String::new() }, String::new());
         BufReader::new(served.child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        served.port = line.trim().split_once("redis://127.0.0.1:").expect("it listens on loopback").1.to_owned();
+        served.port = line.trim().rsplit_once("redis://127.0.0.1:").expect("it listens on loopback").1.to_owned();
         served
+    }
+
+    fn connect(&self) -> redis::Connection {
+        redis::Client::open(format!("redis://127.0.0.1:{}", self.port)).unwrap().get_connection().unwrap()
     }
 
     /// Runs a client with `-p PORT` before its arguments, and gives what it printed.
@@ -66,6 +76,90 @@ fn the_redis_crate_works(#[values("resp2", "resp3")] protocol: &str) {
     assert_eq!(connection.blpop("l", 1.0), Ok(("l".to_owned(), "a".to_owned())));
     let read: Value = redis::cmd("XREAD").arg(&["STREAMS", "s", "0"]).query(&mut connection).unwrap();
     assert_eq!(matches!(read, Value::Map(_)), protocol == "resp3");
+}
+
+fn call<T: redis::FromRedisValue>(connection: &mut redis::Connection, line: &str) -> redis::RedisResult<T> {
+    let words = Vec::from_iter(line.split(' '));
+    redis::cmd(words[0]).arg(&words[1..]).query(connection)
+}
+
+#[rstest]
+fn faults_are_set_with_a_command(#[values(false, true)] has_upstream: bool) {
+    let upstream = Simulator::start().unwrap();
+    let served = if has_upstream { Served::with(&["--upstream", &upstream.url()]) } else { Served::start() };
+    let control = &mut served.connect();
+    let length = |control: &mut _| call::<usize>(control, "XLEN s").unwrap();
+    for (fault, stored) in [("CUT-BEFORE xadd 2", 1), ("cut-after XADD 2", 3), ("ERROR XADD 2 OOM no room", 4)] {
+        let client = &mut served.connect();
+        call::<()>(control, &format!("SINKCHECK FAULT {fault}")).unwrap();
+        call::<String>(client, "XADD s * f v").unwrap();
+        let error = call::<String>(client, "XADD s * f v").unwrap_err();
+        assert_eq!(error.code(), fault.starts_with("ERROR").then_some("OOM"));
+        assert_eq!((error.is_io_error(), length(control)), (fault.to_uppercase().starts_with("CUT"), stored));
+    }
+
+    let mut client = served.connect();
+    call::<()>(control, "SINKCHECK FAULT STALL XADD").unwrap();
+    call::<()>(control, "SINKCHECK FAULT CUT-BEFORE XTRIM").unwrap();
+    let stalled = std::thread::spawn(move || call::<String>(&mut client, "XADD s * f stalled"));
+    while !call::<Vec<String>>(control, "SINKCHECK LOG").unwrap().iter().any(|line| line.ends_with("stalled -- STALL"))
+    {
+    }
+    assert_eq!(length(control), 4);
+    call::<()>(control, "SINKCHECK HEAL").unwrap();
+    stalled.join().unwrap().unwrap();
+    assert_eq!(call::<usize>(control, "XTRIM s MAXLEN 0"), Ok(5));
+
+    assert!(call::<()>(control, "AUTH app hunter2").is_err());
+    let log = call::<Vec<String>>(control, "SINKCHECK LOG").unwrap().join("\n");
+    assert!(log.contains("XADD s * f v -- CUT-AFTER") && log.ends_with("#1 AUTH app (hidden)"), "{log}");
+    let advanced = call::<()>(control, "SINKCHECK CLOCK ADVANCE 1").map_err(|error| error.to_string());
+    assert_eq!(advanced.is_err_and(|error| error.contains("only the simulator")), has_upstream);
+    let unknown = call::<()>(control, "HSET h f v").unwrap_err().to_string();
+    assert_eq!(unknown.contains("--upstream"), !has_upstream, "{unknown}");
+}
+
+#[test]
+fn the_clock_moves_between_two_commands_of_a_pipeline() {
+    let served = Served::start();
+    let (control, mut reader) = (&mut served.connect(), served.connect());
+    let blocked = std::thread::spawn(move || call::<Value>(&mut reader, "XREAD BLOCK 3600000 STREAMS other $"));
+    while !call::<Vec<String>>(control, "SINKCHECK LOG").unwrap().concat().contains("XREAD") {}
+    call::<()>(control, "SINKCHECK CLOCK FREEZE").unwrap();
+    let mut pipeline = redis::pipe();
+    pipeline.cmd("XADD").arg(&["s", "*", "f", "v"]).cmd("SINKCHECK").arg(&["CLOCK", "ADVANCE", "3600000"]).ignore();
+    let (first, second): (String, String) = pipeline.cmd("XADD").arg(&["s", "*", "f", "v"]).query(control).unwrap();
+    let ms = |id: &str| id.split_once('-').unwrap().0.parse::<u64>().unwrap();
+    assert_eq!(ms(&second) - ms(&first), 3_600_000);
+    assert_eq!(blocked.join().unwrap(), Ok(Value::Nil));
+    assert_eq!(call::<String>(control, "XADD s * f v").unwrap(), format!("{}-1", ms(&second)));
+    call::<()>(control, "SINKCHECK CLOCK RESUME").unwrap();
+    assert_eq!(call::<Value>(control, "XREAD BLOCK 1 STREAMS other $"), Ok(Value::Nil));
+}
+
+#[test]
+fn a_bad_control_names_its_cause() {
+    let served = Served::start();
+    for (line, cause) in [
+        ("SINKCHECK", "Try SINKCHECK HELP"),
+        ("SINKCHECK FAULT CUT XADD", "not understood"),
+        ("SINKCHECK FAULT ERROR XADD 1", "not understood"),
+        ("SINKCHECK FAULT STALL XADD 0", "n is a whole number from 1"),
+        ("SINKCHECK FAULT STALL 2", "the name of a Redis command"),
+        ("SINKCHECK CLOCK ADVANCE -1", "ms is a whole number from 0"),
+        ("SINKCHECK CLOCK ADVANCE 18446744073709551615", "ms is a whole number from 0"),
+    ] {
+        let error = call::<()>(&mut served.connect(), line).unwrap_err().to_string();
+        assert!(error.contains(cause), "{line}: {error}");
+    }
+    let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let upstream = format!("redis://:hunter2@{closed}");
+    let output = Command::new(BINARY).args(["serve", "--port", "0", "--upstream", &upstream]).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(2) && said.contains("cannot use the upstream") && !said.contains("hunter2"),
+        "{said}"
+    );
 }
 
 #[test]

@@ -11,6 +11,9 @@ use crate::sim::client::ClientId;
 use crate::sim::machine::Machine;
 use crate::sim::reply::{Error, Outcome, Reply};
 
+const USE_UPSTREAM: &str =
+    "-- the simulator has streams, lists and pub/sub. For other commands, run sinkcheck serve --upstream URL";
+
 /// By first word: one command, or all of its subcommands.
 static FAMILIES: LazyLock<HashMap<&[u8], Vec<&Command>>> = LazyLock::new(|| {
     let mut families = HashMap::<_, Vec<_>>::new();
@@ -32,7 +35,8 @@ pub(in crate::sim) fn dispatch(machine: &mut Machine, id: ClientId, words: Words
                 call.machine.kill(id);
                 return Reply::Several(Vec::new());
             }
-            return refuse(&mut call, None, error);
+            let is_served = call.machine.interceptor.is_some() && error.reason().starts_with(b"unknown command");
+            return refuse(&mut call, None, if is_served { error.followed_by(USE_UPSTREAM) } else { error });
         }
     };
     call.client().last_command = Some(command);

@@ -160,7 +160,7 @@ faults! {
         AbsentBeforeIsEmpty in Insert | Update | Marker, ImagesAreQuoted;
     "JSON-4": NullIsQuoted in Json, MembersTakeACustomPrefix, JsonRefusesCollisions;
 
-    "VAL-1": MegabytesOfTextAreCut,
+    "VAL-1": ValuesAreCachedByTheirText in Json | Cluster, MegabytesOfTextAreCut,
         TextIsTrimmed in Row Flat | Row Json | Keys | Before | InArray | InMap,
         TextPassesThroughAscii in Row Flat | Row Json | Id => "ID-1", AstralCharactersAreLost in Flat | Json,
         TextEndsAtNul in Flat | Json, LineEndsAreNormalised, AccentsAreComposed, ByteOrderMarkIsDropped, LongTextIsCut,
@@ -184,7 +184,7 @@ faults! {
         NonFiniteIsBare in Row Json | Before Flat | InArray | Narrow Json, OnlyNanIsQuoted in Json | Narrow,
         InfinityIsWrittenInf, InfinityGetsAPlus, InfinityLosesItsSign in Narrow, NonFiniteFailsTheWrite in Json;
     "VAL-6": DecimalsKeepTrailingZeros in Row Flat | Row Json | Keys | Before | InArray | InMap | Deep
-            | InMap Before Snapshot,
+            | Before Snapshot,
         RoundDecimalsGetAnExponent in Flat | Json | InArray, TinyDecimalsGetAnExponent in Flat | Json,
         DecimalsAreNumbers in Row Json | Keys Flat | Before Flat | InArray | InMap,
         DecimalsPassThroughADouble in Flat | Json, DecimalsKeep34Digits, DecimalZeroKeepsItsSign,
@@ -232,7 +232,7 @@ faults! {
         ChangesAreSortedByKey, OnlyTheLastChangeOfARowIsKept, RepeatsInAWriteAreDropped,
         RepeatsOfEarlierWritesAreDropped, KnownTransactionsAreDropped, BufferIsNotCleared, PartialLastBatchIsDropped,
         BatchesOverlap, BatchesLeaveAGap, OldestChangesAreDroppedFromAFullQueue, LateBatchesAreDropped,
-        MemoryEstimateOnlyGrows in RealServer, ValuesAreCachedByTheirText;
+        MemoryEstimateOnlyGrows in RealServer;
     "DLV-2": EachReplyIsAwaited in Flat | Json | LaterBatch | Maxlen | Tls | Cluster, WriteIsOneBatch,
         BatchIsOneTooLarge, BatchIsOneTooSmall, BatchIsCappedAtTheDefault, PartialLastBatchJoinsThePrevious,
         NextBatchLeavesEarly, BatchesChangeConnection, BatchIsCappedAtTenThousand, BatchEndsAtEightMegabytes;
@@ -252,8 +252,7 @@ faults! {
     "DLV-6": ErrorIsIgnored in Oom | ReadOnly | NoPerm | WrongType | Loading | LaterBatch | Marker | Reconnected
             | Retry | LongWrite | Cluster, ErrorIsRetried in Oom | ReadOnly | NoPerm | WrongType | Loading | Cluster,
         BatchesGoOnAfterAnError, FailedBatchIsRolledBack, FailedBatchIsDeadLettered, WrongKeyIsDeleted;
-    "DLV-7": RepliesAfterAnErrorStayUnread, LateRepliesMatchNewCommands, FailureIsPermanent,
-        FailedWriteStaysBuffered in Flat | Cluster;
+    "DLV-7": RepliesAfterAnErrorStayUnread, LateRepliesMatchNewCommands, FailureIsPermanent, FailedWriteStaysBuffered;
 
     "CONN-1": PingIsNotSent in Connecting | Cluster, PingErrorIsIgnored, AnyPingReplyIsAccepted in Connecting | Cluster,
         ConnectingIsDeferred, HostDefaultsToLoopback;
@@ -272,7 +271,7 @@ faults! {
         ClientNameIsIgnored in Connecting | Reconnected, BlankNameTakesTheDefault, NameGetsANumber, OnlyTheProbeIsNamed;
     "CONN-6": NoTimeout in Connecting | Insert, HandshakeHasNoTimeout in Tls, TimeoutIsTakenAsMillis,
         DefaultTimeoutIsOneSecond, DefaultTimeoutIsFiveSeconds, OneDeadlineForAllBatches;
-    "CONN-7": CertificateIsNotVerified in Connecting | TrustStore | Reconnected | Cluster | Cluster Reconnected,
+    "CONN-7": CertificateIsNotVerified in Connecting | TrustStore | Reconnected | Cluster | Cluster Insert,
         TrustFlagIsIgnored in Connecting | TrustStore | Reconnected | Cluster Flat,
         PlatformIsTrustedToo, ExpiredCertificateIsAccepted, OnlyTheLastAuthorityIsKept,
         TrustStoreIsIgnored in Connecting | Reconnected,

@@ -60,7 +60,7 @@ const SYMPTOMS: &[(&str, &[Bug])] = &[
     ("DBSIZE gave NOPERM", &[ProbeNeedsMorePrivileges]),
     ("should succeed: timed out", &[TimeoutIsTakenAsMillis, SilentSeedIsFatal]),
     ("Redis is short of memory", &[MemoryEstimateOnlyGrows]),
-    ("has 3 entries, not 2", &[DefaultTimeoutIsFiveSeconds]),
+    ("no retries are left", &[RetriesRunOut]),
     ("no such file", &[NullStorePathIsOpened]),
     ("cannot open the PKCS#12 trust store", &[StorePasswordIsIgnored]),
     ("invalid peer certificate", &[TrustFlagIsIgnored, TrustStoreIsIgnored, OnlyTheLastAuthorityIsKept]),
@@ -76,6 +76,13 @@ const SYMPTOMS: &[(&str, &[Bug])] = &[
     ("the adapter timed out", &[EmptyWriteNeverEnds, NoTimeout, HandshakeHasNoTimeout]),
 
     // The wrong streams or entries are stored.
+    ("holds the rows 1, 2, 1, 2", &[DefaultTimeoutIsFiveSeconds]),
+    ("holds the rows 233, 234", &[OldestChangesAreDroppedFromAFullQueue]),
+    ("of the stream \"a:b.c\" should not be there", &[EntitiesAreCachedByTheirFullName]),
+    ("the stream \"t1\" is missing", &[EntityCacheWrapsAround]),
+    ("the field _key is", &[ManyKeyColumnsAreCut]),
+    ("is missing the member \"\"", &[BlankColumnNamesAreDropped]),
+    ("is 1, but should be 1.0", &[ValuesAreCachedByTheirText]),
     ("wrote to the key \"cdc:", &[DefaultKeyPrefixIsNotEmpty]),
     ("the unexpected stream", &[OwnKeyIsIgnored, TemplateIsIgnored, KeyPrefixIsIgnored]),
     ("is missing the stream", &[OwnKeyIsIgnored, OwnKeySticks, KeyIsCachedByCollection, KeyIsCachedForAll]),

@@ -27,7 +27,7 @@ pub(super) struct Adapter {
 impl Adapter {
     pub(super) fn start(session: Session, contract: &str, target: &Target, ledger: &Ledger, log: &Log) -> Self {
         let host = json!({
-            "host": target.address.ip(), "port": target.address.port(), "disableAuth": true,
+            "host": target.host, "port": target.port, "disableAuth": true,
             "databaseName": target.database.to_string(),
         });
         let open = json!({

@@ -1,7 +1,6 @@
 //! What a program is told about its server, and the folder that it may work in.
 
 use std::fs;
-use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU16, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -16,7 +15,8 @@ use crate::tap::reserve_port;
 /// Where the program is to write.
 #[derive(Clone)]
 pub(super) struct Target {
-    pub(super) address: SocketAddr,
+    pub(super) host: String,
+    pub(super) port: u16,
     pub(super) database: u32,
     pub(super) password: Option<String>,
 }
@@ -41,14 +41,14 @@ impl Installation {
         let work = folder.path().join("work");
         fs::create_dir(&work)?;
         fs::write(folder.path().join(INPUT_FILE), "")?;
-        let Target { address, database, password } = target;
+        let Target { host, port, database, password } = target;
         // Some clients, such as redis-cli, take the empty name in `:password@` for a user's name.
         let sign_in = password.as_ref().map(|password| format!("default:{password}@")).unwrap_or_default();
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let values = vec![
-            ("url", format!("redis://{sign_in}{address}/{database}")),
-            ("host", address.ip().to_string()),
-            ("port", address.port().to_string()),
+            ("url", format!("redis://{sign_in}{host}:{port}/{database}")),
+            ("host", host.clone()),
+            ("port", port.to_string()),
             ("db", database.to_string()),
             ("password", password.clone().unwrap_or_default()),
             ("work", text(&work)),

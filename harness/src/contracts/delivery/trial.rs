@@ -238,5 +238,10 @@ async fn prepare_servers(context: &mut ScenarioContext, writer: &Writer, plan: &
     }
     let tap = &context.nodes[0].tap;
     tap.forget_old_commands();
-    Ok(Target { address: tap.address(), database: if has_database { DATABASE } else { 0 }, password })
+    Ok(Target {
+        host: tap.host().into(),
+        port: tap.address().port(),
+        database: if has_database { DATABASE } else { 0 },
+        password,
+    })
 }

@@ -126,10 +126,10 @@ impl Routing {
         let mut listener = context.nodes[0].connect().await?;
         listener.call::<()>(cmd("PSUBSCRIBE").arg("*")).await?;
         self.listener = Some(listener);
-        let address = context.nodes[0].tap.address();
+        let tap = &context.nodes[0].tap;
         let members = json!({
             "contract": "routing",
-            "hostCredentials": {"host": address.ip().to_string(), "port": address.port(), "disableAuth": true},
+            "hostCredentials": {"host": tap.host(), "port": tap.address().port(), "disableAuth": true},
             "customHostCredentials": {},
             "configuration": self.plan.settings,
         });

@@ -27,7 +27,7 @@ impl Generator {
         #[allow(clippy::arc_with_non_send_sync, reason = "proptest shares its closures through Arc too")]
         let values = Arc::new(values::by_type());
         let writes = vec(table(strict), 1..=3).prop_flat_map(move |tables| {
-            // A sink may keep what it has worked out for an entity by its name.
+            // Shrinking renames an entity by its name, so no two share one.
             let tables = distinct(tables.into_iter().map(|table| (table.0.table.trim().to_owned(), table)).collect());
             vec(Union::new(tables.into_iter().map(|(_, table)| write(table, &values))), 1..=4)
         });

@@ -6,10 +6,14 @@ mod cdc_steps;
 mod cloudevents_steps;
 #[cfg(unix)]
 mod editor;
+#[cfg(unix)]
+mod first_verdict;
 mod fuzz;
 #[cfg(target_os = "linux")]
 mod health;
 pub(crate) mod in_process;
+#[cfg(feature = "docker")]
+mod pull;
 mod reports;
 mod routing_steps;
 mod selection;

@@ -19,7 +19,7 @@ const DEAD_HOST: &str = "127.0.0.2";
 pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<bool, Stop> {
     let setup = &plan.setup;
     let ports: Vec<u16> = context.nodes.iter().map(|node| node.tap.address().port()).collect();
-    let (mut host, mut custom) = (json!({"host": LOOPBACK, "port": ports[0]}), json!({}));
+    let (mut host, mut custom) = (json!({"host": context.nodes[0].tap.host(), "port": ports[0]}), json!({}));
     if setup.connection.iter().all(|(name, _)| *name != "password") {
         host["disableAuth"] = true.into();
     }
@@ -88,13 +88,14 @@ pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<b
     }
     let answer = match plan.connecting {
         Expectation::Fails => {
+            let limit = context.deadline(timeout + RECOVERY);
             let opening = context.subject.request("open", request);
             let late = format!(
                 "connecting had not failed after {:?}, though commandTimeoutSeconds is {}",
                 timeout + RECOVERY,
                 timeout.as_secs()
             );
-            tokio::time::timeout(timeout + RECOVERY, opening).await.map_err(|_| Stop::broke("CONN-6", late))??
+            tokio::time::timeout(limit, opening).await.map_err(|_| Stop::broke("CONN-6", late))??
         }
         Expectation::Succeeds => open_with_retries(context, &request, timeout).await?,
         Expectation::Either | Expectation::EitherEvenIfStrict => context.subject.request("open", request).await?,

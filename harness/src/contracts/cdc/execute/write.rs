@@ -97,6 +97,12 @@ fn after_schedule(context: &ScenarioContext, write: &Write) -> (Expectation, boo
     (expectation, losses > 0 || expectation == Expectation::EitherEvenIfStrict)
 }
 
+/// No rule is about speed, so a large write gets up to ten times the timeout.
+fn more_time_for_size(timeout: Duration, setup: &Setup, write: &Write) -> Duration {
+    let bytes: usize = write.changes.iter().map(InputChange::size).sum();
+    timeout * (bytes / 100_000 + batch_count(setup, write) / 100).min(9) as u32
+}
+
 fn batch_count(setup: &Setup, write: &Write) -> usize {
     write.entries.div_ceil(setup.batch_size(&write.entity))
 }
@@ -104,7 +110,9 @@ fn batch_count(setup: &Setup, write: &Write) -> usize {
 /// A write with no fault, of which only the answer is judged. The sink may send any commands.
 pub(super) async fn in_any_format(context: &mut ScenarioContext, write: &Write) -> Result<WriteResult, Stop> {
     let (began, started_ms) = (tap::tick(), now_ms());
-    let answer = context.subject.request("write", json!({"entity": write.entity, "changes": write.changes})).await?;
+    let request = json!({"entity": write.entity, "changes": write.changes});
+    let more = more_time_for_size(context.timeout, &Setup::default(), write);
+    let answer = context.subject.request_with_more_time("write", request, more).await?;
     let (ended, window) = (tap::tick(), Window::new(started_ms, now_ms(), context.clock_skew));
     match (&answer, write.expectation) {
         (Ok(_), Expectation::Fails) => return Err(wrongly_succeeded(&[])),
@@ -138,10 +146,14 @@ async fn request_write(
     setup: &Setup,
     write: &Write,
 ) -> Result<(Answer, u64), Stop> {
-    let waits = write.faults.iter().map(|fault| fault.duration(setup, batch_count(setup, write))).sum();
+    let limit = context.deadline(setup.command_timeout() + RECOVERY);
+    let waits = write.faults.iter().map(|fault| fault.duration(setup, batch_count(setup, write))).sum::<Duration>();
     let request = json!({"entity": write.entity, "changes": write.changes});
-    let request = context.subject.request_with_more_time("write", request, waits);
-    let limit = setup.command_timeout() + RECOVERY;
+    let request = context.subject.request_with_more_time(
+        "write",
+        request,
+        waits + more_time_for_size(context.timeout, setup, write),
+    );
     let is_bounded = match write.faults[..] {
         [WriteFault::Sweep { .. }] => !write.follows_fault && context.schedule.len() == 1,
         _ => write.fault_count() == 1 && write.may_repeat(setup) && write.expectation == Expectation::Succeeds,

@@ -44,6 +44,25 @@ impl InputChange {
         Change::insert([id].into_iter().chain(value.map(|value| Column::new("v", value))).collect()).into()
     }
 
+    /// Roughly how many bytes it takes in a request.
+    pub(crate) fn size(&self) -> usize {
+        fn size(value: &Value) -> usize {
+            50 + match value {
+                Value::Array(elements) => elements.iter().map(size).sum(),
+                Value::Map(members) => members.iter().map(|member| member.name.len() + size(&member.value)).sum(),
+                Value::String(text) | Value::Other(text) => text.len(),
+                Value::ByteArray(bytes) => bytes.len(),
+                _ => 0,
+            }
+        }
+        50 + self.columns().map(|column| column.name.len() + size(&column.value)).sum::<usize>()
+    }
+
+    /// Those of both images.
+    fn columns(&self) -> impl Iterator<Item = &Column> {
+        [&self.change.before, &self.change.after].into_iter().flatten().flatten()
+    }
+
     /// How many levels its deepest value has.
     pub(crate) fn depth(&self) -> usize {
         fn depth(value: &Value) -> usize {
@@ -53,8 +72,7 @@ impl InputChange {
                 _ => 0,
             }
         }
-        let columns = [&self.change.before, &self.change.after].into_iter().flatten().flatten();
-        columns.map(|column| depth(&column.value)).max().unwrap_or(0)
+        self.columns().map(|column| depth(&column.value)).max().unwrap_or(0)
     }
 
     /// The row that its key columns come from. A marker has none.

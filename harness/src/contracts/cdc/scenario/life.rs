@@ -1,6 +1,6 @@
 //! A long life: many writes to one sink, always the same ones, made to bring out state that a sink should not keep.
 //!
-//! Entities share names and streams, columns come and go and change their types, and values of different types look
+//! Entities share names and streams, columns come and go and change their types, keys change, and values of different types look
 //! alike. So a cache that is keyed too loosely gives a wrong entry, and a budget that is never refilled runs out.
 
 use serde_json::{Value as Json, json};
@@ -34,6 +34,7 @@ const VALUES: [(ColumnType, &[&str]); 13] = [
     (ColumnType::Array, &["[]", "[INT 1]", "[true]", "[1.0, null]", "[BIG_DECIMAL 1.0]"]),
     (ColumnType::Map, &["{}", "{a: INT 1}", "{a: true}", "{a: \"1\", b: [null]}"]),
 ];
+const OPS: [&str; 8] = ["insert", "insert", "insert", "update", "update", "delete", "delete", "truncate"];
 const ID_TYPES: [ColumnType; 4] = [ColumnType::Int, ColumnType::String, ColumnType::Long, ColumnType::BigInteger];
 const ERRORS: [&str; 3] = [
     "OOM command not allowed when used memory > 'maxmemory'.",
@@ -86,7 +87,10 @@ pub(super) fn writes(count: usize, setup: &Setup) -> Result<Vec<LifeWrite>, Prob
         let mut changes = Vec::new();
         for position in 0..1 + random.below(4) {
             let repeated = changes.last().filter(|_| random.below(8) == 0).cloned();
-            changes.push(repeated.map_or_else(|| table.change(&mut random, number, position == 0), Ok)?);
+            changes.push(repeated.map_or_else(
+                || table.change(&mut random, number, &OPS[..OPS.len() - usize::from(position == 0)]),
+                Ok,
+            )?);
         }
         // The first change is no marker, so this XADD is sent whatever the settings are.
         let is_marker = |change: &&Json| change["op"] == "truncate";
@@ -97,10 +101,16 @@ pub(super) fn writes(count: usize, setup: &Setup) -> Result<Vec<LifeWrite>, Prob
         let is_in_a_run = (count / 2..count / 2 + count / 30).contains(&number);
         let (faults, expectation) = match (number % 10, number / 10 % 5) {
             (8, _) => {
-                let mut row = if lacks_key { Vec::new() } else { table.keys(&mut random) };
-                let name = if lacks_key { "name".into() } else { [setup.metadata_prefix(), "op"].concat() };
-                row.push(column(&name, ColumnType::String, "refused".into()));
-                let refused = json!({"op": "insert", "snapshot": false, "after": row});
+                // It is like any other change up to its flaw, so that a sink is halfway through it when it refuses.
+                let mut refused = table.change(&mut random, number, &OPS[..5])?;
+                let row = refused["after"].as_array_mut().ok_or("an insert or update has a row")?;
+                row.push(column("unset", ColumnType::Int, Json::Null));
+                if lacks_key {
+                    row.retain(|column| column["name"] != "id");
+                } else {
+                    let name = [setup.metadata_prefix(), random.pick(&["op", "entity", "key", "ts_ms"])].concat();
+                    row.insert(random.below(row.len() + 1), column(&name, ColumnType::String, "refused".into()));
+                }
                 changes.insert(random.below(changes.len() + 1), refused);
                 (Vec::new(), Expectation::Fails)
             }
@@ -133,7 +143,16 @@ impl Table {
             3 | 4 => self.columns[at].1 = kind,
             5 => self.columns.swap(0, at),
             6 => self.id_type = random.pick(&ID_TYPES),
+            7 => self.redefine(random),
             _ => {}
+        }
+    }
+
+    /// The entity keeps its name, and gets another mapping or other key columns.
+    fn redefine(&mut self, random: &mut Random) {
+        match &mut self.entity.key_mapping {
+            Some(mapping) => mapping.prefix = Some(random.pick(&["IT", "ITEM"]).into()),
+            None => self.entity.keys = ["tenant", "id"][random.below(2)..].iter().map(|key| (*key).into()).collect(),
         }
     }
 
@@ -155,9 +174,8 @@ impl Table {
         Ok(row.into())
     }
 
-    fn change(&self, random: &mut Random, write: usize, is_first: bool) -> Result<Json, Problem> {
-        let ops = ["insert", "insert", "insert", "update", "update", "delete", "delete", "truncate"];
-        let op = random.pick(&ops[..ops.len() - usize::from(is_first)]);
+    fn change(&self, random: &mut Random, write: usize, ops: &[&str]) -> Result<Json, Problem> {
+        let op = random.pick(ops);
         let (mut change, keys) = (json!({"op": op, "snapshot": random.below(5) == 0}), self.keys(random));
         if matches!(op, "update" | "delete") {
             change["before"] = self.row(&keys, random)?;

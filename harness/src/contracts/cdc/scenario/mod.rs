@@ -178,7 +178,7 @@ pub(crate) enum Source {
     },
     /// An insert, an update and a delete of a row with this many columns.
     Wide(usize),
-    /// Two writes for each of this many entities.
+    /// A write for each of this many entities, and another for the first few.
     Entities(usize),
     /// This many writes of a long life.
     Life(usize),

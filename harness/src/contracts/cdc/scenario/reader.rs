@@ -332,7 +332,8 @@ impl<'a> PlanReader<'a> {
             }
             Source::Wide(columns) => vec![(entity.clone()?, sizes::wide_changes(*columns, &entity?))],
             Source::Entities(count) => {
-                let entities = (1..=*count).chain(1..=*count).map(|number| Entity::new(format!("t{number}"), ["id"]));
+                let entities =
+                    (1..=*count).chain(1..=10.min(*count)).map(|number| Entity::new(format!("t{number}"), ["id"]));
                 entities.zip(ids).map(|(entity, id)| (entity, vec![InputChange::numbered(id, None)])).collect()
             }
             Source::Life(_) if !self.faults.is_empty() => return Err("these writes bring their own faults".into()),

@@ -32,8 +32,8 @@ pub(super) fn steps() -> Vec<Definition<Action>> {
             |args| Ok(Action::Declare(Declaration::Entity(Entity::new(args.string()?, (1..=args.int_in(1..=5_000)?).map(name)))))),
         when("the source inserts, updates and deletes a row of {int} columns", "One write. The columns are named c1, c2 and so on, and every third is null.",
             |args| Ok(Action::Send(Source::Wide(args.int_in(1..=MAX_ROWS)?)))),
-        when("the source inserts a row into each of {int} entities, twice", "The entities are t1, t2 and so on. Each row is a write.",
-            |args| Ok(Action::Send(Source::Entities(args.int_in(1..=MAX_WRITES / 2)?)))),
+        when("the source inserts a row into each of {int} entities", "They are t1, t2 and so on. Each row is a write. Then the first ten get another, in case the sink has mixed them up.",
+            |args| Ok(Action::Send(Source::Entities(args.int_in(1..=MAX_WRITES)?)))),
         when("the source makes {int} mixed writes", "A long life: six entities whose columns and types change. Of ten writes, one loses its connection and two must fail.",
             |args| Ok(Action::Send(Source::Life(args.int_in(1..=MAX_WRITES)?)))),
     ]

@@ -75,7 +75,8 @@ impl CloudEvents {
         }
         let mut configuration = self.plan.configuration.clone();
         if let Some(Value::String(uri)) = configuration.get_mut("uri") {
-            *uri = uri.replace(ADDRESS, &context.nodes[0].tap.address().to_string());
+            let tap = &context.nodes[0].tap;
+            *uri = uri.replace(ADDRESS, &format!("{}:{}", tap.host(), tap.address().port()));
         }
         let tls = configuration.get_mut("tls").and_then(Value::as_object_mut).into_iter().flatten();
         for file in tls.filter_map(|(_, setting)| setting.as_array_mut()).flatten() {
