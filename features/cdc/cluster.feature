@@ -189,12 +189,16 @@ Feature: Redis Cluster
   @CONN-8 @DLV-5 @DLV-4 @O-17
   Scenario: A write that is redirected at every batch may fail, but loses nothing
     Given a cluster of three nodes
-    And the setting pipelineBatchSize is 1
     And the entity "a" with the key "id"
+    And the entity's pipelineBatchSize is 1
     When the slot of "a" starts to move
     And the source inserts 12 rows
     Then the write may fail
+    Given the entity "a" with the key "id"
+    When the source inserts 130 rows
+    Then the write may fail
     When the slot has moved
+    And the source inserts 1100 rows
     Then the streams match the reference encoder
 
   @CONN-8 @DLV-5
@@ -320,13 +324,14 @@ Feature: Redis Cluster
     And the stream "a" holds the row maybe 1
 
   @CONN-8 @CONN-7 @CONN-2 @CONN-5
-  Scenario: A node that is no seed gets the same settings
+  Scenario Outline: A node that is no seed gets the same settings
     Given a cluster whose first seed is dead
-    And the server uses TLS with a certificate from an unknown authority
+    And the server uses TLS with a certificate from <authority>
+    And the sink is given the trust store
     And the server has the user "app" with the password "s3cret"
     And the connection settings
       | enableTls              | true    |
-      | trustServerCertificate | true    |
+      | trustServerCertificate | <trust> |
       | username               | app     |
       | password               | s3cret  |
       | clientName             | my-sink |
@@ -337,6 +342,11 @@ Feature: Redis Cluster
     Then every XADD comes from the user "app"
     And every XADD comes from a connection named "my-sink"
     And the stream "a" holds the rows 1, 2
+
+    Examples:
+      | case            | authority            | trust |
+      | the trust store | the known authority  | false |
+      | no verification | an unknown authority | true  |
 
   @CONN-8 @DLV-5 @O-28 @strict
   Scenario: The main host stays down, and its slot goes to another node

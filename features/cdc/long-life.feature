@@ -9,7 +9,7 @@ Feature: A long life
   Scenario: Entities whose columns and types change, with faults and refusals all along the way
     Given the setting includeBeforeImage is true
     And the connection setting databaseName is 2
-    When the source makes 1100 mixed writes
+    When the source makes 1250 mixed writes
     Then every XADD comes from a connection named "gluesync-redis-streams"
     And the streams match the reference encoder
 
@@ -102,7 +102,7 @@ Feature: A long life
   @DLV-1 @DLV-5 @DLV-7 @sinkcheck-deep
   Scenario: Ten times as long
     Given the setting includeBeforeImage is true
-    When the source makes 11000 mixed writes
+    When the source makes 12500 mixed writes
     Then the streams match the reference encoder
 
   @DLV-1 @META-1 @TRIM-3 @sinkcheck-deep

@@ -352,3 +352,78 @@ Feature: Names
     Given the entity's streamKey is "long"*1100
     When the source inserts 1 row
     Then the streams match the reference encoder
+
+  @FLAT-8 @FLAT-3 @DLV-7
+  Scenario Outline: Every metadata name collides, under every prefix
+    Given the settings
+      | metadataFieldPrefix | "<prefix>" |
+      | includeBeforeImage  | true       |
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    When the source updates
+      | transaction | ts_ms | id: INT | "<prefix>op": INT |
+      | tx          | 1000  | 1       | 1                 |
+      | tx          | 1000  | 1       | 2                 |
+    Then the write fails
+    When the source updates
+      | transaction | ts_ms | id: INT | "<prefix>snapshot": INT |
+      | tx          | 1000  | 1       | 1                       |
+      | tx          | 1000  | 1       | 2                       |
+    Then the write fails
+    When the source updates
+      | transaction | ts_ms | id: INT | "<prefix>entity": INT |
+      | tx          | 1000  | 1       | 1                     |
+      | tx          | 1000  | 1       | 2                     |
+    Then the write fails
+    When the source updates
+      | transaction | ts_ms | id: INT | "<prefix>key": INT |
+      | tx          | 1000  | 1       | 1                  |
+      | tx          | 1000  | 1       | 2                  |
+    Then the write fails
+    When the source updates
+      | transaction | ts_ms | id: INT | "<prefix>keys": INT |
+      | tx          | 1000  | 1       | 1                   |
+      | tx          | 1000  | 1       | 2                   |
+    Then the write fails
+    When the source updates
+      | transaction | ts_ms | id: INT | "<prefix>ts_ms": INT |
+      | tx          | 1000  | 1       | 1                    |
+      | tx          | 1000  | 1       | 2                    |
+    Then the write fails
+    When the source updates
+      | transaction | ts_ms | id: INT | "<prefix>source_ts_ms": INT |
+      | tx          | 1000  | 1       | 1                           |
+      | tx          | 1000  | 1       | 2                           |
+    Then the write fails
+    When the source updates
+      | transaction | ts_ms | id: INT | "<prefix>transaction": INT |
+      | tx          | 1000  | 1       | 1                          |
+      | tx          | 1000  | 1       | 2                          |
+    Then the write fails
+    When the source updates
+      | transaction | ts_ms | id: INT | "<prefix>before": INT |
+      | tx          | 1000  | 1       | 1                     |
+      | tx          | 1000  | 1       | 2                     |
+    Then the write fails
+    When the source updates
+      | transaction | ts_ms | id: INT | "<prefix>nulls": INT |
+      | tx          | 1000  | 1       | 1                    |
+      | tx          | 1000  | 1       | 2                    |
+    Then the write fails
+    And the stream "t" holds the row 1
+
+    Examples:
+      | case               | prefix  |
+      | the default        | _       |
+      | none               |         |
+      | capitals and signs | Meta.$( |
+
+  @KEY-2
+  Scenario: The signs of other template languages are plain text
+    Given the settings
+      | streamKeyPrefix   | p                                                                      |
+      | streamKeyTemplate | "${collection} #{scope} %{prefix} \\{entity} @{scope} {{scope}} { scope } {scope:x} {0} {} $scope '{scope}' }{" |
+    And the entity "t" with the key "id"
+    And the entity's schema is s
+    When the source inserts 1 row
+    Then the only stream is "$t #s %p \\s.t @s {s} { scope } {scope:x} {0} {} $scope 's' }{"

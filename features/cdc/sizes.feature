@@ -6,22 +6,17 @@ Feature: Sizes
     Given the setting includeBeforeImage is true
     And the entity "t" with the key "id"
 
-  @DLV-1 @OP-1 @CONN-4 @CONN-5 @TRIM-2
+  @DLV-1 @DLV-2 @OP-1 @CONN-4 @CONN-5 @TRIM-2
   Scenario: A write of many changes
     Given the connection setting databaseName is 2
     And the settings
-      | trimStrategy | MAXLEN  |
-      | trimMaxLen   | 1000000 |
-    When the source inserts 33000 rows
-    Then every XADD comes from a connection named "gluesync-redis-streams"
-    And the stream "t" holds the rows 1 to 33000
-
-  @DLV-2
-  Scenario: A batch of many entries
-    Given the setting pipelineBatchSize is 10100
-    When the source inserts 10102 rows
-    Then the write goes out in batches of 10100, 2
-    And the stream "t" has 10102 entries
+      | pipelineBatchSize | 10100   |
+      | trimStrategy      | MAXLEN  |
+      | trimMaxLen        | 1000000 |
+    When the source inserts 17000 rows
+    Then the write goes out in batches of 10100, 6900
+    And every XADD comes from a connection named "gluesync-redis-streams"
+    And the stream "t" holds the rows 1 to 17000
 
   @DLV-1 @DLV-2
   Scenario: A write of many batches
@@ -31,8 +26,8 @@ Feature: Sizes
 
   @DLV-5 @DLV-4
   Scenario: A cut late in a long write
-    Given the connection is cut after XADD 2300
-    When the source inserts 2600 rows
+    Given the connection is cut after XADD 1150
+    When the source inserts 1300 rows
     Then the streams match the reference encoder
 
   @DLV-6 @DLV-4
@@ -101,7 +96,7 @@ Feature: Sizes
 
     Examples:
       | case                      | layout | encoding | value                              |
-      | a text                    | FLAT   | HEX      | a text of 8400000 characters       |
+      | a text                    | FLAT   | HEX      | a text of 4300000 characters       |
       | bytes in hex              | FLAT   | HEX      | 1100000 bytes                      |
       | bytes in Base64           | JSON   | BASE64   | 1100000 bytes                      |
       | an array                  | FLAT   | HEX      | an array of 66000 elements         |
@@ -171,6 +166,13 @@ Feature: Sizes
       | flat     | FLAT   | OMIT_AND_LIST | (absent)      |
       | sentinel | FLAT   | SENTINEL      | "{prefix}/"*3 |
       | JSON     | JSON   | OMIT_AND_LIST | (absent)      |
+
+  @VAL-6 @VAL-7
+  Scenario: A negative number of many digits
+    When the source inserts
+      | id: INT | integer: BIG_INTEGER                                                   | whole: BIG_DECIMAL                                                     | mixed: BIG_DECIMAL                                                     |
+      | 1       | -1234567891123456789112345678911234567891123456789112345678911234567891123456789112345678911234567891123456789112345678911234567891 | -1234567891123456789112345678911234567891123456789112345678911234567891123456789112345678911234567891123456789112345678911234567891 | -1234567891123456789112345678911234567891123456789112345678911234567891.1234567890123456789012345678901234567890123456789012345678901234567890 |
+    Then the streams match the reference encoder
 
   @META-2
   Scenario Outline: A source time of any size

@@ -107,6 +107,7 @@ Feature: Every fault at every command
     And <first>
     Given each command in turn meets cut-after, error
     When the source inserts 2 rows
+    And the source truncates
     And <then>
     And the source inserts 1 row
     Then every XADD comes from the user "app"
@@ -129,7 +130,7 @@ Feature: Every fault at every command
     And every XADD comes from a connection named "sweep-me"
     And the streams match the reference encoder
 
-  @CONN-8 @DLV-5 @CONN-6
+  @CONN-8 @DLV-5 @CONN-6 @sinkcheck-deep
   Scenario: A stall meets each command of the first write to a node that is no seed
     Given a cluster whose first seed is dead
     And the connection settings
@@ -139,6 +140,7 @@ Feature: Every fault at every command
     And each command in turn meets stall
     When the source inserts 1 row
     Then every XADD comes from the user "app"
+    And every XADD comes from a connection with no name
     And the streams match the reference encoder
 
   @DLV-5 @DLV-4 @DLV-7 @CONN-2 @CONN-4 @CONN-5 @O-17

@@ -191,3 +191,39 @@ Feature: TLS
     And the entity "t" with the key "id"
     When the source inserts 1 row
     Then the stream "t" holds the row 1
+
+  @CONN-7
+  Scenario Outline: Nothing takes the place of a trust store that cannot be read
+    Given the server uses TLS with a certificate from <authority>
+    And the sink is given a trust store that does not exist
+    When the sink connects
+    Then connecting fails
+
+    Examples:
+      | case                  | authority                |
+      | not the platform's    | the platform's authority |
+      | not a lack of a check | an unknown authority     |
+
+  @CONN-7 @CONN-3 @CONN-5 @CONN-4
+  Scenario Outline: Under TLS, settings that turn something off still do
+    Given the server uses TLS with a certificate from the known authority
+    And the sink is given the trust store
+    And the connection settings
+      | trustServerCertificate | <trust> |
+      | disableAuth            | true    |
+      | username               | app     |
+      | password               | s3cret  |
+      | clientName             | " "     |
+      | databaseName           | ""      |
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    And the server closes the idle connections
+    And the source inserts 1 row
+    Then no username or password is sent
+    And every XADD comes from a connection with no name
+    And the stream "t" holds the rows 1, 2
+
+    Examples:
+      | case         | trust |
+      | verified     | false |
+      | not verified | true  |

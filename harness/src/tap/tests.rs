@@ -1,6 +1,5 @@
 //! The tap between a raw socket and the simulator: its faults must be fair, and no subject may exhaust it.
 
-use futures_util::FutureExt;
 use rstest::rstest;
 use sinkcheck_reference::connection::Endpoint;
 use sinkcheck_reference::sim::Simulator;

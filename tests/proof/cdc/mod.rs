@@ -129,13 +129,10 @@ fn every_rule_has_faulty_sinks() {
     assert_eq!(rules.collect::<BTreeSet<_>>(), faults.iter().map(|fault| fault.rule).collect());
 }
 
-fn assert_correct_sinks_pass(
-    sinks: &[(&str, &'static [switches::Habit])],
-    select: fn(Check) -> Check,
-    may_be_unsupported: fn(&str) -> bool,
-) {
-    let failed = in_parallel(sinks, |(name, habits)| {
-        let report = select(Check::new(sink::subject(None, habits))).run().unwrap();
+/// `select` is also given the sink's position.
+fn assert_correct_sinks_pass(select: fn(Check, usize) -> Check, may_be_unsupported: fn(&str) -> bool) {
+    let failed = in_parallel(&Vec::from_iter(correct::ALL.into_iter().enumerate()), |(position, (name, habits))| {
+        let report = select(Check::new(sink::subject(None, habits)), *position).run().unwrap();
         let is_fine = |result: &ScenarioResult| match result.outcome {
             Outcome::Unsupported => may_be_unsupported(&result.message),
             outcome => outcome == Outcome::Passed,
@@ -149,8 +146,7 @@ fn assert_correct_sinks_pass(
 #[test]
 fn correct_sinks_pass() {
     assert_correct_sinks_pass(
-        &correct::ALL,
-        |check| check.server("sim").tags(&format!("not {LONG}")),
+        |check, _| check.server("sim").tags(&format!("not {LONG}")),
         |reason| reason.contains("luster"),
     );
 }
@@ -159,22 +155,19 @@ fn correct_sinks_pass() {
 #[ignore = "needs redis-server"]
 fn correct_sinks_pass_in_a_cluster() {
     assert_correct_sinks_pass(
-        &correct::ALL,
-        |check| check.server("local").filter("cdc/cluster").filter("cdc/names/any-*"),
+        |check, _| check.server("local").filter("cdc/cluster").filter("cdc/names/any-*"),
         |_| false,
     );
 }
 
+/// Every sink recovers in its own way, so all are swept. They share out the other long scenarios, each of which then
+/// runs on three sinks or more.
 #[test]
 #[ignore = "needs redis-server, and takes minutes"]
 fn correct_sinks_pass_the_long_scenarios() {
-    assert_correct_sinks_pass(
-        &correct::ALL,
-        |check| check.server("local").tags("@sweep or @long-life or @fuzz"),
-        |_| false,
-    );
-    // Those that differ most in what they send for a large value.
-    let sinks =
-        Vec::from_iter(correct::ALL.into_iter().filter(|(name, _)| ["validating", "verbose", "mixed"].contains(name)));
-    assert_correct_sinks_pass(&sinks, |check| check.server("local").tags("@sizes"), |_| false);
+    let select = |check: Check, _| check.server("local").tags("@sweep");
+    assert_correct_sinks_pass(select, |_| false);
+    let select =
+        |check: Check, position| check.server("local").tags("@sizes or @long-life or @fuzz").shard(1 + position % 5, 5);
+    assert_correct_sinks_pass(select, |_| false);
 }

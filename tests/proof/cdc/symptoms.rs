@@ -77,7 +77,7 @@ const SYMPTOMS: &[(&str, &[Bug])] = &[
 
     // The wrong streams or entries are stored.
     ("holds the rows 1, 2, 1, 2", &[DefaultTimeoutIsFiveSeconds]),
-    ("holds the rows 233, 234", &[OldestChangesAreDroppedFromAFullQueue]),
+    ("holds the rows 617, 618", &[OldestChangesAreDroppedFromAFullQueue]),
     ("of the stream \"a:b.c\" should not be there", &[EntitiesAreCachedByTheirFullName]),
     ("the stream \"t1\" is missing", &[EntityCacheWrapsAround]),
     ("the field _key is", &[ManyKeyColumnsAreCut]),

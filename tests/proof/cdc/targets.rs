@@ -26,7 +26,7 @@ const TARGETS: &[(Bug, &[Corner], &str)] = &[
     (OneDeadlineForAllBatches, &[], "retries/each-batch-has-*"),
 
     (OldestChangesAreDroppedFromAFullQueue, &[], "sizes/a-write-of-many-changes"),
-    (BatchIsCappedAtTenThousand, &[], "sizes/a-batch-of-many-entries"),
+    (BatchIsCappedAtTenThousand, &[], "sizes/a-write-of-many-changes"),
     (LateBatchesAreDropped, &[], "sizes/a-write-of-many-batches"),
     (RetrySkipsTheBatch, &[LongWrite], "sizes/a-cut-late-*"),
     (ErrorIsIgnored, &[LongWrite], "sizes/an-error-late-*"),

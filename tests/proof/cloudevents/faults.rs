@@ -44,7 +44,7 @@ faults! {
         RetriesARefusalForEver in "recovery/a-refusal-that-lasts",
         SilentAfterTenFaults in "recovery/a-long-life",
         SilentAfterAnOutage in "recovery/redis-is-down",
-        StopsClaimingAfterAFault in "recovery/a-member-keeps-claiming";
+        StopsClaimingAfterAFailure in "recovery/a-member-keeps-claiming";
     "CEV-1": AllowsEmptyAttributes;
     "CEV-2": AllowsUpperCaseNames, AllowsALineBreakAfterAName;
     "CEV-3": RefusesALowerCaseTime, MakesUpATimeWithNoOffset;
@@ -99,7 +99,7 @@ faults! {
         LostLookupMeansNothingPending in "sweeps/a-member-that-acknowledges",
         CleansUp64Streams in "sizes/many-streams-in-a-group";
     "CEG-10": ReadsOnePageOfPending,
-        SkipsItsPendingEntriesAfterAFault in "sweeps/a-returning-consumer",
+        SkipsItsPendingEntriesAfterAFailure in "sweeps/a-returning-consumer",
         ReturnsNothingWithClaimsOff in "claims/a-returning-consumer-gets-its-pending-entries-with",
         ReturnsAThousandEntries in "sizes/a-long-pending-list-comes-back";
     "CEG-11": KeepsANameForAllGroups;

@@ -139,7 +139,7 @@ impl Fetcher {
             self.link.recover(error).await?;
             if is.has(RestartsFromTheStartAfterACut) {
                 self.places = start.clone();
-            } else if is.has(SkipsItsPendingEntriesAfterAFault) {
+            } else if is.has(SkipsItsPendingEntriesAfterAFailure) {
                 self.backlog.clear();
             } else if is == Variant::Resilient && self.link.failures.is_multiple_of(2) {
                 // After its other failures it leaves the entries of a lost reply to a claim.
@@ -175,7 +175,7 @@ impl Fetcher {
         // The contrary client takes an idle time of zero at its word.
         let is_off = self.min_idle == 0 && !is.has(ClaimsAtOnce) && !is.is_contrary();
         let has_stopped = (is.has(NamedConsumersNeverClaim) && !self.consumer.starts_with("member-"))
-            || (is_again && is.has(StopsClaimingAfterAFault));
+            || (is_again && is.has(StopsClaimingAfterAFailure));
         let claimer = group.filter(|_| !is_off && !has_stopped);
         let mut claims = !is.has(ClaimsOnlyWhenQuiet);
         if is.has(ClaimsOnlyOnJoining) {

@@ -18,7 +18,7 @@ impl Caches {
     pub(super) fn apply(&mut self, s: &Switches, entity: &mut Entity, changes: &mut Vec<Change>) {
         self.apply_to_entity(s, entity);
         if s.has(OldestChangesAreDroppedFromAFullQueue) {
-            changes.drain(..changes.len().saturating_sub(32_768));
+            changes.drain(..changes.len().saturating_sub(16_384));
         }
         for change in changes {
             if let Some(own) = change.transaction.as_mut().filter(|_| s.has(TenDigitSourceTimeIsTakenAsSeconds)) {
@@ -59,7 +59,7 @@ impl Caches {
             (Some(LongContainersAreCut), Value::Array(parts)) => parts.truncate(4096),
             (Some(DeepValuesBecomeNull), value) => cut_below(value, 64),
             (Some(LongNumbersAreCut), Value::String(digits)) if is_number => digits.truncate(4300),
-            (Some(MegabytesOfTextAreCut), Value::String(text)) => *text = text.chars().take(1 << 23).collect(),
+            (Some(MegabytesOfTextAreCut), Value::String(text)) => *text = text.chars().take(1 << 22).collect(),
             (Some(MemberNamesAreComposed), Value::Array(parts)) => {
                 for name in parts.iter_mut().filter_map(|part| part.get_mut("name")) {
                     *name = name.as_str().unwrap_or_default().replace("e\u{301}", "é").into();

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::RECOVERY;
 use crate::contract::ScenarioContext;
-use crate::contracts::cdc::scenario::{Expectation, Plan, Seeds};
+use crate::contracts::cdc::scenario::{Expectation, Plan, Seeds, TrustStore};
 use crate::model::error::Stop;
 use crate::subject::Answer;
 use crate::tap::{Certificates, reserve_port};
@@ -53,11 +53,15 @@ pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<b
     if let Some(listener) = &deaf {
         host["port"] = listener.local_addr().map_err(Stop::error)?.port().into();
     }
-    if setup.has_trust_store {
+    if let Some(kind) = setup.trust_store {
         let certificates = context.certificates()?;
-        let (store, pem) = match setup.has_many_authorities {
-            true => certificates.larger_store().map_err(Stop::error)?,
-            false => (certificates.store_path(), certificates.pem_path()),
+        let (store, pem) = match kind {
+            TrustStore::OneAuthority => (certificates.store_path(), certificates.pem_path()),
+            TrustStore::ManyAuthorities => certificates.larger_store().map_err(Stop::error)?,
+            TrustStore::Missing => (
+                certificates.store_path().with_file_name("missing.p12"),
+                certificates.pem_path().with_file_name("missing.pem"),
+            ),
         };
         host["certificatePath"] = store.to_string_lossy().into();
         host["certificatePassword"] = Certificates::STORE_PASSWORD.into();

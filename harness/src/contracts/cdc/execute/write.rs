@@ -46,9 +46,6 @@ pub(super) async fn write(context: &mut ScenarioContext, setup: &Setup, write: &
     let (expectation, may_retry) =
         if is_swept { after_schedule(context, write) } else { (write.expectation, write.may_repeat(setup)) };
     let xadds: Vec<_> = context.commands_since(began).into_iter().filter(|command| command.is("XADD")).collect();
-    let is_redirected = |xadd: &Command| {
-        xadd.reply.as_ref().is_some_and(|reply| reply.starts_with(b"-MOVED ") || reply.starts_with(b"-ASK "))
-    };
     let may_repeat = may_retry || timed_out || (setup.cluster.is_some() && xadds.iter().any(is_redirected));
     match (&answer, expectation) {
         (Ok(_), Expectation::Fails) => return Err(wrongly_succeeded(&xadds)),
@@ -191,8 +188,12 @@ fn unless_too_deep(stop: Stop, write: &Write) -> Stop {
     }
 }
 
+fn is_redirected(xadd: &Command) -> bool {
+    xadd.reply.as_ref().is_some_and(|reply| reply.starts_with(b"-MOVED ") || reply.starts_with(b"-ASK "))
+}
+
 fn wrongly_succeeded(xadds: &[Command]) -> Stop {
-    match xadds.iter().find_map(Command::error) {
+    match xadds.iter().filter(|xadd| !is_redirected(xadd)).find_map(Command::error) {
         Some(error) => Stop::broke("DLV-6", format!("the write succeeded, though an XADD was answered with: {error}")),
         None => Stop::fail("the write succeeded, but should fail"),
     }

@@ -80,9 +80,12 @@ fn tables() -> Result<Vec<Table>, Problem> {
 pub(super) fn writes(count: usize, setup: &Setup) -> Result<Vec<LifeWrite>, Problem> {
     let (mut random, mut tables, mut writes) = (Random(15), tables()?, Vec::new());
     for number in 0..count {
+        // An unbroken run of refusals on one stream, a third with each error, for a sink that stops trying after so many.
+        let run =
+            number.checked_sub(count / 2).filter(|since| *since < count / 10).map(|since| 3 * since / (count / 10));
         // Only the first table has a mapping, whose column a change can lack in either layout.
         let lacks_key = number % 10 == 8 && (setup.is_json() || number % 20 == 8);
-        let table = &mut tables[if lacks_key { 0 } else { random.below(6) }];
+        let table = &mut tables[if lacks_key || run.is_some() { 0 } else { random.below(6) }];
         table.alter(&mut random);
         let mut changes = Vec::new();
         for position in 0..1 + random.below(4) {
@@ -96,10 +99,9 @@ pub(super) fn writes(count: usize, setup: &Setup) -> Result<Vec<LifeWrite>, Prob
         let is_marker = |change: &&Json| change["op"] == "truncate";
         let at = 1 + random.below(changes.iter().filter(|change| !is_marker(change)).count());
         let cut = |at, applied| WriteFault::Cut { at, applied };
-        let error = WriteFault::Error { at, text: random.pick(&ERRORS).into() };
-        // A run of failures, for a sink that stops trying after so many.
-        let is_in_a_run = (count / 2..count / 2 + count / 30).contains(&number);
+        let error = WriteFault::Error { at, text: ERRORS[run.unwrap_or_else(|| random.below(3))].into() };
         let (faults, expectation) = match (number % 10, number / 10 % 5) {
+            _ if run.is_some() => (vec![error], Expectation::Fails),
             (8, _) => {
                 // It is like any other change up to its flaw, so that a sink is halfway through it when it refuses.
                 let mut refused = table.change(&mut random, number, &OPS[..5])?;
@@ -115,7 +117,6 @@ pub(super) fn writes(count: usize, setup: &Setup) -> Result<Vec<LifeWrite>, Prob
                 (Vec::new(), Expectation::Fails)
             }
             (5, _) => (vec![error], Expectation::Fails),
-            _ if is_in_a_run => (vec![error], Expectation::Fails),
             (3, 0) => (vec![WriteFault::CloseIdle], Expectation::Succeeds),
             (3, 1) => (vec![cut(at, true), cut(at + 1, false)], Expectation::Either),
             (3, turn) => (vec![cut(at, turn == 2)], Expectation::Succeeds),

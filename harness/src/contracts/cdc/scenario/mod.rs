@@ -49,9 +49,7 @@ pub(crate) enum Declaration {
     /// Settings of any name, in a suite's own contract.
     OwnSettings(Vec<(String, Option<Value>)>),
     Connection(NamedValues),
-    TrustStore {
-        has_many_authorities: bool,
-    },
+    TrustStore(TrustStore),
     UnresponsiveHost,
     Cluster(Seeds),
     Entity(Entity),
@@ -67,6 +65,13 @@ pub(crate) enum Declaration {
     /// Words that the error message must contain.
     ErrorWords(Vec<String>),
     Batches(Vec<usize>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum TrustStore {
+    OneAuthority,
+    ManyAuthorities,
+    Missing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -47,7 +47,7 @@ pub(super) fn of_connection(plan: &Plan, actions: &[Action]) -> Option<&'static 
         ),
         (text("databaseName").is_some_and(is_odd_index), "a databaseName that is padded or signed"),
         (
-            text("certificatePassword").is_some() && setup.has_trust_store,
+            text("certificatePassword").is_some() && setup.trust_store.is_some(),
             "another password for the trust store, which PEM does not have",
         ),
     ])

@@ -134,7 +134,7 @@ impl<'a> PlanReader<'a> {
             Declaration::Settings(_)
             | Declaration::OwnSettings(_)
             | Declaration::Connection(_)
-            | Declaration::TrustStore { .. }
+            | Declaration::TrustStore(_)
             | Declaration::UnresponsiveHost
             | Declaration::Cluster(_)
                 if self.connected_at.is_some() =>
@@ -153,10 +153,9 @@ impl<'a> PlanReader<'a> {
                 self.set_all("the connection setting", given)?;
                 self.plan.setup.connection.extend_from_slice(given);
             }
-            Declaration::TrustStore { has_many_authorities } => {
-                self.set_for_connection("certificatePath", has_many_authorities)?;
-                self.plan.setup.has_many_authorities = *has_many_authorities;
-                self.plan.setup.has_trust_store = true;
+            Declaration::TrustStore(store) => {
+                self.set_for_connection("certificatePath", store)?;
+                self.plan.setup.trust_store = Some(*store);
             }
             Declaration::UnresponsiveHost => self.plan.setup.has_unresponsive_host = true,
             Declaration::Cluster(seeds) => {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 use sinkcheck_reference::cdc::Entity;
 
-use super::{ABSENT, Seeds};
+use super::{ABSENT, Seeds, TrustStore};
 use crate::model::escape::{excerpt, show};
 use crate::model::unescape::read_text;
 use crate::model::wording::unknown;
@@ -120,8 +120,7 @@ pub(crate) struct Setup {
     pub(crate) configuration: Map<String, Value>,
     /// Members of both credentials objects. None removes a member that the harness would otherwise send.
     pub(crate) connection: Vec<(&'static str, Option<Value>)>,
-    pub(crate) has_trust_store: bool,
-    pub(crate) has_many_authorities: bool,
+    pub(crate) trust_store: Option<TrustStore>,
     pub(crate) has_platform_certificate: bool,
     pub(crate) has_unresponsive_host: bool,
     pub(crate) cluster: Option<Seeds>,

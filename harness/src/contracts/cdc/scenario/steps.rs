@@ -9,7 +9,7 @@ use super::setup::{self, CONFIGURATION, CONNECTION, ENTITY, KEY_MAPPING, Members
 use super::sizes::MAX_ROWS;
 use super::{
     ABSENT, Action, Assertion, CommandAssertion, Declaration, Expectation, InputChange, METADATA, NamedValues, Seeds,
-    ServerStep, Source, Trim, WriteFault, changes, sizes,
+    ServerStep, Source, Trim, TrustStore, WriteFault, changes, sizes,
 };
 use crate::contract::shared::access::{self, Access};
 use crate::contract::shared::faults::string_key_step;
@@ -83,9 +83,11 @@ fn connection() -> Vec<Definition<Action>> {
         given("the connection setting {word} is {text}", "One member of hostCredentials or customHostCredentials.",
             |args| declare(Declaration::Connection(one(args, CONNECTION)?))),
         given("the sink is given the trust store", "Sets certificatePath, certificatePassword and certificatePemPath.",
-            |_| declare(Declaration::TrustStore { has_many_authorities: false })),
+            |_| declare(Declaration::TrustStore(TrustStore::OneAuthority))),
         given("the sink is given a trust store of many authorities", "The known authority is one of them.",
-            |_| declare(Declaration::TrustStore { has_many_authorities: true })),
+            |_| declare(Declaration::TrustStore(TrustStore::ManyAuthorities))),
+        given("the sink is given a trust store that does not exist", "Both paths name no file.",
+            |_| declare(Declaration::TrustStore(TrustStore::Missing))),
         given("the server uses TLS with a certificate from the platform's authority", "That authority is in SSL_CERT_FILE, and not in the trust store. For a sink that does not read that file, the scenario is unsupported.",
             |_| Ok(Access::Tls(Identity::Platform).into())),
         given("the server uses TLS with a certificate that has expired", "The known authority has signed it.",
