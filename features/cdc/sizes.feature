@@ -202,15 +202,19 @@ Feature: Sizes
     Then the streams match the reference encoder
 
   @CONN-2 @CONN-5
-  Scenario: Long credentials and a long name
-    Given the server has only the user "user"*280 with the password "pass"*280
+  Scenario Outline: Long credentials and a long name
+    Given the server has only the user "u<text>" with the password "p<text>"
     And the connection settings
-      | username   | "user"*280 |
-      | password   | "pass"*280 |
-      | clientName | "name"*280 |
+      | username   | u<text> |
+      | password   | p<text> |
+      | clientName | n<text> |
     When the source inserts 1 row
-    Then every XADD comes from the user "user"*280
-    And every XADD comes from a connection named "name"*280
+    Then every XADD comes from the user "u<text>"
+    And every XADD comes from a connection named "n<text>"
+
+    Examples:
+      | case            | text |
+      | past a kilobyte | abcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghi |
 
   @DLV-1 @VAL-1 @VAL-8 @VAL-10 @FLAT-4 @sinkcheck-deep
   Scenario Outline: Larger still

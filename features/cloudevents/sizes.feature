@@ -1,3 +1,4 @@
+@sizes
 Feature: Sizes
   Each count and length goes past the limits that programs commonly have.
 

@@ -1,3 +1,4 @@
+@sweep
 Feature: A fault at every command
   Each scenario runs once for each command that the client sends, those of its handshakes included.
   The client has a user and a database, so that a new connection which forgets either one is noticed.

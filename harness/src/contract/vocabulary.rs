@@ -57,7 +57,7 @@ pub(crate) fn then<A>(pattern: &'static str, about: &'static str, parse: Parser<
     Definition { phrase: Phrase { keyword: Keyword::Then, pattern, about, regex: OnceLock::new() }.into(), parse }
 }
 
-const QUOTED_STRING: &str = r#""(?:[^"\\]|\\.)*"(?:\*[0-9]+)?"#;
+const QUOTED_STRING: &str = r#""(?:[^"\\]|\\.)*""#;
 /// Each placeholder of a pattern, and what it matches.
 pub(crate) const PARAMETER_TYPES: [(&str, &str); 5] = [
     ("string", QUOTED_STRING),

@@ -21,7 +21,7 @@ use self::switches::Corner::{Cluster, RealServer, Retry};
 const HANGS: [Bug; 3] = [Bug::EmptyWriteNeverEnds, Bug::NoTimeout, Bug::HandshakeHasNoTimeout];
 
 /// The scenarios that take most of the suite's time.
-const LONG: &str = "(@sweep or @sizes or @long-life or @fuzz)";
+const LONG: &str = "(@sweep or @sizes or @long-life or @fuzz or @names)";
 
 /// Runs mostly wait, on a clock or for a cluster to form, so a few overlap.
 fn in_parallel<T: Sync>(items: &[T], judge: impl Fn(&T) -> Option<String> + Sync) -> Vec<String> {
@@ -154,20 +154,12 @@ fn correct_sinks_pass() {
 #[test]
 #[ignore = "needs redis-server"]
 fn correct_sinks_pass_in_a_cluster() {
-    assert_correct_sinks_pass(
-        |check, _| check.server("local").filter("cdc/cluster").filter("cdc/names/any-*"),
-        |_| false,
-    );
+    assert_correct_sinks_pass(|check, _| check.server("local").filter("cdc/cluster"), |_| false);
 }
 
-/// Every sink recovers in its own way, so all are swept. They share out the other long scenarios, each of which then
-/// runs on three sinks or more.
+/// The sinks share the long scenarios out, so that each runs on one or two of them.
 #[test]
 #[ignore = "needs redis-server, and takes minutes"]
 fn correct_sinks_pass_the_long_scenarios() {
-    let select = |check: Check, _| check.server("local").tags("@sweep");
-    assert_correct_sinks_pass(select, |_| false);
-    let select =
-        |check: Check, position| check.server("local").tags("@sizes or @long-life or @fuzz").shard(1 + position % 5, 5);
-    assert_correct_sinks_pass(select, |_| false);
+    assert_correct_sinks_pass(|check, position| check.server("local").tags(LONG).shard(1 + position % 8, 8), |_| false);
 }

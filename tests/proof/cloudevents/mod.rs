@@ -30,7 +30,21 @@ fn failures(report: &Report) -> Vec<&ScenarioResult> {
     report.scenarios().iter().filter(|scenario| scenario.outcome == Outcome::Failed).collect()
 }
 
+/// Sweeps and sizes are left to the suite's own test, the Python example in CI, and `the_long_scenarios_pass`.
 fn assert_passes(check: Check) {
+    assert_all_pass(check.tags("not @sweep and not @sizes"));
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn the_long_scenarios_pass() {
+    let variants = [Variant::Eager, Variant::Contrary, Variant::Pedantic, Variant::Lenient, Variant::Resilient];
+    for (shard, variant) in (1..).zip(variants) {
+        assert_all_pass(check(subject(variant), "sim").tags("@sweep or @sizes").shard(shard, variants.len()));
+    }
+}
+
+fn assert_all_pass(check: Check) {
     let report = check.run().unwrap();
     let others = report.scenarios().iter().filter(|scenario| scenario.outcome != Outcome::Passed);
     let others: Vec<_> = others.map(|scenario| format!("{}: {}", scenario.id, scenario.message)).collect();

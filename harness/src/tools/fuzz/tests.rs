@@ -115,7 +115,7 @@ fn a_planted_bug_shrinks_to_one_change_with_one_offending_column() {
 fn cuts_long_arrays(change: &mut Change) -> Result<(), BoxError> {
     for column in change.after.iter_mut().flatten() {
         if let Value::Array(elements) = &mut column.value {
-            elements.truncate(100);
+            elements.truncate(5);
         }
     }
     Ok(())
@@ -125,7 +125,7 @@ fn cuts_long_arrays(change: &mut Change) -> Result<(), BoxError> {
 fn a_size_shrinks_to_the_limit_and_is_saved_without_a_page() {
     let out = tempfile::tempdir().unwrap();
     let finding = run(&fuzz(planted(cuts_long_arrays), 2000, out.path())).finding.unwrap();
-    assert!(finding.feature.contains("an array of 101 elements"), "{}", finding.feature);
+    assert!(finding.feature.contains("an array of 6 elements"), "{}", finding.feature);
     assert_eq!(finding.saved.unwrap().len(), 1);
 }
 

@@ -156,6 +156,10 @@ fn a_known_failure_still_runs_and_must_fail() {
 fn an_exported_suite_runs_and_is_not_overwritten_without_force() {
     let folder = tempdir().unwrap();
     run(folder.path(), &["export", "mine"]).expect(0, &[]);
+    // Linting these makes their input, which takes a debug build a minute. They have no pages.
+    for name in ["sizes", "long-life"] {
+        fs::remove_file(folder.path().join(format!("mine/features/cdc/{name}.feature"))).unwrap();
+    }
     check(&folder, &["--filter", ONE]).expect(0, &["1 passed"]);
     edit(&folder, "mine/features/cdc/nulls.feature", "Null columns", "My nulls");
     run(folder.path(), &["export", "mine"]).expect(2, &["nulls.feature exists and differs"]);

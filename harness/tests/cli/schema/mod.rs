@@ -28,7 +28,9 @@ fn validate<'a>(pointer: &str, messages: impl IntoIterator<Item = &'a Value>) ->
 fn record(contract: &str) -> Vec<Value> {
     let folder = tempfile::tempdir().unwrap();
     let run = Command::new(BINARY)
-        .args(["check", "--strict", "--server", "local", "--contract", contract, "--"])
+        .args(["check", "--strict", "--server", "local", "--contract", contract])
+        // The validator is slow, and these add size but no new kind of request.
+        .args(["--tags", "not @sizes and not @sweep and not @long-life and not @fuzz and not @names", "--"])
         .args(["python3", &format!("{SCRIPTS}/record.py")])
         .arg(folder.path())
         .args([BINARY, "reference"])
