@@ -57,12 +57,18 @@ Feature: Redis Cluster
       | the last of many                    | only live seed is the last of 20 |
 
   @CONN-8 @CONN-6
-  Scenario: A seed that never answers is passed over
-    Given a cluster whose first seed never answers
+  Scenario Outline: A seed that never answers is passed over
+    Given a cluster whose seeds are <seeds>
     And the connection setting commandTimeoutSeconds is 1
     And the entity "a" with the key "id"
     When the source inserts 1 row
     Then the stream "a" holds the row 1
+
+    Examples:
+      | case               | seeds                      |
+      | the main host      | silent, live               |
+      | among dead ones    | dead, silent, dead, live   |
+      | after the live one | live, dead, silent         |
 
   @CONN-8 @CONN-1
   Scenario: Connecting to a cluster fails unless the reply is PONG
@@ -185,6 +191,20 @@ Feature: Redis Cluster
     Then the stream "{a}stays" holds the rows 1, 5, 6
     And the stream "{a}goes" holds the rows 2 to 4
     And the stream "{a}new" holds the rows 7, 8
+
+  @CONN-8 @DLV-5 @DLV-4 @O-17
+  Scenario: A write that meets MOVED and then ASK may fail, but loses nothing
+    Given a cluster of three nodes
+    And the entity "a" with the key "id"
+    When the source inserts 1 row
+    And the slot of "a" moves
+    And the slot of "a" starts to move
+    And the source inserts 2 rows
+    Then the write may fail
+    When the slot has moved
+    And the source inserts 1 row
+    Then the write may fail
+    And the stream "a" holds the rows 1, maybe 2, maybe 3, maybe 4
 
   @CONN-8 @DLV-5 @DLV-4 @O-17
   Scenario: A write that is redirected at every batch may fail, but loses nothing

@@ -38,6 +38,90 @@ Feature: A long life
       | JSON     | JSON   | OMIT_AND_LIST | true   | true    | cdc.{entity} | MAXLEN |
       | sentinel | FLAT   | SENTINEL      | false  | false   | {collection} | MINID  |
 
+  @ID-1 @ID-2 @KEY-1 @KEY-3 @META-1 @META-4
+  Scenario: One member of the entity changes from each write to the next
+    Given the entity "t" with the keys "a", "b"
+    Given the key mapping
+      | prefix    | P      |
+      | separator | -      |
+      | suffix    | S      |
+      | keys      | a, b   |
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Given the key mapping
+      | prefix    | P      |
+      | separator | -      |
+      | suffix    | T      |
+      | keys      | a, b   |
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Given the key mapping
+      | prefix    | P      |
+      | separator | /      |
+      | suffix    | T      |
+      | keys      | a, b   |
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Given the key mapping
+      | prefix    | Q      |
+      | separator | /      |
+      | suffix    | T      |
+      | keys      | a, b   |
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Given the key mapping
+      | prefix    | Q      |
+      | separator | /      |
+      | suffix    | T      |
+      | keys      | b      |
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Given the key mapping
+      | prefix    | Q      |
+      | separator | /      |
+      | keys      | b      |
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Given the entity "t" with the keys "a", "b"
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Given the entity's keys is a
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Given the entity's schema is s
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Given the entity's schema is r
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Given the entity's streamKey is one
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Given the entity's streamKey is two
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Given the entity's table is u
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Given the entity's streamKey is ""
+    When the source inserts
+      | a: INT | b: INT |
+      | 1      | 2      |
+    Then the streams match the reference encoder
+
   @CONN-8 @DLV-5 @DLV-7
   Scenario: The same in a cluster
     Given a cluster of three nodes

@@ -130,7 +130,7 @@ Feature: Every fault at every command
     And every XADD comes from a connection named "sweep-me"
     And the streams match the reference encoder
 
-  @CONN-8 @DLV-5 @CONN-6 @sinkcheck-deep
+  @CONN-8 @DLV-5 @CONN-6
   Scenario: A stall meets each command of the first write to a node that is no seed
     Given a cluster whose first seed is dead
     And the connection settings

@@ -170,11 +170,26 @@ Feature: TLS
     Then connecting fails
 
   @CONN-7
-  Scenario: A certificate that has expired is refused
-    Given the server uses TLS with a certificate that has expired
-    And the sink is given the trust store
+  Scenario Outline: A certificate is refused outside its time
+    Given the server uses TLS with <certificate>
+    And <store>
     When the sink connects
     Then connecting fails
+
+    Examples:
+      | case                    | certificate                                          | store                                          |
+      | expired                 | a certificate that has expired                       | the sink is given the trust store              |
+      | not valid yet           | a certificate that is not valid yet                  | the sink is given the trust store              |
+      | an expired intermediate | a chain that has expired                             | the sink is given the trust store              |
+      | with no trust store     | an expired certificate from the platform's authority | the connection setting certificatePath is null |
+
+  @CONN-7
+  Scenario: trustServerCertificate accepts a certificate that has expired
+    Given the server uses TLS with a certificate that has expired
+    And the connection setting trustServerCertificate is true
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    Then the stream "t" holds the row 1
 
   @CONN-7
   Scenario: A certificate is accepted through an intermediate authority
@@ -195,14 +210,18 @@ Feature: TLS
   @CONN-7
   Scenario Outline: Nothing takes the place of a trust store that cannot be read
     Given the server uses TLS with a certificate from <authority>
-    And the sink is given a trust store that does not exist
+    And the sink is given a trust store that <flaw>
     When the sink connects
     Then connecting fails
 
     Examples:
-      | case                  | authority                |
-      | not the platform's    | the platform's authority |
-      | not a lack of a check | an unknown authority     |
+      | case                           | authority                | flaw           |
+      | not the platform's             | the platform's authority | does not exist |
+      | not a lack of a check          | an unknown authority     | does not exist |
+      | empty, not the platform's      | the platform's authority | is empty       |
+      | empty, not a lack of a check   | an unknown authority     | is empty       |
+      | damaged, not the platform's    | the platform's authority | is damaged     |
+      | damaged, not a lack of a check | an unknown authority     | is damaged     |
 
   @CONN-7 @CONN-3 @CONN-5 @CONN-4
   Scenario Outline: Under TLS, settings that turn something off still do

@@ -46,6 +46,8 @@ pub(crate) struct StreamComparison {
     pub(crate) out_of_order: u64,
     /// How many changes of one side were trimmed away on the other.
     pub(crate) not_verified: u64,
+    /// Entries that may be a difference, or a retry among equal changes.
+    pub(crate) undecided: u64,
     /// How many entries a retry explains, on both sides together.
     pub(crate) repeats: u64,
     /// In how many entries each column or piece of metadata is changed.

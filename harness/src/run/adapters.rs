@@ -73,7 +73,8 @@ impl Adapters {
             }
         };
         let (session, hello) = started?;
-        self.give_back(session);
+        // Its log stays for the first scenario, since it may say why the adapter is about to exit.
+        self.keep(session);
         Ok(hello)
     }
 
@@ -99,9 +100,13 @@ impl Adapters {
     pub(super) fn give_back(&self, session: Session) {
         if session.is_reusable() {
             session.log.clear();
-            self.spare.set(self.spare.get() + 1);
-            let _ = self.sender.send(Ok(session));
+            self.keep(session);
         }
+    }
+
+    fn keep(&self, session: Session) {
+        self.spare.set(self.spare.get() + 1);
+        let _ = self.sender.send(Ok(session));
     }
 
     /// Ends the adapters that are starting or idle, so that later scenarios get new ones.

@@ -221,16 +221,18 @@ impl Runner {
             // Scenarios that wait run first, so that they overlap; with --fail-fast quick scenarios run first, since
             // their failures are easier to read. Cluster scenarios run last, so that the cluster has time to start.
             queue.sort_by_key(|case| (case.compiled.needs.cluster, case.compiled.needs.slow == self.check.fail_fast));
-            let needs_cluster = queue.iter().any(|case| case.compiled.needs.cluster && self.lacks(case).is_none());
+            let on_cluster = queue.iter().filter(|case| case.compiled.needs.cluster && self.lacks(case).is_none());
+            let on_cluster = on_cluster.count();
+            // A cluster's scenarios take turns. Unless the jobs are limited, they do so beside the others.
+            let has_own_lane = on_cluster > 0 && self.check.fixed_jobs().is_none() && !self.check.fail_fast;
+            let clusters = if has_own_lane { self.servers.clusters_for(on_cluster) } else { 1 };
             let forming = async {
-                if needs_cluster {
-                    self.servers.prepare_cluster().await;
+                if on_cluster > 0 {
+                    self.servers.prepare_clusters(clusters).await;
                 }
                 std::future::pending().await
             };
             let (first, rest) = queue.into_iter().partition::<Vec<_>, _>(|case| case.compiled.needs.goes_first);
-            // There is one cluster, so its scenarios take turns. Unless the jobs are limited, they do so beside the others.
-            let has_own_lane = needs_cluster && self.check.fixed_jobs().is_none() && !self.check.fail_fast;
             let (in_cluster, rest) = rest.into_iter().partition(|case| has_own_lane && case.compiled.needs.cluster);
             let take = RefCell::new(&mut take);
             let lane = async |cases, jobs| {
@@ -239,7 +241,7 @@ impl Runner {
             };
             let running = async {
                 lane(first, self.jobs(contract)).await?;
-                tokio::try_join!(lane(rest, self.jobs(contract)), lane(in_cluster, 1))
+                tokio::try_join!(lane(rest, self.jobs(contract)), lane(in_cluster, clusters))
             };
             let flow = tokio::select! {
                 flow = running => flow,

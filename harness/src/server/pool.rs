@@ -1,9 +1,11 @@
 //! The servers of one run. Each scenario gets clean servers that no other scenario is using.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
+use std::sync::Arc;
 
+use futures_util::future::{join_all, select_all};
 use redis::cmd;
 use sinkcheck_reference::connection::Error;
 use tokio::sync::{Mutex, OwnedMutexGuard};
@@ -32,6 +34,9 @@ pub(super) enum Pull {
     Patiently,
 }
 
+/// Empty until a scenario needs it. A failure to start is remembered, so that later scenarios do not wait again.
+type Cluster = Result<Vec<Node>, String>;
+
 pub(crate) struct Pool {
     backend: Backend,
     /// The kind of server in use, with `auto` resolved.
@@ -44,9 +49,8 @@ pub(crate) struct Pool {
     databases: u32,
     /// Idle nodes are cleaned just before their next use, so that an abandoned scenario needs no async drop.
     idle: RefCell<Vec<Node>>,
-    /// Empty until a scenario needs the cluster. A failure to start is remembered, so that later scenarios do not wait
-    /// again.
-    cluster: std::sync::Arc<Mutex<Result<Vec<Node>, String>>>,
+    clusters: [Arc<Mutex<Cluster>>; 2],
+    clusters_in_use: Cell<usize>,
 }
 
 impl Pool {
@@ -109,7 +113,8 @@ impl Pool {
             version: redis_version.and_then(|version| version.parse().ok()),
             databases,
             idle: RefCell::new(vec![node]),
-            cluster: Mutex::new(Ok(Vec::new())).into(),
+            clusters: std::array::from_fn(|_| Mutex::new(Ok(Vec::new())).into()),
+            clusters_in_use: 1.into(),
         })
     }
 
@@ -142,9 +147,19 @@ impl Pool {
         }
     }
 
-    /// Starts the cluster, which takes seconds, unless that has been done.
-    pub(crate) async fn prepare_cluster(&self) -> OwnedMutexGuard<Result<Vec<Node>, String>> {
-        let mut cluster = self.cluster.clone().lock_owned().await;
+    /// How many clusters this many scenarios get. A second one pays only where it is cheap, and has work.
+    pub(crate) fn clusters_for(&self, scenarios: usize) -> usize {
+        if scenarios > 20 && matches!(self.backend, Backend::Local(_)) { self.clusters.len() } else { 1 }
+    }
+
+    /// Starts the clusters ahead of their use, since that takes seconds.
+    pub(crate) async fn prepare_clusters(&self, count: usize) {
+        self.clusters_in_use.set(count);
+        let prepare = async |cluster: &Arc<Mutex<_>>| drop(self.started(cluster.clone().lock_owned().await).await);
+        join_all(self.clusters[..count].iter().map(prepare)).await;
+    }
+
+    async fn started(&self, mut cluster: OwnedMutexGuard<Cluster>) -> OwnedMutexGuard<Cluster> {
         if cluster.as_ref().is_ok_and(Vec::is_empty) {
             *cluster = self.backend.start_cluster().await;
         }
@@ -154,7 +169,9 @@ impl Pool {
     pub(crate) async fn acquire(self: &Rc<Self>, needs: &Needs) -> Result<Lease, Stop> {
         let mut lease = Lease { pool: self.clone(), nodes: Vec::new(), cluster: None };
         if needs.cluster {
-            let mut cluster = self.prepare_cluster().await;
+            let clusters = &self.clusters[..self.clusters_in_use.get()];
+            let free = select_all(clusters.iter().map(|cluster| Box::pin(cluster.clone().lock_owned()))).await.0;
+            let mut cluster = self.started(free).await;
             lease.nodes = std::mem::take(cluster.as_mut().map_err(Stop::error)?);
             lease.cluster = Some(cluster);
             if lease.iter().any(Node::was_changed_by_subject) || cluster::reset(&mut lease.nodes).await.is_err() {
@@ -190,9 +207,12 @@ impl Pool {
 
     /// Removes the run's keys from the user's server, and stops every other server. Drop every lease first.
     pub(crate) async fn shut_down(&self) -> Result<(), String> {
-        let cluster = std::mem::replace(&mut *self.cluster.lock().await, Ok(Vec::new()));
+        let mut nodes = self.idle.take();
+        for cluster in &self.clusters {
+            nodes.extend(std::mem::replace(&mut *cluster.lock().await, Ok(Vec::new())).unwrap_or_default());
+        }
         let mut cleaned = Ok(());
-        for mut node in self.idle.take().into_iter().chain(cluster.unwrap_or_default()) {
+        for mut node in nodes {
             match &mut node.host {
                 Host::User(_) => cleaned = node.reset().await,
                 Host::Process { child, .. } => child.kill().await,
@@ -211,7 +231,7 @@ impl Pool {
 pub(crate) struct Lease {
     pool: Rc<Pool>,
     nodes: Vec<Node>,
-    cluster: Option<OwnedMutexGuard<Result<Vec<Node>, String>>>,
+    cluster: Option<OwnedMutexGuard<Cluster>>,
 }
 
 impl Deref for Lease {

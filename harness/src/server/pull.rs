@@ -26,8 +26,8 @@ pub(super) async fn image(client: &Docker, image: &GenericImage, name: &str, pul
         }
     };
     let (started, shown) = (Instant::now(), printable(name));
+    note(&format!("pulling the image {shown}"));
     let noting = async {
-        note(&format!("pulling the image {shown}"));
         loop {
             tokio::time::sleep(NOTE_EVERY).await;
             note(&format!("still pulling the image {shown} ({} s)", started.elapsed().as_secs()));

@@ -38,8 +38,14 @@ pub(crate) enum Identity {
     Mutual,
     /// As `Trusted`, but it ran out years ago.
     Expired,
+    /// As `Trusted`, but its time has not begun.
+    NotYetValid,
     /// As `Trusted`, through an intermediate authority.
     Chain,
+    /// As `Chain`, but the intermediate authority has expired.
+    ExpiredChain,
+    /// As `Platform`, but it has expired.
+    ExpiredPlatform,
     /// From an authority that is among the platform's, and not in the trust store.
     Platform,
 }
@@ -98,7 +104,7 @@ impl Certificates {
         std::fs::write(certificates.store_path(), pkcs12(&[&certificates.authority])?)?;
         std::fs::write(certificates.pem_path(), certificates.authority.pem())?;
         std::fs::write(certificates.other_pem_path(), authority("another authority")?.pem())?;
-        let key = KeyPair::generate()?;
+        let key = new_key()?;
         let client =
             leaf(&["client.invalid"], ExtendedKeyUsagePurpose::ClientAuth)?.signed_by(&key, &certificates.authority)?;
         std::fs::write(certificates.client_path(), client.pem() + &key.serialize_pem())?;
@@ -131,6 +137,17 @@ impl Certificates {
         Ok((store, pem))
     }
 
+    /// Files with the names of a store, which hold only `content`.
+    pub(crate) fn broken_store(&self, content: &str) -> Result<(PathBuf, PathBuf)> {
+        let [store, pem] =
+            ["p12", "pem"].map(|kind| self.folder.path().join(format!("broken-{}.{kind}", content.len())));
+        if !pem.exists() {
+            std::fs::write(&store, content)?;
+            std::fs::write(&pem, content)?;
+        }
+        Ok((store, pem))
+    }
+
     /// An authority that has signed nothing.
     pub(crate) fn other_pem_path(&self) -> PathBuf {
         self.folder.path().join("other.pem")
@@ -146,22 +163,29 @@ impl Certificates {
         let names = if identity == Identity::WrongHost { &["other.invalid"] } else { &own[..] };
         let mut params = leaf(names, ExtendedKeyUsagePurpose::ServerAuth)?;
         let mut chain = Vec::new();
-        let key = KeyPair::generate()?;
+        let key = new_key()?;
+        let long_ago = rcgen::date_time_ymd(2020, 1, 1);
+        match identity {
+            Identity::Expired | Identity::ExpiredPlatform => params.not_after = long_ago,
+            Identity::NotYetValid => params.not_before = rcgen::date_time_ymd(2200, 1, 1),
+            _ => {}
+        }
         let certificate = match identity {
             Identity::Untrusted => params.signed_by(&key, &*authority("unknown authority")?)?,
-            Identity::Platform => params.signed_by(&key, platform_authority()?)?,
-            Identity::Expired => {
-                params.not_after = rcgen::date_time_ymd(2020, 1, 1);
-                params.signed_by(&key, &self.authority)?
-            }
-            Identity::Chain => {
+            Identity::Platform | Identity::ExpiredPlatform => params.signed_by(&key, platform_authority()?)?,
+            Identity::Chain | Identity::ExpiredChain => {
                 let mut own = authority_params("intermediate authority");
                 own.use_authority_key_identifier_extension = true;
-                let intermediate = CertifiedIssuer::signed_by(own, KeyPair::generate()?, &self.authority)?;
+                if identity == Identity::ExpiredChain {
+                    own.not_after = long_ago;
+                }
+                let intermediate = CertifiedIssuer::signed_by(own, new_key()?, &self.authority)?;
                 chain.push(intermediate.der().clone());
                 params.signed_by(&key, &intermediate)?
             }
-            Identity::Trusted | Identity::WrongHost | Identity::Mutual => params.signed_by(&key, &self.authority)?,
+            Identity::Trusted | Identity::WrongHost | Identity::Mutual | Identity::Expired | Identity::NotYetValid => {
+                params.signed_by(&key, &self.authority)?
+            }
         };
         chain.insert(0, certificate.into());
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with no more than a C compiler")]
@@ -190,6 +214,11 @@ fn pkcs12(authorities: &[&Authority]) -> Result<Vec<u8>> {
     Ok(store.writer(Certificates::STORE_PASSWORD).encryption_iterations(1024).mac_iterations(1024).write()?)
 }
 
+/// On the curve that is quickest, since sweeps make hundreds of handshakes.
+fn new_key() -> Result<KeyPair> {
+    Ok(KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?)
+}
+
 fn leaf(names: &[&str], purpose: ExtendedKeyUsagePurpose) -> Result<CertificateParams> {
     let mut params = CertificateParams::new(names.iter().map(|name| (*name).to_owned()).collect::<Vec<_>>())?;
     params.distinguished_name.push(DnType::CommonName, names[0]);
@@ -201,7 +230,7 @@ fn leaf(names: &[&str], purpose: ExtendedKeyUsagePurpose) -> Result<CertificateP
 }
 
 fn authority(name: &str) -> Result<Authority> {
-    Ok(CertifiedIssuer::self_signed(authority_params(name), KeyPair::generate()?)?)
+    Ok(CertifiedIssuer::self_signed(authority_params(name), new_key()?)?)
 }
 
 fn authority_params(name: &str) -> CertificateParams {

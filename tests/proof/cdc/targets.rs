@@ -60,7 +60,7 @@ const TARGETS: &[(Bug, &[Corner], &str)] = &[
     (UsernameIsUrlDecoded, &[], "names/the-names-of-a-connection-*"),
 
     (PlatformIsTrustedToo, &[], "tls/a-trust-store-replaces-*"),
-    (ExpiredCertificateIsAccepted, &[], "tls/a-certificate-that-has-expired-*"),
+    (ExpiredCertificateIsAccepted, &[], "tls/a-certificate-is-refused-outside-*"),
     (OnlyTheLastAuthorityIsKept, &[], "tls/every-authority-*"),
     (AskingIsSentOncePerBatch, &[Cluster], "cluster/a-slot-stays-in-migration-*"),
     (AskIsRemembered, &[Cluster], "cluster/while-a-slot-moves-*"),

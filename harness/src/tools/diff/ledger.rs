@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sinkcheck_reference::cdc::Settings;
 
-use super::align::EXPECTED;
+use super::align::{ACTUAL, EXPECTED};
 use super::compare::{KEY_COLUMNS, Remark, Verdict, compare};
 use super::record::{Place, Record};
 use crate::report::Example;
@@ -48,6 +48,8 @@ pub(super) struct Ledger {
     pub(super) extra: Tally,
     pub(super) changed: Tally,
     pub(super) out_of_order: Tally,
+    /// Entries that may be a difference, or a retry among equal changes.
+    pub(super) undecided: Tally,
     pub(super) changed_parts: BTreeMap<String, u64>,
     /// For each side, how many of its changes the other side has trimmed away.
     pub(super) not_verified: [u64; 2],
@@ -136,6 +138,13 @@ impl Ledger {
                 _ => example("extra", record, None, Some(record)),
             }
         });
+    }
+
+    pub(super) fn undecided(&mut self, side: usize, record: &Record) {
+        let [expected, actual] = [EXPECTED, ACTUAL].map(|own| (own == side).then_some(record));
+        if !record.is_late {
+            self.undecided.add(record.ordinal, || example("undecided", record, expected, actual));
+        }
     }
 
     pub(super) fn early(&mut self, record: &Record) {

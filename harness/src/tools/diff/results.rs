@@ -27,6 +27,8 @@ pub(super) struct Moved {
 
 /// The last part of the id of the result about a wrong stream.
 pub(super) const WRONG_STREAM: &str = "wrong-stream";
+/// The same for entries that cannot be judged.
+pub(super) const UNDECIDED: &str = "undecided";
 
 #[derive(Default)]
 pub(super) struct Results {
@@ -83,6 +85,16 @@ impl Results {
             let title = format!("{name} is the stream that the settings give to its entities");
             self.results.push(result(&name, WRONG_STREAM, title, Outcome::Failed, wrong.join("\n")));
         }
+        if let Some((_, first)) = ledger.undecided.first.first() {
+            let message = format!(
+                "{} may be a difference or part of a retry, since equal changes with no transaction recur there. \
+                 The first is the {}",
+                count(ledger.undecided.count as usize, "entry", "entries"),
+                String::from_iter(first.lines().take(1)),
+            );
+            let title = format!("The retries in {name} can be told from its changes");
+            self.results.push(result(&name, UNDECIDED, title, Outcome::Error, message));
+        }
         if self.results.len() == known {
             self.results.push(match ledger.same {
                 0 => whole(&name, Outcome::Unsupported, "there is no change that both sides still hold".into()),
@@ -94,7 +106,7 @@ impl Results {
             let title = format!("The start of {name} is the same");
             self.results.push(result(&name, "trimmed", title, Outcome::Unsupported, message.clone()));
         }
-        let examples = ledger.tallies().into_iter().flat_map(|(_, tally)| &tally.first);
+        let examples = ledger.tallies().into_iter().flat_map(|(_, tally)| &tally.first).chain(&ledger.undecided.first);
         self.comparisons.push(StreamComparison {
             stream: name,
             same: ledger.same,
@@ -102,6 +114,7 @@ impl Results {
             extra: ledger.extra.count,
             changed: ledger.changed.count,
             out_of_order: ledger.out_of_order.count,
+            undecided: ledger.undecided.count,
             not_verified: ledger.not_verified.iter().sum(),
             repeats: ledger.repeats,
             examples: examples.map(|(_, example)| example.clone()).collect(),

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::results::{WRONG_STREAM, changes};
+use super::results::{UNDECIDED, WRONG_STREAM, changes};
 use crate::model::escape::{excerpt, printable};
 use crate::model::wording::count;
 use crate::report::text::{BAD, GOOD, STRONG, WARNING};
-use crate::report::{Outcome, Report, StreamComparison};
+use crate::report::{Outcome, Report, ScenarioResult, StreamComparison};
 
 /// How many of each are shown.
 const STREAMS: usize = 8;
@@ -50,7 +50,8 @@ fn streams(report: &Report) -> String {
     let errors =
         report.scenarios.iter().filter(|result| result.outcome == Outcome::Error && !result.location.is_empty());
     let errors = errors.map(|result| {
-        line(&result.location, format!("{WARNING}could not be compared{WARNING:#}: {}", printable(&result.message)))
+        let what = if is_undecided(result) { UNDECIDED } else { "could not be compared" };
+        line(&result.location, format!("{WARNING}{what}{WARNING:#}: {}", printable(&result.message)))
     });
     let mut compared: Vec<_> = report.comparisons.iter().collect();
     compared.sort_by_key(|stream| differences(stream) == [0; 4]);
@@ -64,6 +65,10 @@ fn streams(report: &Report) -> String {
         line(&stream.stream, parts.join(", "))
     });
     list(errors.chain(compared).collect::<Vec<_>>().into_iter(), STREAMS, "streams")
+}
+
+fn is_undecided(result: &ScenarioResult) -> bool {
+    result.id.strip_suffix(UNDECIDED).is_some_and(|rest| rest == format!("diff/{}/", result.location))
 }
 
 fn counts(numbers: [u64; 4]) -> impl Iterator<Item = String> {
@@ -116,7 +121,8 @@ fn verdict(report: &Report, in_wrong_stream: usize) -> String {
     let errors = || report.scenarios.iter().filter(|result| result.outcome == Outcome::Error);
     let stopped = errors().find(|result| result.location.is_empty()).map(|result| printable(&result.message));
     let (same, not_verified) = (sum(&|stream| stream.same), sum(&|stream| stream.not_verified));
-    let unread = errors().filter(|result| !result.location.is_empty()).count();
+    let undecided = sum(&|stream| stream.undecided);
+    let unread = errors().filter(|result| !result.location.is_empty() && !is_undecided(result)).count();
     let is_compared = |name: &String| report.comparisons.binary_search_by(|stream| stream.stream.cmp(name)).is_ok();
     let skipped =
         report.scenarios.iter().filter(|own| own.outcome == Outcome::Unsupported && !is_compared(&own.location));
@@ -132,8 +138,10 @@ fn verdict(report: &Report, in_wrong_stream: usize) -> String {
             format!("different: {}; {same} the same", found.join(", "))
         }
         _ if unread > 0 || stopped.is_some() => "could not compare".into(),
+        _ if undecided > 0 => format!("no difference is certain: {same} the same"),
         _ => "could not compare: there is no change that both sides hold".into(),
     }];
+    parts.extend((undecided > 0).then(|| format!("{undecided} undecided")));
     parts.extend((not_verified > 0).then(|| format!("{not_verified} trimmed away and not verified")));
     parts.extend((unread > 0).then(|| format!("{} not read", streams(unread))));
     parts.extend(

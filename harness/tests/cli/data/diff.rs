@@ -96,6 +96,14 @@ fn the_reference_is_the_same_whether_or_not_its_settings_are_given(#[case] setti
 }
 
 #[test]
+fn equal_changes_beside_a_retry_are_undecided_and_never_the_same() {
+    let changes = inserts([1, 2, 1, 2, 3, 4]);
+    let retried = holding([1, 2, 3, 3, 4].map(entry));
+    against_file(&changes, &retried.url()).ends(2, "no difference is certain: 4 the same; 2 undecided");
+    against_file(&changes, &holding([1, 2, 3, 4].map(entry)).url()).ends(1, "2 missing");
+}
+
+#[test]
 fn what_goes_against_the_given_settings_is_a_difference() {
     let changes = inserts(1..=3);
     let (old, moved) = (sunk("{}", &changes), sunk(r#"{"streamKeyPrefix":"v2"}"#, &changes));

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::RECOVERY;
 use crate::contract::ScenarioContext;
-use crate::contracts::cdc::scenario::{Expectation, Plan, Seeds, TrustStore};
+use crate::contracts::cdc::scenario::{Expectation, Plan, Seed, Seeds, TrustStore};
 use crate::model::error::Stop;
 use crate::subject::Answer;
 use crate::tap::{Certificates, reserve_port};
@@ -23,41 +23,45 @@ pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<b
     if setup.connection.iter().all(|(name, _)| *name != "password") {
         host["disableAuth"] = true.into();
     }
-    let mut dead_ports = Vec::new();
-    let mut dead_port = || {
+    let (mut dead, mut silent) = (Vec::new(), Vec::new());
+    let mut port_of = |seed: Seed| {
+        if seed == Seed::Live {
+            return Ok(ports[1]);
+        }
         let socket = reserve_port(0).map_err(Stop::error)?;
         let port = socket.local_addr().map_err(Stop::error)?.port();
-        dead_ports.push(socket);
+        match seed {
+            // The system completes connections to a listener that never calls `accept`.
+            Seed::Silent => silent.push(socket.listen(128).map_err(Stop::error)?),
+            _ => dead.push(socket),
+        }
         Ok::<_, Stop>(port)
     };
     let seed = |port: u16| json!({"host": LOOPBACK, "port": port});
-    match setup.cluster {
+    match &setup.cluster {
         None => {}
         Some(Seeds::AllLive) => host["additionalHosts"] = ports[1..].iter().copied().map(seed).collect(),
-        Some(Seeds::FirstSilent) => host["additionalHosts"] = json!([seed(ports[1])]),
-        Some(Seeds::LastOf(count)) => {
-            host["port"] = dead_port()?.into();
-            let others = (2..count).map(|_| dead_port()).chain([Ok(ports[1])]);
-            host["additionalHosts"] = others.map(|port| port.map(seed)).collect::<Result<_, _>>()?;
+        Some(Seeds::Listed(seeds)) => {
+            host["port"] = port_of(seeds[0])?.into();
+            host["additionalHosts"] =
+                seeds[1..].iter().map(|kind| port_of(*kind).map(seed)).collect::<Result<_, _>>()?;
         }
         Some(Seeds::MainLive) => host["additionalHosts"] = json!([{"host": DEAD_HOST, "port": ports[0]}]),
         Some(Seeds::Portless) => {
             host["host"] = DEAD_HOST.into();
             host["additionalHosts"] =
-                json!([seed(dead_port()?), {"host": DEAD_HOST}, {"host": LOOPBACK, "port": null}]);
+                json!([seed(port_of(Seed::Dead)?), {"host": DEAD_HOST}, {"host": LOOPBACK, "port": null}]);
         }
     }
-    // The system completes connections to a listener that never calls `accept`.
-    let is_deaf = setup.has_unresponsive_host || setup.cluster == Some(Seeds::FirstSilent);
-    let deaf = is_deaf.then(|| reserve_port(0)?.listen(128)).transpose().map_err(Stop::error)?;
-    if let Some(listener) = &deaf {
-        host["port"] = listener.local_addr().map_err(Stop::error)?.port().into();
+    if setup.has_unresponsive_host {
+        host["port"] = port_of(Seed::Silent)?.into();
     }
     if let Some(kind) = setup.trust_store {
         let certificates = context.certificates()?;
         let (store, pem) = match kind {
             TrustStore::OneAuthority => (certificates.store_path(), certificates.pem_path()),
             TrustStore::ManyAuthorities => certificates.larger_store().map_err(Stop::error)?,
+            TrustStore::Broken(content) => certificates.broken_store(content).map_err(Stop::error)?,
             TrustStore::Missing => (
                 certificates.store_path().with_file_name("missing.p12"),
                 certificates.pem_path().with_file_name("missing.pem"),

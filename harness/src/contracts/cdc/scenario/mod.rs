@@ -72,15 +72,24 @@ pub(crate) enum TrustStore {
     OneAuthority,
     ManyAuthorities,
     Missing,
+    /// The files hold only this text.
+    Broken(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Seed {
+    Live,
+    /// It refuses connections.
+    Dead,
+    /// It accepts connections and never answers.
+    Silent,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Seeds {
     AllLive,
-    /// The main host accepts connections and never answers.
-    FirstSilent,
-    /// Only the last of this many is live.
-    LastOf(usize),
+    /// The first is the main host. One is live.
+    Listed(Vec<Seed>),
     MainLive,
     /// The main host is dead, and the live seed has no port of its own.
     Portless,

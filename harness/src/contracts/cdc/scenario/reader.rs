@@ -163,7 +163,7 @@ impl<'a> PlanReader<'a> {
                 if *seeds == Seeds::Portless {
                     self.set_for_connection("host", seeds)?;
                 }
-                self.plan.setup.cluster = Some(*seeds);
+                self.plan.setup.cluster = Some(seeds.clone());
             }
             Declaration::Entity(entity) => {
                 // A new entity starts without the members of the one before.

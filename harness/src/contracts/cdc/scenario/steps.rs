@@ -8,8 +8,8 @@ use sinkcheck_reference::cdc::Entity;
 use super::setup::{self, CONFIGURATION, CONNECTION, ENTITY, KEY_MAPPING, Members};
 use super::sizes::MAX_ROWS;
 use super::{
-    ABSENT, Action, Assertion, CommandAssertion, Declaration, Expectation, InputChange, METADATA, NamedValues, Seeds,
-    ServerStep, Source, Trim, TrustStore, WriteFault, changes, sizes,
+    ABSENT, Action, Assertion, CommandAssertion, Declaration, Expectation, InputChange, METADATA, NamedValues, Seed,
+    Seeds, ServerStep, Source, Trim, TrustStore, WriteFault, changes, sizes,
 };
 use crate::contract::shared::access::{self, Access};
 use crate::contract::shared::faults::string_key_step;
@@ -88,6 +88,16 @@ fn connection() -> Vec<Definition<Action>> {
             |_| declare(Declaration::TrustStore(TrustStore::ManyAuthorities))),
         given("the sink is given a trust store that does not exist", "Both paths name no file.",
             |_| declare(Declaration::TrustStore(TrustStore::Missing))),
+        given("the sink is given a trust store that is empty", "Both paths name a file of no bytes.",
+            |_| declare(Declaration::TrustStore(TrustStore::Broken("")))),
+        given("the sink is given a trust store that is damaged", "Both paths name a file that holds no certificate.",
+            |_| declare(Declaration::TrustStore(TrustStore::Broken("not a trust store\n")))),
+        given("the server uses TLS with a certificate that is not valid yet", "The known authority has signed it.",
+            |_| Ok(Access::Tls(Identity::NotYetValid).into())),
+        given("the server uses TLS with a chain that has expired", "Only its intermediate authority has.",
+            |_| Ok(Access::Tls(Identity::ExpiredChain).into())),
+        given("the server uses TLS with an expired certificate from the platform's authority", "That authority is in SSL_CERT_FILE.",
+            |_| Ok(Access::Tls(Identity::ExpiredPlatform).into())),
         given("the server uses TLS with a certificate from the platform's authority", "That authority is in SSL_CERT_FILE, and not in the trust store. For a sink that does not read that file, the scenario is unsupported.",
             |_| Ok(Access::Tls(Identity::Platform).into())),
         given("the server uses TLS with a certificate that has expired", "The known authority has signed it.",
@@ -99,11 +109,11 @@ fn connection() -> Vec<Definition<Action>> {
         given("a cluster of three nodes", "All three are seeds.",
             |_| declare(Declaration::Cluster(Seeds::AllLive))),
         given("a cluster whose first seed is dead", "The one additional host is live.",
-            |_| declare(Declaration::Cluster(Seeds::LastOf(2)))),
-        given("a cluster whose first seed never answers", "It accepts connections. The one additional host is live.",
-            |_| declare(Declaration::Cluster(Seeds::FirstSilent))),
+            |_| declare(Declaration::Cluster(last_of(2)))),
+        given("a cluster whose seeds are {text}", "From the main host on, with commas: live (once), dead (refuses) or silent (accepts, and never answers).",
+            |args| declare(Declaration::Cluster(seeds(args.raw())?))),
         given("a cluster whose only live seed is the last of {int}", "The others refuse connections.",
-            |args| declare(Declaration::Cluster(Seeds::LastOf(args.int_in(2..=100)?)))),
+            |args| declare(Declaration::Cluster(last_of(args.int_in(2..=100)?)))),
         given("a cluster whose only live seed has no port", "The main host is dead, and its port is the live seed's.",
             |_| declare(Declaration::Cluster(Seeds::Portless))),
         given("a cluster whose only live seed is the main host", "The one additional host is dead.",
@@ -297,6 +307,23 @@ fn one(args: &mut Args<'_>, members: Members) -> Result<NamedValues, Problem> {
 
 fn present(given: NamedValues) -> Map<String, Value> {
     given.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
+}
+
+fn last_of(count: usize) -> Seeds {
+    Seeds::Listed([vec![Seed::Dead; count - 1], vec![Seed::Live]].concat())
+}
+
+fn seeds(written: &str) -> Result<Seeds, Problem> {
+    let kinds = [("live", Seed::Live), ("dead", Seed::Dead), ("silent", Seed::Silent)];
+    let read = |word: &str| {
+        let kind = kinds.iter().find(|(name, _)| *name == word).map(|(_, kind)| *kind);
+        kind.ok_or_else(|| unknown("kind of seed", word, kinds.map(|(name, _)| name)))
+    };
+    let seeds = written.split(',').map(|word| read(word.trim())).collect::<Result<Vec<_>, _>>()?;
+    match seeds.iter().filter(|seed| **seed == Seed::Live).count() {
+        1 if (2..=100).contains(&seeds.len()) => Ok(Seeds::Listed(seeds)),
+        _ => Err("name from 2 to 100 seeds, of which one is live".into()),
+    }
 }
 
 fn nth(args: &mut Args<'_>) -> Result<usize, Problem> {

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::anchor::{Finder, Skip};
+use super::doubt::Doubt;
 use super::history::{History, Replay, Search};
 use super::leftovers::{Leftover, Leftovers};
 use super::{ACTUAL, EXPECTED, MARGIN};
@@ -39,6 +40,9 @@ pub(super) struct Lane {
     queues: [VecDeque<Record>; 2],
     sides: [Side; 2],
     leftovers: Leftovers,
+    doubt: Doubt,
+    /// Pairs that differ in little, each with its gap. Among equal changes they may be the wrong partners.
+    alike: Vec<(u64, [Record; 2])>,
     /// How many pairs have been made. It also numbers the gaps between them.
     pairs: u64,
     /// How many records each queue needs before the next step.
@@ -57,7 +61,12 @@ enum Step {
 
 impl Lane {
     pub(super) fn new(is_trimmed: bool) -> Self {
-        Self { opening: is_trimmed.then(HashSet::new), ..Self::default() }
+        let mut lane = Self { opening: is_trimmed.then(HashSet::new), ..Self::default() };
+        // A trimmed stream may start in the middle of a retry.
+        if is_trimmed {
+            lane.doubt.retry_at(0);
+        }
+        lane
     }
 
     pub(super) fn push(&mut self, side: usize, record: Record) {
@@ -137,6 +146,9 @@ impl Lane {
             };
             if !self.has(replay.length.max(FIRST_HORIZON), ended) {
                 return Some(Step::Waits(replay.length.max(FIRST_HORIZON)));
+            }
+            if !ledger.is_file {
+                self.doubt.retry_at(self.pairs);
             }
             if ledger.is_file || !replay.fills.is_empty() || !self.pair_all(replay.length, ledger) {
                 match self.after_dropped(side, ended, ledger) {
@@ -267,7 +279,15 @@ impl Lane {
     /// Makes a leftover of the first record.
     fn pass(&mut self, side: usize, is_at_start: bool, ledger: &Ledger) {
         let Some(record) = self.queues[side].pop_front() else { return };
+        if record.fingerprint().transaction.is_none() {
+            let was_seen = self.sides[side].history.position_of(&record, None).is_some()
+                || self.sides.iter_mut().any(|own| own.history.hole_for(&record).is_some());
+            self.doubt.left_over(side, &record, was_seen);
+        }
         let (own, index, mut is_copy) = (&mut self.sides[side], self.leftovers.count(side), false);
+        if side == EXPECTED || ledger.trimmed[EXPECTED] > 0 {
+            self.doubt.happened(side, &record, self.pairs);
+        }
         if side == ACTUAL || !ledger.is_file {
             let reached = own.interrupted.as_ref().map(|(reached, _)| *reached);
             let position = own.history.position_of(&record, reached);
@@ -276,6 +296,9 @@ impl Lane {
                 own.interrupted.insert((position + 1, earlier.unwrap_or_default().1)).1.push(index);
             }
             is_copy = position.is_some();
+            if is_copy {
+                self.doubt.retry_at(self.pairs);
+            }
             match is_copy {
                 true => own.strays.entry(record.exact()).or_default().push(index),
                 false => own.history.push_unpaired(&record),
@@ -287,10 +310,12 @@ impl Lane {
                 own.early.entry(record.exact()).or_default().push(index);
             }
         }
-        self.leftovers.push(side, Leftover { record, gap: self.pairs, is_at_start, is_copy, excuse: None });
+        let leftover = Leftover { record, gap: self.pairs, is_at_start, is_copy, is_in_doubt: false, excuse: None };
+        self.leftovers.push(side, leftover);
     }
 
     fn absorb(&mut self, side: usize, replay: Replay, ledger: &mut Ledger) {
+        self.doubt.retry_at(self.pairs);
         let own = &mut self.sides[side];
         let resumed = own.interrupted.take_if(|(reached, _)| own.history.continues(*reached, replay.from));
         if let Some((_, members)) = resumed {
@@ -308,6 +333,7 @@ impl Lane {
         }
         let mut fills = replay.fills.into_iter().peekable();
         for (index, record) in self.queues[side].drain(..replay.length).enumerate() {
+            self.doubt.seen(side, &record);
             own.strays
                 .remove(&record.exact())
                 .into_iter()
@@ -329,8 +355,7 @@ impl Lane {
             return false;
         }
         ledger.add(expected, actual, verdict);
-        self.pop_pair(ledger);
-        true
+        self.pop_pair(ledger).is_some()
     }
 
     /// Pairs what looks like a replay, if both sides have it. Then it may as well be changes that really recurred.
@@ -339,22 +364,32 @@ impl Lane {
         if pairs().take_while(|(expected, actual)| ledger.compare(expected, actual).is_same()).count() < length {
             return false;
         }
-        pairs().for_each(|(expected, actual)| ledger.paired(expected, actual));
+        for (expected, actual) in pairs() {
+            ledger.paired(expected, actual);
+            self.doubt.happened(EXPECTED, expected, self.pairs);
+        }
         self.queues.iter_mut().for_each(|queue| drop(queue.drain(..length)));
         true
     }
 
     fn pair(&mut self, ledger: &mut Ledger) {
-        ledger.paired(&self.queues[EXPECTED][0], &self.queues[ACTUAL][0]);
-        self.opening.take_if(|_| ledger.changed.count > FIRST_HORIZON as u64);
-        self.pop_pair(ledger);
+        let (gap, Some([expected, actual])) = (self.pairs, self.pop_pair(ledger)) else { return };
+        let verdict = ledger.compare(&expected, &actual);
+        let is_alike = || actual.fingerprint().transaction.is_none() && expected.loose() == actual.loose();
+        match !verdict.is_same() && self.alike.len() < CROWD && is_alike() {
+            true => self.alike.push((gap, [expected, actual])),
+            false => ledger.add(&expected, &actual, verdict),
+        }
+        self.opening.take_if(|_| ledger.changed.count + self.alike.len() as u64 > FIRST_HORIZON as u64);
     }
 
-    fn pop_pair(&mut self, ledger: &mut Ledger) {
-        let [Some(expected), Some(actual)] = self.queues.each_mut().map(VecDeque::pop_front) else { return };
+    fn pop_pair(&mut self, ledger: &mut Ledger) -> Option<[Record; 2]> {
+        let [Some(expected), Some(actual)] = self.queues.each_mut().map(VecDeque::pop_front) else { return None };
         ledger.note_order(&expected, &actual);
-        for (side, record) in [&expected, &actual].into_iter().enumerate().skip(usize::from(ledger.is_file)) {
+        for (side, record) in [&expected, &actual].into_iter().enumerate() {
             let own = &mut self.sides[side];
+            self.doubt.happened(side, record, self.pairs);
+            self.doubt.seen(side, record);
             own.history.push_paired(record);
             if !own.early.is_empty() {
                 for index in own.early.remove(&record.exact()).unwrap_or_default() {
@@ -364,11 +399,19 @@ impl Lane {
         }
         self.opening.take_if(|opening| opening.insert(expected.loose()) && opening.len() > START_HORIZON);
         (self.pairs, self.unanchored.0) = (self.pairs + 1, self.unanchored.0.saturating_sub(1));
+        Some([expected, actual])
     }
 
     /// Classifies the leftovers. Those that may have been trimmed away on the other side are added to `at_start`.
     pub(super) fn finish(mut self, ledger: &mut Ledger, at_start: &mut [Vec<(Leftover, bool)>; 2]) {
         self.opening.iter().for_each(|opening| self.leftovers.mark_start(self.pairs, opening));
+        for (gap, [expected, actual]) in &self.alike {
+            match self.doubt.covers(*gap) {
+                true => ledger.undecided(ACTUAL, actual),
+                false => ledger.paired(expected, actual),
+            }
+        }
+        self.leftovers.mark_doubt(&self.doubt, ledger.trimmed);
         self.leftovers.finish(self.pairs, ledger, at_start);
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
+use super::doubt::{Doubt, NEAR};
 use super::{ACTUAL, EXPECTED};
 use crate::tools::diff::ledger::Ledger;
 use crate::tools::diff::record::Record;
@@ -18,6 +19,7 @@ pub(super) struct Leftover {
     pub(super) is_at_start: bool,
     /// Whether its side had the same entry earlier.
     pub(super) is_copy: bool,
+    pub(super) is_in_doubt: bool,
     pub(super) excuse: Option<Excuse>,
 }
 
@@ -100,6 +102,23 @@ impl Leftovers {
         }
     }
 
+    /// A change that only one side has, and only once, is a difference in every reading, unless it was trimmed away.
+    pub(super) fn mark_doubt(&mut self, doubt: &Doubt, trimmed: [u64; 2]) {
+        if !self.sides.iter().flatten().flatten().any(|own| doubt.covers(own.gap)) {
+            return;
+        }
+        let held = self.sides.each_ref().map(|side| side.iter().flatten().map(|own| own.record.loose()));
+        let held = held.map(HashSet::<_>::from_iter);
+        for (side, leftovers) in self.sides.iter_mut().enumerate() {
+            for own in leftovers.iter_mut().flatten().filter(|own| doubt.covers(own.gap)) {
+                let may_be_trimmed = own.gap <= NEAR && trimmed[1 - side] > 0;
+                let has_twin = doubt.has_twin(side, &own.record);
+                own.is_in_doubt =
+                    has_twin.is_some_and(|twin| twin || may_be_trimmed || held[1 - side].contains(&own.record.loose()));
+            }
+        }
+    }
+
     /// `at_start` gets those that may have been trimmed away on the other side, each with whether it is at the end too.
     pub(super) fn finish(mut self, last_gap: u64, ledger: &mut Ledger, at_start: &mut [Vec<(Leftover, bool)>; 2]) {
         let is_trimmed = ledger.trimmed != [0, 0];
@@ -132,6 +151,7 @@ impl Leftovers {
                 let is_at_end = leftover.gap == last_gap && Some(leftover.record.ordinal) > last_paired[side];
                 match leftover.is_at_start && ledger.trimmed[1 - side] > 0 {
                     true => at_start[side].push((*leftover, is_at_end)),
+                    false if leftover.is_in_doubt => ledger.undecided(side, &leftover.record),
                     false => ledger.unpaired(side, &leftover.record, is_at_end, leftover.is_copy),
                 }
             }
@@ -178,7 +198,14 @@ impl Leftovers {
         for ([expected, actual], is_in_order) in pairs.into_iter().zip(is_in_order) {
             let verdict = ledger.compare(&expected.record, &actual.record);
             let is_replayed = [&expected, &actual].iter().any(|own| own.excuse == Some(Excuse::Replayed));
-            if is_in_order || is_replayed || !verdict.is_same() {
+            let is_right = verdict.is_same() && (is_in_order || is_replayed);
+            // A change of place takes one record in doubt, and a change of value two.
+            let in_doubt = [&expected, &actual].iter().filter(|own| own.is_in_doubt).count();
+            if !is_right && in_doubt > usize::from(!verdict.is_same()) {
+                ledger.undecided(EXPECTED, &expected.record);
+                continue;
+            }
+            if is_right || !verdict.is_same() {
                 ledger.add(&expected.record, &actual.record, verdict);
                 continue;
             }

@@ -3,9 +3,11 @@
 //!
 //! Each entity has a `Lane`. A lane pairs equal records and forgets them, so only what differs takes memory. Where its
 //! next records differ, `history` says whether a retry explains it, `anchor` finds where the sides agree again, and the
-//! records in between become `leftovers`. `start` passes over what was trimmed away.
+//! records in between become `leftovers`. `start` passes over what was trimmed away, and `doubt` knows the
+//! leftovers that prove nothing.
 
 mod anchor;
+mod doubt;
 mod history;
 mod lane;
 mod leftovers;
@@ -172,11 +174,13 @@ impl Alignment {
         for (side, mut leftovers) in self.at_start.into_iter().enumerate() {
             // No more changes can have been trimmed away than the stream has removed, and those are the earliest.
             let mut budget = self.ledger.trimmed[1 - side].saturating_sub(self.passed[side]);
-            leftovers.sort_by_key(|(leftover, _)| leftover.record.ordinal);
+            leftovers.sort_by_key(|(leftover, _)| (leftover.is_in_doubt, leftover.record.ordinal));
             for (leftover, is_at_end) in leftovers {
                 if budget > 0 || leftover.is_copy {
                     budget -= u64::from(!leftover.is_copy);
                     self.ledger.not_verified[side] += 1;
+                } else if leftover.is_in_doubt {
+                    self.ledger.undecided(side, &leftover.record);
                 } else {
                     self.ledger.unpaired(side, &leftover.record, is_at_end, false);
                 }

@@ -1,0 +1,78 @@
+//! Which leftovers prove nothing against a sink.
+//!
+//! Changes with no transaction can be equal. Where such changes recur and a sink has retried too, the entries have more
+//! than one reading, and the alignment may have taken the wrong one. What it leaves over there is undecided.
+
+use std::collections::{HashMap, VecDeque};
+use std::ops::RangeInclusive;
+
+use crate::tools::diff::record::Record;
+
+/// A wrong reading of a retry leaves its leftovers within this many pairs.
+pub(super) const NEAR: u64 = 64;
+
+/// The gaps that are near some event, in order.
+#[derive(Default)]
+struct Zones(Vec<RangeInclusive<u64>>);
+
+impl Zones {
+    fn add(&mut self, gap: u64) {
+        let from = gap.saturating_sub(NEAR);
+        let from = self.0.pop_if(|last| *last.end() >= from).map_or(from, |last| *last.start());
+        self.0.push(from..=gap + NEAR);
+    }
+
+    fn contains(&self, gap: u64) -> bool {
+        self.0.get(self.0.partition_point(|zone| *zone.end() < gap)).is_some_and(|zone| zone.contains(&gap))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Doubt {
+    retries: Zones,
+    recurrences: Zones,
+    /// For each side, the `exact` hashes of its last changes.
+    recent: [VecDeque<u64>; 2],
+    /// For each side, the `exact` hashes of its leftovers with no transaction, and whether the side has each twice.
+    has_twice: [HashMap<u64, bool>; 2],
+}
+
+impl Doubt {
+    /// Notes what looks like a retry.
+    pub(super) fn retry_at(&mut self, gap: u64) {
+        self.retries.add(gap);
+    }
+
+    /// Notes a record that was not taken for part of a replay.
+    pub(super) fn happened(&mut self, side: usize, record: &Record, gap: u64) {
+        let recent = &mut self.recent[side];
+        if recent.contains(&record.exact()) && record.fingerprint().transaction.is_none() && !record.is_marker() {
+            self.recurrences.add(gap);
+        }
+        if recent.len() == NEAR as usize {
+            recent.pop_front();
+        }
+        recent.push_back(record.exact());
+    }
+
+    /// Notes a leftover that has no transaction.
+    pub(super) fn left_over(&mut self, side: usize, record: &Record, was_seen: bool) {
+        self.has_twice[side].entry(record.exact()).and_modify(|twice| *twice = true).or_insert(was_seen);
+    }
+
+    /// Notes a record that is no leftover.
+    pub(super) fn seen(&mut self, side: usize, record: &Record) {
+        if !self.has_twice[side].is_empty() {
+            self.has_twice[side].entry(record.exact()).and_modify(|twice| *twice = true);
+        }
+    }
+
+    pub(super) fn covers(&self, gap: u64) -> bool {
+        self.retries.contains(gap) && self.recurrences.contains(gap)
+    }
+
+    /// Whether a leftover is not the only one of its kind. None if it has a transaction.
+    pub(super) fn has_twin(&self, side: usize, record: &Record) -> Option<bool> {
+        self.has_twice[side].get(&record.exact()).copied()
+    }
+}
