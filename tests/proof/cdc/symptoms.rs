@@ -16,7 +16,7 @@ const SYMPTOMS: &[(&str, &[Bug])] = &[
         RefusedChangeIsSkipped, MissingMappedColumnIsEmpty, MappedColumnsMatchInAnyCase, CollisionIsAppended,
         CollisionOverwritesMetadata, CollisionDropsTheColumn, CollisionsUseTheDefaultPrefix,
         NullsFieldCollidesOnlyWithNulls, BeforeFieldNeverCollides, TransactionFieldNeverCollides,
-        SourceTimeFieldNeverCollides, EmptyPrefixNeverCollides, RefusedDatabaseIsIgnored,
+        SourceTimeFieldNeverCollides, EmptyPrefixNeverCollides, RefusedDatabaseIsIgnored, LateRepliesMatchNewCommands,
     ]),
     ("connecting succeeded, but it should fail", &[
         AnyCertificateIsTrustedByDefault, AnyPingReplyIsAccepted, PingErrorIsIgnored, HostDefaultsToLoopback,
@@ -77,10 +77,10 @@ const SYMPTOMS: &[(&str, &[Bug])] = &[
 
     // The wrong streams or entries are stored.
     ("holds the rows 1, 2, 1, 2", &[DefaultTimeoutIsFiveSeconds]),
-    ("holds the rows 617, 618", &[OldestChangesAreDroppedFromAFullQueue]),
+    ("6900 XADDs, but the sink waited for a reply after 6284", &[OldestChangesAreDroppedFromAFullQueue]),
     ("of the stream \"a:b.c\" should not be there", &[EntitiesAreCachedByTheirFullName]),
     ("the stream \"t1\" is missing", &[EntityCacheWrapsAround]),
-    ("the field _key is", &[ManyKeyColumnsAreCut]),
+    ("key is \"t::1::v2", &[ManyKeyColumnsAreCut]),
     ("is missing the member \"\"", &[BlankColumnNamesAreDropped]),
     ("is 1, but should be 1.0", &[ValuesAreCachedByTheirText]),
     ("wrote to the key \"cdc:", &[DefaultKeyPrefixIsNotEmpty]),

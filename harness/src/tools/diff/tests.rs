@@ -271,7 +271,8 @@ fn a_correct_sink_is_never_accused() {
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
     println!("{undecided} comparisons have undecided entries");
-    assert!(undecided * 10 <= seeds().count(), "too many are undecided");
+    let comparisons = 2 * seeds().count();
+    assert!(undecided * 10 <= comparisons, "more than a tenth of {comparisons} comparisons are undecided");
 }
 
 /// Drops, changes, adds or swaps the change at `at`, by the index of the kind. None if it cannot be done there.

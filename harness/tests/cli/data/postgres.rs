@@ -30,7 +30,11 @@ impl Postgres {
             command
         };
         output(server("initdb").args(["--no-sync", "--auth=trust", "--encoding=UTF8", "--locale=C", "-U", "postgres"]));
-        let settings = ["--listen_addresses=", "--wal_level=logical", "--fsync=off", "--timezone=UTC"];
+        let mut settings = vec!["--listen_addresses=", "--wal_level=logical", "--fsync=off", "--timezone=UTC"];
+        // Releases that have this setting load no other plugin, and those that lack it refuse to start with it.
+        if output(server("postgres").arg("--describe-config")).contains("output_plugin_libraries") {
+            settings.push("--output_plugin_libraries=wal2json,test_decoding");
+        }
         let child = server("postgres").arg("-k").arg(folder.path()).args(settings).stderr(Stdio::piped()).spawn();
         let mut postgres = Self { child: child.unwrap(), folder };
         let mut log = BufReader::new(postgres.child.stderr.take().unwrap()).lines().map_while(Result::ok);

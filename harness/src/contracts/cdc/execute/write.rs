@@ -43,9 +43,9 @@ pub(super) async fn write(context: &mut ScenarioContext, setup: &Setup, write: &
     swept.for_each(|(_, node)| node.tap.heal());
     context.settle().await?;
 
-    let (expectation, may_retry) =
-        if is_swept { after_schedule(context, write) } else { (write.expectation, write.may_repeat(setup)) };
     let xadds: Vec<_> = context.commands_since(began).into_iter().filter(|command| command.is("XADD")).collect();
+    let (expectation, may_retry) =
+        if is_swept { after_schedule(context, write, &xadds) } else { (write.expectation, write.may_repeat(setup)) };
     let may_repeat = may_retry || timed_out || (setup.cluster.is_some() && xadds.iter().any(is_redirected));
     match (&answer, expectation) {
         (Ok(_), Expectation::Fails) => return Err(wrongly_succeeded(&xadds)),
@@ -75,7 +75,7 @@ pub(super) async fn write(context: &mut ScenarioContext, setup: &Setup, write: &
 }
 
 /// What a swept write must come to, given the faults that fired, and whether it had a reason to send changes again.
-fn after_schedule(context: &ScenarioContext, write: &Write) -> (Expectation, bool) {
+fn after_schedule(context: &ScenarioContext, write: &Write, xadds: &[Command]) -> (Expectation, bool) {
     let (errors, losses): (Vec<_>, Vec<_>) =
         context.schedule.fired().into_iter().partition(|fired| fired.kind == FaultKind::Error);
     let losses = losses.len() + usize::from(write.follows_fault);
@@ -85,7 +85,8 @@ fn after_schedule(context: &ScenarioContext, write: &Write) -> (Expectation, boo
         // O-21: a connection that is lost after the error may take the error with it.
         ([only], _)
             if only.command == "XADD"
-                && context.schedule.fired().last().is_some_and(|last| last.kind == FaultKind::Error) =>
+                && context.schedule.fired().last().is_some_and(|last| last.kind == FaultKind::Error)
+                && !is_refused_after_redirection(xadds) =>
         {
             Expectation::Fails
         }
@@ -190,6 +191,15 @@ fn unless_too_deep(stop: Stop, write: &Write) -> Stop {
 
 fn is_redirected(xadd: &Command) -> bool {
     xadd.reply.as_ref().is_some_and(|reply| reply.starts_with(b"-MOVED ") || reply.starts_with(b"-ASK "))
+}
+
+/// O-21: a sink that meets a redirection may drop the later replies of that connection, and retry.
+fn is_refused_after_redirection(xadds: &[Command]) -> bool {
+    let refused = xadds.iter().find(|xadd| xadd.error().is_some() && !is_redirected(xadd));
+    refused.is_some_and(|refused| {
+        let is_earlier = |xadd: &&Command| xadd.connection == refused.connection && xadd.arrived < refused.arrived;
+        xadds.iter().filter(is_earlier).any(is_redirected)
+    })
 }
 
 fn wrongly_succeeded(xadds: &[Command]) -> Stop {
