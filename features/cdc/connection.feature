@@ -22,9 +22,12 @@ Feature: Connecting
     Then connecting fails
 
     Examples:
-      | case         | reply          |
-      | another word | +OK            |
-      | an error     | -ERR not today |
+      | case          | reply                                                          |
+      | another word  | +OK                                                            |
+      | an error      | -ERR not today                                                 |
+      | no permission | -NOPERM this user has no permissions to run the 'ping' command |
+      | no sign-in    | -NOAUTH Authentication required.                               |
+      | a busy server | -BUSY Redis is busy running a script.                          |
 
   @CONN-1
   Scenario: The host is required

@@ -152,6 +152,25 @@ Feature: The document id
       | json update | JSON   | update |
       | json delete | JSON   | delete |
 
+  @ID-3
+  Scenario Outline: A mapped column is not taken from the other image
+    Given the setting includeBeforeImage is true
+    And the entity "t" with the key "id"
+    And the key mapping
+      | keys | id, region |
+    When the source sends
+      | op      | id: INT | region: STRING |
+      | <other> | 1       | eu             |
+      | <case>  | 1       | (absent)       |
+    Then the write fails
+    And nothing is appended
+
+    Examples:
+      | case   | other  |
+      | update | before |
+      | insert | before |
+      | delete | after  |
+
   @ID-3 @DLV-7 @O-14 @keep-id=nothing-is-appended-from-a-refused-change-on
   Scenario Outline: Neither a refused change nor any later one is appended
     Given the setting pipelineBatchSize is <batch>

@@ -105,7 +105,7 @@ Feature: Every fault at every command
     And the entity "a" with the key "id"
     When the source inserts 1 row
     And <first>
-    Given each command in turn meets cut-after, error
+    Given each command in turn meets cut-before, cut-after, error
     When the source inserts 2 rows
     And the source truncates
     And <then>

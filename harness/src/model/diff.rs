@@ -1,9 +1,10 @@
 //! Differences between two texts, down to the characters.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use similar::{DiffTag, TextDiff};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag, group_diff_ops};
 
 use crate::model::escape::printable;
 
@@ -36,9 +37,8 @@ const WIDTH: usize = 120;
 impl Diff {
     pub(crate) fn lines(&self) -> Vec<DiffLine> {
         let (expected, actual): (Vec<_>, Vec<_>) = (self.expected.lines().collect(), self.actual.lines().collect());
-        let diff = TextDiff::configure().timeout(Duration::from_secs(1)).diff_slices(&expected, &actual);
         let mut lines = Vec::new();
-        for (position, group) in diff.grouped_ops(CONTEXT_LINES).into_iter().enumerate() {
+        for (position, group) in group_diff_ops(edits(&expected, &actual), CONTEXT_LINES).into_iter().enumerate() {
             lines.extend((position > 0).then(|| whole(' ', "...")));
             for (tag, old, new) in group.iter().map(|op| op.as_tag_tuple()) {
                 let (old, new) = (&expected[old], &actual[new]);
@@ -58,6 +58,14 @@ impl Diff {
         }
         lines
     }
+}
+
+/// It names one algorithm, because `TextDiff` would compile them all.
+fn edits(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let mut edits = Compact::new(Replace::new(Capture::new()), old, new);
+    let deadline = Some(Instant::now() + Duration::from_secs(1));
+    let Ok(()) = myers::diff_deadline_raw(&mut edits, old, 0..old.len(), new, 0..new.len(), deadline);
+    edits.into_inner().into_inner().into_ops()
 }
 
 fn whole(sign: char, line: &str) -> DiffLine {

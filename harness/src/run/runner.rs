@@ -259,7 +259,7 @@ impl Runner {
         let is_light = matches!(contract.role, Role::Adapter(_))
             && !matches!(self.check.subject.0, Kind::Command(_))
             && !matches!(self.servers.choice, Choice::Docker(_));
-        let default = if is_light { 2 * contract.jobs } else { contract.jobs };
+        let default = if is_light { 3 * contract.jobs } else { contract.jobs };
         /// What a scenario with a server, a program and a few connections has open.
         const FILES_OF_A_JOB: u64 = 28;
         let affordable =

@@ -163,17 +163,6 @@ fn prose_on_a_page_changes_nothing() {
     assert_eq!(body(load_with_page(annotated).unwrap()), body(load_with_page(str::to_owned).unwrap()));
 }
 
-/// An index quotes its contract's rules and its guide, so a change to either needs `--bless`.
-#[test]
-fn the_built_in_indexes_are_up_to_date() {
-    let registry = contracts::builtin();
-    let suite = Suite::builtin(&registry, registry.all()).unwrap();
-    for name in registry.names() {
-        let stored = suite.sources[0].text(&crate::suite::index_path(name)).map(Result::unwrap);
-        assert!(stored == suite.index(0, name), "run `sinkcheck check --suite . --bless --contract {name}`");
-    }
-}
-
 #[test]
 fn a_page_that_no_scenario_uses_is_reported() {
     let page = b"<!-- sinkcheck golden page, format 1 -->";
@@ -206,8 +195,10 @@ fn the_built_in_suite_carries_every_rule_and_uses_every_step() {
             contract.phrases().iter().map(|phrase| phrase.pattern).filter(|step| !used.contains(step)).collect();
         assert!(unused.is_empty(), "{}: no scenario uses {unused:?}", contract.name);
 
-        let index = suite.sources[0].text(&index_path(&contract.name)).transpose().unwrap();
-        assert!(index == suite.index(0, &contract.name), "the index of {} is stale; bless it", contract.name);
+        // An index quotes its contract's rules and its guide, so a change to either needs `--bless`.
+        let name = &contract.name;
+        let index = suite.sources[0].text(&index_path(name)).transpose().unwrap();
+        assert!(index == suite.index(0, name), "run `sinkcheck check --suite . --bless --contract {name}`");
     }
 }
 

@@ -88,6 +88,7 @@ impl Folder {
 }
 
 #[test]
+#[ignore = "slow"]
 fn three_commands_catch_a_bug() {
     let folder = Folder::new();
     folder.run("init suite acme", 0, &["acme/contracts/acme.md"]);

@@ -50,6 +50,7 @@ fn redis_passes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_server_named_by_url_passes_and_is_left_empty() {
     let simulator = Simulator::start().unwrap();
     passes_with_every_rule(&simulator.url());
@@ -133,6 +134,7 @@ fn check_with_bug(rule: &str, bug: &str, replacement: &'static str) -> Option<i3
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_bug_against_any_rule_is_caught() {
     assert_eq!(BUGS.iter().map(|(rule, ..)| *rule).collect::<BTreeSet<_>>(), rules());
     assert_eq!(check_with_bug("XADD-1", "nothing like this", ""), Some(0), "the proxy alone does no harm");

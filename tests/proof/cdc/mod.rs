@@ -82,6 +82,7 @@ fn assert_caught(is_wanted: impl Fn(&Fault) -> bool) {
 }
 
 #[rstest]
+#[ignore = "slow"]
 fn faulty_sinks_fail(
     #[values("CFG", "KEY", "ID", "OP", "META", "FLAT", "JSON", "VAL", "TRIM", "DLV", "CONN")] family: &str,
 ) {
@@ -144,6 +145,7 @@ fn assert_correct_sinks_pass(select: fn(Check, usize) -> Check, may_be_unsupport
 }
 
 #[test]
+#[ignore = "slow"]
 fn correct_sinks_pass() {
     assert_correct_sinks_pass(
         |check, _| check.server("sim").tags(&format!("not {LONG}")),

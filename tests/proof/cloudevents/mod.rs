@@ -60,6 +60,7 @@ fn the_reference_passes_strictly(#[case] server: &str) {
 }
 
 #[rstest]
+#[ignore = "slow"]
 fn a_correct_client_passes(
     #[values(Variant::Eager, Variant::Contrary, Variant::Pedantic, Variant::Lenient, Variant::Resilient)]
     variant: Variant,
@@ -122,6 +123,7 @@ fn a_strict_check_requires_what_the_described_extension_leaves_out(#[case] id: &
 
 /// The faults are split over four tests, because most of their time is spent waiting for what never comes.
 #[rstest]
+#[ignore = "slow"]
 fn each_faulty_client_fails_a_scenario_of_its_rule(#[values(0, 1, 2, 3)] share: usize) {
     let mut escaped = Vec::new();
     for (fault, rule, scenarios) in FAULTS.iter().skip(share).step_by(4) {

@@ -24,6 +24,8 @@ pub(crate) fn main() -> ExitCode {
     for &(fault, rule) in slow.into_iter().chain(quick) {
         trials.push(Trial::test(format!("{fault:?}_breaks_{rule}"), move || fails(&format!("{fault:?}"), rule)));
     }
+    // They are slow, so they run with `--include-ignored`.
+    let trials = trials.into_iter().map(|trial| trial.with_ignored_flag(true)).collect();
     let mut args = Arguments::from_args();
     // They wait far more than they compute.
     args.test_threads.get_or_insert(6);

@@ -56,6 +56,7 @@ fn refuses_deletes(change: &mut Change) -> Result<(), BoxError> {
 }
 
 #[rstest]
+#[ignore = "slow"]
 fn the_reference_passes(#[values(false, true)] strict: bool) {
     let out = tempfile::tempdir().unwrap();
     let mut fuzz = fuzz(Subject::reference(), 120, out.path());
@@ -67,6 +68,7 @@ fn the_reference_passes(#[values(false, true)] strict: bool) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn draws_reach_every_kind_of_input_and_seldom_an_open_point() {
     let (fuzz, generator) = (fuzz(Subject::reference(), 0, Path::new("out")), Generator::new(false));
     let (mut all, mut refused) = (String::new(), 0);
@@ -97,6 +99,7 @@ fn a_case_depends_on_its_seed_and_number_alone() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_planted_bug_shrinks_to_one_change_with_one_offending_column() {
     let out = tempfile::tempdir().unwrap();
     let finding = run(&fuzz(planted(hex_in_nested_arrays), 2000, out.path())).finding.unwrap();
@@ -122,6 +125,7 @@ fn cuts_long_arrays(change: &mut Change) -> Result<(), BoxError> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_size_shrinks_to_the_limit_and_is_saved_without_a_page() {
     let out = tempfile::tempdir().unwrap();
     let finding = run(&fuzz(planted(cuts_long_arrays), 2000, out.path())).finding.unwrap();
@@ -176,6 +180,7 @@ fn shrinking_keeps_the_original_failure() {
 #[rstest]
 #[case::at_the_golden_step(hex_in_nested_arrays)]
 #[case::before_it(refuses_deletes)]
+#[ignore = "slow"]
 fn check_reproduces_a_finding(#[case] bug: Bug) {
     let out = tempfile::tempdir().unwrap();
     let finding = run(&fuzz(planted(bug), 2000, out.path())).finding.unwrap();

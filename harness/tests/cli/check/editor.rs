@@ -31,6 +31,7 @@ fn the_exported_glue_defines_every_step_of_the_suite() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_failure_in_a_built_in_scenario_says_how_to_get_its_file() {
     let quits = r#"read line; echo '{"id":1,"ok":true,"protocol":1,"contracts":["cdc"]}'"#;
     let folder = tempdir().unwrap();

@@ -80,6 +80,7 @@ fn in_ci_a_failed_pull_does_not_lead_to_the_simulator() {
 
 /// It runs this binary again, as a user's test target whose `main` is `test_main`.
 #[test]
+#[ignore = "slow"]
 fn cargo_test_pulls_too() {
     const AS_USER: &str = "SINKCHECK_TEST_AS_USER";
     if std::env::var_os(AS_USER).is_some() {

@@ -31,7 +31,7 @@ fn the_reference_conforms_behind_its_own_adapter() {
 #[case(&["--no-builtin"], "add --suite DIR")]
 #[case(&["--suite", "nowhere"], "cannot read the folder")]
 #[case(&["--server", "locl"], "unknown server \"locl\"")]
-#[case(&["--server", "local:/no/such/program"], "cannot start /no/such/program")]
+#[case(&["--filter", ONE, "--server", "local:/no/such/program"], "cannot start /no/such/program")]
 #[case(&["--report", "xml=out.xml"], "unknown format")]
 #[case(&["--known-failures", "nothing.txt"], "nothing.txt: cannot read")]
 #[case(&["--shard", "3/2"], "K from 1 to N")]

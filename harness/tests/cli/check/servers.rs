@@ -21,7 +21,7 @@ fn own_server() -> (Simulator, redis::Connection) {
 fn a_server_that_holds_data_is_refused_untouched() {
     let (server, mut connection) = own_server();
     redis::pipe().cmd("SELECT").arg(9).cmd("SET").arg("customers").arg("mine").exec(&mut connection).unwrap();
-    let args = ["check", "--server", &format!("redis://{}", server.address())];
+    let args = ["check", "--filter", ONE, "--server", &format!("redis://{}", server.address())];
     run(tempdir().unwrap().path(), &args).expect(2, &["not empty (database 9 holds 1 key)"]);
     assert_eq!(cmd("GET").arg("customers").query::<String>(&mut connection).unwrap(), "mine");
 }

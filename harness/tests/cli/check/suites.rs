@@ -153,6 +153,7 @@ fn a_known_failure_still_runs_and_must_fail() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_exported_suite_runs_and_is_not_overwritten_without_force() {
     let folder = tempdir().unwrap();
     run(folder.path(), &["export", "mine"]).expect(0, &[]);
@@ -197,6 +198,7 @@ fn blessing_rewrites_format_1_as_format_2() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_link_works_in_exported_and_blessed_pages() {
     let folder = blessed();
     run(folder.path(), &["export", "all"]).expect(0, &[]);

@@ -31,6 +31,7 @@ fn expected_entry(entry: &Value) -> (String, Vec<(String, String)>) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_encoder_can_be_tested_by_the_vectors_alone() {
     let folder = tempfile::tempdir().unwrap();
     run(folder.path(), &["export", "."]).expect(0, &[]);

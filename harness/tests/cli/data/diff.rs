@@ -243,6 +243,7 @@ fn what_is_not_read_to_its_end_is_never_the_same() {
 }
 
 #[rstest]
+#[ignore = "slow"]
 fn a_server_that_goes_away_gives_status_2(#[values(0, 1)] side: usize) {
     let (server, mut pages) = (holding((1..=100).map(entry)), 0);
     let mut urls = [server.url(), server.url()];

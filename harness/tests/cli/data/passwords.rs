@@ -31,7 +31,7 @@ fn a_url_in_the_wrong_place_is_not_repeated_with_its_password(
         "audit URL",
         "audit URL --report URL",
         "check URL",
-        "check --server URL",
+        "check --filter cdc/nulls --server URL",
         "check --contract URL",
         "fuzz URL",
         "list --suite URL",

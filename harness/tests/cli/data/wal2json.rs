@@ -186,6 +186,7 @@ fn numbers_as_strings_keep_nan_and_the_infinities() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_large_transaction_is_read_one_change_at_a_time() {
     let start = format!(r#"{{"xid":9,"change":[{}"#, vec![INSERT; 30_000].join(","));
     let cut = run(AS_JSON, &start).ends(2, "the input ends inside a transaction");

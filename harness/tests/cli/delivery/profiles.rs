@@ -83,6 +83,7 @@ fn events_outside_the_key_are_not_found() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn decode_finds_wrapped_events() {
     profile(folder().path(), &[], &format!("{ROT13}\ndecode = ['tr', 'a-z', 'n-za-m']")).expect(0, &["1 passed"]);
 }
@@ -92,6 +93,7 @@ fn decode_finds_wrapped_events() {
 #[case("decode = ['no-such-decoder']", r#"decode command "no-such-decoder" does not start"#)]
 #[case("decode = ['sleep', '60']", r#"decode command "sleep" did not end within 2s"#)]
 #[case("decode = ['sh', '-c', 'echo not gzip >&2; exit 3']", "the decode command failed (exit status: 3: not gzip)")]
+#[ignore = "slow"]
 fn a_decode_that_does_not_work_is_named(#[case] line: &str, #[case] cause: &str) {
     profile(folder().path(), &SHORT, &format!("{ROT13}\n{line}")).expect(2, &[cause]);
 }

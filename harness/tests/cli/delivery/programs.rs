@@ -55,6 +55,7 @@ fn a_program_that_exits_at_once_is_told_why_it_cannot_be_judged(#[case] script: 
     ". ./redis.sh; redis SET counter 1; echo my last words; cat >/dev/null",
     &["no event was found", "SET counter 1 -> OK", r#"the string "counter""#, "my last words"],
 )]
+#[ignore = "slow"]
 fn a_program_that_stores_nothing_is_told_why_it_cannot_be_judged(#[case] script: &str, #[case] words: &[&str]) {
     let folder = folder();
     driver(folder.path(), NO_FAULT, &SHORT, &format!("echo $$ >>pids; {script}")).expect(2, words);
@@ -70,6 +71,7 @@ fn a_flood_beside_correct_work_is_only_a_warning(#[case] redirect: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_program_that_ignores_sigterm_is_killed() {
     let (folder, script) = (folder(), "trap '' TERM; echo $$ >pids; . ./redis.sh; deliver; exec sleep 600");
     driver(folder.path(), NO_FAULT, &[], script).expect(0, &["ignored SIGTERM"]);
@@ -80,6 +82,7 @@ fn a_program_that_ignores_sigterm_is_killed() {
 #[rstest]
 #[case::in_its_group("")]
 #[case::in_a_new_session("setsid")]
+#[ignore = "slow"]
 fn a_worker_behind_a_wrapper_gets_sigterm_and_time_to_finish(#[case] prefix: &str) {
     let folder = folder();
     let worker = r#". ./redis.sh

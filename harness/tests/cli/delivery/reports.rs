@@ -42,6 +42,7 @@ fn check_with_reports(folder: &Path, scenario: &str, options: &[&str], script: &
 }
 
 #[test]
+#[ignore = "slow"]
 fn every_report_counts_the_fate_of_the_events() {
     let (folder, options) = (folder(), ["--recovers-within", "2", "--promise", "order"]);
     let (run, [_, markdown, junit, html]) =

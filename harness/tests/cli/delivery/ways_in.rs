@@ -62,6 +62,7 @@ impl Sink for Wrapped {
 #[case(false, "delivery/refusals/a-wrong-type-at-the-key", Outcome::Passed)]
 #[case(true, "delivery/refusals/a-wrong-type-at-the-key", Outcome::Failed)]
 #[case(false, SIGTERM, Outcome::Unsupported)]
+#[ignore = "slow"]
 fn a_rust_sink_is_judged_in_process(#[case] hides_errors: bool, #[case] scenario: &str, #[case] outcome: Outcome) {
     let _turn = ONE_AT_A_TIME.lock();
     let subject = Subject::sink("wrapped", async move |options: Options| {
