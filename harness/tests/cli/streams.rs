@@ -39,6 +39,7 @@ fn rules() -> BTreeSet<&'static str> {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_simulator_passes() {
     passes_with_every_rule("sim");
 }

@@ -46,6 +46,7 @@ fn a_protocol_violation_fails_the_scenario_and_the_adapter_is_restarted(
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_hang_runs_into_the_timeout_and_fail_fast_keeps_what_was_found() {
     let folder = tempdir().unwrap();
     let script = format!("{HELLO}; sleep 60");

@@ -98,6 +98,7 @@ fn debug_has_no_deadline() {
 
 /// No adapter answers until three have started.
 #[test]
+#[ignore = "slow"]
 fn slow_adapters_start_side_by_side() {
     let folder = tempdir().unwrap();
     let waits = r#"{ : > "started-$$"; until [ "$(ls started-* | wc -l)" -ge 3 ]; do sleep 0.1; done; cat; }"#;

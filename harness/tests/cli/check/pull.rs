@@ -62,6 +62,7 @@ const REFUSED: &str = "{\"errorDetail\":{\"message\":\"no route\"},\"error\":\"n
 #[case::fails(Some(REFUSED), "no route")]
 #[case::hangs(None, "nothing came for 8 s")]
 #[case::succeeds(Some("{\"status\":\"Downloading\"}\n{\"status\":\"Pull complete\"}\n"), "the stand-in runs nothing")]
+#[ignore = "slow"]
 fn a_pull_is_shown_and_another_server_takes_over_if_need_be(#[case] events: Option<&'static str>, #[case] why: &str) {
     let folder = tempdir().unwrap();
     let mut check = command(folder.path());

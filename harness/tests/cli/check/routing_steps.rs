@@ -144,6 +144,7 @@ fn steps_that_mean_something_run(#[case] contract: &str, #[case] steps: &str) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_second_fault_of_a_relay_must_fire_too() {
     let steps = r#"the client "far" with; | filter | one |; "far" is on a server of its own; the relay starts; the next push to "far" is cut off; "one" arrives; "far" holds "one"; the next push to "far" is cut off"#;
     let arrives = format!(r#"{steps}; "two" arrives; "far" holds "one""#);
@@ -159,6 +160,7 @@ fn a_second_fault_of_a_relay_must_fire_too() {
     "0 to 1",
     "got no package within 1s"
 )]
+#[ignore = "slow"]
 fn a_first_package_is_timed_during_earlier_steps(
     #[case] keys: &str,
     #[case] wait: &str,

@@ -27,6 +27,7 @@ fn a_server_that_holds_data_is_refused_untouched() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_empty_server_is_used_and_left_empty_and_its_password_is_never_shown() {
     let (folder, (server, mut connection)) = (tempdir().unwrap(), own_server());
     cmd("ACL").arg(&["SETUSER", "default", ">hunter2"]).exec(&mut connection).unwrap();

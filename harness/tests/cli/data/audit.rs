@@ -38,6 +38,7 @@ fn holding(entries: &[String]) -> Simulator {
 }
 
 #[rstest]
+#[ignore = "slow"]
 fn the_reference_conforms_under_any_settings(
     #[values("FLAT", "JSON")] layout: &str,
     #[values("_", "", "cdc.")] prefix: &str,

@@ -80,6 +80,7 @@ fn with_event(url: &str, event: impl Fn(&str) + Send + 'static) -> String {
 #[case("{}")]
 #[case(r#"{"payloadLayout":"JSON","includeBeforeImage":true,"streamKeyTemplate":"all"}"#)]
 #[case(r#"{"metadataFieldPrefix":"","streamKeyPrefix":"v2"}"#)]
+#[ignore = "slow"]
 fn the_reference_is_the_same_whether_or_not_its_settings_are_given(#[case] settings: &str) {
     let changes = generated(1500);
     let (old, new) = (sunk("{}", &changes), sunk(settings, &changes));

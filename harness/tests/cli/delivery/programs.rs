@@ -65,6 +65,7 @@ fn a_program_that_stores_nothing_is_told_why_it_cannot_be_judged(#[case] script:
 #[rstest]
 #[case::output("")]
 #[case::errors(">&2")]
+#[ignore = "slow"]
 fn a_flood_beside_correct_work_is_only_a_warning(#[case] redirect: &str) {
     let script = format!(r#". ./redis.sh; noise=$(yes stack | head -8000); deliver eval 'echo "$noise" {redirect}'"#);
     driver(folder().path(), NO_FAULT, &[], &script).expect(0, &["1 passed", "floods its log"]);

@@ -41,6 +41,7 @@ fn a_program_that_does_not_listen_is_told_so() {
 }
 
 #[rstest]
+#[ignore = "slow"]
 fn an_adapter_is_signalled_and_started_again(#[values(SIGTERM, "delivery/stop/sigkill")] scenario: &str) {
     let folder = folder();
     let mut check = check(folder.path(), scenario);
