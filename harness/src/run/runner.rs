@@ -256,10 +256,12 @@ impl Runner {
 
     fn jobs(&self, contract: &Registered) -> usize {
         // With no adapter's process and no container to start, a worker costs little, and more waits can overlap.
-        let is_light = matches!(contract.role, Role::Adapter(_))
-            && !matches!(self.check.subject.0, Kind::Command(_))
-            && !matches!(self.servers.choice, Choice::Docker(_));
-        let default = if is_light { 3 * contract.jobs } else { contract.jobs };
+        let is_light = matches!(contract.role, Role::Adapter(_)) && !matches!(self.servers.choice, Choice::Docker(_));
+        let default = match self.check.subject.0 {
+            Kind::Reference if is_light => 3 * contract.jobs,
+            Kind::Embedded(_) if is_light => 2 * contract.jobs,
+            _ => contract.jobs,
+        };
         /// What a scenario with a server, a program and a few connections has open.
         const FILES_OF_A_JOB: u64 = 28;
         let affordable =
