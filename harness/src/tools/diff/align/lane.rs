@@ -150,7 +150,12 @@ impl Lane {
             if !ledger.is_file {
                 self.doubt.retry_at(self.pairs);
             }
-            if ledger.is_file || !replay.fills.is_empty() || !self.pair_all(replay.length, ledger) {
+            // A replay that brings a change which its side still lacks is no mere recurrence.
+            let mut other_fills = || {
+                let other = self.search(1 - side, retries, ended[1 - side], ledger);
+                matches!(other, Search::Found(other) if !other.fills.is_empty())
+            };
+            if ledger.is_file || !replay.fills.is_empty() || other_fills() || !self.pair_all(replay.length, ledger) {
                 match self.after_dropped(side, ended, ledger) {
                     Some(skip) => self.skip(skip, false, ledger),
                     None => self.absorb(side, replay, ledger),
@@ -303,10 +308,8 @@ impl Lane {
                 true => own.strays.entry(record.exact()).or_default().push(index),
                 false => own.history.push_unpaired(&record),
             }
-            // A truncate is a write of its own, so no retry brings its marker early. And an expected change that comes
-            // again is more likely to have happened twice, if it can.
-            let is_real = record.is_marker() || side == EXPECTED && record.fingerprint().may_recur();
-            if !is_real && position.is_none_or(|position| own.history.is_optional(position)) {
+            // A truncate is a write of its own, so no retry brings its marker early.
+            if !record.is_marker() && position.is_none_or(|position| own.history.is_optional(position)) {
                 own.early.entry(record.exact()).or_default().push(index);
             }
         }
@@ -314,19 +317,25 @@ impl Lane {
         self.leftovers.push(side, leftover);
     }
 
-    fn absorb(&mut self, side: usize, replay: Replay, ledger: &mut Ledger) {
-        self.doubt.retry_at(self.pairs);
+    /// Excuses the start of an interrupted replay, if the next `length` records go on with it at the position `from`.
+    fn resume(&mut self, side: usize, from: u64, length: usize) {
         let own = &mut self.sides[side];
-        let resumed = own.interrupted.take_if(|(reached, _)| own.history.continues(*reached, replay.from));
-        if let Some((_, members)) = resumed {
-            // One that this replay writes again is in its wrong place again, or else it is among the strays.
-            let again: HashSet<_> = self.queues[side].range(..replay.length).map(Record::exact).collect();
-            for index in members {
-                if self.leftovers.get(side, index).is_some_and(|member| !again.contains(&member.exact())) {
-                    self.leftovers.replayed(side, index);
-                }
+        let Some((_, members)) = own.interrupted.take_if(|(reached, _)| own.history.continues(*reached, from)) else {
+            return;
+        };
+        // One that this replay writes again is in its wrong place again, or else it is among the strays.
+        let again: HashSet<_> = self.queues[side].range(..length).map(Record::exact).collect();
+        for index in members {
+            if self.leftovers.get(side, index).is_some_and(|member| !again.contains(&member.exact())) {
+                self.leftovers.replayed(side, index);
             }
         }
+    }
+
+    fn absorb(&mut self, side: usize, replay: Replay, ledger: &mut Ledger) {
+        self.doubt.retry_at(self.pairs);
+        self.resume(side, replay.from, replay.length);
+        let own = &mut self.sides[side];
         // A replay may have begun before the start of a trimmed stream.
         if ledger.trimmed[side] > 0 && replay.from == 0 && !own.history.is_optional(0) {
             self.leftovers.replayed_gap(side, self.pairs);
@@ -368,7 +377,12 @@ impl Lane {
             ledger.paired(expected, actual);
             self.doubt.happened(EXPECTED, expected, self.pairs);
         }
-        self.queues.iter_mut().for_each(|queue| drop(queue.drain(..length)));
+        for side in [EXPECTED, ACTUAL] {
+            if let Some(from) = self.sides[side].history.position_of(&self.queues[side][0], None) {
+                self.resume(side, from, length);
+            }
+            self.queues[side].drain(..length);
+        }
         true
     }
 

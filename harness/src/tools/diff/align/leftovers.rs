@@ -68,8 +68,13 @@ impl Leftovers {
     }
 
     pub(super) fn came_again(&mut self, side: usize, index: usize, earliest_gap: u64) {
-        let recent = self.sides[side][index].as_mut().filter(|leftover| leftover.gap >= earliest_gap);
-        recent.into_iter().for_each(|leftover| leftover.excuse = leftover.excuse.or(Some(Excuse::Early)));
+        let Some(own) = self.sides[side][index].as_mut().filter(|own| own.gap >= earliest_gap) else { return };
+        // An expected change that can recur may as well have happened twice, and be missing once.
+        if side == EXPECTED && own.record.fingerprint().may_recur() {
+            own.is_in_doubt = true;
+        } else {
+            own.excuse = own.excuse.or(Some(Excuse::Early));
+        }
     }
 
     pub(super) fn replayed(&mut self, side: usize, index: usize) {
@@ -113,7 +118,7 @@ impl Leftovers {
             for own in leftovers.iter_mut().flatten().filter(|own| doubt.covers(own.gap)) {
                 let may_be_trimmed = own.gap <= NEAR && trimmed[1 - side] > 0;
                 let has_twin = doubt.has_twin(side, &own.record);
-                own.is_in_doubt =
+                own.is_in_doubt |=
                     has_twin.is_some_and(|twin| twin || may_be_trimmed || held[1 - side].contains(&own.record.loose()));
             }
         }
