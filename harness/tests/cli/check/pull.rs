@@ -89,6 +89,10 @@ fn cargo_test_pulls_too() {
         return;
     }
     let mut test = Command::new(std::env::current_exe().unwrap());
-    with_engine(&mut test, Some(REFUSED)).env(AS_USER, "1").args(["cargo_test_pulls_too", "--nocapture"]);
+    with_engine(&mut test, Some(REFUSED)).env(AS_USER, "1").args([
+        "cargo_test_pulls_too",
+        "--nocapture",
+        "--include-ignored",
+    ]);
     finish(&mut test).expect(0, &["pulling the image redis:"]);
 }
