@@ -53,9 +53,8 @@ fn why_not_caught(fault: &Fault) -> Option<String> {
     let check = check.server(if needs_real_server(fault) { "local" } else { "sim" });
     let check = if HANGS.contains(&fault.bug) { check.timeout(Duration::from_secs(5)) } else { check };
     let mut why = String::new();
-    // The first failure is usually enough. If it is only a side effect of the bug, all of the rule's scenarios run.
-    let second = targets::of(fault).is_none().then(|| check.clone());
-    for check in [check.fail_fast()].into_iter().chain(second) {
+    // Which scenario fails first is a race. If that one shows only a side effect of the bug, all of them run.
+    for check in [check.clone().fail_fast(), check] {
         let report = check.run().unwrap();
         let failures: Vec<_> = report.scenarios().iter().filter(|result| result.outcome == Outcome::Failed).collect();
         if failures.iter().any(|failure| is_caused_by(fault, failure)) {
