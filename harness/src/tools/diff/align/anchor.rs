@@ -101,7 +101,10 @@ impl Finder<'_> {
             let rank = |at: Skip| {
                 let index = at[1 - trimmed];
                 let is_explained = index == 0 || full[index - 1].ordinal < removed;
-                let fit = (self.same_run(at, 1), is_explained && self.is_file, run(at));
+                let run = run(at);
+                // Repeats count as removed on one side only, so between servers the count may be too low.
+                let ends_level = [0, 1].iter().all(|side| at[*side] + run == self.queues[*side].len());
+                let fit = (self.same_run(at, 1), is_explained && self.is_file, run, ends_level && !self.is_file);
                 (Reverse(skipped), fit, is_explained, if is_explained { index } else { usize::MAX - index })
             };
             places.map(|at| (rank(at), at)).max()

@@ -3,9 +3,10 @@
 //! Changes with no transaction can be equal. Where such changes recur and a sink has retried too, the entries have more
 //! than one reading, and the alignment may have taken the wrong one. What it leaves over there is undecided.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::RangeInclusive;
 
+use super::history::WINDOW;
 use crate::tools::diff::record::Record;
 
 /// A wrong reading of a retry leaves its leftovers within this many pairs.
@@ -35,6 +36,11 @@ pub(super) struct Doubt {
     recent: [VecDeque<u64>; 2],
     /// For each side, the `exact` hashes of its leftovers with no transaction, and whether the side has each twice.
     has_twice: [HashMap<u64, bool>; 2],
+    /// For each side, the `loose` hashes of the records with no transaction that were lately taken for a replay.
+    replayed: [HashSet<u64>; 2],
+    /// For each side, the `loose` hashes of its leftovers with no transaction, and whether a replay of the other side
+    /// had one too. That may have been the partner.
+    was_replayed: [HashMap<u64, bool>; 2],
 }
 
 impl Doubt {
@@ -58,6 +64,20 @@ impl Doubt {
     /// Notes a leftover that has no transaction.
     pub(super) fn left_over(&mut self, side: usize, record: &Record, was_seen: bool) {
         self.has_twice[side].entry(record.exact()).and_modify(|twice| *twice = true).or_insert(was_seen);
+        *self.was_replayed[side].entry(record.loose()).or_default() |=
+            self.replayed[1 - side].contains(&record.loose());
+    }
+
+    /// Notes a record that was taken for part of a replay.
+    pub(super) fn replayed(&mut self, side: usize, record: &Record) {
+        self.seen(side, record);
+        if record.fingerprint().transaction.is_none() {
+            if self.replayed[side].len() == WINDOW {
+                self.replayed[side].clear();
+            }
+            self.replayed[side].insert(record.loose());
+            self.was_replayed[1 - side].entry(record.loose()).and_modify(|was| *was = true);
+        }
     }
 
     /// Notes a record that is no leftover.
@@ -73,6 +93,6 @@ impl Doubt {
 
     /// Whether a leftover is not the only one of its kind. None if it has a transaction.
     pub(super) fn has_twin(&self, side: usize, record: &Record) -> Option<bool> {
-        self.has_twice[side].get(&record.exact()).copied()
+        Some(*self.has_twice[side].get(&record.exact())? || self.was_replayed[side].get(&record.loose()) == Some(&true))
     }
 }

@@ -342,7 +342,7 @@ impl Lane {
         }
         let mut fills = replay.fills.into_iter().peekable();
         for (index, record) in self.queues[side].drain(..replay.length).enumerate() {
-            self.doubt.seen(side, &record);
+            self.doubt.replayed(side, &record);
             own.strays
                 .remove(&record.exact())
                 .into_iter()
@@ -376,6 +376,8 @@ impl Lane {
         for (expected, actual) in pairs() {
             ledger.paired(expected, actual);
             self.doubt.happened(EXPECTED, expected, self.pairs);
+            self.doubt.replayed(EXPECTED, expected);
+            self.doubt.replayed(ACTUAL, actual);
         }
         for side in [EXPECTED, ACTUAL] {
             if let Some(from) = self.sides[side].history.position_of(&self.queues[side][0], None) {
@@ -426,6 +428,7 @@ impl Lane {
             }
         }
         self.leftovers.mark_doubt(&self.doubt, ledger.trimmed);
+        self.leftovers.mark_strays();
         self.leftovers.finish(self.pairs, ledger, at_start);
     }
 }

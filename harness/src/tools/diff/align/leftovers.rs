@@ -124,6 +124,18 @@ impl Leftovers {
         }
     }
 
+    /// Where an expected stream has a change in two places, and no replay explains either, it does not say in which
+    /// the other side must have it.
+    pub(super) fn mark_strays(&mut self) {
+        let [expected, actual] = &mut self.sides;
+        let copies = expected.iter().flatten().filter(|own| own.is_copy && own.excuse.is_none());
+        let mut strays: HashSet<_> = copies.map(|own| own.record.loose()).collect();
+        if !strays.is_empty() {
+            strays = actual.iter().flatten().map(|own| own.record.loose()).filter(|own| strays.contains(own)).collect();
+            expected.iter_mut().flatten().for_each(|own| own.is_in_doubt |= strays.contains(&own.record.loose()));
+        }
+    }
+
     /// `at_start` gets those that may have been trimmed away on the other side, each with whether it is at the end too.
     pub(super) fn finish(mut self, last_gap: u64, ledger: &mut Ledger, at_start: &mut [Vec<(Leftover, bool)>; 2]) {
         let is_trimmed = ledger.trimmed != [0, 0];
