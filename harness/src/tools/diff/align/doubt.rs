@@ -7,10 +7,13 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::RangeInclusive;
 
 use super::history::WINDOW;
+use super::{ACTUAL, EXPECTED};
 use crate::tools::diff::record::Record;
 
 /// A wrong reading of a retry leaves its leftovers within this many pairs.
 pub(super) const NEAR: u64 = 64;
+/// The same for entries with a transaction, which have fewer readings.
+const TANGLE: u64 = 4;
 
 /// The gaps that are near some event, in order.
 #[derive(Default)]
@@ -32,6 +35,10 @@ impl Zones {
 pub(super) struct Doubt {
     retries: Zones,
     recurrences: Zones,
+    /// The gaps before pairs of two entries that both servers had written already, in order.
+    paired_copies: Vec<u64>,
+    /// The `loose` hash of the last pair, if its actual entry had been written already.
+    last_copy: Option<u64>,
     /// For each side, the `exact` hashes of its last changes.
     recent: [VecDeque<u64>; 2],
     /// For each side, the `exact` hashes of its leftovers with no transaction, and whether the side has each twice.
@@ -47,6 +54,30 @@ impl Doubt {
     /// Notes what looks like a retry.
     pub(super) fn retry_at(&mut self, gap: u64) {
         self.retries.add(gap);
+    }
+
+    /// Notes a pair, before its records have `happened`.
+    pub(super) fn paired(&mut self, pair: [&Record; 2], is_file: bool, gap: u64) {
+        let is_copy = |side: usize| self.recent[side].contains(&pair[side].exact());
+        self.last_copy = is_copy(ACTUAL).then(|| pair[ACTUAL].loose());
+        if self.last_copy.is_some()
+            && !is_file
+            && pair[EXPECTED].fingerprint().transaction.is_some()
+            && is_copy(EXPECTED)
+        {
+            self.paired_copies.push(gap);
+        }
+    }
+
+    /// Whether the last pair may have taken a retry in place of this record.
+    pub(super) fn was_just_copied(&self, side: usize, record: &Record) -> bool {
+        side == ACTUAL && self.last_copy == Some(record.loose())
+    }
+
+    /// Whether both servers retried so close to this gap that the retry of one was paired with that of the other.
+    pub(super) fn is_tangled(&self, gap: u64) -> bool {
+        let next = self.paired_copies.partition_point(|own| own + TANGLE < gap);
+        self.paired_copies.get(next).is_some_and(|own| *own <= gap + TANGLE)
     }
 
     /// Notes a record that was not taken for part of a replay.

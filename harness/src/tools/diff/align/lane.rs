@@ -286,7 +286,8 @@ impl Lane {
         let Some(record) = self.queues[side].pop_front() else { return };
         if record.fingerprint().transaction.is_none() {
             let was_seen = self.sides[side].history.position_of(&record, None).is_some()
-                || self.sides.iter_mut().any(|own| own.history.hole_for(&record).is_some());
+                || self.sides.iter_mut().any(|own| own.history.hole_for(&record).is_some())
+                || self.doubt.was_just_copied(side, &record);
             self.doubt.left_over(side, &record, was_seen);
         }
         let (own, index, mut is_copy) = (&mut self.sides[side], self.leftovers.count(side), false);
@@ -308,8 +309,11 @@ impl Lane {
                 true => own.strays.entry(record.exact()).or_default().push(index),
                 false => own.history.push_unpaired(&record),
             }
-            // A truncate is a write of its own, so no retry brings its marker early.
-            if !record.is_marker() && position.is_none_or(|position| own.history.is_optional(position)) {
+            // A truncate is a write of its own, so no retry brings its marker early. One before the other side's
+            // start may still be the first of two.
+            if (!record.is_marker() || is_at_start && ledger.trimmed[1 - side] > 0)
+                && position.is_none_or(|position| own.history.is_optional(position))
+            {
                 own.early.entry(record.exact()).or_default().push(index);
             }
         }
@@ -402,6 +406,7 @@ impl Lane {
     fn pop_pair(&mut self, ledger: &mut Ledger) -> Option<[Record; 2]> {
         let [Some(expected), Some(actual)] = self.queues.each_mut().map(VecDeque::pop_front) else { return None };
         ledger.note_order(&expected, &actual);
+        self.doubt.paired([&expected, &actual], ledger.is_file, self.pairs);
         for (side, record) in [&expected, &actual].into_iter().enumerate() {
             let own = &mut self.sides[side];
             self.doubt.happened(side, record, self.pairs);
@@ -428,6 +433,7 @@ impl Lane {
             }
         }
         self.leftovers.mark_doubt(&self.doubt, ledger.trimmed);
+        self.leftovers.mark_tangles(&self.doubt);
         self.leftovers.mark_strays();
         self.leftovers.finish(self.pairs, ledger, at_start);
     }

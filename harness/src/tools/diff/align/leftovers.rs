@@ -124,6 +124,16 @@ impl Leftovers {
         }
     }
 
+    /// Where the retries of two servers were paired with each other, only a change that one lacks is a difference.
+    pub(super) fn mark_tangles(&mut self, doubt: &Doubt) {
+        let [expected, actual] = &mut self.sides;
+        let held = actual.iter().flatten().filter(|own| doubt.is_tangled(own.gap));
+        let held: HashSet<_> = held.map(|own| own.record.loose()).collect();
+        for own in expected.iter_mut().flatten().filter(|own| doubt.is_tangled(own.gap)) {
+            own.is_in_doubt |= own.is_copy || held.contains(&own.record.loose());
+        }
+    }
+
     /// Where an expected stream has a change in two places, and no replay explains either, it does not say in which
     /// the other side must have it.
     pub(super) fn mark_strays(&mut self) {

@@ -17,7 +17,7 @@ use std::collections::{HashMap, VecDeque};
 
 use lane::Lane;
 use leftovers::Leftover;
-use start::{Next, Start};
+use start::{Next, Passed, Start};
 
 use super::ledger::Ledger;
 use super::record::Record;
@@ -41,6 +41,8 @@ pub(super) struct Alignment {
     ended: [bool; 2],
     /// For each side, how many changes were passed over because the other side has trimmed them away.
     passed: [u64; 2],
+    /// The last of those, since a retry may begin among them and end in the lanes.
+    last_passed: [Passed; 2],
     at_start: [Vec<(Leftover, bool)>; 2],
     pub(super) ledger: Ledger,
 }
@@ -49,8 +51,8 @@ impl Alignment {
     /// `later` is the side that seems to start later, if both are trimmed.
     pub(super) fn new(ledger: Ledger, later: usize) -> Self {
         let start = [later, 1 - later].into_iter().find(|side| ledger.trimmed[*side] > 0).map(Start::new);
-        let (lanes, by_name, pushed, waiting, ended, passed, at_start) = Default::default();
-        Self { lanes, by_name, start, pushed, waiting, ended, passed, at_start, ledger }
+        let (lanes, by_name, pushed, waiting, ended, passed, last_passed, at_start) = Default::default();
+        Self { lanes, by_name, start, pushed, waiting, ended, passed, last_passed, at_start, ledger }
     }
 
     pub(super) fn push(&mut self, side: usize, mut record: Record) {
@@ -149,6 +151,7 @@ impl Alignment {
                     self.ledger.not_verified[full] += 1;
                 }
                 Next::Reached => {
+                    self.last_passed[full] = std::mem::take(&mut start.passed);
                     let queues = self.start.take().into_iter().flat_map(|start| start.queues).enumerate();
                     for (side, record) in queues.flat_map(|(side, queue)| queue.into_iter().map(move |own| (side, own)))
                     {
@@ -176,8 +179,9 @@ impl Alignment {
             let mut budget = self.ledger.trimmed[1 - side].saturating_sub(self.passed[side]);
             leftovers.sort_by_key(|(leftover, _)| (leftover.is_in_doubt, leftover.record.ordinal));
             for (leftover, is_at_end) in leftovers {
-                if budget > 0 || leftover.is_copy {
-                    budget -= u64::from(!leftover.is_copy);
+                let is_repeat = self.last_passed[side].repeats(&leftover.record) || leftover.is_copy;
+                if budget > 0 || is_repeat {
+                    budget -= u64::from(!is_repeat);
                     self.ledger.not_verified[side] += 1;
                 } else if leftover.is_in_doubt {
                     self.ledger.undecided(side, &leftover.record);

@@ -23,8 +23,26 @@ pub(super) struct Start {
     /// How many records of the other side's queue have been looked at, and how many of the last were among `first`.
     examined: usize,
     run: usize,
-    /// The `exact` hashes of the records that were passed over lately, in two generations.
-    passed: [HashSet<u64>; 2],
+    pub(super) passed: Passed,
+}
+
+/// The `exact` hashes of the entries that were passed over lately, in two generations.
+#[derive(Default)]
+pub(super) struct Passed([HashSet<u64>; 2]);
+
+impl Passed {
+    /// Whether the same entry was passed over before.
+    pub(super) fn repeats(&mut self, record: &Record) -> bool {
+        // A file has no repeats.
+        if record.source.is_some() {
+            return false;
+        }
+        if self.0[0].len() == WINDOW {
+            self.0.swap(0, 1);
+            self.0[0].clear();
+        }
+        !self.0[0].insert(record.exact()) || self.0[1].contains(&record.exact())
+    }
 }
 
 pub(super) enum Next {
@@ -61,8 +79,8 @@ impl Start {
                 && let Some(record) = self.queues[full].pop_front()
             {
                 self.examined -= 1;
-                // A file has no repeats. In a stream they are not changes, and use up no budget.
-                let is_repeat = record.source.is_none() && self.was_passed(record.exact());
+                // Repeats are not changes, and use up no budget.
+                let is_repeat = self.passed.repeats(&record);
                 return Next::Trimmed(Box::new(record), is_repeat);
             }
             if self.examined == self.queues[full].len() {
@@ -73,14 +91,6 @@ impl Start {
             self.examined += 1;
         }
         Next::Reached
-    }
-
-    fn was_passed(&mut self, hash: u64) -> bool {
-        if self.passed[0].len() == WINDOW {
-            self.passed.swap(0, 1);
-            self.passed[0].clear();
-        }
-        !self.passed[0].insert(hash) || self.passed[1].contains(&hash)
     }
 }
 
