@@ -83,7 +83,9 @@ impl Doubt {
     /// Notes a record that was not taken for part of a replay.
     pub(super) fn happened(&mut self, side: usize, record: &Record, gap: u64) {
         let recent = &mut self.recent[side];
-        if recent.contains(&record.exact()) && record.fingerprint().transaction.is_none() && !record.is_marker() {
+        // A file has no retries, so there a change may recur within a transaction too.
+        let may_recur = record.fingerprint().transaction.is_none() || record.source.is_some();
+        if may_recur && recent.contains(&record.exact()) && !record.is_marker() {
             self.recurrences.add(gap);
         }
         if recent.len() == NEAR as usize {

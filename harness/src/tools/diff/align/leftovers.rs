@@ -118,8 +118,8 @@ impl Leftovers {
             for own in leftovers.iter_mut().flatten().filter(|own| doubt.covers(own.gap)) {
                 let may_be_trimmed = own.gap <= NEAR && trimmed[1 - side] > 0;
                 let has_twin = doubt.has_twin(side, &own.record);
-                own.is_in_doubt |=
-                    has_twin.is_some_and(|twin| twin || may_be_trimmed || held[1 - side].contains(&own.record.loose()));
+                let is_unclear = |twin| twin || may_be_trimmed || held[1 - side].contains(&own.record.loose());
+                own.is_in_doubt |= has_twin.map_or(own.is_copy, is_unclear);
             }
         }
     }
