@@ -80,6 +80,11 @@ impl Sweep {
         Some(self.completed(start))
     }
 
+    /// The faults that take turns, if each run has only one.
+    pub(crate) fn single_faults(&self) -> &[FaultKind] {
+        if let [kinds] = &self.0[..] { kinds } else { &[] }
+    }
+
     /// Whether the sweep would come to this schedule, or to one that starts with it.
     pub(crate) fn includes(&self, Schedule(faults): &Schedule) -> bool {
         faults.len() <= self.0.len() && faults.iter().zip(&self.0).all(|((kind, _), kinds)| kinds.contains(kind))

@@ -31,6 +31,8 @@ pub(crate) struct Verdict {
     pub(super) draft: Option<String>,
     /// The faults of its sweep that fired in its last run.
     pub(crate) fired: Schedule,
+    /// What those faults met, and which commands they let pass.
+    pub(super) schedule: ScheduleRun,
     pub(crate) hung: bool,
     /// Whether no later scenario could be judged either.
     pub(super) ends_run: bool,
@@ -276,10 +278,10 @@ impl Runner {
     }
 
     /// Borrows clean servers and a subject for one run of a scenario.
-    pub(super) async fn context(&self, case: &Case, schedule: Schedule) -> Result<ScenarioContext, Stop> {
+    pub(super) async fn context(&self, case: &Case, schedule: ScheduleRun) -> Result<ScenarioContext, Stop> {
         let mut nodes = self.servers.acquire(&case.compiled.needs).await?;
         if self.is_live() {
-            note(format!("\n== {} {schedule}", printable(case.id())).trim_end());
+            note(format!("\n== {} {}", printable(case.id()), schedule.plan()).trim_end());
         }
         for node in nodes.iter_mut() {
             if let Some(place) = self.check.tap_place().filter(|_| !matches!(case.contract.role, Role::Server)) {
@@ -313,7 +315,7 @@ impl Runner {
                 .as_ref()
                 .map(|first_runs| Blessing { file: case.golden_path(), first_run: first_runs.get(case.id()).cloned() }),
             certificates: self.certificates.clone(),
-            schedule: ScheduleRun::new(schedule),
+            schedule,
             writer: self.writer.clone(),
             measurement: None,
             warnings: Vec::new(),

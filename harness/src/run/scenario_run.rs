@@ -15,7 +15,7 @@ use crate::model::error::{Stop, panic_text};
 use crate::model::redact::redact;
 use crate::report::{Outcome, ScenarioResult};
 use crate::suite::Case;
-use crate::tap::{self, Schedule};
+use crate::tap::{self, Schedule, ScheduleRun};
 
 /// cucumber's `World`.
 #[derive(Default)]
@@ -51,12 +51,12 @@ impl ScenarioRun {
     }
 
     pub(super) async fn begin(&mut self, runner: &Runner, case: &Case) {
-        if let Err(stop) = self.start(runner, case, runner.first_schedule(case)).await {
+        if let Err(stop) = self.start(runner, case, ScheduleRun::new(runner.first_schedule(case))).await {
             self.halt(stop);
         }
     }
 
-    async fn start(&mut self, runner: &Runner, case: &Case, schedule: Schedule) -> Result<(), Stop> {
+    async fn start(&mut self, runner: &Runner, case: &Case, schedule: ScheduleRun) -> Result<(), Stop> {
         runner.lacks(case).map_or(Ok(()), |reason| Err(Stop::Unsupported(reason)))?;
         let context = runner.context(case, schedule).await?;
         (self.running, self.started) = (Some((context, (case.compiled.begin)())), Some(Instant::now()));
@@ -71,7 +71,7 @@ impl ScenarioRun {
     }
 
     /// A further run of a sweep. cucumber knows of one run for each scenario.
-    pub(super) async fn without_cucumber(runner: &Runner, case: &Case, schedule: Schedule) -> Verdict {
+    pub(super) async fn without_cucumber(runner: &Runner, case: &Case, schedule: ScheduleRun) -> Verdict {
         let mut run = Self::default();
         let running = async {
             run.start(runner, case, schedule).await?;
@@ -89,7 +89,8 @@ impl ScenarioRun {
             let stop = stop.map(|stop| root_cause::explain_open_files(&runner.check, stop));
             let ends_run = matches!(stop, Some(Stop::Abort(_)));
             let result = ScenarioResult::new(case, step, stop);
-            Verdict { result, page: None, draft: None, fired: Schedule::default(), hung: false, ends_run }
+            let (fired, schedule) = (Schedule::default(), ScheduleRun::default());
+            Verdict { result, page: None, draft: None, fired, schedule, hung: false, ends_run }
         };
         let mut stop = self.stop.or_else(|| match finished {
             ScenarioFinished::StepPassed => None,
@@ -116,7 +117,7 @@ impl ScenarioRun {
         }
         let needs_evidence = matches!(stop, Some(Stop::Fail(_) | Stop::Error(_) | Stop::Abort(_)));
         let mut verdict = verdict(case.scenario.steps.get(self.steps_done), stop);
-        verdict.fired = context.schedule.so_far();
+        (verdict.fired, verdict.schedule) = (context.schedule.so_far(), context.schedule.clone());
         let result = &mut verdict.result;
         result.duration = self.started.map(|started| started.elapsed()).unwrap_or_default();
         result.measurement = context.measurement;

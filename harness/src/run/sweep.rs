@@ -1,9 +1,12 @@
 //! Running a scenario again for each further schedule of its sweep.
 
+use std::collections::BTreeSet;
+
 use super::scenario_run::ScenarioRun;
 use super::{Runner, Verdict};
 use crate::report::Outcome;
 use crate::suite::Case;
+use crate::tap::{FaultKind, ScheduleRun};
 
 /// A subject that sends commands without end, such as a busy poll, would otherwise be swept for ever.
 const MAX_RUNS: usize = 5_000;
@@ -15,10 +18,12 @@ pub(super) async fn run_rest(runner: &Runner, case: &Case, first: Verdict) -> Ve
         return verdict;
     }
     let (mut has_fired_all, mut next) = (false, None);
+    let mut coverage = Coverage::default();
     for _ in 0..MAX_RUNS {
         if verdict.result.outcome != Outcome::Passed {
             return verdict;
         }
+        coverage.add(&verdict.schedule);
         has_fired_all |= verdict.fired == schedule;
         next = runner
             .check
@@ -28,10 +33,16 @@ pub(super) async fn run_rest(runner: &Runner, case: &Case, first: Verdict) -> Ve
             .then(|| case.compiled.sweep.next(&schedule, verdict.fired.0.len()))
             .flatten();
         let Some(next) = &next else { break };
-        let so_far = verdict.result.duration;
         schedule.clone_from(next);
-        verdict = ScenarioRun::without_cucumber(runner, case, next.clone()).await;
-        verdict.result.duration += so_far;
+        verdict = run_again(runner, case, ScheduleRun::new(next.clone()), verdict).await;
+    }
+    if next.is_none() && runner.check.criteria.schedule.is_none() {
+        for missed in coverage.missed(case.compiled.sweep.single_faults()).take(MAX_RUNS) {
+            verdict = run_again(runner, case, missed, verdict).await;
+            if verdict.result.outcome != Outcome::Passed {
+                break;
+            }
+        }
     }
     let unjudged = match next {
         _ if verdict.result.outcome != Outcome::Passed => return verdict,
@@ -43,4 +54,30 @@ pub(super) async fn run_rest(runner: &Runner, case: &Case, first: Verdict) -> Ve
     };
     (verdict.result.outcome, verdict.result.message) = (Outcome::Unsupported, unjudged);
     verdict
+}
+
+async fn run_again(runner: &Runner, case: &Case, schedule: ScheduleRun, last: Verdict) -> Verdict {
+    let mut verdict = ScenarioRun::without_cucumber(runner, case, schedule).await;
+    verdict.result.duration += last.result.duration;
+    verdict
+}
+
+/// A subject that polls sends more commands in one run than in the next, so a command can slip between two numbers.
+#[derive(Default)]
+struct Coverage {
+    sent: BTreeSet<String>,
+    met: Vec<(FaultKind, String)>,
+}
+
+impl Coverage {
+    fn add(&mut self, run: &ScheduleRun) {
+        self.sent.extend(run.names());
+        self.met.extend(run.fired().into_iter().map(|fired| (fired.kind, fired.command)));
+    }
+
+    /// A run for each name of a command that one of these faults has never met.
+    fn missed(&self, kinds: &[FaultKind]) -> impl Iterator<Item = ScheduleRun> {
+        let pairs = kinds.iter().flat_map(|kind| self.sent.iter().map(|name| (*kind, name.clone())));
+        pairs.filter(|pair| !self.met.contains(pair)).map(|(kind, name)| ScheduleRun::at_name(kind, name))
+    }
 }

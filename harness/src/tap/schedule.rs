@@ -1,5 +1,6 @@
 //! Faults that follow one another, each aimed at a command by its number and not by its name.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -115,11 +116,35 @@ struct Progress {
     /// How many commands have come since the last fault.
     seen: usize,
     fired: Vec<Fired>,
+    /// The name of the command that the fault waits for, whatever its number.
+    target: Option<String>,
+    /// The names of the commands that came while a fault was due.
+    names: BTreeSet<String>,
 }
 
 impl ScheduleRun {
     pub(crate) fn new(schedule: Schedule) -> Self {
         Self(Arc::new(Mutex::new(Progress { schedule, ..Progress::default() })))
+    }
+
+    /// One fault, at the first command of this name.
+    pub(crate) fn at_name(kind: FaultKind, name: String) -> Self {
+        let run = Self::new(Schedule(vec![(kind, 1)]));
+        run.progress().target = Some(name);
+        run
+    }
+
+    /// What is to happen, for a heading.
+    pub(crate) fn plan(&self) -> String {
+        let progress = self.progress();
+        match &progress.target {
+            Some(name) => format!("{} at {name}", progress.schedule.0[0].0),
+            None => progress.schedule.to_string(),
+        }
+    }
+
+    pub(crate) fn names(&self) -> BTreeSet<String> {
+        self.progress().names.clone()
     }
 
     fn progress(&self) -> MutexGuard<'_, Progress> {
@@ -146,13 +171,16 @@ impl ScheduleRun {
         let mut progress = self.progress();
         let (kind, at) = *progress.schedule.0.get(progress.fired.len())?;
         progress.seen += 1;
-        if progress.seen < at {
+        let words = if ["CLIENT", "CLUSTER", "XGROUP", "XINFO"].into_iter().any(|it| command.is(it)) { 2 } else { 1 };
+        let name = Vec::from_iter(command.args.iter().take(words).map(show_word)).join(" ");
+        let name = excerpt(&name.to_uppercase(), 40);
+        progress.names.insert(name.clone());
+        if progress.seen < at || progress.target.as_ref().is_some_and(|target| *target != name) {
             return None;
         }
-        let words = if command.is("CLIENT") || command.is("CLUSTER") { 2 } else { 1 };
-        let name = Vec::from_iter(command.args.iter().take(words).map(show_word)).join(" ");
-        progress.seen = 0;
-        progress.fired.push(Fired { kind, command: excerpt(&name.to_uppercase(), 40) });
+        let index = progress.fired.len();
+        progress.schedule.0[index].1 = std::mem::take(&mut progress.seen);
+        progress.fired.push(Fired { kind, command: name });
         Some(kind.effect(command))
     }
 }

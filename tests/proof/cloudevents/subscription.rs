@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 use redis::cmd;
@@ -161,6 +161,12 @@ impl Subscription {
         let is_kept = is.has(NeverRemovesItsConsumer) || (self.options["consumer"].is_string() && !is.is_contrary());
         let Some(group) = self.options["group"].as_str().filter(|_| !abrupt && !is_kept) else { return Ok(()) };
         for stream in self.sources.iter().take(if is.has(CleansUp64Streams) { 64 } else { usize::MAX }) {
+            // One command fewer from the run after a fault has met it, as with a poll: the lookup slips between numbers.
+            static HAS_MET_THE_PING: AtomicBool = AtomicBool::new(false);
+            if is.has(LostLookupMeansNothingPending) && !HAS_MET_THE_PING.load(Ordering::Relaxed) {
+                let pong = client.call::<()>(&cmd("PING")).await;
+                pong.inspect_err(|_| HAS_MET_THE_PING.store(true, Ordering::Relaxed))?;
+            }
             let mut pending = cmd("XPENDING");
             pending.arg(&[stream, group, "-", "+", "1", &self.consumer]);
             let pending: Vec<redis::Value> = match client.call(&pending).await {
