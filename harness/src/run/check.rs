@@ -237,7 +237,7 @@ impl Check {
             inspect(case, &mut verdict);
             let mut result = verdict.result;
             result.apply_known_failure(selection.known_failures.contains(case.id()));
-            result.rerun = Some(self.rerun(case, runner, &verdict.fired));
+            result.rerun = Some(self.rerun(case, runner, &verdict.schedule.so_far()));
             hangs = if verdict.hung && result.outcome == Outcome::Failed { hangs + 1 } else { 0 };
             progress.advance(&result);
             let stopped = match result.outcome.fails_the_run() {

@@ -29,10 +29,8 @@ pub(crate) struct Verdict {
     pub(crate) page: Option<String>,
     /// The result on that page.
     pub(super) draft: Option<String>,
-    /// The faults of its sweep that fired in its last run.
-    pub(crate) fired: Schedule,
-    /// What those faults met, and which commands they let pass.
-    pub(super) schedule: ScheduleRun,
+    /// How far the schedule of faults had come when its last run was judged.
+    pub(crate) schedule: ScheduleRun,
     pub(crate) hung: bool,
     /// Whether no later scenario could be judged either.
     pub(super) ends_run: bool,

@@ -15,7 +15,7 @@ use crate::model::error::{Stop, panic_text};
 use crate::model::redact::redact;
 use crate::report::{Outcome, ScenarioResult};
 use crate::suite::Case;
-use crate::tap::{self, Schedule, ScheduleRun};
+use crate::tap::{self, ScheduleRun};
 
 /// cucumber's `World`.
 #[derive(Default)]
@@ -89,8 +89,7 @@ impl ScenarioRun {
             let stop = stop.map(|stop| root_cause::explain_open_files(&runner.check, stop));
             let ends_run = matches!(stop, Some(Stop::Abort(_)));
             let result = ScenarioResult::new(case, step, stop);
-            let (fired, schedule) = (Schedule::default(), ScheduleRun::default());
-            Verdict { result, page: None, draft: None, fired, schedule, hung: false, ends_run }
+            Verdict { result, page: None, draft: None, schedule: ScheduleRun::default(), hung: false, ends_run }
         };
         let mut stop = self.stop.or_else(|| match finished {
             ScenarioFinished::StepPassed => None,
@@ -117,7 +116,7 @@ impl ScenarioRun {
         }
         let needs_evidence = matches!(stop, Some(Stop::Fail(_) | Stop::Error(_) | Stop::Abort(_)));
         let mut verdict = verdict(case.scenario.steps.get(self.steps_done), stop);
-        (verdict.fired, verdict.schedule) = (context.schedule.so_far(), context.schedule.clone());
+        verdict.schedule = context.schedule.snapshot();
         let result = &mut verdict.result;
         result.duration = self.started.map(|started| started.elapsed()).unwrap_or_default();
         result.measurement = context.measurement;
@@ -138,7 +137,7 @@ impl ScenarioRun {
                     tap.address().port()
                 );
             }
-            if !verdict.fired.0.is_empty() {
+            if !verdict.schedule.fired().is_empty() {
                 result.message += &format!("\nThe schedule of faults: {}", context.schedule);
             }
             result.message = redact(&result.message).into_owned();

@@ -24,13 +24,14 @@ pub(super) async fn run_rest(runner: &Runner, case: &Case, first: Verdict) -> Ve
             return verdict;
         }
         coverage.add(&verdict.schedule);
-        has_fired_all |= verdict.fired == schedule;
+        let fired = verdict.schedule.so_far();
+        has_fired_all |= fired == schedule;
         next = runner
             .check
             .criteria
             .schedule
             .is_none()
-            .then(|| case.compiled.sweep.next(&schedule, verdict.fired.0.len()))
+            .then(|| case.compiled.sweep.next(&schedule, fired.0.len()))
             .flatten();
         let Some(next) = &next else { break };
         schedule.clone_from(next);

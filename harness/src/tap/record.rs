@@ -62,6 +62,13 @@ impl Command {
         name.split(' ').enumerate().all(|(position, word)| self.arg_is(position, word))
     }
 
+    /// Its name as text in upper case, with the subcommand where that tells a subject's steps apart.
+    pub(super) fn name(&self) -> String {
+        let words = if ["CLIENT", "CLUSTER", "XGROUP", "XINFO"].into_iter().any(|it| self.is(it)) { 2 } else { 1 };
+        let name = Vec::from_iter(self.args.iter().take(words).map(show_word)).join(" ");
+        excerpt(&name.to_uppercase(), 40)
+    }
+
     pub(crate) fn arg_is(&self, position: usize, word: &str) -> bool {
         self.args.get(position).is_some_and(|arg| arg.eq_ignore_ascii_case(word.as_bytes()))
     }

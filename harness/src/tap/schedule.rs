@@ -1,4 +1,4 @@
-//! Faults that follow one another, each aimed at a command by its number and not by its name.
+//! Faults that follow one another, each aimed at a command by its number, or a single fault aimed by name.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Command, Effect};
-use crate::model::escape::{excerpt, show_word};
+use crate::model::escape::excerpt;
 use crate::model::wording::unknown;
 
 /// What a scheduled fault does to the command that it meets.
@@ -110,7 +110,7 @@ pub(crate) struct Fired {
 #[derive(Clone, Default)]
 pub(crate) struct ScheduleRun(Arc<Mutex<Progress>>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Progress {
     schedule: Schedule,
     /// How many commands have come since the last fault.
@@ -132,6 +132,11 @@ impl ScheduleRun {
         let run = Self::new(Schedule(vec![(kind, 1)]));
         run.progress().target = Some(name);
         run
+    }
+
+    /// A copy that the taps do not share, since a subject may go on sending after its run.
+    pub(crate) fn snapshot(&self) -> Self {
+        Self(Arc::new(Mutex::new(self.progress().clone())))
     }
 
     /// What is to happen, for a heading.
@@ -171,13 +176,12 @@ impl ScheduleRun {
         let mut progress = self.progress();
         let (kind, at) = *progress.schedule.0.get(progress.fired.len())?;
         progress.seen += 1;
-        let words = if ["CLIENT", "CLUSTER", "XGROUP", "XINFO"].into_iter().any(|it| command.is(it)) { 2 } else { 1 };
-        let name = Vec::from_iter(command.args.iter().take(words).map(show_word)).join(" ");
-        let name = excerpt(&name.to_uppercase(), 40);
+        let name = command.name();
         progress.names.insert(name.clone());
         if progress.seen < at || progress.target.as_ref().is_some_and(|target| *target != name) {
             return None;
         }
+        // A fault aimed by name learns its number here, so that `--schedule` can repeat it.
         let index = progress.fired.len();
         progress.schedule.0[index].1 = std::mem::take(&mut progress.seen);
         progress.fired.push(Fired { kind, command: name });

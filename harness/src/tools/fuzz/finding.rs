@@ -72,7 +72,7 @@ impl Fuzz {
         let mut schedule = Default::default();
         match again {
             Some(again) if fails_the_same_way(&again.result, &result) => {
-                (result, schedule) = (again.result, again.fired)
+                (result, schedule) = (again.result, again.schedule.so_far())
             }
             again => {
                 let flaky = "the case did not fail in this way when it ran once more, so it depends on timing or on earlier cases";
