@@ -11,7 +11,7 @@ use super::{editor, print};
 use crate::contracts;
 use crate::model::wording::count;
 use crate::suite::{Case, Source, Suite};
-use crate::system::files::write_atomic;
+use crate::system::files::{holds, write_atomic};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -59,9 +59,7 @@ pub(super) fn write_files(
     force: bool,
 ) -> anyhow::Result<()> {
     let files: Vec<_> = files.iter().map(|(path, bytes)| (folder.join(path), bytes.as_ref())).collect();
-    let differs = |(path, bytes): &&(PathBuf, &[u8])| {
-        path.symlink_metadata().is_ok() && !fs::read(path).is_ok_and(|there| there == *bytes)
-    };
+    let differs = |(path, bytes): &&(PathBuf, &[u8])| path.symlink_metadata().is_ok() && !holds(path, bytes);
     if let Some((path, _)) = files.iter().find(differs).filter(|_| !force) {
         bail!("{} exists and differs, so nothing was written; --force overwrites", path.display());
     }

@@ -19,7 +19,7 @@ use crate::subject::{Hello, Kind, Session, Unsupported, Writer};
 use crate::suite::Case;
 use crate::system::child::Log;
 use crate::system::runtime::SignalGuard;
-use crate::system::{files, note};
+use crate::system::{files, note, processes};
 use crate::tap::{Schedule, ScheduleRun, TapPlace};
 
 /// The result of running one scenario.
@@ -70,6 +70,7 @@ impl Runner {
         work: impl AsyncFnOnce(&Rc<Self>, P, &mut Report) -> T,
     ) -> Result<(Report, T), Error> {
         let (started, guard) = (Instant::now(), SignalGuard::new());
+        processes::kill_abandoned();
         files::remove_abandoned_temp_dirs();
         let choice: Choice = check.server.as_deref().unwrap_or("auto").parse().map_err(Error::Usage)?;
         check.tap_place().map_or(Ok(()), |place| check_tap_place(&place, &choice)).map_err(Error::Usage)?;

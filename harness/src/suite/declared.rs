@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::page;
 use crate::contract::{Golden, Problem, Registry, rules};
 use crate::model::error::Error;
-use crate::system::files::read_text;
+use crate::system::files::{decode, read_limited};
 
 /// The registry with the contracts that these suites declare.
 pub(crate) fn add_contracts(registry: &Registry, suites: &[PathBuf]) -> Result<Registry, Error> {
@@ -31,7 +31,8 @@ fn declare(registry: &mut Registry, name: &str, path: &Path) -> Result<(), Strin
     let file = path.display().to_string();
     let at = |line, cause: String| Problem::at(line, cause).in_file(&file).to_string();
     check_name(registry, name).map_err(|cause| at(1, cause))?;
-    let (rules, mut lines) = (rules::read(&read_text(path)?), HashMap::new());
+    let rules = rules::read(&decode(&read_limited(path)?, &file)?);
+    let mut lines = HashMap::new();
     for rule in &rules {
         if let Some(first) = lines.insert(&rule.id, rule.line) {
             return Err(at(rule.line, format!("the rule {} is already on line {first}", rule.id)));

@@ -42,6 +42,7 @@ impl Child {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         #[cfg(unix)]
         command.process_group(0);
+        super::processes::mark_with_run(command);
         let mut process = command.spawn()?;
         let pipes = (process.id(), process.stdin.take(), process.stdout.take(), process.stderr.take());
         let (Some(id), Some(input), Some(output), Some(errors)) = pipes else {

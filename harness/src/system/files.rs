@@ -14,6 +14,7 @@ pub(crate) fn write_atomic(path: &Path, bytes: &[u8]) -> io::Result<()> {
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let mut file = builder.prefix(".sinkcheck-").tempfile_in(target.parent().unwrap_or(&target))?;
     if let Ok(old) = fs::metadata(&target) {
+        require_regular(&old)?;
         file.as_file().set_permissions(old.permissions())?;
     }
     file.as_file_mut().write_all(bytes)?;
@@ -80,23 +81,59 @@ fn is_abandoned(owner_file: &Path) -> bool {
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
-/// The text of a file that a user wrote.
+/// The text of a file that the user named on the command line. It may be a pipe, such as `<(...)`.
 pub(crate) fn read_text(path: &Path) -> Result<String, String> {
-    decode(&read_limited(path)?, &path.display().to_string())
+    decode(&read_any(path)?, &path.display().to_string())
 }
 
 pub(crate) fn decode(bytes: &[u8], name: &str) -> Result<String, String> {
     super::encoding::decode(bytes).map_err(|(line, cause)| format!("{name}:{line}: {cause}"))
 }
 
+/// A file that was found in a folder, or that another file names. It must be a regular file: opening a pipe or a device
+/// could wait for ever.
 pub(crate) fn read_limited(path: &Path) -> Result<Vec<u8>, String> {
+    fs::metadata(path).and_then(|about| require_regular(&about)).map_err(|error| unreadable(path, &error))?;
+    read_any(path)
+}
+
+fn read_any(path: &Path) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
     match read {
-        Err(error) => Err(format!("{}: cannot read the file: {error}", path.display())),
+        Err(error) => Err(unreadable(path, &error)),
         Ok(size) if size as u64 > MAX_FILE_BYTES => {
             Err(format!("{}: the file is over the limit of {} MiB", path.display(), MAX_FILE_BYTES >> 20))
         }
         Ok(_) => Ok(bytes),
     }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> String {
+    format!("{}: cannot read the file: {error}", path.display())
+}
+
+fn require_regular(about: &fs::Metadata) -> io::Result<()> {
+    if about.is_file() {
+        return Ok(());
+    }
+    Err(io::Error::other(format!("it is {}, not a regular file", kind_name(about.file_type()))))
+}
+
+fn kind_name(kind: fs::FileType) -> &'static str {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::FileTypeExt;
+        if kind.is_fifo() {
+            return "a named pipe (FIFO)";
+        } else if kind.is_socket() {
+            return "a socket";
+        }
+    }
+    if kind.is_dir() { "a folder" } else { "a device" }
+}
+
+/// Whether there is a regular file that holds exactly these bytes.
+pub(crate) fn holds(path: &Path, bytes: &[u8]) -> bool {
+    path.is_file() && fs::read(path).is_ok_and(|there| there == bytes)
 }

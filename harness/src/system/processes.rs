@@ -1,7 +1,10 @@
 //! Signals to a child's process group, and the processes that leave that group. Only proved processes are signalled.
+//!
+//! Every child inherits the name of its run in its environment. So a later run can end what a killed run has left.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::fs;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use tokio::process::Command;
 
@@ -22,6 +25,12 @@ pub(crate) struct ProcessGroup {
 impl ProcessGroup {
     pub(super) fn led_by(id: u32) -> Self {
         Self { id, signalled: Arc::default() }
+    }
+
+    /// The group's id, which is also the id of its leader.
+    #[allow(dead_code, reason = "for the contracts that look at a program's processes")]
+    pub(crate) fn id(&self) -> u32 {
+        self.id
     }
 
     pub(crate) fn signal_leader(&self, signal: Signal) {
@@ -68,15 +77,9 @@ impl Descendants {
         command.env(Self::VARIABLE, &self.0);
     }
 
-    fn ids(&self) -> impl Iterator<Item = u32> {
+    pub(crate) fn ids(&self) -> impl Iterator<Item = u32> {
         let mark = format!("{}={}", Self::VARIABLE, self.0);
-        let ids = std::fs::read_dir("/proc")
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        let environment = |id: &u32| std::fs::read(format!("/proc/{id}/environ")).unwrap_or_default();
-        ids.filter(move |id| memchr::memmem::find(&environment(id), mark.as_bytes()).is_some())
+        all_ids().filter(move |id| memchr::memmem::find(&environment(*id), mark.as_bytes()).is_some())
     }
 
     pub(crate) fn exist(&self) -> bool {
@@ -88,10 +91,8 @@ impl Descendants {
         ids.into_iter().for_each(|id| send(id, Signal::Terminate, false));
     }
 
-    /// Looks again after each round, since a process may have forked just before it was killed.
     pub(crate) fn kill(&self) {
-        let mut killed = HashSet::new();
-        while self.ids().filter(|id| killed.insert(*id)).inspect(|id| send(*id, Signal::Kill, false)).count() > 0 {}
+        kill_all(|| self.ids().collect());
     }
 }
 
@@ -99,4 +100,122 @@ impl Drop for Descendants {
     fn drop(&mut self) {
         self.kill();
     }
+}
+
+fn all_ids() -> impl Iterator<Item = u32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+fn environment(id: u32) -> Vec<u8> {
+    fs::read(format!("/proc/{id}/environ")).unwrap_or_default()
+}
+
+/// Looks again after each round, since a process may have forked just before it was killed.
+fn kill_all(find: impl Fn() -> Vec<u32>) {
+    let mut killed = HashSet::new();
+    loop {
+        let mut ids = find();
+        ids.retain(|id| killed.insert(*id));
+        if ids.is_empty() {
+            return;
+        }
+        for id in ids {
+            send(id, Signal::Kill, false);
+        }
+    }
+}
+
+/// The process of a run. The system reuses an id, but not with the same start time.
+#[derive(PartialEq)]
+struct Run {
+    id: u32,
+    started: u64,
+    /// The pid and time namespaces. In any others, the id and the start time mean something else.
+    namespaces: String,
+}
+
+/// None where `/proc` is missing, or shows another pid namespace.
+static THIS_RUN: LazyLock<Option<Run>> = LazyLock::new(Run::current);
+
+impl Run {
+    const VARIABLE: &str = "SINKCHECK_RUN";
+
+    fn current() -> Option<Self> {
+        let id = std::process::id();
+        if fs::read_link("/proc/self").ok()?.to_str()? != id.to_string() {
+            return None;
+        }
+        let pids = fs::read_link("/proc/self/ns/pid").ok()?;
+        let times = fs::read_link("/proc/self/ns/time").unwrap_or_default();
+        let namespaces = format!("{}{}", pids.display(), times.display());
+        Some(Self { id, started: Status::of(id)?.started, namespaces })
+    }
+
+    /// The run that a process descends from.
+    fn that_started(process: u32) -> Option<Self> {
+        let environment = environment(process);
+        let mut variables = environment.split(|byte| *byte == 0);
+        let value = variables.find_map(|it| it.strip_prefix(Self::VARIABLE.as_bytes())?.strip_prefix(b"="))?;
+        let mut parts = str::from_utf8(value).ok()?.splitn(3, ',');
+        let id = parts.next()?.parse().ok()?;
+        let started = parts.next()?.parse().ok()?;
+        Some(Self { id, started, namespaces: parts.next()?.to_owned() })
+    }
+
+    fn is_dead(&self) -> bool {
+        match Status::of(self.id) {
+            Some(status) => status.is_zombie || status.started != self.started,
+            // `/proc` may hide the processes of other users.
+            None => is_unused(self.id),
+        }
+    }
+}
+
+/// A part of `/proc/ID/stat`.
+struct Status {
+    is_zombie: bool,
+    started: u64,
+}
+
+impl Status {
+    fn of(id: u32) -> Option<Self> {
+        let line = fs::read(format!("/proc/{id}/stat")).ok()?;
+        // The program's name comes before these fields, in brackets, and may hold any byte.
+        let after_name = str::from_utf8(&line[memchr::memrchr(b')', &line)? + 1..]).ok()?;
+        let fields: Vec<_> = after_name.split_whitespace().collect();
+        Some(Self { is_zombie: *fields.first()? == "Z", started: fields.get(19)?.parse().ok()? })
+    }
+}
+
+#[cfg(unix)]
+fn is_unused(id: u32) -> bool {
+    let id = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw);
+    id.is_some_and(|id| rustix::process::test_kill_process(id) == Err(rustix::io::Errno::SRCH))
+}
+
+#[cfg(not(unix))]
+fn is_unused(_id: u32) -> bool {
+    false
+}
+
+/// Names this run in a child's environment, for [`kill_abandoned`].
+pub(super) fn mark_with_run(command: &mut Command) {
+    if let Some(run) = &*THIS_RUN {
+        command.env(Run::VARIABLE, format!("{},{},{}", run.id, run.started, run.namespaces));
+    }
+}
+
+/// Kills the processes that dead runs have left. Those had left their group, so they did not die with their run.
+pub(crate) fn kill_abandoned() {
+    let Some(this_run) = &*THIS_RUN else { return };
+    // This run may itself descend from a dead one, and must not kill itself or its caller.
+    let ancestor = Run::that_started(this_run.id);
+    kill_all(|| {
+        let abandoned = all_ids().filter(|id| {
+            let run = Run::that_started(*id).filter(|run| Some(run) != ancestor.as_ref());
+            run.is_some_and(|run| run.namespaces == this_run.namespaces && run.is_dead())
+        });
+        abandoned.collect()
+    });
 }

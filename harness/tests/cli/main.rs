@@ -4,6 +4,8 @@ mod check;
 mod data;
 #[cfg(target_os = "linux")]
 mod delivery;
+#[cfg(target_os = "linux")]
+mod harm;
 mod init;
 #[cfg(unix)]
 mod own_format;

@@ -12,6 +12,7 @@ use crate::report::{Outcome, ScenarioResult};
 use crate::run::{Check, Runner};
 use crate::subject::Subject;
 use crate::suite::Case;
+use crate::system::files::holds;
 
 pub(crate) struct Finding {
     pub(crate) number: usize,
@@ -91,15 +92,11 @@ impl Fuzz {
 
 /// Whether the file is missing, or already holds this text because the same seed ran before.
 fn is_free(path: &Path, text: &str) -> bool {
-    path.symlink_metadata().is_err() || holds(path, text)
-}
-
-fn holds(path: &Path, text: &str) -> bool {
-    fs::read(path).is_ok_and(|there| there == text.as_bytes())
+    path.symlink_metadata().is_err() || holds(path, text.as_bytes())
 }
 
 fn save(path: &Path, text: &str) -> io::Result<()> {
-    if holds(path, text) {
+    if holds(path, text.as_bytes()) {
         return Ok(());
     }
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
