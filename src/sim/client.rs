@@ -37,7 +37,7 @@ pub(super) struct Client {
     pub(super) transaction: Option<Transaction>,
     pub(super) blocked: Option<Blocked>,
     /// A command that waits until the faults are healed.
-    pub(super) stalled: Option<Vec<Vec<u8>>>,
+    pub(super) paused: Option<Vec<Vec<u8>>>,
     pub(super) channels: BTreeSet<Vec<u8>>,
     pub(super) patterns: BTreeSet<Vec<u8>>,
     pub(super) connected_at: Duration,
@@ -62,7 +62,7 @@ impl Client {
             library_version: String::new(),
             transaction: None,
             blocked: None,
-            stalled: None,
+            paused: None,
             channels: BTreeSet::new(),
             patterns: BTreeSet::new(),
             connected_at: now,
@@ -78,6 +78,15 @@ impl Client {
     /// In RESP2 a reply looks the same as a pub/sub message, so a subscriber may send only a few commands.
     pub(super) fn in_subscriber_mode(&self) -> bool {
         self.protocol == Protocol::Resp2 && self.subscriptions() > 0
+    }
+
+    /// A command was refused before it ran. If it is `EXEC`, the transaction ends. Otherwise it will fail at `EXEC`.
+    pub(super) fn fail_transaction(&mut self, is_exec: bool) {
+        if is_exec {
+            self.transaction = None;
+        } else if let Some(transaction) = &mut self.transaction {
+            transaction.mark_failed();
+        }
     }
 
     /// The memory used by commands that the client has sent and the server has not run yet.

@@ -16,15 +16,15 @@ pub trait Interceptor: Send + Sync {
 
 /// What becomes of a command.
 pub enum Interception {
-    /// It does not run, and gets this RESP, without its last line end.
+    /// It does not run, and gets this RESP, without its last line end. An error aborts the client's transaction.
     Reply(String),
     /// It does not run, and its connection is closed.
     CutBefore,
     /// It runs, and its connection is closed with no reply.
     CutAfter,
     /// It waits for `Heal`, and so does all that follows on its connection.
-    Stall,
-    /// It gets `OK`, and the stalled commands run.
+    Pause,
+    /// It gets `OK`, and the paused commands run.
     Heal,
     /// It gets `OK`, and the clock changes.
     Clock(ClockChange),
@@ -54,15 +54,21 @@ impl Machine {
             return commands::dispatch(self, id, words, *now);
         };
         match interception {
-            Interception::Reply(text) => self.client(id).output.extend_from_slice((text + "\r\n").as_bytes()),
+            Interception::Reply(text) => {
+                let client = self.client(id);
+                if text.starts_with('-') {
+                    client.fail_transaction(words[0].eq_ignore_ascii_case(b"EXEC"));
+                }
+                client.output.extend_from_slice((text + "\r\n").as_bytes());
+            }
             Interception::CutBefore => self.close(id),
             Interception::CutAfter => {
                 commands::dispatch(self, id, words, *now);
                 self.close(id);
             }
-            Interception::Stall => self.client(id).stalled = Some(words.iter().map(|word| word.to_vec()).collect()),
+            Interception::Pause => self.client(id).paused = Some(words.iter().map(|word| word.to_vec()).collect()),
             Interception::Heal => {
-                self.run_stalled(*now);
+                self.run_paused(*now);
                 return Reply::OK;
             }
             Interception::Clock(change) => {
@@ -77,9 +83,9 @@ impl Machine {
         Reply::Several(Vec::new())
     }
 
-    fn run_stalled(&mut self, now: Duration) {
-        let stalled = self.clients.iter_mut().filter_map(|(id, client)| Some((*id, client.stalled.take()?)));
-        for (id, words) in Vec::from_iter(stalled) {
+    fn run_paused(&mut self, now: Duration) {
+        let paused = self.clients.iter_mut().filter_map(|(id, client)| Some((*id, client.paused.take()?)));
+        for (id, words) in Vec::from_iter(paused) {
             let reply = commands::dispatch(self, id, &Vec::from_iter(words.iter().map(Vec::as_slice)), now);
             self.deliver(id, &reply);
             self.runnable.push_back(id);

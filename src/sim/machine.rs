@@ -139,7 +139,7 @@ impl Machine {
     pub(super) fn close(&mut self, id: ClientId) {
         self.stop_waiting(id);
         self.unsubscribe_all(id);
-        self.client(id).stalled = None;
+        self.client(id).paused = None;
         self.client(id).state = ClientState::Closing;
         self.to_wake.insert(id);
     }
@@ -160,7 +160,7 @@ impl Machine {
         let mut input = mem::take(&mut self.client(id).input);
         loop {
             let client = self.client(id);
-            let is_waiting = client.blocked.is_some() || client.stalled.is_some();
+            let is_waiting = client.blocked.is_some() || client.paused.is_some();
             if client.state != ClientState::Open || is_waiting || client.output.len() >= OUTPUT_PAUSE {
                 break;
             }

@@ -46,6 +46,8 @@ use std::{fmt, io};
 #[doc(hidden)]
 pub use intercept::{ClockChange, Interception, Interceptor};
 use network::Shared;
+#[doc(hidden)]
+pub use request::split_inline;
 
 /// The version of Redis whose behaviour is simulated, as `INFO` and `HELLO` give it.
 pub const REDIS_VERSION: &str = "7.0.15";

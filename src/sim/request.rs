@@ -124,7 +124,7 @@ impl Requests {
         let Some(end) = memchr::memchr(b'\n', rest) else {
             return if rest.len() > LONGEST_LINE { Err(protocol_error("too big inline request")) } else { Ok(false) };
         };
-        let words = split_line(&rest[..end]).ok_or_else(|| protocol_error("unbalanced quotes in request"))?;
+        let words = split_inline(&rest[..end]).ok_or_else(|| protocol_error("unbalanced quotes in request"))?;
         // Unquoting only shortens, so the words fit where the line was.
         let mut offset = 0;
         for word in words {
@@ -142,10 +142,11 @@ fn protocol_error(what: &str) -> Error {
     Error::new(format!("ERR Protocol error: {what}"))
 }
 
-fn split_line(mut line: &[u8]) -> Option<Vec<Vec<u8>>> {
+/// The words of an inline command, without their quotes. None if the quotes are not balanced.
+pub fn split_inline(mut line: &[u8]) -> Option<Vec<Vec<u8>>> {
     let mut words = Vec::new();
     loop {
-        line = line.trim_ascii_start();
+        line = &line[line.iter().take_while(|byte| is_space(byte)).count()..];
         if line.is_empty() {
             return Some(words);
         }
@@ -157,6 +158,11 @@ fn split_line(mut line: &[u8]) -> Option<Vec<Vec<u8>>> {
         }
         words.push(word);
     }
+}
+
+/// C's `isspace`, which also counts the vertical tab.
+fn is_space(byte: &u8) -> bool {
+    byte.is_ascii_whitespace() || *byte == 0x0b
 }
 
 /// Appends the text before the closing quote to `word`, and gives what follows.
@@ -174,7 +180,7 @@ fn unquote<'a>(quote: u8, mut text: &'a [u8], word: &mut Vec<u8>) -> Option<&'a 
             }
             (b'\'', [b'\\', b'\'', ..]) => (b'\'', 2),
             (_, [byte, rest @ ..]) if *byte == quote => {
-                return rest.first().is_none_or(u8::is_ascii_whitespace).then_some(rest);
+                return rest.first().is_none_or(is_space).then_some(rest);
             }
             (_, [byte, ..]) => (*byte, 1),
         };

@@ -3,8 +3,9 @@
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use sinkcheck_reference::connection::Endpoint;
 use sinkcheck_reference::sim::{REDIS_VERSION, Simulator};
 
@@ -46,10 +47,10 @@ pub(super) fn run(args: &Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
     runtime::block_on(async || {
-        // Before anything is accepted, so that an upstream that is this very listener fails and does not loop.
-        let pinged = async { upstream.connect().await?.call::<()>(&redis::cmd("PING")).await };
         tokio::select! {
-            pinged = pinged => pinged.with_context(|| format!("cannot use the upstream {upstream}"))?,
+            checked = check_upstream(&upstream, listener.local_addr()?) => {
+                checked.with_context(|| format!("cannot use the upstream {upstream}"))?;
+            }
             () = guard.interrupted() => return Ok(ExitCode::SUCCESS),
         }
         print(&format!("Passing commands on to {upstream} from redis://{}\n", listener.local_addr()?))?;
@@ -60,4 +61,28 @@ pub(super) fn run(args: &Args) -> anyhow::Result<ExitCode> {
         }
         Ok(ExitCode::SUCCESS)
     })
+}
+
+/// Call it before anything is accepted, so that an upstream that leads back here by a detour fails and does not loop.
+async fn check_upstream(upstream: &Endpoint, own: SocketAddr) -> anyhow::Result<()> {
+    ensure!(!is_own_listener(upstream, own).await, "it is this server itself; choose another --port");
+    upstream.connect().await?.call::<()>(&redis::cmd("PING")).await?;
+    Ok(())
+}
+
+/// A host has many spellings, so this connects and looks at where the connection went.
+async fn is_own_listener(upstream: &Endpoint, own: SocketAddr) -> bool {
+    if upstream.port != own.port() {
+        return false;
+    }
+    let connecting = tokio::net::TcpStream::connect((upstream.host.as_str(), upstream.port));
+    // A connection to this machine is made at once.
+    let Ok(Ok(stream)) = tokio::time::timeout(Duration::from_secs(5), connecting).await else { return false };
+    let (Ok(from), Ok(to)) = (stream.local_addr(), stream.peer_addr()) else { return false };
+    let reached = to.ip().to_canonical();
+    if !own.ip().is_unspecified() {
+        return reached == own.ip().to_canonical();
+    }
+    let is_this_machine = reached.is_loopback() || reached == from.ip().to_canonical();
+    is_this_machine && (own.is_ipv6() || reached.is_ipv4())
 }

@@ -11,7 +11,7 @@ use crate::model::measurement::Measurement;
 use crate::server::Lease;
 use crate::subject::{Session, Writer};
 use crate::system::child::Log;
-use crate::tap::{Certificates, Command, ScheduleRun};
+use crate::tap::{Certificates, Command, ScheduleRun, SharedPlan};
 
 /// The certificates of a whole run, which are made when a scenario first asks for them.
 pub(crate) type SharedCertificates = Rc<OnceCell<Result<Certificates, String>>>;
@@ -49,6 +49,8 @@ pub(crate) struct ScenarioContext {
     /// Set when the page is being written from a sink. `golden` then starts as the old result, if there is one.
     pub(crate) blessing: Option<Blessing>,
     pub(crate) certificates: SharedCertificates,
+    /// The rules of all the taps.
+    pub(crate) faults: SharedPlan,
     /// The faults of this run, if the scenario sweeps.
     pub(crate) schedule: ScheduleRun,
     /// The subject of a contract whose role is `Role::Writer`.
@@ -89,7 +91,9 @@ impl ScenarioContext {
 
     /// Starts the faults that the sweep has for this run.
     pub(crate) fn start_schedule(&self) {
-        self.nodes.iter().for_each(|node| node.tap.follow(&self.schedule));
+        if let Some(rule) = self.schedule.rule() {
+            self.faults.inject(rule);
+        }
     }
 
     /// Waits for an event that the subject should cause. `what` completes "waited for ...".

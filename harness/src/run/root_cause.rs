@@ -5,10 +5,10 @@ use super::Check;
 use crate::model::error::Stop;
 use crate::server::Node;
 use crate::subject::Kind;
-use crate::tap;
+use crate::tap::{MissedFault, SharedPlan};
 
 /// The final result of a scenario whose steps ended with `stop`, which is None for a pass.
-pub(super) async fn final_result(nodes: &mut [Node], stop: Option<Stop>) -> Option<Stop> {
+pub(super) async fn final_result(nodes: &mut [Node], faults: &SharedPlan, stop: Option<Stop>) -> Option<Stop> {
     for node in nodes.iter_mut() {
         if let Err(cause) = node.check_health().await {
             return Some(Stop::Abort(cause));
@@ -20,10 +20,14 @@ pub(super) async fn final_result(nodes: &mut [Node], stop: Option<Stop>) -> Opti
     match stop {
         Some(Stop::Fail(_)) => nodes.iter().find_map(Node::missing_permission).map(Stop::Error).or(stop),
         Some(stop) => Some(stop),
-        None => tap::missed_fault(&Vec::from_iter(nodes.iter().map(|node| &node.tap))).map(|fault| {
-            Stop::Unsupported(format!("a fault never fired, because the subject sent no such command: {fault}"))
-        }),
+        None => faults.missed().map(|fault| never_fired(&fault)),
     }
+}
+
+/// The result of a scenario that would have passed, but one of whose faults has tested nothing.
+pub(super) fn never_fired(fault: &MissedFault) -> Stop {
+    let sent = if fault.has_counted { "too few commands" } else { "no such command" };
+    Stop::Unsupported(format!("a fault never fired, because the subject sent {sent}: {}", fault.name))
 }
 
 /// Replaces a failure or an error that came from this process having too many open files.

@@ -20,7 +20,7 @@ use crate::suite::Case;
 use crate::system::child::Log;
 use crate::system::runtime::SignalGuard;
 use crate::system::{files, note, processes};
-use crate::tap::{Schedule, ScheduleRun, TapPlace};
+use crate::tap::{Schedule, ScheduleRun, SharedPlan, TapPlace};
 
 /// The result of running one scenario.
 pub(crate) struct Verdict {
@@ -300,6 +300,7 @@ impl Runner {
         Ok(ScenarioContext {
             log: if subject.is_reusable() { subject.log.clone() } else { Log::new(self.is_live()) },
             subject,
+            faults: SharedPlan::of(nodes.iter().map(|node| &node.tap)),
             nodes,
             program,
             strict: self.check.criteria.strict,

@@ -109,7 +109,7 @@ impl ScenarioRun {
             stop = catch_panic(finishing).await.err();
         }
         drop(execution);
-        let stop = root_cause::final_result(&mut context.nodes, stop).await;
+        let stop = root_cause::final_result(&mut context.nodes, &context.faults, stop).await;
 
         if context.nodes.iter().any(|node| node.tap.watcher().connections() > 0) {
             runner.has_connected.set(true);

@@ -12,7 +12,7 @@ use super::health::Baseline;
 use super::ownership::HarnessUser;
 use super::{Host, Ownership, commands, scan};
 use crate::model::error::Stop;
-use crate::tap::Tap;
+use crate::tap::{Rule, Tap};
 
 /// A stream entry as the server holds it. A map would hide order and repeats.
 #[derive(Clone, Debug, PartialEq)]
@@ -229,7 +229,7 @@ fn start_tap(owner: &Arc<Ownership>) -> Result<Tap, Error> {
     let tap = Tap::start(owner.clone()).map_err(no_tap)?;
     if owner.user_keys().is_some() {
         // The tap is signed in as the user, and a faulty subject must not run these commands as that user.
-        tap.forbid(commands::ADMINISTRATIVE);
+        tap.inject(Rule::forbid(commands::ADMINISTRATIVE));
     }
     Ok(tap)
 }

@@ -139,6 +139,10 @@ impl Upstream for Ownership {
         self.connect_as(&self.endpoint).boxed()
     }
 
+    fn endpoint(&self) -> &Endpoint {
+        &self.endpoint
+    }
+
     fn is_shared(&self) -> bool {
         self.user_keys().is_some()
     }

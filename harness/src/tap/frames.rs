@@ -6,9 +6,11 @@
 use std::ops::Range;
 
 use bytes::{Bytes, BytesMut};
+use sinkcheck_reference::sim::split_inline;
 
 /// Redis's own limit for a line that has not ended.
 const MAX_LINE: usize = 64 << 10;
+const TLS_HANDSHAKE: &[u8] = b"\x16\x03";
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Frame {
@@ -17,8 +19,20 @@ pub(super) struct Frame {
     pub(super) args: Vec<Bytes>,
 }
 
-#[derive(Debug, PartialEq)]
-pub(super) struct NotResp;
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum NotResp {
+    Malformed,
+    UnbalancedQuotes,
+}
+
+impl NotResp {
+    pub(super) fn reply(self) -> &'static [u8] {
+        match self {
+            Self::Malformed => b"-ERR Protocol error: these bytes are not RESP\r\n",
+            Self::UnbalancedQuotes => b"-ERR Protocol error: unbalanced quotes in request\r\n",
+        }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Splitter {
@@ -40,15 +54,23 @@ impl Splitter {
         match self.buffer.first() {
             None => Ok(None),
             Some(b'*') => self.frame(true),
-            Some(byte) if byte.is_ascii_alphabetic() || byte.is_ascii_whitespace() => {
-                let Some(end) = self.line_end()? else { return Ok(None) };
-                let raw = self.buffer.split_to(end).freeze();
-                let words = raw.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-                let args = words.map(|word| raw.slice_ref(word)).collect();
-                Ok(Some(Frame { raw, args }))
-            }
-            Some(_) => Err(NotResp),
+            Some(_) => self.inline(),
         }
+    }
+
+    /// Redis takes whatever does not start with `*` for a line of words, which may be quoted.
+    fn inline(&mut self) -> Result<Option<Frame>, NotResp> {
+        // Redis would wait for ever after a handshake, or a zero byte, which hides the line's end from it. An error tells more.
+        if self.buffer.starts_with(TLS_HANDSHAKE) {
+            return Err(NotResp::Malformed);
+        }
+        let Some(end) = self.line_end()? else { return Ok(None) };
+        let raw = self.buffer.split_to(end).freeze();
+        if raw.contains(&0) {
+            return Err(NotResp::Malformed);
+        }
+        let words = split_inline(&raw[..end - 1]).ok_or(NotResp::UnbalancedQuotes)?;
+        Ok(Some(Frame { raw, args: words.into_iter().map(Bytes::from).collect() }))
     }
 
     pub(super) fn reply(&mut self) -> Result<Option<Frame>, NotResp> {
@@ -62,9 +84,9 @@ impl Splitter {
         while self.missing > 0 {
             let Some(line_end) = self.line_end()? else { return Ok(None) };
             let line = self.buffer[self.scanned..line_end].strip_suffix(b"\r\n");
-            let (kind, rest) = line.and_then(<[u8]>::split_first).ok_or(NotResp)?;
+            let (kind, rest) = line.and_then(<[u8]>::split_first).ok_or(NotResp::Malformed)?;
             if is_command && self.scanned > 0 && (*kind != b'$' || rest.starts_with(b"-")) {
-                return Err(NotResp);
+                return Err(NotResp::Malformed);
             }
             let (mut end, mut children) = (line_end, 0);
             match kind {
@@ -76,14 +98,14 @@ impl Splitter {
                         None => return Ok(None),
                         Some(b"\r\n") if is_command => self.args.push(line_end..end - 2),
                         Some(b"\r\n") => {}
-                        Some(_) => return Err(NotResp),
+                        Some(_) => return Err(NotResp::Malformed),
                     }
                 }
                 b'*' | b'~' | b'>' => children = length(rest)?,
                 b'%' => children = 2 * length(rest)?,
                 // An attribute comes before the value that it describes.
                 b'|' => children = 2 * length(rest)? + 1,
-                _ => return Err(NotResp),
+                _ => return Err(NotResp::Malformed),
             }
             self.scanned = end;
             self.missing = (self.missing - 1).saturating_add(children);
@@ -97,7 +119,7 @@ impl Splitter {
         let rest = &self.buffer[self.scanned..];
         match memchr::memchr(b'\n', &rest[..rest.len().min(MAX_LINE)]) {
             Some(at) => Ok(Some(self.scanned + at + 1)),
-            None if rest.len() >= MAX_LINE => Err(NotResp),
+            None if rest.len() >= MAX_LINE => Err(NotResp::Malformed),
             None => Ok(None),
         }
     }
@@ -105,7 +127,7 @@ impl Splitter {
 
 fn length(digits: &[u8]) -> Result<u64, NotResp> {
     let number = str::from_utf8(digits).ok().and_then(|digits| digits.parse::<i32>().ok());
-    number.and_then(|number| number.try_into().ok()).ok_or(NotResp)
+    number.and_then(|number| number.try_into().ok()).ok_or(NotResp::Malformed)
 }
 
 #[cfg(test)]

@@ -9,6 +9,8 @@ use super::{Command, Shared, Tap};
 
 /// After this much traffic, older commands lose their arguments.
 const KEPT_BYTES: usize = 32 << 20;
+/// An attempt looks at every connection, so it is not made for each command.
+const BYTES_BETWEEN_ATTEMPTS: usize = 1 << 20;
 /// Commands that were refused or never answered explain a failure, so the first of them stay whole.
 const KEPT_FAILURES: usize = 20_000;
 
@@ -17,6 +19,8 @@ pub(super) struct Forgetting {
     /// The commands before this one have been shortened.
     pub(super) done: usize,
     kept_failures: usize,
+    /// After an attempt that shortened nothing, the amount of traffic at which to try again.
+    retry_at: usize,
 }
 
 /// Reads a tap's log without borrowing the tap.
@@ -43,7 +47,8 @@ impl Tap {
         Watcher(self.shared.clone())
     }
 
-    /// Lifts the limits on a scenario's total bytes and connections. Old commands keep only their names instead.
+    /// Lifts the limits on a scenario's total bytes and connections. Old commands keep only their names instead, and
+    /// only the limit on open files bounds the connections.
     pub(crate) fn forget_old_commands(&self) {
         self.shared.update(|state| state.forgetting = Some(Forgetting::default()));
     }
@@ -59,7 +64,10 @@ impl State {
     }
 
     pub(super) fn forget_if_full(&mut self) {
-        let Some(forgetting) = self.forgetting.as_mut().filter(|_| self.recorded_bytes > KEPT_BYTES) else { return };
+        let Some(forgetting) = &mut self.forgetting else { return };
+        if self.recorded_bytes <= KEPT_BYTES.max(forgetting.retry_at) {
+            return;
+        }
         // The later half stays, and with it every command that a connection has yet to deal with.
         let in_use = self.links.values().filter_map(|link| link.first_in_use()).min().unwrap_or(usize::MAX);
         let end = in_use.min(forgetting.done.midpoint(self.log.len())).max(forgetting.done);
@@ -76,6 +84,9 @@ impl State {
         // If nothing could be shortened, the count goes on towards the limit.
         if end > forgetting.done {
             self.recorded_bytes /= 2;
+            forgetting.retry_at = 0;
+        } else {
+            forgetting.retry_at = self.recorded_bytes + BYTES_BETWEEN_ATTEMPTS;
         }
         forgetting.done = end;
     }

@@ -1,14 +1,20 @@
 //! The tap: a proxy between the subject and a server that records commands, terminates TLS and injects faults.
+//!
+//! `plan` says when a fault fires, and `state` applies it. `link` is one connection, in which `frames` finds the commands
+//! and replies, `pairing` matches them, and `replies` keeps them in order. `sockets` moves the bytes.
 
 mod certificates;
-mod fault;
 mod frames;
 mod history;
+mod link;
+mod messages;
 mod pairing;
+mod plan;
 mod proxy;
 mod record;
-mod schedule;
+mod replies;
 mod sockets;
+mod stall;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -18,24 +24,26 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use futures_util::future::BoxFuture;
-use sinkcheck_reference::connection::{Connection, Error};
+use sinkcheck_reference::connection::{Connection, Endpoint, Error};
 use tokio::net::TcpSocket;
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 use tokio_rustls::TlsAcceptor;
 
 pub(crate) use certificates::{Certificates, Identity, PlatformStore};
-pub(crate) use fault::{Effect, Fault};
 pub(crate) use history::Watcher;
+pub(crate) use plan::{Effect, FaultKind, MissedFault, Plan, Rule, Schedule, ScheduleRun, SharedPlan};
 pub(crate) use proxy::proxy;
 pub(crate) use record::{Command, Fate, show_command, tick};
-pub(crate) use schedule::{FaultKind, Schedule, ScheduleRun};
 use state::State;
 
 /// The server behind a tap.
 pub(crate) trait Upstream: Send + Sync {
     /// A connection that is signed in where that is needed, so the subject never learns the user's password.
     fn connect(&self) -> BoxFuture<'_, Result<Connection, Error>>;
+
+    /// How [`Upstream::connect`] signs in. The tap does that again after the subject's `RESET`.
+    fn endpoint(&self) -> &Endpoint;
 
     /// Whether others may use the server, so that [`Upstream::admit`] must check commands first.
     fn is_shared(&self) -> bool;
@@ -70,6 +78,7 @@ enum Port {
 #[derive(Default)]
 struct Shared {
     state: Mutex<State>,
+    /// Wakes the steps that wait. Each connection has a waker of its own.
     changed: Notify,
 }
 
@@ -88,9 +97,13 @@ impl Shared {
         self.update(|state| state.error = state.error.take().or(Some(cause)));
     }
 
-    async fn wait<T>(&self, mut ready: impl FnMut(&mut State) -> Option<T>) -> T {
+    async fn wait<T>(&self, ready: impl FnMut(&mut State) -> Option<T>) -> T {
+        self.wait_on(&self.changed, ready).await
+    }
+
+    async fn wait_on<T>(&self, waker: &Notify, mut ready: impl FnMut(&mut State) -> Option<T>) -> T {
         loop {
-            let changed = self.changed.notified();
+            let changed = waker.notified();
             if let Some(result) = self.read(&mut ready) {
                 return result;
             }
@@ -136,7 +149,8 @@ impl Tap {
     pub(crate) fn moved(&self, place: &TapPlace) -> io::Result<Self> {
         let mut tap = Self::start_on(reserve((place.bind, 0).into())?, self.server.clone())?;
         tap.host.clone_from(&place.host);
-        tap.forbid(self.shared.read(|state| state.forbidden));
+        let plan = self.shared.read(|state| state.plan.clone());
+        tap.shared.update(|state| state.plan = plan);
         Ok(tap)
     }
 
@@ -171,7 +185,7 @@ impl Tap {
 
     /// Waits until the server has answered every command that it was given. A blocking read keeps this waiting.
     pub(crate) async fn settled(&self) {
-        self.shared.wait(|state| state.links.values().all(|link| link.is_settled()).then_some(())).await;
+        self.shared.wait(|state| state.is_settled().then_some(())).await;
     }
 
     /// Waits until the subject has closed every connection.
@@ -179,52 +193,44 @@ impl Tap {
         self.shared.wait(|state| state.links.values().all(|link| link.client_gone).then_some(())).await;
     }
 
+    /// Waits until the subject has closed the connection with this [`Command::connection`], or the tap has reset it.
+    #[cfg_attr(not(test), expect(dead_code, reason = "no contract waits for one connection yet"))]
+    pub(crate) fn closed(&self, connection: u64) -> impl Future<Output = ()> + use<> {
+        let shared = self.shared.clone();
+        async move {
+            shared.wait(|state| state.links.get(&connection).is_none_or(|link| link.client_gone).then_some(())).await;
+        }
+    }
+
     /// Waits until an [`Effect::Pause`] holds a command.
     pub(crate) async fn paused(&self) {
-        self.shared.wait(|state| state.links.values().any(|link| link.is_paused()).then_some(())).await;
+        self.shared.wait(|state| state.has_paused().then_some(())).await;
     }
 
     pub(crate) fn resume(&self) {
         self.shared.update(State::resume);
     }
 
-    pub(crate) fn inject(&self, mut fault: Fault) {
-        self.shared.update(|state| {
-            fault.set_at = state.log.len();
-            state.faults.push(fault);
-        });
+    /// Sets a rule that counts only the commands of this tap.
+    pub(crate) fn inject(&self, rule: Rule) {
+        self.shared.read(|state| state.plan.add(rule));
     }
 
-    /// Follows a schedule of faults from the next command on, until [`Tap::heal`].
-    pub(crate) fn follow(&self, schedule: &ScheduleRun) {
-        self.shared.update(|state| state.schedule = Some((schedule.clone(), state.log.len())));
+    /// Sets a rule, and gives a future that ends when that rule has fired.
+    pub(crate) fn inject_and_watch(&self, mut rule: Rule) -> impl Future<Output = ()> + use<> {
+        let fired = rule.watch();
+        self.inject(rule);
+        fired
     }
 
-    /// Stops reading for this long, once, when the subject next sends a lot. Its socket's buffer fills meanwhile.
-    pub(crate) fn pause_reading(&self, time: std::time::Duration) {
-        self.shared.update(|state| state.read_pause = Some(time));
-    }
-
-    /// Sets a fault, and gives a future that ends when it has fired. No other fault may be set.
-    pub(crate) fn inject_and_watch(&self, fault: Fault) -> impl Future<Output = ()> {
-        let before = self.faults_fired();
-        self.inject(fault);
-        self.shared.wait(move |state| (state.fired > before).then_some(()))
-    }
-
-    /// The same, after closing every connection, so that the fault meets the subject's next one.
-    pub(crate) fn cut_all_and_watch(&self, fault: Fault) -> impl Future<Output = ()> {
+    /// The same, after closing every connection, so that the rule meets the subject's next one.
+    pub(crate) fn cut_all_and_watch(&self, mut rule: Rule) -> impl Future<Output = ()> + use<> {
+        let fired = rule.watch();
         self.shared.update(|state| {
             state.close_all();
-            state.faults.push(fault);
-            let before = state.fired;
-            self.shared.wait(move |state| (state.fired > before).then_some(()))
-        })
-    }
-
-    /// From now on, each reply waits this long.
-    pub(crate) fn delay_replies(&self, delay: std::time::Duration) {
-        self.shared.update(|state| state.reply_delay = delay);
+            state.plan.add(rule);
+        });
+        fired
     }
 
     /// New connections go to another server. Open ones stay where they are.
@@ -232,39 +238,19 @@ impl Tap {
         self.shared.update(|state| state.redirect = Some(server));
     }
 
-    /// Refuses these commands from now on, even after [`Tap::heal`].
-    pub(crate) fn forbid(&self, commands: &'static [&'static str]) {
-        self.shared.update(|state| state.forbidden = commands);
-    }
-
-    /// How many times a fault has fired.
+    /// How many times a rule has fired on this tap. A sweep's rules and [`Rule::forbid`] do not count.
     pub(crate) fn faults_fired(&self) -> usize {
         self.shared.read(|state| state.fired)
     }
 
-    /// Holds the replies to this command, and all later replies, until [`Tap::release`] or [`Tap::heal`].
-    pub(crate) fn hold_replies(&self, command: &str) {
-        self.shared.update(|state| state.hold = Some((command.to_owned(), 0)));
-    }
-
-    /// Lets this many more held replies pass.
+    /// Lets this many more replies pass that [`Effect::LateReply`] holds, now or later.
     pub(crate) fn release(&self, count: usize) {
-        self.shared.update(|state| {
-            if let Some((_, may_pass)) = &mut state.hold {
-                *may_pass = may_pass.saturating_add(count);
-            }
-            state.advance_all();
-        });
+        self.shared.update(|state| state.release(count));
     }
 
-    /// Ends faults, pauses and holds.
+    /// Ends this tap's rules, and lets paused commands and slow or late replies go on.
     pub(crate) fn heal(&self) {
         self.shared.update(State::heal);
-    }
-
-    /// From now on, replies arrive a byte at a time.
-    pub(crate) fn split_replies(&self) {
-        self.shared.update(|state| state.splits_replies = true);
     }
 
     /// New connections must speak TLS.
@@ -279,9 +265,9 @@ impl Tap {
 
     /// Closes every connection with a FIN, and waits until each FIN has been sent.
     pub(crate) async fn cut_all(&self) {
-        let cut = self.shared.update(State::close_all);
-        let is_fin_sent = |state: &State, id| state.links.get(id).is_none_or(|link| link.fin_sent);
-        self.shared.wait(|state| cut.iter().all(|id| is_fin_sent(state, id)).then_some(())).await;
+        for id in self.shared.update(State::close_all) {
+            self.shared.wait(|state| state.links.get(&id).is_none_or(|link| link.fin_sent).then_some(())).await;
+        }
     }
 
     /// Closes every connection and refuses new ones, like a server that has stopped.
@@ -346,7 +332,7 @@ impl Tap {
 
     /// Drops every connection and forgets everything, but keeps the port.
     pub(crate) fn reset(&self) -> io::Result<()> {
-        self.shared.update(std::mem::take);
+        self.shared.update(State::clear);
         self.come_up()
     }
 }
@@ -356,7 +342,7 @@ impl Drop for Tap {
         if let Some(Port::Accepting(acceptor)) = self.replace_port(None) {
             acceptor.abort();
         }
-        self.shared.update(std::mem::take);
+        self.shared.update(State::clear);
     }
 }
 
@@ -370,16 +356,4 @@ pub(crate) fn trace<'a>(taps: impl Iterator<Item = &'a Tap>) -> Vec<String> {
         });
     }
     record::trace(&commands, &notes)
-}
-
-/// A fault that was set but never fired. A fault that was set on several taps needs to fire on only one of them.
-pub(crate) fn missed_fault(taps: &[&Tap]) -> Option<String> {
-    taps.iter().find_map(|tap| {
-        let missed: Vec<_> = tap.shared.read(|state| {
-            let faults = state.cleared_unfired.iter().chain(&state.faults);
-            faults.filter(|fault| fault.is_missed()).map(Fault::to_string).collect()
-        });
-        let others = || taps.iter().filter(|other| other.address != tap.address);
-        missed.into_iter().find(|fault| !others().any(|other| other.shared.read(|it| it.fired_faults.contains(fault))))
-    })
 }

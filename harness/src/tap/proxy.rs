@@ -1,4 +1,4 @@
-//! The tap as a proxy that runs for as long as its user likes: an [`Interceptor`] chooses the faults, and nothing is kept.
+//! The tap as a proxy that runs for as long as its user likes: an [`Interceptor`] holds the plan, and nothing is kept.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use sinkcheck_reference::sim::{Interception, Interceptor};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
+use super::plan::{Firing, Rank};
 use super::state::State;
 use super::{Command, Effect, Shared, Upstream, sockets};
 use crate::system::note;
@@ -20,25 +21,30 @@ pub(super) struct Steering {
 }
 
 impl Steering {
-    pub(super) fn meet(&self, command: &Command) -> Option<Effect> {
+    pub(super) fn meet(&self, command: &Command) -> Option<Firing> {
         let words = Vec::from_iter(command.args.iter().map(|arg| &arg[..]));
-        Some(match self.interceptor.meet(self.connection, &words)? {
+        let effect = match self.interceptor.meet(self.connection, &words)? {
             Interception::Reply(text) => Effect::Reply(text),
             Interception::CutBefore => Effect::CutBefore,
             Interception::CutAfter => Effect::CutAfter,
-            Interception::Stall => Effect::Pause,
+            Interception::Pause => Effect::Pause,
             Interception::Heal => {
                 self.healed.send_replace(());
                 Effect::Reply("+OK".into())
             }
             Interception::Clock(_) => Effect::Reply("-ERR a real server's clock cannot be changed".into()),
-        })
+        };
+        Some(Firing { effect, rank: Rank::Step, set_at: command.arrived })
     }
 }
 
 impl Upstream for Endpoint {
     fn connect(&self) -> BoxFuture<'_, Result<Connection, Error>> {
         Box::pin(Endpoint::connect(self))
+    }
+
+    fn endpoint(&self) -> &Endpoint {
+        self
     }
 
     fn is_shared(&self) -> bool {

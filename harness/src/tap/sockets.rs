@@ -4,11 +4,14 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sinkcheck_reference::connection::Transport;
+use redis::cmd;
+use sinkcheck_reference::connection::{Endpoint, Transport};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, ReadHalf, WriteHalf};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Notify;
 
-use super::state::ProxiedConnection;
+use super::link::{Link, Output};
+use super::state::State;
 use super::{Shared, Upstream};
 
 const MORE_THAN_A_HANDSHAKE: usize = 4096;
@@ -27,14 +30,19 @@ pub(super) async fn accept(listener: TcpListener, shared: Arc<Shared>, server: A
                 continue;
             }
         };
-        let Some(id) = shared.update(|state| state.open()) else { continue };
-        let (shared, server) = (shared.clone(), shared.read(|state| state.redirect.clone()).unwrap_or(server.clone()));
+        if let Some(limit) = nearly_reached_file_limit(&client) {
+            shared.note_error(format!(
+                "the tap cannot take more connections, because sinkcheck may have only {limit} open files; raise that \
+                 with `ulimit -n`, or lower --jobs"
+            ));
+            continue;
+        }
+        let Some(id) = shared.update(State::open) else { continue };
+        let server = shared.read(|state| state.redirect.clone()).unwrap_or(server.clone());
+        let shared = shared.clone();
         tokio::spawn(async move {
-            tokio::select! {
-                _ = serve(&mut client, id, &shared, &*server) => {}
-                () = shared.wait(|state| (!state.links.contains_key(&id)).then_some(())) => {}
-            }
-            shared.update(|state| state.links.remove(&id));
+            let _ = serve(&mut client, id, &shared, &*server).await;
+            shared.update(|state| state.remove(id));
             if shared.read(|state| state.to_reset.remove(&id)) {
                 let _ = client.set_zero_linger();
             }
@@ -42,43 +50,91 @@ pub(super) async fn accept(listener: TcpListener, shared: Arc<Shared>, server: A
     }
 }
 
+/// The limit on open files, if this new socket has left only the few that it takes to end a scenario. A new file gets the
+/// lowest free number, so its number says how many are open, for all the jobs of this process together.
+#[cfg(unix)]
+fn nearly_reached_file_limit(socket: &TcpStream) -> Option<u64> {
+    use std::os::fd::AsRawFd;
+
+    const SPARE_FILES: u64 = 32;
+    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile).current?;
+    let open = u64::try_from(socket.as_raw_fd()).ok()?;
+    (open + SPARE_FILES.min(limit / 8) >= limit).then_some(limit)
+}
+
+#[cfg(not(unix))]
+fn nearly_reached_file_limit(_: &TcpStream) -> Option<u64> {
+    None
+}
+
+/// Serves a connection until both sides have closed it, or the tap has removed it.
 pub(super) async fn serve(client: &mut TcpStream, id: u64, shared: &Shared, server: &dyn Upstream) -> io::Result<()> {
-    client.set_nodelay(true)?;
-    let noted = |text| shared.update(|state| state.note(id, text));
-    let client: Stream<'_> = match shared.read(|state| state.tls_override.clone().or_else(|| state.tls.clone())) {
-        Some(tls) => Box::new(tls.accept(client).await.inspect_err(|_| noted("the TLS handshake failed"))?),
-        None => Box::new(client),
-    };
-    let connection = server.connect().await.inspect_err(|error| {
-        noted("the tap cannot reach the server");
-        shared.note_error(format!("the tap cannot reach the server: {error}"));
-    });
-    let (from_server, to_server) = tokio::io::split(connection.map_err(io::Error::other)?.into_transport());
-    let (from_client, to_client) = tokio::io::split(client);
-    let pump = Pump { id, shared, server };
-    tokio::join!(
-        pump.read_client(from_client),
-        pump.write_server(to_server),
-        pump.read_server(from_server),
-        pump.write_client(to_client),
-    );
-    Ok(())
+    let Some(waker) = shared.read(|state| Some(state.links.get(&id)?.waker.clone())) else { return Ok(()) };
+    let pump = Pump { id, shared, server, waker };
+    tokio::select! {
+        served = pump.run(client) => served,
+        () = pump.removed() => Ok(()),
+    }
+}
+
+/// The commands with which [`Endpoint::connect`] has prepared the connection, and which `RESET` undoes.
+fn sign_in(endpoint: &Endpoint) -> Vec<Vec<u8>> {
+    let mut commands = Vec::new();
+    if let Some(password) = &endpoint.password {
+        commands.push(cmd("AUTH").arg(&endpoint.username).arg(password).get_packed_command());
+    }
+    if endpoint.database != 0 {
+        commands.push(cmd("SELECT").arg(endpoint.database).get_packed_command());
+    }
+    commands
 }
 
 struct Pump<'a> {
     id: u64,
     shared: &'a Shared,
     server: &'a dyn Upstream,
+    waker: Arc<Notify>,
 }
 
 impl Pump<'_> {
-    async fn wait<T>(&self, mut ready: impl FnMut(&mut ProxiedConnection) -> Option<T>) -> T {
-        self.shared.wait(|state| ready(state.links.get_mut(&self.id)?)).await
+    async fn run(&self, client: &mut TcpStream) -> io::Result<()> {
+        client.set_nodelay(true)?;
+        let tls = self.shared.read(|state| state.tls_override.clone().or_else(|| state.tls.clone()));
+        let client: Stream<'_> = match tls {
+            Some(tls) => Box::new(tls.accept(client).await.inspect_err(|_| self.note("the TLS handshake failed"))?),
+            None => Box::new(client),
+        };
+        let connection = self.server.connect().await.inspect_err(|error| {
+            self.note("the tap cannot reach the server");
+            self.shared.note_error(format!("the tap cannot reach the server: {error}"));
+        });
+        let (from_server, to_server) = tokio::io::split(connection.map_err(io::Error::other)?.into_transport());
+        let (from_client, to_client) = tokio::io::split(client);
+        self.change(|link| link.pairing.sign_in_after_reset(sign_in(self.server.endpoint())));
+        tokio::join!(
+            self.read_client(from_client),
+            self.write_server(to_server),
+            self.read_server(from_server),
+            self.write_client(to_client),
+        );
+        Ok(())
     }
 
-    fn mark(&self, mark: fn(&mut ProxiedConnection)) {
+    fn note(&self, text: &'static str) {
+        self.shared.update(|state| state.note(self.id, text));
+    }
+
+    async fn removed(&self) {
+        self.shared.wait_on(&self.waker, |state| (!state.links.contains_key(&self.id)).then_some(())).await;
+    }
+
+    async fn wait<T>(&self, mut ready: impl FnMut(&mut Link) -> Option<T>) -> T {
+        self.shared.wait_on(&self.waker, |state| ready(state.links.get_mut(&self.id)?)).await
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Link)) {
         self.shared.update(|state| {
-            state.links.get_mut(&self.id).map(mark);
+            state.links.get_mut(&self.id).map(change);
             state.advance(self.id);
         });
     }
@@ -88,12 +144,14 @@ impl Pump<'_> {
         let mut chunk = vec![0; 64 << 10];
         while let Ok(read @ 1..) = socket.read(&mut chunk).await {
             self.shared.update(|state| state.on_client_bytes(self.id, &chunk[..read]));
-            if let Some(pause) = self.shared.read(|state| state.read_pause.take_if(|_| read > MORE_THAN_A_HANDSHAKE)) {
+            if read > MORE_THAN_A_HANDSHAKE
+                && let Some(pause) = self.shared.read(|state| state.plan.meet_large_read())
+            {
                 tokio::time::sleep(pause).await;
             }
             self.wait(|link| link.can_take_commands().then_some(())).await;
         }
-        self.mark(|link| link.client_gone = true);
+        self.change(|link| link.client_gone = true);
     }
 
     async fn read_server(&self, mut socket: ReadHalf<Stream<'_>>) {
@@ -102,19 +160,17 @@ impl Pump<'_> {
             self.shared.update(|state| state.on_server_bytes(self.id, &chunk[..read]));
             self.wait(|link| link.can_take_replies().then_some(())).await;
         }
-        self.mark(|link| link.server_gone = true);
+        self.change(|link| link.server_gone = true);
     }
 
     async fn write_server(&self, mut socket: WriteHalf<Stream<'_>>) {
         loop {
-            let is_last = |link: &ProxiedConnection| link.client_gone || link.is_closed();
-            let take = |link: &mut ProxiedConnection| (link.to_server.split(), std::mem::take(&mut link.outgoing));
-            let (bytes, commands) =
-                self.wait(|link| (!link.to_server.is_empty() || is_last(link)).then(|| take(link))).await;
+            let (bytes, commands) = self.wait(Link::take_for_server).await;
             if bytes.is_empty() || !self.is_admitted(&commands).await || send(&mut socket, &bytes).await.is_err() {
                 break;
             }
-            self.shared.update(|_| ());
+            // There is room for more commands now.
+            self.waker.notify_waiters();
         }
         let _ = socket.shutdown().await;
     }
@@ -130,24 +186,30 @@ impl Pump<'_> {
 
     async fn write_client(&self, mut socket: WriteHalf<Stream<'_>>) {
         loop {
-            let is_last = |link: &ProxiedConnection| link.server_gone || link.is_closed();
-            let bytes =
-                self.wait(|link| (!link.to_client.is_empty() || is_last(link)).then(|| link.to_client.split())).await;
-            if bytes.is_empty() {
-                break;
+            let changed = self.waker.notified();
+            match self.wait(Link::take_output).await {
+                Output::Send { bytes, is_split } => {
+                    let sent = if is_split {
+                        send_byte_by_byte(&mut socket, &bytes).await
+                    } else {
+                        send(&mut socket, &bytes).await
+                    };
+                    if sent.is_err() {
+                        self.shared.update(|state| state.close(self.id, "closed by the subject"));
+                    }
+                    // There is room for more replies now.
+                    self.waker.notify_waiters();
+                }
+                Output::WaitUntil(due) => {
+                    if tokio::time::timeout_at(due, changed).await.is_err() {
+                        self.change(|_| ());
+                    }
+                }
+                Output::Close => break,
             }
-            let delay = self.shared.read(|state| state.reply_delay);
-            if !delay.is_zero() {
-                tokio::time::sleep(delay).await;
-            }
-            let sent = match self.shared.read(|state| state.splits_replies) {
-                true => send_byte_by_byte(&mut socket, &bytes).await,
-                false => send(&mut socket, &bytes).await,
-            };
-            self.shared.update(|state| sent.map_err(|_| state.close(self.id, "closed by the subject")).ok());
         }
         let _ = socket.shutdown().await;
-        self.mark(|link| link.fin_sent = true);
+        self.change(|link| link.fin_sent = true);
     }
 }
 

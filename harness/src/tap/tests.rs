@@ -1,7 +1,9 @@
 //! The tap between a raw socket and the simulator: its faults must be fair, and no subject may exhaust it.
 
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
 use rstest::rstest;
-use sinkcheck_reference::connection::Endpoint;
 use sinkcheck_reference::sim::Simulator;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
@@ -45,7 +47,7 @@ impl Client {
 #[tokio::test]
 async fn a_cut_is_an_orderly_close_that_drains_its_input() {
     let (tap, _server) = start();
-    tap.inject(Fault::at(2, "rpush", Effect::CutBefore));
+    tap.inject(Rule::at(2, "rpush", Effect::CutBefore));
     let mut client = Client::new(&tap).await;
     client.push(&["a", "b", "c"]).await;
     assert_eq!(client.rest().await, ":1 ");
@@ -60,7 +62,7 @@ async fn a_cut_is_an_orderly_close_that_drains_its_input() {
 #[tokio::test]
 async fn a_cut_after_a_command_applies_it_and_loses_the_replies() {
     let (tap, _server) = start();
-    tap.inject(Fault::at(2, "RPUSH", Effect::CutAfter));
+    tap.inject(Rule::at(2, "RPUSH", Effect::CutAfter));
     let mut client = Client::new(&tap).await;
     client.push(&["a", "b", "c"]).await;
     assert_eq!(client.rest().await, "");
@@ -70,7 +72,7 @@ async fn a_cut_after_a_command_applies_it_and_loses_the_replies() {
 #[tokio::test]
 async fn an_injected_reply_keeps_its_place() {
     let (tap, _server) = start();
-    tap.inject(Fault::at(2, "RPUSH", Effect::Reply("-OOM no".into())));
+    tap.inject(Rule::at(2, "RPUSH", Effect::Reply("-OOM no".into())));
     let mut client = Client::new(&tap).await;
     client.push(&["a", "b", "c"]).await;
     assert_eq!(client.lines(3).await, ":1 -OOM no :2 ");
@@ -79,7 +81,7 @@ async fn an_injected_reply_keeps_its_place() {
 #[tokio::test]
 async fn a_retry_on_the_stalled_connection_lets_what_was_held_go_first() {
     let (tap, _server) = start();
-    tap.inject(Fault::at(2, "RPUSH", Effect::Stall { applied: false }));
+    tap.inject(Rule::at(2, "RPUSH", Effect::Stall { applied: false }));
     let mut client = Client::new(&tap).await;
     client.push(&["a:1700000000000", "b", "c"]).await;
     assert_eq!(client.lines(1).await, ":1 ");
@@ -91,7 +93,7 @@ async fn a_retry_on_the_stalled_connection_lets_what_was_held_go_first() {
 #[tokio::test]
 async fn a_retry_on_another_connection_closes_the_stalled_one() {
     let (tap, _server) = start();
-    tap.inject(Fault::at(1, "RPUSH", Effect::Stall { applied: false }));
+    tap.inject(Rule::at(1, "RPUSH", Effect::Stall { applied: false }));
     let (mut stalled, mut other) = (Client::new(&tap).await, Client::new(&tap).await);
     stalled.push(&["a", "b"]).await;
     tap.until(|commands| commands.len() == 2).await;
@@ -185,7 +187,8 @@ fn messages_and_replies_that_are_switched_off_answer_nothing() {
     let mut state = State::default();
     let id = state.open().unwrap();
     state.on_client_bytes(id, b"CLIENT REPLY SKIP\r\nGET a\r\nGET b\r\nSUBSCRIBE a\r\nPING\r\n");
-    state.on_server_bytes(id, b"$1\r\nb\r\n*3\r\n$9\r\nsubscribe\r\n$1\r\na\r\n:1\r\n");
+    // The first reply is to the tap's own `CLIENT REPLY ON`.
+    state.on_server_bytes(id, b"+OK\r\n$1\r\nb\r\n*3\r\n$9\r\nsubscribe\r\n$1\r\na\r\n:1\r\n");
     state.on_server_bytes(id, b"*3\r\n$7\r\nmessage\r\n$1\r\na\r\n$1\r\nx\r\n");
     let answered: Vec<_> = state.log.iter().map(|command| command.reply.is_some()).collect();
     assert_eq!(answered, [false, false, true, true, false]);
@@ -194,13 +197,136 @@ fn messages_and_replies_that_are_switched_off_answer_nothing() {
 #[tokio::test]
 async fn a_fault_that_never_fired_is_remembered_after_it_is_cleared() {
     let (tap, _server) = start();
-    tap.inject(Fault::at(1, "RPUSH", Effect::Reply("-OOM no".into())));
-    tap.inject(Fault::at(1, "LPUSH", Effect::CutBefore).optional());
+    let plan = SharedPlan::of([&tap].into_iter());
+    tap.inject(Rule::at(1, "RPUSH", Effect::Reply("-OOM no".into())));
+    tap.inject(Rule::at(1, "LPUSH", Effect::CutBefore).optional());
     let mut client = Client::new(&tap).await;
     client.push(&["a"]).await;
     client.lines(1).await;
-    assert_eq!(missed_fault(&[&tap]), None);
-    tap.inject(Fault::at(99, "RPUSH", Effect::CutBefore));
+    assert_eq!(plan.missed(), None);
+    tap.inject(Rule::at(99, "RPUSH", Effect::CutBefore));
     tap.heal();
-    assert_eq!(missed_fault(&[&tap]).unwrap(), "the cut before RPUSH 99");
+    assert_eq!(plan.missed().unwrap().name, "the cut before RPUSH 99");
+}
+
+impl Client {
+    /// Sends inline commands, which have `|` between them, in one piece.
+    async fn send(&mut self, commands: &str) {
+        self.0.write_all(format!("{}\r\n", commands.replace('|', "\r\n")).as_bytes()).await.unwrap();
+    }
+}
+
+async fn until_applied(tap: &Tap, count: usize) {
+    tap.until(|commands| commands.iter().filter(|command| command.succeeded()).count() == count).await;
+}
+
+fn delivered(tap: &Tap) -> usize {
+    tap.commands().iter().filter(|command| command.answered.is_some()).count()
+}
+
+#[rstest]
+#[case::plain("RPUSH list a|RPUSH list b|RPUSH list c|QUIT", ":2 :3 +OK ")]
+#[case::in_a_transaction("MULTI|RPUSH list a|EXEC|QUIT", "+QUEUED *1 :1 +OK ")]
+#[tokio::test]
+async fn a_late_reply_holds_back_only_the_replies_of_its_connection(#[case] commands: &str, #[case] late: &str) {
+    let (tap, _server) = start();
+    let fired = tap.inject_and_watch(Rule::at(2, "*", Effect::LateReply));
+    let mut client = Client::new(&tap).await;
+    client.send(commands).await;
+    fired.await;
+    until_applied(&tap, 4).await;
+    tap.settled().await;
+    client.lines(1).await;
+    let mut other = Client::new(&tap).await;
+    other.send("EXISTS list").await;
+    assert_eq!(other.lines(1).await, ":1 ");
+    assert_eq!(delivered(&tap), 2);
+    tap.heal();
+    assert_eq!(client.rest().await, late);
+}
+
+#[tokio::test]
+async fn slow_replies_wait_together_and_come_before_a_cut() {
+    let (tap, _server) = start();
+    let delay = Duration::from_millis(200);
+    tap.inject(Rule::at_every("*", Effect::SlowReply(delay)));
+    tap.inject(Rule::at(101, "RPUSH", Effect::CutBefore));
+    let mut client = Client::new(&tap).await;
+    let began = Instant::now();
+    client.push(&["a"; 101]).await;
+    assert_eq!(client.lines(1).await, ":1 ");
+    assert!(began.elapsed() >= delay);
+    assert!(client.rest().await.ends_with(":99 :100 "));
+    assert!(began.elapsed() < delay * 50);
+}
+
+#[tokio::test]
+async fn healing_ends_the_wait_of_a_slow_reply() {
+    let (tap, _server) = start();
+    tap.inject(Rule::at_every("*", Effect::SlowReply(Duration::from_secs(3600))));
+    let mut client = Client::new(&tap).await;
+    client.push(&["a"]).await;
+    until_applied(&tap, 1).await;
+    assert_eq!(delivered(&tap), 0);
+    tap.heal();
+    client.push(&["b"]).await;
+    assert_eq!(client.lines(2).await, ":1 :2 ");
+}
+
+#[tokio::test]
+async fn the_close_of_one_connection_can_be_awaited() {
+    let (tap, _server) = start();
+    tap.inject(Rule::at(1, "RPUSH", Effect::LateReply));
+    let _other = Client::new(&tap).await;
+    let mut client = Client::new(&tap).await;
+    client.push(&["a"]).await;
+    until_applied(&tap, 1).await;
+    let mut closed = Box::pin(tap.closed(tap.commands()[0].connection));
+    assert!((&mut closed).now_or_never().is_none());
+    drop(client);
+    closed.await;
+}
+
+#[test]
+fn a_tap_that_forgets_takes_any_number_of_connections_and_wakes_only_the_one_in_use() {
+    let mut state = State::default();
+    state.forgetting = Some(history::Forgetting::default());
+    let ids = Vec::from_iter((0..20_000).map(|_| state.open().unwrap()));
+    let idle = state.links[&ids[0]].waker.clone();
+    let woken = idle.notified();
+    for id in &ids[1..] {
+        state.on_client_bytes(*id, b"PING\r\n");
+        assert!(!state.is_settled());
+        state.on_server_bytes(*id, b"+PONG\r\n");
+        assert!(state.is_settled());
+    }
+    assert!(woken.now_or_never().is_none());
+    assert_eq!(state.exceeded_limit, None);
+}
+
+#[rstest]
+#[case::by_a_step(Rule::at(2, "RPUSH", Effect::Reply("-OOM no".into())))]
+#[case::by_a_sweep(ScheduleRun::new("error@3".parse().unwrap()).rule().unwrap())]
+#[case::at_exec(Rule::at(1, "EXEC", Effect::Reply("-OOM no".into())))]
+#[case::on_the_users_server(Rule::forbid(&["RPUSH list b"]))]
+#[tokio::test]
+async fn an_invented_error_aborts_the_transaction(#[case] rule: Rule) {
+    let (tap, _server) = start();
+    tap.inject(rule);
+    let mut client = Client::new(&tap).await;
+    client.send("MULTI|RPUSH list a|RPUSH list b|EXEC|LLEN list").await;
+    client.lines(3).await;
+    assert!(client.lines(1).await.starts_with("-EXECABORT Transaction discarded because of"));
+    assert_eq!(client.lines(1).await, ":0 ");
+}
+
+#[tokio::test]
+async fn a_quoted_inline_command_is_read_as_redis_reads_it() {
+    let (tap, _server) = start();
+    tap.inject(Rule::forbid(&["FLUSHALL"]));
+    let mut client = Client::new(&tap).await;
+    client.send(r#""RPUSH" list 'a b'|FLUSH"\x41LL"|ECHO "open"#).await;
+    let replies = client.rest().await;
+    assert!(replies.starts_with(":1 -NOPERM") && replies.ends_with("unbalanced quotes in request "), "{replies}");
+    assert_eq!(tap.commands()[0].args, ["RPUSH", "list", "a b"]);
 }

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use sinkcheck_reference::sim::{ClockChange, Interception, Interceptor};
 
 use crate::model::escape::{excerpt, printable};
-use crate::tap::show_command;
+use crate::tap::{Effect, Plan, Rule, show_command};
 
 const HELP: [&str; 6] = [
     "SINKCHECK CLOCK ADVANCE ms | FREEZE | RESUME -- Change the simulator's clock.",
@@ -32,16 +32,8 @@ pub(crate) struct Controls {
 
 #[derive(Default)]
 struct State {
-    faults: Vec<Pending>,
+    plan: Plan,
     log: VecDeque<Logged>,
-}
-
-struct Pending {
-    /// A command, and maybe its subcommand. Empty for any.
-    name: Vec<String>,
-    /// It fires at the command that brings this to zero.
-    left: u64,
-    effect: Interception,
 }
 
 /// The start of a command, in buffers that a later command takes over, since every command is logged.
@@ -63,7 +55,7 @@ impl Interceptor for Controls {
             let obeyed = self.obey(&mut state, &Vec::from_iter(words.iter().map(AsRef::as_ref)));
             return Some(obeyed.unwrap_or_else(|cause| Interception::Reply(format!("-ERR {}", printable(&cause)))));
         }
-        let effect = state.fire(words);
+        let effect = state.plan.meet_words(words).and_then(interception);
         let mut logged =
             if state.log.len() == LOGGED_COMMANDS { state.log.pop_front() } else { None }.unwrap_or_default();
         logged.replace(connection, words, effect.as_ref());
@@ -85,7 +77,7 @@ impl Controls {
             (["HELP"], []) => return Ok(list(HELP.map(String::from))),
             (["LOG"], []) => return Ok(list(state.log.iter().map(Logged::line))),
             (["HEAL"], []) => {
-                state.faults.clear();
+                state.plan = Plan::default();
                 return Ok(Interception::Heal);
             }
             (["CLOCK", ..], _) if !self.has_clock => {
@@ -98,13 +90,13 @@ impl Controls {
                 return Ok(Interception::Clock(ClockChange::Advance(Duration::from_millis(ms))));
             }
             (["FAULT", "ERROR"], [name, nth, text @ ..]) if !text.concat().trim_matches([' ', '-']).is_empty() => {
-                (name, nth, Interception::Reply(format!("-{}", printable(text.join(" ").trim_start_matches('-')))))
+                (name, nth, Effect::Reply(format!("-{}", printable(text.join(" ").trim_start_matches('-')))))
             }
             (["FAULT", kind @ ("CUT-BEFORE" | "CUT-AFTER" | "STALL")], [name, nth @ ..]) if nth.len() <= 1 => {
                 let effect = match *kind {
-                    "CUT-BEFORE" => Interception::CutBefore,
-                    "CUT-AFTER" => Interception::CutAfter,
-                    _ => Interception::Stall,
+                    "CUT-BEFORE" => Effect::CutBefore,
+                    "CUT-AFTER" => Effect::CutAfter,
+                    _ => Effect::Pause,
                 };
                 (name, nth.first().unwrap_or(&"1"), effect)
             }
@@ -115,7 +107,7 @@ impl Controls {
                 ));
             }
         };
-        let left = number("n", nth, 1..=u64::from(u32::MAX))?;
+        let nth = number("n", nth, 1..=u64::from(u32::MAX))? as usize;
         if !name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '*')
             || name.eq_ignore_ascii_case("SINKCHECK")
         {
@@ -123,11 +115,10 @@ impl Controls {
                 "expected the name of a Redis command, such as XACK, but found \"{}\"",
                 excerpt(name, 40)
             ));
-        } else if state.faults.len() == MAX_FAULTS {
+        } else if state.plan.len() == MAX_FAULTS {
             return Err(format!("{MAX_FAULTS} faults are waiting already; SINKCHECK HEAL drops them"));
         }
-        let name = name.split_whitespace().filter(|word| *word != "*").map(String::from).collect();
-        state.faults.push(Pending { name, left, effect });
+        state.plan.add(Rule::at(nth, name, effect));
         Ok(Interception::Reply("+OK".into()))
     }
 }
@@ -143,20 +134,14 @@ fn list(lines: impl IntoIterator<Item = String>) -> Interception {
     Interception::Reply(format!("*{}{}", items.len(), items.concat()))
 }
 
-impl State {
-    /// Counts a command. Of two faults that are due at once, the later one waits for the next such command.
-    fn fire(&mut self, words: &[&[u8]]) -> Option<Interception> {
-        let mut due = None;
-        for (position, fault) in self.faults.iter_mut().enumerate() {
-            let is_named = |(at, part): (usize, &String)| {
-                words.get(at).is_some_and(|word| word.eq_ignore_ascii_case(part.as_bytes()))
-            };
-            if fault.name.iter().enumerate().all(is_named) {
-                fault.left = fault.left.saturating_sub(1);
-                due = due.or((fault.left == 0).then_some(position));
-            }
-        }
-        Some(self.faults.remove(due?).effect)
+/// An effect in the simulator's terms. `SINKCHECK FAULT` makes no others.
+fn interception(effect: Effect) -> Option<Interception> {
+    match effect {
+        Effect::Reply(line) => Some(Interception::Reply(line)),
+        Effect::CutBefore => Some(Interception::CutBefore),
+        Effect::CutAfter => Some(Interception::CutAfter),
+        Effect::Pause => Some(Interception::Pause),
+        _ => None,
     }
 }
 
@@ -173,7 +158,7 @@ impl Logged {
             None => "",
             Some(Interception::CutBefore) => " -- CUT-BEFORE",
             Some(Interception::CutAfter) => " -- CUT-AFTER",
-            Some(Interception::Stall) => " -- STALL",
+            Some(Interception::Pause) => " -- STALL",
             Some(_) => " -- ERROR",
         };
     }

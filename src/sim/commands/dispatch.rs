@@ -117,13 +117,10 @@ pub(super) fn check_permissions(call: &Call, command: &Command, words: Words) ->
 
 /// A command that is refused before it runs makes the open transaction fail at `EXEC`.
 fn refuse(call: &mut Call, command: Option<&Command>, error: Error) -> Reply {
-    let transaction = &mut call.client().transaction;
-    if command.is_some_and(|command| command.name == "exec") {
-        *transaction = None;
+    let is_exec = command.is_some_and(|command| command.name == "exec");
+    call.client().fail_transaction(is_exec);
+    if is_exec {
         return Reply::Error(Error::quoting("EXECABORT Transaction discarded because of: {}", &[error.reason()]));
-    }
-    if let Some(transaction) = transaction {
-        transaction.mark_failed();
     }
     Reply::Error(error)
 }

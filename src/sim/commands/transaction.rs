@@ -25,7 +25,7 @@ impl Transaction {
         self.queued.push((command, words.iter().map(|word| word.to_vec()).collect()));
     }
 
-    pub(super) fn mark_failed(&mut self) {
+    pub(in crate::sim) fn mark_failed(&mut self) {
         self.failed = true;
     }
 

@@ -14,7 +14,7 @@ use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
 use crate::server::replication;
 use crate::system::processes::Signal;
-use crate::tap::{Command, Effect, Fault, Tap};
+use crate::tap::{Command, Effect, Rule, Tap};
 
 /// A blocking read never settles, so the wait for the server's replies has a limit.
 const SETTLING: Duration = Duration::from_secs(2);
@@ -84,7 +84,7 @@ impl BriefFault {
 
 /// Keeps every further command from the server until the tap is healed, and waits for the replies to earlier ones.
 async fn hold_everything(tap: &Tap) {
-    tap.inject(Fault::at_every("*", Effect::Pause).optional());
+    tap.inject(Rule::at_every("*", Effect::Pause).optional());
     let _ = timeout(SETTLING, tap.settled()).await;
 }
 
@@ -115,7 +115,12 @@ impl Trial {
         test: fn(&Command) -> bool,
         effect: Effect,
     ) -> Result<bool, Stop> {
-        let fired = tap.inject_and_watch(Fault::at_matching(nth, test, effect).optional());
+        let mut seen = 0;
+        let is_due = move |command: &Command| {
+            seen += usize::from(test(command));
+            test(command) && seen >= nth
+        };
+        let fired = tap.inject_and_watch(Rule::when(is_due, effect).optional());
         self.await_program(tap, fired).await
     }
 
@@ -158,7 +163,12 @@ impl Trial {
         let mut refusal = None;
         match fault {
             LastingFault::Outage => tap.go_down().await.map_err(Stop::error)?,
-            LastingFault::SlowReplies(delay) => tap.delay_replies(delay),
+            LastingFault::SlowReplies(delay) => {
+                tap.inject(Rule::at_every("*", Effect::SlowReply(delay)).optional());
+                tap.resume();
+                self.faults.lasting = Some((began, fault, None));
+                return Ok(());
+            }
             _ => {
                 hold_everything(tap).await;
                 refusal = Some(self.refuse(context, fault, since).await?);
@@ -175,7 +185,6 @@ impl Trial {
             self.accept_again(context, refusal).await?;
         }
         let tap = &context.nodes[0].tap;
-        tap.delay_replies(Duration::ZERO);
         tap.heal();
         tap.come_up().map_err(Stop::error)?;
         self.note_fault(began, fault.name());
@@ -253,7 +262,7 @@ impl Trial {
     /// Closes every connection, and sets a fault for the program's next one.
     async fn cut_and_fire_at(&mut self, tap: &Tap, test: fn(&Command) -> bool, effect: Effect) -> Result<(), Stop> {
         let began = Instant::now();
-        let fired = tap.cut_all_and_watch(Fault::at_matching(1, test, effect).optional());
+        let fired = tap.cut_all_and_watch(Rule::when(test, effect).optional());
         // The first cut is a fault of its own, from which the program may fail to recover.
         self.note_fault(began, "cut");
         self.await_program(tap, fired).await.map(drop)

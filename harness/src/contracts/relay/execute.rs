@@ -24,7 +24,7 @@ use crate::contract::{Contract, Problem, Role, ScenarioContext, Validation};
 use crate::model::error::{Stop, require};
 use crate::model::escape::quote;
 use crate::system::files::{TempDir, temp_dir};
-use crate::tap::{Effect, Fault, Identity};
+use crate::tap::{Effect, Identity, Rule};
 
 /// How long the lists must stay correct before the next step. A later mistake of the relay is not seen.
 const QUIET: Duration = Duration::from_millis(200);
@@ -237,7 +237,7 @@ impl Relay {
                     self.state.faults.iter().filter(|fault| fault.server == server).map(|fault| fault.fired_count);
                 let fired_count = earlier.fold(context.nodes[server].tap.faults_fired(), usize::max) + 1;
                 for command in PUSHES {
-                    context.nodes[server].tap.inject(Fault::at(1, command, effect.clone()).optional());
+                    context.nodes[server].tap.inject(Rule::at(1, command, effect.clone()).optional());
                 }
                 self.state.faults.push(PendingFault {
                     list: name.clone(),

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::message::Format;
 use super::steps::{Action, RecordMatch};
 use crate::contract::{Problem, Validation};
-use crate::tap::{Effect, Fault};
+use crate::tap::{Effect, Rule};
 
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -54,12 +54,12 @@ impl Plan {
         if self.settings.get("type").is_some_and(|kind| kind == "topic") { "PUBLISH" } else { "XADD" }
     }
 
-    pub(super) fn fault_at(&self, message: usize, effect: Effect) -> Fault {
-        Fault::at(message, self.command(), effect)
+    pub(super) fn fault_at(&self, message: usize, effect: Effect) -> Rule {
+        Rule::at(message, self.command(), effect)
     }
 
-    pub(super) fn fault_at_every_message(&self, effect: Effect) -> Fault {
-        Fault::at_every(self.command(), effect)
+    pub(super) fn fault_at_every_message(&self, effect: Effect) -> Rule {
+        Rule::at_every(self.command(), effect)
     }
 }
 

@@ -138,11 +138,12 @@ fn a_shared_step_gives_a_default_that_a_later_step_replaces() {
 }
 
 #[rstest]
-#[case::a_cut("the connection is cut before XADD 1")]
-#[case::a_held_reply("the reply to XADD 1 is held for 10 ms")]
-fn a_fault_that_did_not_fire_is_an_error(#[case] fault: &str) {
+#[case::a_cut("the connection is cut before XADD 1", "the cut before XADD 1")]
+#[case::a_held_reply("the reply to XADD 1 is held for 10 ms", "the held reply to every XADD")]
+fn a_fault_that_did_not_fire_leaves_its_scenario_unjudged(#[case] fault: &str, #[case] name: &str) {
     let steps = format!("the setting payloadLayout is XML; ENTITY; {fault}; WRITE; the write fails");
-    check(&suite("", &steps)).expect(2, &["the fault at XADD 1 never fired: the sink sent 0 XADDs"]);
+    let reason = format!("a fault never fired, because the subject sent no such command: {name}");
+    check(&suite("", &steps)).expect(2, &["1 unsupported", &reason]);
 }
 
 #[test]
@@ -150,7 +151,8 @@ fn a_later_fault_counts_the_xadds_of_the_retry() {
     let steps =
         "ENTITY; the connection is cut before XADD 1; the connection is cut before XADD N; WRITE; the write succeeds";
     check(&suite("@strict", &steps.replace("XADD N", "XADD 3"))).expect(0, &["1 passed"]);
-    check(&suite("@strict", &steps.replace("XADD N", "XADD 4"))).expect(2, &["the fault at XADD 4 never fired"]);
+    let reason = "a fault never fired, because the subject sent too few commands: the cut before XADD 4";
+    check(&suite("@strict", &steps.replace("XADD N", "XADD 4"))).expect(2, &[reason]);
 }
 
 /// How a sink differs from the reference, whose encoder it uses.

@@ -13,7 +13,7 @@ use crate::contracts::cdc::scenario::{Write, WriteFault};
 use crate::model::error::Stop;
 use crate::server::Node;
 use crate::server::cluster::Migration;
-use crate::tap::{Command, Effect, Fate, Fault, Identity};
+use crate::tap::{Command, Effect, Fate, Identity, Rule};
 
 /// How long a slot that has started to move is answered with `ASK`.
 const ASK_PERIOD: Duration = Duration::from_millis(500);
@@ -23,20 +23,17 @@ const MAX_ATTEMPTS: usize = 300;
 pub(super) async fn set(context: &ScenarioContext, owner: usize, write: &Write) -> Result<(), Stop> {
     let tap = &context.nodes[owner].tap;
     if !write.batches.is_empty() {
-        tap.hold_replies("XADD");
+        tap.inject(Rule::at_every("XADD", Effect::LateReply).optional());
     }
-    let at_xadd = |at, effect| tap.inject(Fault::at(at, "XADD", effect));
+    let at_xadd = |at, effect| tap.inject(Rule::at(at, "XADD", effect));
     for fault in &write.faults {
         match fault.clone() {
             WriteFault::Cut { at, applied } => at_xadd(at, if applied { Effect::CutAfter } else { Effect::CutBefore }),
             WriteFault::Stall { at, applied } => at_xadd(at, Effect::Stall { applied }),
             WriteFault::Error { at, text } => at_xadd(at, Effect::Reply(format!("-{text}"))),
             WriteFault::SlotMove { at, .. } => at_xadd(at, Effect::Pause),
-            WriteFault::Delay { at, .. } => {
-                tap.hold_replies("XADD");
-                tap.release(at - 1);
-            }
-            WriteFault::SlowReplies(_) => tap.hold_replies("XADD"),
+            WriteFault::Delay { at, .. } => tap.inject(Rule::at(at, "XADD", Effect::LateReply).repeating()),
+            WriteFault::SlowReplies(_) => tap.inject(Rule::at_every("XADD", Effect::LateReply).optional()),
             WriteFault::UntrustedServer(_) => {
                 tap.impersonate(context.certificates()?.acceptor(Identity::Untrusted).map_err(Stop::error)?);
                 tap.cut_all().await;
@@ -44,7 +41,7 @@ pub(super) async fn set(context: &ScenarioContext, owner: usize, write: &Write) 
             WriteFault::Outage(_) => tap.go_down().await.map_err(Stop::error)?,
             WriteFault::EveryAttempt { stalls, .. } => {
                 let effect = if stalls { Effect::Stall { applied: false } } else { Effect::CutBefore };
-                tap.inject(Fault::at_every("XADD", effect));
+                tap.inject(Rule::at_every("XADD", effect));
             }
             WriteFault::CloseIdle => cut_connections(context, "sink").await?,
             WriteFault::Sweep { .. } => context.start_schedule(),

@@ -49,7 +49,7 @@ struct WriteResult {
     succeeded: bool,
     /// Whether DLV-5 allows the write to repeat entries.
     may_repeat: bool,
-    /// A fault or check of the write that the sink's commands never reached.
+    /// A check of the write that the sink's commands never reached.
     unreached: Option<String>,
 }
 
@@ -131,7 +131,7 @@ impl Cdc {
     pub(super) async fn final_checks(&self, context: &mut ScenarioContext) -> Result<(), Stop> {
         let checked = self.check_wire(&context.commands());
         self.unless_skewed(context, checked).await?;
-        // This comes last, because a sink that leaves changes out also misses their faults, and should fail for that.
+        // This comes last, because a sink that leaves changes out also misses these checks, and should fail for that.
         match (1..).zip(&self.write_results).find_map(|(number, written)| Some((number, written.unreached.as_ref()?))) {
             Some((number, what)) => Err(Stop::error(format!("in write {number}, {what}"))),
             None => Ok(()),

@@ -10,18 +10,18 @@ use crate::model::error::Stop;
 use crate::model::escape::quote;
 use crate::server::cluster::{self, Migration};
 use crate::server::{Node, info_field};
-use crate::tap::{Effect, Fault};
+use crate::tap::{Effect, Rule};
 
 impl Cdc {
     pub(super) async fn change_server(&mut self, context: &mut ScenarioContext, step: &ServerStep) -> Result<(), Stop> {
         let taps = || context.nodes.iter().map(|node| &node.tap);
         match step {
             ServerStep::Access(access) => access.apply(context).await?,
-            ServerStep::PingReply(line) => {
-                taps().for_each(|tap| tap.inject(Fault::at_every("PING", Effect::Reply(line.clone()))))
+            ServerStep::PingReply(line) => context.faults.inject(Rule::at_every("PING", Effect::Reply(line.clone()))),
+            ServerStep::Silence(command) => context.faults.inject(Rule::at_every(command, Effect::Pause)),
+            ServerStep::SplitReplies => {
+                context.faults.inject(Rule::at_every("*", Effect::SplitReplies).optional().surviving_heal());
             }
-            ServerStep::Silence(command) => taps().for_each(|tap| tap.inject(Fault::at_every(command, Effect::Pause))),
-            ServerStep::SplitReplies => taps().for_each(|tap| tap.split_replies()),
             ServerStep::SetString(key) => {
                 faults::store_string(self.node_of(context, key).await?, key).await?;
                 self.strings.push(key.clone());
@@ -71,7 +71,9 @@ impl Cdc {
                     node.configure("maxmemory", &(used + megabytes * 1_000_000).to_string()).await?;
                 }
             }
-            ServerStep::PauseReading(time) => taps().for_each(|tap| tap.pause_reading(*time)),
+            ServerStep::PauseReading(time) => {
+                taps().for_each(|tap| tap.inject(Rule::stop_reading(*time).optional().surviving_heal()));
+            }
             ServerStep::Wait(time) => tokio::time::sleep(*time).await,
         }
         Ok(())

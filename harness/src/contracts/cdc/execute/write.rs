@@ -23,7 +23,6 @@ const READABLE_DEPTH: usize = 29;
 
 pub(super) async fn write(context: &mut ScenarioContext, setup: &Setup, write: &Write) -> Result<WriteResult, Stop> {
     let owner = cluster::owner(&mut context.nodes, write.stream.as_bytes()).await?;
-    let fired_before = context.nodes[owner].tap.faults_fired();
     faults::set(context, owner, write).await?;
     let began = tap::tick();
     let (started, started_ms) = (Instant::now(), now_ms());
@@ -70,7 +69,7 @@ pub(super) async fn write(context: &mut ScenarioContext, setup: &Setup, write: &
         }
         (Err(why), _) => return Err(Stop::fail(format!("the write failed, but should succeed: {why}"))),
     }
-    let unreached = unreached(write, context.nodes[owner].tap.faults_fired() - fired_before, xadds.len());
+    let unreached = unreached(write, xadds.len());
     Ok(WriteResult { began, ended: answered, window, succeeded: answer.is_ok(), may_repeat, unreached })
 }
 
@@ -123,17 +122,12 @@ pub(super) async fn in_any_format(context: &mut ScenarioContext, write: &Write) 
     Ok(WriteResult { began, ended, window, succeeded: answer.is_ok(), may_repeat: false, unreached: None })
 }
 
-/// What the write's steps ask for and its `XADD`s did not reach. The tap does not count a held reply as a fired fault.
-fn unreached(write: &Write, fired: usize, sent: usize) -> Option<String> {
-    let positions = |is_delay| {
-        write.faults.iter().filter(move |fault| fault.is_delay() == is_delay).filter_map(WriteFault::position)
-    };
-    let what = match positions(false).nth(fired).or(positions(true).find(|at| *at > sent)) {
-        Some(at) => format!("the fault at XADD {at} never fired"),
-        None if !write.batches.is_empty() && sent < write.entries => "the batches could not be checked".into(),
-        None => return None,
-    };
-    Some(format!("{what}: the sink sent {}", count(sent, "XADD", "XADDs")))
+/// Why the write's batches could not be checked, if its steps ask for that.
+fn unreached(write: &Write, sent: usize) -> Option<String> {
+    if write.batches.is_empty() || sent >= write.entries {
+        return None;
+    }
+    Some(format!("the batches could not be checked: the sink sent {}", count(sent, "XADD", "XADDs")))
 }
 
 /// Waits for the sink's answer while controlling the write's faults. The number is the tap's tick when the answer came.

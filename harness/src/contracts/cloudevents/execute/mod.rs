@@ -28,6 +28,7 @@ use crate::contract::vocabulary::Definition;
 use crate::contract::{Contract, Problem, Role, ScenarioContext, Validation};
 use crate::model::error::Stop;
 use crate::subject::Answer;
+use crate::tap::Rule;
 
 /// How long a step waits to confirm that nothing happens. A busy machine cannot make such a step fail.
 const QUIET_PERIOD: Duration = Duration::from_millis(150);
@@ -97,9 +98,16 @@ impl Contract for CloudEvents {
                 }
             }
             Action::Access(access) => access.apply(context).await?,
-            Action::Fault { fault, repeats, .. } => {
+            Action::Fault { command, nth, effect, repeats, is_optional } => {
                 self.has_lasting_fault |= repeats;
-                context.nodes[0].tap.inject(fault.clone());
+                let mut rule = Rule::at(*nth, command, effect.clone());
+                if *repeats {
+                    rule = rule.repeating();
+                }
+                if *is_optional {
+                    rule = rule.optional();
+                }
+                context.nodes[0].tap.inject(rule);
             }
             Action::Sweep(stage) if stage.is_recovery => {}
             Action::Sweep(_) => context.start_schedule(),

@@ -20,7 +20,7 @@ use crate::contracts::cloudevents::event::Members;
 use crate::contracts::cloudevents::scenario::{Arrival, ExpectedOutcome, ExternalClientStep};
 use crate::model::error::Stop;
 use crate::model::escape::{excerpt, quote};
-use crate::tap::{Effect, Fault, tick};
+use crate::tap::{Effect, Rule, tick};
 
 /// After this many errors with no event between them, a subscription counts as ended.
 const MAX_ERRORS: usize = 5;
@@ -175,7 +175,7 @@ impl CloudEvents {
                 _ => Some(Effect::CutAfter),
             };
             match effect {
-                Some(effect) => context.nodes[0].tap.inject(Fault::at(1, "*", effect).optional()),
+                Some(effect) => context.nodes[0].tap.inject(Rule::at(1, "*", effect).optional()),
                 None => self.cut_connections(context).await?,
             }
             let mut events = Vec::new();

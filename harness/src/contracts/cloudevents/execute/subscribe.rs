@@ -14,7 +14,7 @@ use crate::contracts::cloudevents::event::Members;
 use crate::contracts::cloudevents::scenario::{Arrival, EventName, Exit, ExpectedOutcome, Resume, SubscriberStep};
 use crate::model::error::{Stop, require};
 use crate::subject::Answer;
-use crate::tap::{Command, Effect, Fault, tick};
+use crate::tap::{Command, Effect, Rule, tick};
 
 pub(super) struct Subscriber {
     pub(super) name: String,
@@ -240,7 +240,7 @@ impl CloudEvents {
 async fn subscribe_slowly(context: &mut ScenarioContext, request: Value, command: &str) -> Result<Answer, Stop> {
     let tap = &context.nodes[0].tap;
     let began = tap.inspect(<[Command]>::len);
-    tap.inject(Fault::at(1, command, Effect::Pause).optional());
+    tap.inject(Rule::at(1, command, Effect::Pause).optional());
     let mut answering = pin!(context.subject.request("subscribe", request));
     let held = async {
         tap.paused().await;

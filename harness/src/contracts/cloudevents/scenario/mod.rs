@@ -14,7 +14,7 @@ pub(super) use self::steps::steps;
 use super::event::Members;
 use crate::contract::shared::access::Access;
 use crate::contract::sweep::Stage;
-use crate::tap::Fault;
+use crate::tap::Effect;
 
 pub(super) type Fields = Vec<(Vec<u8>, Vec<u8>)>;
 /// A field with no value must be absent.
@@ -37,9 +37,11 @@ pub(crate) enum Action {
     Define(String, Vec<(String, Option<Value>)>),
     Access(Access),
     Fault {
-        fault: Fault,
         command: String,
+        nth: usize,
+        effect: Effect,
         repeats: bool,
+        is_optional: bool,
     },
     Sweep(Stage),
     SlowCommand(String),

@@ -10,7 +10,7 @@ use crate::contract::shared::access::{self, Access};
 use crate::contract::shared::faults::string_key_step;
 use crate::contract::vocabulary::{Args, Definition, given, then, when};
 use crate::contract::{Problem, sweep};
-use crate::tap::{Effect, Fault, Identity};
+use crate::tap::{Effect, Identity};
 
 type Parsed = Result<Action, Problem>;
 
@@ -76,7 +76,7 @@ fn client() -> Vec<Definition<Action>> {
 #[rustfmt::skip]
 fn faults() -> Vec<Definition<Action>> {
     fn once(command: String, nth: usize, effect: Effect) -> Parsed {
-        Ok(Action::Fault { fault: Fault::at(nth, &command, effect), command, repeats: false })
+        Ok(Action::Fault { command, nth, effect, repeats: false, is_optional: false })
     }
     vec![
         given("the connection is cut before the next {word}", "That command is not applied.",
@@ -88,12 +88,13 @@ fn faults() -> Vec<Definition<Action>> {
         given("Redis refuses the next {word} with {string} if one comes", "For a command that a correct client may never send.",
             |args| {
                 let command = command(args)?;
-                let fault = Fault::at(1, &command, Effect::Reply(error_reply(args)?)).optional();
-                Ok(Action::Fault { fault, command, repeats: false })
+                let effect = Effect::Reply(error_reply(args)?);
+                Ok(Action::Fault { command, nth: 1, effect, repeats: false, is_optional: true })
             }),
         given("Redis refuses every {word} with {string}", "From now on.", |args| {
             let command = command(args)?;
-            Ok(Action::Fault { fault: Fault::at_every(&command, Effect::Reply(error_reply(args)?)), command, repeats: true })
+            let effect = Effect::Reply(error_reply(args)?);
+            Ok(Action::Fault { command, nth: 1, effect, repeats: true, is_optional: false })
         }),
         given("Redis is slow to take the next {word}", "The command is delayed during the next subscribe, which must wait for it.",
             |args| Ok(Action::SlowCommand(arguments::subscribing_command(args)?))),

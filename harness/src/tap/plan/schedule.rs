@@ -1,20 +1,21 @@
-//! Faults that follow one another, each aimed at a command by its number, or a single fault aimed by name.
+//! A sweep's rules: faults that follow one another, each aimed at a command by its number, or a single fault aimed by name.
 
 use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Command, Effect};
+use super::{Effect, Rank, Rule};
 use crate::model::escape::excerpt;
 use crate::model::wording::unknown;
+use crate::tap::Command;
 
 /// What a scheduled fault does to the command that it meets.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum FaultKind {
     CutBefore,
     CutAfter,
-    /// An error reply that is not worth a retry: `OOM` to `XADD`, `WRONGPASS` to a sign-in, and `BUSY` to the rest.
+    /// An error reply that is not worth a retry.
     Error,
     /// Silence until the subject sends the command again.
     Stall,
@@ -36,21 +37,11 @@ impl FaultKind {
         matches!(self, Self::Stall | Self::Silence)
     }
 
-    fn effect(self, command: &Command) -> Effect {
-        const OOM: &str = "-OOM command not allowed when used memory > 'maxmemory'.";
-        const BUSY: &str = "-BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.";
-        const WRONGPASS: &str = "-WRONGPASS invalid username-password pair or user is disabled.";
+    fn effect(self) -> Effect {
         match self {
             Self::CutBefore => Effect::CutBefore,
             Self::CutAfter => Effect::CutAfter,
-            Self::Error if command.is("XADD") => Effect::Reply(OOM.into()),
-            Self::Error
-                if command.is("AUTH")
-                    || (command.is("HELLO") && (2..command.args.len()).any(|at| command.arg_is(at, "AUTH"))) =>
-            {
-                Effect::Reply(WRONGPASS.into())
-            }
-            Self::Error => Effect::Reply(BUSY.into()),
+            Self::Error => Effect::FinalError,
             Self::Stall => Effect::Stall { applied: false },
             Self::Silence => Effect::Silence,
         }
@@ -106,7 +97,7 @@ pub(crate) struct Fired {
     pub(crate) command: String,
 }
 
-/// A schedule and how far it has come. Clones share that, so one schedule can span the taps of a cluster.
+/// A schedule and how far it has come. Its rules hold clones, which share that.
 #[derive(Clone, Default)]
 pub(crate) struct ScheduleRun(Arc<Mutex<Progress>>);
 
@@ -171,21 +162,36 @@ impl ScheduleRun {
         Schedule(progress.schedule.0[..progress.fired.len()].to_vec())
     }
 
-    /// Counts a command, and returns the effect of the fault that it meets.
-    pub(super) fn meet(&self, command: &Command) -> Option<Effect> {
+    /// The rule for the next fault, which sets the rule for the fault after it, and so on. None if no fault is left.
+    pub(crate) fn rule(&self) -> Option<Rule> {
+        let progress = self.progress();
+        let mut next = None;
+        for (kind, _) in progress.schedule.0[progress.fired.len()..].iter().rev() {
+            let run = self.clone();
+            // A sweep finds a subject's last command by aiming past it.
+            let mut rule = Rule::when(move |command| run.is_due(command), kind.effect()).optional();
+            rule.rank = Rank::Sweep;
+            rule.next = next.map(Box::new);
+            next = Some(rule);
+        }
+        next
+    }
+
+    /// Counts a command, and returns whether the next fault meets it.
+    fn is_due(&self, command: &Command) -> bool {
         let mut progress = self.progress();
-        let (kind, at) = *progress.schedule.0.get(progress.fired.len())?;
+        let Some(&(kind, at)) = progress.schedule.0.get(progress.fired.len()) else { return false };
         progress.seen += 1;
         let name = command.name();
         progress.names.insert(name.clone());
         if progress.seen < at || progress.target.as_ref().is_some_and(|target| *target != name) {
-            return None;
+            return false;
         }
         // A fault aimed by name learns its number here, so that `--schedule` can repeat it.
         let index = progress.fired.len();
         progress.schedule.0[index].1 = std::mem::take(&mut progress.seen);
         progress.fired.push(Fired { kind, command: name });
-        Some(kind.effect(command))
+        true
     }
 }
 

@@ -1,5 +1,7 @@
 //! `sinkcheck serve`, and unmodified clients on it.
 
+mod like_redis;
+
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::process::{Child, Command, Stdio};
