@@ -223,11 +223,19 @@ impl Link {
         if self.to_server.is_empty() && !self.client_gone && !self.is_closed() {
             return None;
         }
+        if !self.can_take_commands() {
+            // The reader waits for the room that this makes.
+            self.waker.notify_waiters();
+        }
         Some((self.to_server.split(), std::mem::take(&mut self.outgoing)))
     }
 
     pub(super) fn take_output(&mut self) -> Option<Output> {
         if !self.to_client.is_empty() {
+            if !self.can_take_replies() {
+                // The reader waits for the room that this makes.
+                self.waker.notify_waiters();
+            }
             return Some(Output::Send { bytes: self.to_client.split(), is_split: self.splits_replies });
         }
         if self.is_closed() {

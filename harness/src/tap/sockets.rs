@@ -169,8 +169,6 @@ impl Pump<'_> {
             if bytes.is_empty() || !self.is_admitted(&commands).await || send(&mut socket, &bytes).await.is_err() {
                 break;
             }
-            // There is room for more commands now.
-            self.waker.notify_waiters();
         }
         let _ = socket.shutdown().await;
     }
@@ -197,8 +195,6 @@ impl Pump<'_> {
                     if sent.is_err() {
                         self.shared.update(|state| state.close(self.id, "closed by the subject"));
                     }
-                    // There is room for more replies now.
-                    self.waker.notify_waiters();
                 }
                 Output::WaitUntil(due) => {
                     if tokio::time::timeout_at(due, changed).await.is_err() {

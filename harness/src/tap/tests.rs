@@ -330,3 +330,18 @@ async fn a_quoted_inline_command_is_read_as_redis_reads_it() {
     assert!(replies.starts_with(":1 -NOPERM") && replies.ends_with("unbalanced quotes in request "), "{replies}");
     assert_eq!(tap.commands()[0].args, ["RPUSH", "list", "a b"]);
 }
+
+#[tokio::test]
+async fn traffic_goes_on_after_it_has_filled_the_queues() {
+    let (tap, _server) = start();
+    let fired = tap.inject_and_watch(Rule::at(1, "ECHO", Effect::LateReply));
+    let mut client = Client::new(&tap).await;
+    let echo = redis::cmd("ECHO").arg("x".repeat(5 << 20)).get_packed_command();
+    client.0.write_all(&echo.repeat(3)).await.unwrap();
+    client.send("QUIT").await;
+    fired.await;
+    tap.shared.wait(|state| state.links.values().any(|link| !link.can_take_replies()).then_some(())).await;
+    tap.heal();
+    let replies = client.rest().await;
+    assert!(replies.len() > 15 << 20 && replies.ends_with("x +OK "));
+}
