@@ -32,7 +32,8 @@ impl Check {
         match ran {
             Ok((report, status)) => {
                 report.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-                status
+                let is_server_unclean = report.count(Outcome::Error) > 0;
+                if is_server_unclean && status == ExitCode::SUCCESS { ExitCode::from(2) } else { status }
             }
             Err(error) => {
                 eprintln!("error: {error}");

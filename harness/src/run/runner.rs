@@ -13,7 +13,7 @@ use crate::contract::{Blessing, Registered, Role, ScenarioContext, SharedCertifi
 use crate::model::error::{Error, Stop};
 use crate::model::escape::{excerpt, printable, quote};
 use crate::model::redact::redact;
-use crate::report::{Report, ScenarioResult, SubjectInfo};
+use crate::report::{Outcome, Report, ScenarioResult, SubjectInfo};
 use crate::server::{Choice, Pool};
 use crate::subject::{Hello, Kind, Session, Unsupported, Writer};
 use crate::suite::Case;
@@ -124,7 +124,7 @@ impl Runner {
         let runner = Rc::new(runner);
         let mut report = runner.empty_report(&contracts);
         let outcome = work(&runner, plan, &mut report).await;
-        report.warnings.extend(runner.shut_down().await);
+        runner.shut_down(&mut report).await;
         report.duration = started.elapsed();
         Ok((report, outcome))
     }
@@ -334,10 +334,21 @@ impl Runner {
         self.adapters.give_back(session);
     }
 
-    /// Stops everything that the run started, and returns the run's warnings.
-    async fn shut_down(&self) -> Vec<String> {
+    /// Stops everything that the run started, and adds the run's warnings to the report.
+    async fn shut_down(&self, report: &mut Report) {
+        if self.servers.is_single() {
+            // Whatever an adapter writes as it exits must be there when the user's server is cleaned.
+            self.adapters.end().await;
+        }
         let (_, cleaned) = tokio::join!(self.adapters.end(), self.servers.shut_down());
-        self.warnings.take().into_iter().chain(cleaned.err()).collect()
+        report.warnings.extend(self.warnings.take());
+        let Err(cause) = cleaned else { return };
+        report.warnings.push(cause.clone());
+        // Another client may write after the last scenario was checked.
+        if report.count(Outcome::Error) == 0 {
+            let title = "Your server is left empty".into();
+            report.scenarios.push(ScenarioResult::plain("server".into(), title, String::new(), Outcome::Error, cause));
+        }
     }
 }
 

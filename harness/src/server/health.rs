@@ -56,7 +56,7 @@ impl Node {
         let owner = self.owner.clone();
         let Some(keys) = owner.user_keys() else { return Ok(()) };
         self.check_user_server().await?;
-        let foreign = keys.lock().await.find_foreign().await;
+        let foreign = keys.lock().await.find_foreign(&self.tap).await;
         foreign.map_err(|error| self.describe(&format!("cannot be checked: {error}")))?.map_or(Ok(()), Err)
     }
 

@@ -74,7 +74,9 @@ impl Node {
             if commands::is_one_of(&args, commands::ADMINISTRATIVE) {
                 return Err(Error::Setting(super::NEEDS_STARTED_SERVER.into()));
             }
-            keys.lock().await.admit(self.database, &args).await.map_err(Error::Setting)?;
+            if let Some(reply) = keys.lock().await.admit_from_harness(self.database, &args).await? {
+                return T::from_redis_value(reply).map_err(|error| Error::Unexpected(error.to_string()));
+            }
         }
         self.call_unchecked(command).await
     }
@@ -200,7 +202,7 @@ impl Node {
         })
         .await;
         if let Some(keys) = self.owner.user_keys() {
-            if let Some(foreign) = keys.lock().await.remove_ours().await? {
+            if let Some(foreign) = keys.lock().await.remove_ours(&self.tap).await? {
                 return Err(Error::Setting(foreign));
             }
         } else {

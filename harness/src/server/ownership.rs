@@ -12,7 +12,7 @@ use sinkcheck_reference::connection::{Connection, Endpoint, Error};
 use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 
-use super::user_keys::UserKeys;
+use super::user_keys::{Badge, Sender, UserKeys};
 use crate::tap::{Command, Upstream};
 
 /// A random name that a server is started with. No other server knows it, so it identifies the server.
@@ -67,7 +67,7 @@ enum Owner {
     /// port still belongs to that server.
     Started { marker: Marker, proof: Mutex<JoinSet<()>> },
     /// The user's own server. The run owns only the keys that it creates there.
-    User(Box<Mutex<UserKeys>>),
+    User { keys: Box<Mutex<UserKeys>>, badge: Badge },
 }
 
 /// A server's address, with the harness's right to write there.
@@ -92,12 +92,14 @@ impl Ownership {
     }
 
     pub(super) fn user(endpoint: Endpoint) -> Self {
-        Self::new(endpoint.clone(), Owner::User(Box::new(Mutex::new(UserKeys::new(endpoint)))))
+        let badge = Badge::new();
+        let keys = Box::new(Mutex::new(UserKeys::new(endpoint.clone(), badge.clone())));
+        Self::new(endpoint, Owner::User { keys, badge })
     }
 
     /// None when the whole server is ours, so that it may be flushed and reconfigured.
     pub(super) fn user_keys(&self) -> Option<&Mutex<UserKeys>> {
-        if let Owner::User(keys) = &self.claim { Some(keys) } else { None }
+        if let Owner::User { keys, .. } = &self.claim { Some(keys) } else { None }
     }
 
     pub(super) fn use_harness_user(&self, has_one: bool) {
@@ -117,11 +119,14 @@ impl Ownership {
     pub(super) async fn connect_to(&self, database: u32) -> Result<Connection, Error> {
         let mut endpoint = self.harness_endpoint();
         endpoint.database = database;
-        self.connect_as(&endpoint).await
+        self.connect_as(&endpoint, Sender::Harness).await
     }
 
-    async fn connect_as(&self, endpoint: &Endpoint) -> Result<Connection, Error> {
-        let connection = endpoint.connect().await?;
+    async fn connect_as(&self, endpoint: &Endpoint, sender: Sender) -> Result<Connection, Error> {
+        let mut connection = endpoint.connect().await?;
+        if let Owner::User { badge, .. } = &self.claim {
+            badge.show(&mut connection, sender).await?;
+        }
         if let Owner::Started { marker, proof } = &self.claim {
             let mut proof = proof.lock().await;
             proof.try_join_next();
@@ -136,7 +141,7 @@ impl Ownership {
 
 impl Upstream for Ownership {
     fn connect(&self) -> BoxFuture<'_, Result<Connection, Error>> {
-        self.connect_as(&self.endpoint).boxed()
+        self.connect_as(&self.endpoint, Sender::Subject).boxed()
     }
 
     fn endpoint(&self) -> &Endpoint {

@@ -35,10 +35,25 @@ pub(super) async fn adopt(endpoint: &Endpoint) -> Result<(Node, u32), String> {
             keys => return Err(in_use(format!("database {databases} holds {}", count(keys, "key", "keys")))),
         }
     }
-    match info.lines().find(|line| line.starts_with("db") && line.contains(":keys=") && !line.contains(":keys=0,")) {
-        Some(line) => Err(in_use(line.to_owned())),
+    let used =
+        info.lines().find(|line| line.starts_with("db") && line.contains(":keys=") && !line.contains(":keys=0,"));
+    if let Some(line) = used {
+        return Err(in_use(line.to_owned()));
+    }
+    // Only now, so that a server which is in use is never monitored.
+    match start_monitor(&mut node).await.map_err(failed)? {
+        Some(foreign) => Err(foreign),
         None => Ok((node, databases)),
     }
+}
+
+/// Returns a message if another client has written since the server was found empty.
+async fn start_monitor(node: &mut Node) -> Result<Option<String>, Error> {
+    let owner = node.owner.clone();
+    let Some(keys) = owner.user_keys() else { return Ok(None) };
+    let badge = keys.lock().await.start_monitor().await;
+    node.call_unchecked::<()>(&badge).await?;
+    keys.lock().await.find_foreign(&node.tap).await
 }
 
 /// Stops other runs on this machine from using a server at the same time. nextest starts one run per test.

@@ -111,6 +111,8 @@ impl Fuzz {
         let (report, summary) = Runner::with(&self.check.clone().contract(Cdc::NAME), |_| Ok(()), work).await?;
         let mut summary = summary?;
         summary.report.warnings.extend(report.warnings);
+        // The runner adds a result if it could not leave the user's server empty.
+        summary.error = summary.error.or(report.scenarios.into_iter().next());
         summary.report.duration = report.duration;
         Ok(summary)
     }

@@ -2,6 +2,7 @@
 
 mod processes;
 mod special_files;
+mod user_server;
 
 use std::fs;
 use std::path::Path;
