@@ -10,6 +10,7 @@ use sinkcheck_reference::cdc::DecodeError;
 use sinkcheck_reference::connection::Endpoint;
 
 use super::encode::settings;
+use super::inputs::Inputs;
 use super::note;
 use crate::contracts;
 use crate::model::escape::{printable, show_word};
@@ -39,7 +40,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (settings, endpoint) = (settings(args.config.as_deref())?, Endpoint::from_url(&args.url)?);
-    super::reports::prepare(&args.report)?;
+    super::reports::prepare(&args.report, &Inputs::new(args.config.as_deref()))?;
     let start = Instant::now();
     // Single-threaded, so that a reply does not have to wake another thread.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

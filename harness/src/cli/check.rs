@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use super::inputs::Inputs;
 use super::progress::Bar;
 use super::reports;
 use crate::model::escape::printable;
@@ -169,7 +170,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let check = args.delivery.apply(args.suite.apply(args.subject.check()));
     let check = Check { fail_fast: args.fail_fast, known_failures: args.known_failures, ..check };
     let check = args.schedule.iter().fold(check, |check, faults| check.schedule(faults));
-    reports::prepare_for_check(&args.report)?;
+    reports::prepare_for_check(&args.report, &Inputs::of_check(&check))?;
     // Held until the reports are written, so that an interrupted run keeps its results.
     let _guard = SignalGuard::new();
     let (report, edits) = runtime::block_on(async || match args.bless {

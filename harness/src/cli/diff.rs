@@ -10,6 +10,7 @@ use sinkcheck_reference::connection::Endpoint;
 
 use super::audit::server_info;
 use super::encode::{open, print_notes, settings};
+use super::inputs::Inputs;
 use super::progress;
 use crate::contracts;
 use crate::report::{Destination, Report, SubjectInfo};
@@ -54,7 +55,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let settings = settings(args.config.as_deref())?;
     let actual = Endpoint::from_url(&args.actual).context("ACTUAL, the second argument, must be a server")?;
     let (name, expected) = expected(&args.expected)?;
-    super::reports::prepare(&args.report)?;
+    super::reports::prepare(&args.report, &Inputs::new(args.config.as_deref()).with_changes(Some(&args.expected)))?;
 
     let registry = contracts::builtin();
     let contract = registry.named("cdc").context("the cdc contract is not built in")?;

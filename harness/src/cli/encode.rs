@@ -9,6 +9,7 @@ use anyhow::{Context, bail};
 use sinkcheck_reference::cdc::{EncodeError, Settings};
 use sinkcheck_reference::connection::Endpoint;
 
+use super::inputs::Inputs;
 use super::note;
 use crate::model::escape::{excerpt, printable, show_word};
 use crate::model::wording::count;
@@ -37,6 +38,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    Inputs::new(args.config.as_deref()).with_changes(args.file.as_deref()).protect(&[])?;
     let settings = settings(args.config.as_deref())?.unwrap_or_default();
     let (name, source) = open(args.file.as_deref())?;
     let endpoint = args.to.as_deref().map(Endpoint::from_url).transpose()?;

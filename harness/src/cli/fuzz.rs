@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::ensure;
 
 use super::check::SubjectArgs;
+use super::inputs::Inputs;
 use super::progress::Bar;
 use super::{note, print};
 use crate::model::escape::{excerpt, printable};
@@ -52,6 +53,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         cases: args.cases as usize,
         out: args.out,
     };
+    Inputs::of_check(&fuzz.check).protect(&[])?;
     note(&format!("seed: {}", fuzz.seed));
     if args.print {
         return print(&fuzz.as_feature()?).map(|()| ExitCode::SUCCESS);

@@ -10,6 +10,7 @@ use sinkcheck_reference::cdc::{Change, Entity, Settings};
 use sinkcheck_reference::connection::Endpoint;
 
 use super::encode::{changes_were, ended_early, how_to_resume, note_large_skip, settings};
+use super::inputs::Inputs;
 use super::note;
 use crate::tools::generate::Workload;
 use crate::tools::output::{Destination, OutputError, deliver};
@@ -34,6 +35,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    Inputs::new(args.config.as_deref()).protect(&[])?;
     let (settings, workload, skip) =
         (settings(args.config.as_deref())?, Workload::new(args.seed, args.count), args.skip);
     note_large_skip(skip, args.count);

@@ -10,6 +10,7 @@ mod export;
 mod fuzz;
 mod generate;
 mod init;
+mod inputs;
 mod progress;
 mod reference;
 mod reports;

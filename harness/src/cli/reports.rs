@@ -4,16 +4,18 @@ use std::collections::HashSet;
 
 use anyhow::ensure;
 
+use super::inputs::Inputs;
 use super::print;
 use crate::report::{Destination, Report};
 
 /// Finds a bad path before the run, and not after it.
-pub(super) fn prepare(destinations: &[Destination]) -> anyhow::Result<()> {
+pub(super) fn prepare(destinations: &[Destination], inputs: &Inputs) -> anyhow::Result<()> {
     ensure!(!destinations.iter().any(Destination::lists_scenarios), "only check writes a list of known failures");
-    prepare_for_check(destinations)
+    prepare_for_check(destinations, inputs)
 }
 
-pub(super) fn prepare_for_check(destinations: &[Destination]) -> anyhow::Result<()> {
+pub(super) fn prepare_for_check(destinations: &[Destination], inputs: &Inputs) -> anyhow::Result<()> {
+    inputs.protect(destinations)?;
     let mut files = HashSet::new();
     for destination in destinations.iter().filter(|destination| !destination.is_stream()) {
         let file = destination.prepare()?;
@@ -30,9 +32,16 @@ pub(super) fn deliver(destinations: &[Destination], report: &Report, text: &str)
         chosen.filter_map(|destination| destination.write(report).err().map(anyhow::Error::new))
     };
     let mut errors: Vec<_> = write(false).collect();
-    errors.extend(print(text).err());
+    if !destinations.iter().any(is_whole_output) {
+        errors.extend(print(text).err());
+    }
     errors.extend(write(true));
     let messages: Vec<_> = errors.iter().map(|error| format!("{error:#}")).collect();
     ensure!(messages.is_empty(), "{}", messages.join("\n"));
     Ok(())
+}
+
+/// After `--report json=/dev/stdout > report.json`, the file holds nothing but the report.
+fn is_whole_output(destination: &Destination) -> bool {
+    destination.is_redirected_output() && destination.path().metadata().is_ok_and(|about| about.len() == 0)
 }

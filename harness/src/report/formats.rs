@@ -1,5 +1,6 @@
 //! The formats of a report file, and `--report FORMAT=PATH`.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::{fs, io};
@@ -7,7 +8,7 @@ use std::{fs, io};
 use super::{Report, causes, html, junit, markdown};
 use crate::model::error::Error;
 use crate::model::wording::unknown;
-use crate::system::files;
+use crate::system::files::{self, FileId};
 
 /// A format of `--report`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +47,7 @@ impl Report {
     }
 
     /// Writes the report as `--report` does: the file's folder is made, and the file is replaced whole or not at all.
+    /// A redirected standard output and the file that `GITHUB_STEP_SUMMARY` names are appended to instead.
     pub fn write(&self, format: ReportFormat, path: impl AsRef<Path>) -> Result<(), Error> {
         Destination { format, path: path.as_ref().to_owned() }.write(self)
     }
@@ -70,6 +72,28 @@ impl FromStr for Destination {
 }
 
 impl Destination {
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn is_file(&self, other: Option<FileId>) -> bool {
+        other.is_some() && other == FileId::of(&self.path)
+    }
+
+    /// Whether it is the file that standard output is redirected to.
+    pub(crate) fn is_redirected_output(&self) -> bool {
+        self.is_file(FileId::of_stream(io::stdout()))
+    }
+
+    fn is_redirected_errors(&self) -> bool {
+        self.is_file(FileId::of_stream(io::stderr()))
+    }
+
+    /// The commands of a step of GitHub Actions all add to this one file.
+    fn is_step_summary(&self) -> bool {
+        std::env::var_os("GITHUB_STEP_SUMMARY").is_some_and(|summary| self.is_file(FileId::of(Path::new(&summary))))
+    }
+
     /// Whether only `check` can write it.
     pub(crate) fn lists_scenarios(&self) -> bool {
         self.format == ReportFormat::KnownFailures
@@ -79,7 +103,10 @@ impl Destination {
     pub(crate) fn is_stream(&self) -> bool {
         let is_descriptor =
             ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|it| self.path.starts_with(it));
-        is_descriptor || fs::metadata(&self.path).is_ok_and(|about| !about.is_file() && !about.is_dir())
+        is_descriptor
+            || self.is_redirected_output()
+            || self.is_redirected_errors()
+            || fs::metadata(&self.path).is_ok_and(|about| !about.is_file() && !about.is_dir())
     }
 
     /// Makes the file's folder, and gives the file's name without links.
@@ -93,11 +120,26 @@ impl Destination {
 
     pub(crate) fn write(&self, report: &Report) -> Result<(), Error> {
         let text = report.render(self.format);
-        let written = match self.is_stream() {
-            true => fs::write(&self.path, text),
-            false => files::write_atomic(&self.prepare()?, text.as_bytes()),
+        // Opening a redirected stream again would give it a second position, and the two would overwrite each other.
+        let written = if self.is_redirected_output() {
+            io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
+        } else if self.is_redirected_errors() {
+            io::stderr().write_all(text.as_bytes())
+        } else if self.is_stream() || self.is_step_summary() {
+            self.append(&text)
+        } else {
+            files::write_atomic(&self.prepare()?, text.as_bytes())
         };
         written.map_err(|error| self.failed(error))
+    }
+
+    fn append(&self, text: &str) -> io::Result<()> {
+        let mut file = fs::File::options().append(true).create(true).open(&self.path)?;
+        // Markdown needs an empty line between blocks, and the last line may not have ended.
+        if self.format == ReportFormat::Markdown && file.metadata()?.len() > 0 {
+            file.write_all(b"\n\n")?;
+        }
+        file.write_all(text.as_bytes())
     }
 
     fn failed(&self, source: io::Error) -> Error {

@@ -33,6 +33,45 @@ pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
+/// Tells one regular file from another, whatever the links and the spelling of their paths.
+#[derive(PartialEq)]
+pub(crate) struct FileId {
+    #[cfg(unix)]
+    device_and_inode: (u64, u64),
+    #[cfg(not(unix))]
+    path: PathBuf,
+}
+
+/// Each function gives None for anything but a regular file, such as a terminal or a pipe.
+#[cfg(unix)]
+impl FileId {
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        Self::from_metadata(&fs::metadata(path).ok()?)
+    }
+
+    /// The file that a standard stream is redirected from or to.
+    pub(crate) fn of_stream(stream: impl std::os::fd::AsFd) -> Option<Self> {
+        let file = File::from(stream.as_fd().try_clone_to_owned().ok()?);
+        Self::from_metadata(&file.metadata().ok()?)
+    }
+
+    fn from_metadata(about: &fs::Metadata) -> Option<Self> {
+        use std::os::unix::fs::MetadataExt;
+        about.is_file().then(|| Self { device_and_inode: (about.dev(), about.ino()) })
+    }
+}
+
+#[cfg(not(unix))]
+impl FileId {
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        Some(Self { path: path.canonicalize().ok().filter(|path| path.is_file())? })
+    }
+
+    pub(crate) fn of_stream<T>(_stream: T) -> Option<Self> {
+        None
+    }
+}
+
 const PREFIX: &str = "sinkcheck-";
 const OWNER_FILE: &str = ".sinkcheck-owner";
 const OWNER_TEXT: &str = "sinkcheck removes this folder when no run holds a lock on this file.\n";

@@ -1,6 +1,7 @@
 //! A run harms nothing of the user's: no key, no file and no process.
 
 mod processes;
+mod reports;
 mod special_files;
 mod user_server;
 
