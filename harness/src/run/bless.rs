@@ -84,6 +84,9 @@ pub(crate) async fn bless(check: Check, progress: &mut dyn Progress) -> Result<(
         report.warnings.push("no golden page was written".into());
         return Ok((report, Vec::new()));
     }
+    if is_from_sink {
+        require_data(&selection, &pages)?;
+    }
     let edits = edits(&selection, pages, &mut report.warnings)?;
     for edit in &edits {
         edit.apply().map_err(|error| Error::Suite(vec![format!("{}: cannot write: {error}", edit.path.display())]))?;
@@ -119,6 +122,43 @@ async fn first_run(
     runner.first_runs.replace(Some(drafts));
     tokio::join!(runner.adapters.end(), tokio::time::sleep(Duration::from_secs(1)));
     true
+}
+
+/// Refuses a sink that stored nothing in any scenario of a contract: every sink that does nothing would pass its pages.
+///
+/// One scenario may rightly store nothing, and be blessed alone. So this passes if the run empties no page, and a page
+/// that it leaves out has data.
+fn require_data(selection: &Selection, pages: &BTreeMap<(usize, String), String>) -> Result<(), Error> {
+    for contract in &selection.contracts {
+        let mut is_blessed = false;
+        let mut has_stored = false;
+        let mut empties_a_page = false;
+        let mut keeps_data = false;
+        for case in selection.suite.cases.iter().filter(|case| case.contract.name == contract.name) {
+            let path = case.golden_path();
+            let old = selection.suite.sources[case.source].text(&path).and_then(Result::ok);
+            let had_data = old.is_some_and(|old| page_shows_data(&old));
+            if let Some(new) = pages.get(&(case.source, path)) {
+                is_blessed = true;
+                has_stored |= page_shows_data(new);
+                empties_a_page |= had_data;
+            } else {
+                keeps_data |= had_data;
+            }
+        }
+        if is_blessed && !has_stored && (empties_a_page || !keeps_data) {
+            return Err(Error::Usage(format!(
+                "the sink stored nothing in any scenario of {} that ran, so no golden page was written; check that it \
+                 writes to the host and port of the `open` request, or also select a scenario in which it stores something",
+                contract.name
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn page_shows_data(page: &str) -> bool {
+    declared::result(page, "").is_ok_and(|result| declared::shows_data(&result.body))
 }
 
 /// `pages` is each page's text, by its source and path. Only files that sinkcheck wrote are replaced or removed.

@@ -61,6 +61,12 @@ pub(crate) fn is_hand_written(page: &str) -> bool {
     !page::has_mark(page) && !page.trim_start().starts_with("<!-- sinkcheck golden page")
 }
 
+/// Whether a result shows any entry, field, value or message. Only those lines are indented.
+pub(crate) fn shows_data(result: &str) -> bool {
+    let mut indented = result.lines().filter(|line| line.starts_with(char::is_whitespace)).map(str::trim_start);
+    indented.any(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("<now> is "))
+}
+
 /// The result on a page whose head is not compared: its last block of `text`.
 pub(crate) fn result(page: &str, file: &str) -> Result<Golden, Problem> {
     let (mut lines, mut last) = ((1..).zip(page.lines().map(str::trim_end)), None);

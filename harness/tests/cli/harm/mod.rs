@@ -1,5 +1,6 @@
 //! A run harms nothing of the user's: no key, no file and no process.
 
+mod blessing;
 mod processes;
 mod reports;
 mod special_files;

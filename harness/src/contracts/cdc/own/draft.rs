@@ -29,7 +29,9 @@ pub(super) fn of_run(stored: &Page<Vec<u8>>, clock: &Clock) -> Page {
 fn with_clocks(mut pattern: Pattern, clock: &Clock) -> Pattern {
     let split = |bytes: &[u8]| {
         let (mut pieces, mut done) = (Vec::new(), 0);
-        for time in clock.find(bytes).into_iter().filter(|time| !clock.is_constant(time)) {
+        let mut times = clock.find(bytes);
+        times.dedup_by_key(|time| time.at.start);
+        for time in times.into_iter().filter(|time| !clock.is_constant(time)) {
             pieces.extend([Piece::Exact(bytes[done..time.at.start].to_vec()), Piece::Now(Some(time.form))]);
             done = time.at.end;
         }

@@ -2,12 +2,14 @@
 //! rules, and no reference: its pages are written by hand, or from two runs of a sink.
 //!
 //! `stored` reads the server, `page` and `pattern` read and write a result, `compare` judges, and `draft` blesses.
+//! `clock` and `present` find the sink's clock in what it stored.
 
 mod clock;
 mod compare;
 mod draft;
 mod page;
 mod pattern;
+mod present;
 mod steps;
 mod stored;
 #[cfg(test)]
@@ -89,7 +91,8 @@ impl OwnFormat {
     async fn check(&self, context: &mut ScenarioContext, check: &Assertion) -> Result<(), Stop> {
         let Stored { keys, last_entry, old_entries } = stored::read(context, &self.cdc).await?;
         let changes: Vec<_> = self.plan.writes.iter().flat_map(|write| &write.changes).collect();
-        let input = json!([changes, self.plan.setup.configuration]).to_string();
+        let entities: Vec<_> = self.plan.writes.iter().map(|write| &write.entity).collect();
+        let input = json!([entities, changes, self.plan.setup.configuration]).to_string();
         let clock = Clock::new(self.started_ms, now_ms(), context.clock_skew, &input);
         let last = || last_entry.as_ref().ok_or_else(|| Stop::fail("no stream has an entry"));
         let list =
@@ -194,6 +197,7 @@ fn check_page(context: &mut ScenarioContext, stored: &Page<Vec<u8>>, clock: &Clo
             !page.hides_everything(),
             "every value differs between the sink's two runs, so the page would hide everything behind <any>"
         );
+        present::refuse(&page, clock).map_err(|message| Stop::fail(message).with_diff("", page.to_string()))?;
         let warn = |place| format!("{place} differs between two runs of the sink, so the pages have <any> there");
         context.warnings.extend(merger.hidden.into_iter().map(warn));
         if page.keys.is_empty() && page.refused.is_empty() {

@@ -42,9 +42,61 @@ fn blessed(first: &str, second: &str) -> Result<String, String> {
 #[case("2027-01-15 13:30:00.251+05:30 ok", "<now> ok", "ISO-8601")]
 #[case("2027-01-15T08:00:00.251", "<now>", "ISO-8601 in UTC with no offset")]
 #[case("2027-01-15T13:30:00.251", "<now>", "ISO-8601 in local time with no offset")]
-#[case("log:2027-01-15", "log:<now>", "a date in UTC")]
+#[case("log:2027-01-15", "log:<now>", "a date in UTC or local time")]
+#[case("Fri, 15 Jan 2027 08:00:00 GMT", "<now>", "an HTTP date")]
+#[case("at Fri, 15 Jan 2027 13:30:00 +0530.", "at <now>.", "an HTTP date")]
+#[case("log:20270115", "log:<now>", "YYYYMMDD in UTC or local time")]
+#[case(r#"{"t":2027011508}"#, r#"{"t": <now>}"#, "YYYYMMDDhh in UTC")]
+#[case("2027011513", "<now>", "YYYYMMDDhh in local time")]
 fn a_clock_reading_becomes_now(#[case] value: &str, #[case] written: &str, #[case] form: &str) {
     assert_eq!(blessed(value, value).unwrap(), format!("stream v\n  entry\n    v  {written}\n      <now> is {form}\n"));
+}
+
+#[test]
+fn a_page_with_a_date_fits_a_local_date_in_the_evening() {
+    let page = read(&blessed("2027-01-15", "2027-01-15").unwrap()).unwrap();
+    let evening = NOW + 12 * 3_600_000;
+    let clock = Clock::new(evening, evening, Duration::ZERO, "");
+    assert!(compare::page(&page, &stored(b"v", b"2027-01-16"), &clock).is_ok());
+    assert!(compare::page(&page, &stored(b"v", b"2027-01-14"), &clock).is_err());
+}
+
+fn is_refused(value: &str, input: &str) -> bool {
+    // 08:07 in UTC, and 13:37 in local time.
+    let clock = Clock::new(NOW + 420_000, NOW + 420_005, Duration::ZERO, input);
+    present::refuse(&draft::of_run(&stored(b"v", value.as_bytes()), &clock), &clock).is_err()
+}
+
+#[test]
+fn the_present_in_any_other_form_is_refused() {
+    #[rustfmt::skip]
+    let values = [
+        "2027", "2027-01", "2027/01/15", "15.01.2027", "1/15/27", "15-Jan-27", "January 15th", "Jan 15 08:07",
+        "Fri Jan 15 08:07:00 2027", "2027-W02", "2027-Q1", "202701", "202701150807", "270115", "15012027", "2027015",
+        "2027011503", "2027-01-14", "2027-01-15T08", "2027-01-15/13", "20270115-0807", "2027-01-15T08:00:00Z",
+        "2027-01-15T00:00:00Z", "08:07", "1:37 PM", "8 AM", "Friday", "Fri", "logs:january", "hour=08", "20833",
+        "500000", "30000007", "1800000000", "1799971200000", "[2027,1,15]", r#"{"day":15}"#, r#"{"2027-01-15":1}"#,
+    ];
+    let missed: Vec<_> = values.into_iter().filter(|value| !is_refused(value, "")).collect();
+    assert_eq!(missed, [""; 0]);
+}
+
+#[rstest]
+#[case("15 8 7 27 1 fri", "")]
+#[case("2019-01-03T10:00:00+05:30", "")]
+#[case("12027 0193a1b2-2027-7000-8000-000000000001", "")]
+#[case("2019-01-15T08:07:00Z and Thursday, 15 January 1970", "")]
+#[case("order 2027", r#"{"id":2027}"#)]
+#[case("3 March 2027", r#"{"at":"2027-03-03"}"#)]
+#[case("15/01/2027 20833", r#"{"ts_ms":1799971200123}"#)]
+#[case(r#"{"day":15}"#, r#"{"name":"day","value":15}"#)]
+fn what_is_not_the_present_or_comes_from_the_input_is_blessed(#[case] value: &str, #[case] input: &str) {
+    assert!(!is_refused(value, input));
+}
+
+#[test]
+fn an_input_of_this_year_does_not_excuse_today() {
+    assert!(is_refused("15/01/2027", r#"{"at":"2027-03-03"}"#));
 }
 
 #[test]
