@@ -1,6 +1,6 @@
 //! The suite, run strictly on the references through the entry that users have: each scenario is a test.
 
-use sinkcheck::{Check, Subject};
+use sinkcheck::{Check, ReportFormat, Subject};
 
 /// These take half of the suite's time in a debug build.
 const LONG: &str = "@sweep or @sizes or @long-life or @fuzz";
@@ -12,5 +12,13 @@ fn main() -> std::process::ExitCode {
         return check.test_main();
     }
     eprintln!("not run without a filter or --include-ignored: the scenarios tagged {LONG}");
-    check.tags(&format!("not ({LONG})")).test_main()
+    let check = check.tags(&format!("not ({LONG})"));
+    // `delivery` gives no verdict on a simulator that nobody has asked for, and a plain `cargo test` needs only Rust.
+    if has_only_the_simulator() { check.server("sim") } else { check }.test_main()
+}
+
+fn has_only_the_simulator() -> bool {
+    let report = Check::new(Subject::reference()).filter("cdc/tour").shard(1, 1000).run();
+    let json = report.map(|report| report.render(ReportFormat::Json)).unwrap_or_default();
+    serde_json::from_str::<serde_json::Value>(&json).is_ok_and(|report| report["server"]["kind"] == "sim")
 }

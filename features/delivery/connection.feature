@@ -52,3 +52,11 @@ Feature: The connection breaks
     Then the program recovers
     And every owed event is stored
     And the program keeps its promises
+
+  @STORE-1
+  Scenario: A hung connection loses nothing
+    This binds also a program that does not promise to notice the silence.
+
+    When 30 events are sent
+    And the connection goes silent for good
+    Then every owed event is stored

@@ -1,7 +1,7 @@
 Feature: The server refuses
   The connection stays open, and each refusal is the answer of a real server in that state.
 
-  @STORE-1 @RECOVER-1 @RECOVER-2
+  @STORE-1 @STORE-4 @RECOVER-1 @RECOVER-2
   Scenario: Out of memory for one write
     When 30 events are sent
     And one write is refused for lack of memory
@@ -77,6 +77,38 @@ Feature: The server refuses
   Scenario: Scripts flushed
     When 30 events are sent
     And the scripts are flushed
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises
+
+  @STORE-1 @RECOVER-1 @RECOVER-2
+  Scenario: The server cannot save
+    When 30 events are sent
+    And the server cannot save to its disk
+    And 1500 ms pass
+    And the fault ends
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises
+
+  @STORE-1 @RECOVER-1 @RECOVER-2
+  Scenario: Busy with a script
+    When 30 events are sent
+    And the server is busy with a script
+    And 1500 ms pass
+    And the fault ends
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises
+
+  @STORE-1 @STORE-2 @RECOVER-1 @RECOVER-2
+  Scenario: Too many clients
+    The error comes on a new connection, before any command.
+
+    When 30 events are sent
+    And the server has too many clients
+    And 1500 ms pass
+    And the fault ends
     Then the program recovers
     And every owed event is stored
     And the program keeps its promises

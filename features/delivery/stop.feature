@@ -32,3 +32,12 @@ Feature: The program stops
     Then the program recovers
     And every owed event is stored
     And the program keeps its promises
+
+  @RECOVER-1
+  Scenario: A start after SIGKILL
+    This binds also a program that may lose events to SIGKILL.
+
+    When 30 events are sent
+    And the program gets SIGKILL
+    And the program is started again
+    Then the program recovers

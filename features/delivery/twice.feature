@@ -46,3 +46,37 @@ Feature: One fault after another
     Then the program recovers
     And every owed event is stored
     And the program keeps its promises
+
+  @STORE-1 @STORE-2 @RECOVER-1 @RECOVER-2
+  Scenario: A cut, then three at the retries
+    When 30 events are sent
+    And the connection is cut, and the next 3 at their first write
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises
+
+  @STORE-1 @STORE-2 @RECOVER-1 @RECOVER-2
+  Scenario: A cut while the server is busy
+    The next connection gets an error to SELECT.
+
+    When 30 events are sent
+    And the server is busy with a script
+    And 300 ms pass
+    And every connection is closed
+    And 1000 ms pass
+    And the fault ends
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises
+
+  @STORE-1 @RECOVER-1 @RECOVER-2
+  Scenario: A late reply, then a refusal
+    A client that keeps its connection after a timeout takes each reply for that of the next command.
+
+    When 30 events are sent
+    And the reply to a write takes 6000 ms
+    And 10 events are sent
+    And one write is refused for lack of memory
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises

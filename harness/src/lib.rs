@@ -25,10 +25,12 @@
 //! | `contracts` | The steps of each built-in contract |
 //! | `run` | Runs scenarios, for `check`, `--bless`, `cargo test` and `fuzz` |
 //! | `suite`, `report` | Load and lint scenarios; show the results |
+//! | `blackbox` | Records what becomes of the events of a program that is watched from outside |
 //! | `contract` | The trait that a contract implements, and what its steps can use |
 //! | `subject`, `server`, `tap` | The thing under test, clean servers, and the proxy between them |
 //! | `system`, `model` | Processes, files and signals; errors, diffs and text |
 
+mod blackbox;
 mod cli;
 mod contract;
 mod contracts;

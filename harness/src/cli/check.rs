@@ -119,6 +119,9 @@ struct DeliveryArgs {
     /// order, retries, exactly-once, detects-silence, follows-failover or survives-kill; may be repeated
     #[arg(long, value_name = "NAME")]
     promise: Vec<String>,
+    /// The key or channel where the events must be, or a glob such as 'job:*'; may be repeated [default: the profile's, or learnt]
+    #[arg(long, value_name = "GLOB")]
+    key: Vec<String>,
     /// How long the program may take to store events again after a fault [default: the profile's, or 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     recovers_within: Option<Duration>,
@@ -133,7 +136,9 @@ struct DeliveryArgs {
 impl DeliveryArgs {
     fn apply(self, mut check: Check) -> Check {
         check.subject = self.profile.map_or(check.subject, Subject::profile);
-        (check.writer.promises, check.writer.recovers_within) = (self.promise, self.recovers_within);
+        check.writer.promises = self.promise;
+        check.writer.keys = self.key;
+        check.writer.recovers_within = self.recovers_within;
         let Some(events) = self.long_run else { return check };
         let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
         super::note(&format!("seed: {seed}"));

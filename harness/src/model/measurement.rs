@@ -11,6 +11,9 @@ pub(crate) struct Measurement {
     pub(crate) recovery: Recovery,
     /// Where the events were found, in words.
     pub(crate) stored_in: Vec<String>,
+    /// Why a rule that binds was not judged, although the scenario's other rules were. The run then has no verdict.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) not_judged: Vec<String>,
     #[serde(skip)]
     pub(crate) timeline: Timeline,
 }

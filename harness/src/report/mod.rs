@@ -13,7 +13,7 @@ mod streams;
 mod tests;
 pub(crate) mod text;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -315,12 +315,18 @@ impl Report {
         self.scenarios.iter().filter(|result| result.outcome == outcome).count()
     }
 
+    /// Why rules that bind were not judged, in scenarios that judged others.
+    fn unjudged_rules(&self) -> BTreeSet<&String> {
+        self.scenarios.iter().filter_map(|result| result.measurement.as_ref()).flat_map(|it| &it.not_judged).collect()
+    }
+
     /// The status that `sinkcheck check` exits with: 0 if the subject conforms, 1 if it does not, and 2 if it could not
     /// be judged. One failure gives 1, whatever else went wrong.
     pub fn exit_status(&self) -> u8 {
         if self.count(Outcome::Failed) + self.count(Outcome::UnexpectedPass) > 0 {
             1
         } else if self.count(Outcome::Error) + self.not_run > 0
+            || !self.unjudged_rules().is_empty()
             || self.count(Outcome::Unsupported) == self.scenarios.len()
         {
             2

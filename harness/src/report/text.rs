@@ -138,7 +138,43 @@ pub(crate) fn tally(report: &Report) -> String {
 /// One sentence that names the subject, the contracts and the server.
 fn verdict(report: &Report, exit_status: u8) -> String {
     let subject = excerpt(&report.subject.to_string(), 120);
-    format!("{subject} {} on {}{}", verdict_phrase(report, exit_status), report.server, known_failures_note(report))
+    let phrase = verdict_phrase(report, exit_status);
+    format!("{subject} {phrase} on {}{}{}", report.server, known_failures_note(report), not_judged_note(report))
+}
+
+/// Such as `; 3 of 40 scenarios were not judged: 2 in delivery/promises, 1 in delivery/stop`.
+fn not_judged_note(report: &Report) -> String {
+    const MAX_FEATURES: usize = 6;
+    if !report.is_check() {
+        return String::new();
+    }
+    let mut features = BTreeMap::new();
+    for result in
+        report.scenarios.iter().filter(|result| matches!(result.outcome, Outcome::Unsupported | Outcome::Error))
+    {
+        let end = result.id.match_indices('/').nth(1).map_or(result.id.len(), |(position, _)| position);
+        *features.entry(&result.id[..end]).or_insert(0) += 1;
+    }
+    let total = features.values().sum::<usize>() + report.not_run;
+    let mut features = Vec::from_iter(features);
+    features.sort_by_key(|(_, number)| std::cmp::Reverse(*number));
+    let mut parts = Vec::new();
+    for (feature, number) in features.iter().take(MAX_FEATURES) {
+        parts.push(format!("{number} in {}", excerpt(feature, 60)));
+    }
+    let rest = total - report.not_run - features.iter().take(MAX_FEATURES).map(|(_, number)| number).sum::<usize>();
+    parts.extend((rest > 0).then(|| format!("{rest} elsewhere")));
+    parts.extend((report.not_run > 0).then(|| format!("{} not run", report.not_run)));
+    let mut note = String::new();
+    if total > 0 {
+        let all = count(report.scenarios.len() + report.not_run, "scenario", "scenarios");
+        let verb = if total == 1 { "was" } else { "were" };
+        let _ = write!(note, "; {total} of {all} {verb} not judged: {}", parts.join(", "));
+    }
+    for reason in report.unjudged_rules() {
+        let _ = write!(note, "; not judged: {}", printable(reason));
+    }
+    note
 }
 
 /// The verdict alone: `Does not conform to cdc`.

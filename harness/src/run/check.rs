@@ -179,6 +179,12 @@ impl Check {
         self
     }
 
+    /// For `delivery`: names the place where the events must be, by a key or a glob such as `"job:*"`. Several add up.
+    pub fn key(mut self, glob: &str) -> Self {
+        self.writer.keys.push(glob.to_owned());
+        self
+    }
+
     /// For `delivery`: how long the subject may take to store events again after a fault. 30 seconds by default.
     pub fn recovers_within(mut self, time: Duration) -> Self {
         self.writer.recovers_within = Some(time.min(Duration::from_secs(1_000_000)));
@@ -283,6 +289,7 @@ impl Check {
             add("--profile", file.display().to_string());
         }
         self.writer.promises.iter().for_each(|promise| add("--promise", promise.clone()));
+        self.writer.keys.iter().for_each(|glob| add("--key", glob.clone()));
         self.writer.recovers_within.iter().for_each(|time| add("--recovers-within", time.as_secs_f64().to_string()));
         if let Some(LongRun { events, seed }) = self.writer.long_run {
             add("--long-run", events.to_string());

@@ -51,7 +51,7 @@ async fn run_tests(runner: &Rc<Runner>, selection: &Selection, args: Arguments, 
     for case in &selection.selected {
         let (sender, receiver) = mpsc::channel();
         let trial = Trial::ignorable_test(case.id(), move || wait_for_result(&receiver, skips_by_flag));
-        let trial = trial.with_ignored_flag(skips_by_flag && runner.lacks(case).is_some());
+        let trial = trial.with_ignored_flag(skips_by_flag && runner.is_ignored(case));
         if !args.list && !args.is_filtered_out(&trial) && !args.is_ignored(&trial) {
             senders.insert(case.id(), sender);
             queue.push(case.clone());

@@ -27,7 +27,8 @@ pub(super) async fn final_result(nodes: &mut [Node], faults: &SharedPlan, stop: 
 /// The result of a scenario that would have passed, but one of whose faults has tested nothing.
 pub(super) fn never_fired(fault: &MissedFault) -> Stop {
     let sent = if fault.has_counted { "too few commands" } else { "no such command" };
-    Stop::Unsupported(format!("a fault never fired, because the subject sent {sent}: {}", fault.name))
+    let message = format!("a fault never fired, because the subject sent {sent}: {}", fault.name);
+    if fault.is_required { Stop::Error(message) } else { Stop::Unsupported(message) }
 }
 
 /// Replaces a failure or an error that came from this process having too many open files.

@@ -168,21 +168,45 @@ impl Runner {
         Report::new(SubjectInfo { name, version }, self.servers.info.clone(), contracts, self.check.criteria.strict)
     }
 
-    /// Why a scenario cannot be judged with this subject and server.
-    pub(crate) fn lacks(&self, case: &Case) -> Option<String> {
+    /// Why a scenario cannot run with this subject and server. It is an error if the user has not chosen that.
+    pub(crate) fn obstacle(&self, case: &Case) -> Option<Stop> {
+        if let Some(reason) = self.subject_lacks(case) {
+            return Some(Stop::Unsupported(reason));
+        }
+        let reason = self.servers.lacks(&case.compiled.needs)?;
+        if self.servers.is_fallback() && matches!(case.contract.role, Role::Writer(_)) {
+            return Some(Stop::error(
+                "it needs a real server, and `auto` found only the simulator: install redis-server or start Docker. To \
+                 judge only what the simulator can, name it: --server sim, or SINKCHECK_SERVER=sim",
+            ));
+        }
+        Some(Stop::Unsupported(reason))
+    }
+
+    fn subject_lacks(&self, case: &Case) -> Option<String> {
         let needs = &case.compiled.needs;
-        let lacking =
-            [("tls", needs.tls && self.unsupported.tls), ("cluster", needs.cluster && self.unsupported.cluster)];
-        lacking
-            .into_iter()
-            .find(|(_, lacks)| *lacks)
-            .map(|(feature, _)| format!("the subject does not support {feature}"))
-            .or_else(|| {
-                let needs_loopback = needs.cluster || needs.loopback || matches!(case.contract.role, Role::Program(_));
-                (needs_loopback && self.check.tap.is_some())
-                    .then(|| "it needs this machine's loopback, and --tap-host is given".into())
-            })
-            .or_else(|| self.servers.lacks(needs))
+        let needs_loopback = needs.cluster || needs.loopback || matches!(case.contract.role, Role::Program(_));
+        let writer = self.writer.as_ref();
+        if needs.tls && self.unsupported.tls {
+            Some("the subject does not support tls".into())
+        } else if needs.cluster && self.unsupported.cluster {
+            Some("the subject does not support cluster".into())
+        } else if needs_loopback && self.check.tap.is_some() {
+            Some("it needs this machine's loopback, and --tap-host is given".into())
+        } else if let Some(promise) = writer.and_then(|writer| writer.unmade(&needs.promises)) {
+            Some(format!("the program does not promise {promise}"))
+        } else if needs.signals && writer.is_some_and(|writer| !writer.can_be_signalled()) {
+            Some("the sink cannot be sent a signal: it needs a process of its own, on Unix".into())
+        } else {
+            None
+        }
+    }
+
+    /// Whether it is known before the run that a scenario cannot pass, through the user's own choice.
+    pub(super) fn is_ignored(&self, case: &Case) -> bool {
+        let promises = &case.compiled.needs.promises_to_pass;
+        matches!(self.obstacle(case), Some(Stop::Unsupported(_)))
+            || self.writer.as_ref().is_some_and(|writer| writer.unmade(promises).is_some())
     }
 
     /// Runs scenarios and hands each verdict to `take`. If the run ends early, this gives the reason: `take`'s own, a
@@ -222,7 +246,7 @@ impl Runner {
             // Scenarios that wait run first, so that they overlap; with --fail-fast quick scenarios run first, since
             // their failures are easier to read. Cluster scenarios run last, so that the cluster has time to start.
             queue.sort_by_key(|case| (case.compiled.needs.cluster, case.compiled.needs.slow == self.check.fail_fast));
-            let on_cluster = queue.iter().filter(|case| case.compiled.needs.cluster && self.lacks(case).is_none());
+            let on_cluster = queue.iter().filter(|case| case.compiled.needs.cluster && self.obstacle(case).is_none());
             let on_cluster = on_cluster.count();
             // A cluster's scenarios take turns. Unless the jobs are limited, they do so beside the others.
             let has_own_lane = on_cluster > 0 && self.check.fixed_jobs().is_none() && !self.check.fail_fast;

@@ -57,7 +57,7 @@ impl ScenarioRun {
     }
 
     async fn start(&mut self, runner: &Runner, case: &Case, schedule: ScheduleRun) -> Result<(), Stop> {
-        runner.lacks(case).map_or(Ok(()), |reason| Err(Stop::Unsupported(reason)))?;
+        runner.obstacle(case).map_or(Ok(()), Err)?;
         let context = runner.context(case, schedule).await?;
         (self.running, self.started) = (Some((context, (case.compiled.begin)())), Some(Instant::now()));
         Ok(())

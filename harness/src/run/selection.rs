@@ -105,7 +105,7 @@ impl Check {
             (None, _) => {
                 let name = self.contract_for_writers().map_or("", |contract| &contract.name);
                 return Err(Error::Usage(format!(
-                    "--promise, --recovers-within and --long-run need --contract {name}"
+                    "--promise, --key, --recovers-within and --long-run need --contract {name}"
                 )));
             }
             (_, Kind::Profile(file)) => {

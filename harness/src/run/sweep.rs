@@ -58,7 +58,11 @@ pub(super) async fn run_rest(runner: &Runner, case: &Case, first: Verdict) -> Ve
     if has_fired_all {
         return verdict;
     }
-    let missed = MissedFault { name: format!("the schedule {}", runner.first_schedule(case)), has_counted: true };
+    let missed = MissedFault {
+        name: format!("the schedule {}", runner.first_schedule(case)),
+        has_counted: true,
+        is_required: false,
+    };
     unjudged(verdict, &root_cause::never_fired(&missed))
 }
 

@@ -43,8 +43,3 @@ pub(super) fn creates(args: &[Bytes]) -> Vec<Bytes> {
     };
     Vec::from_iter(args.get(position).cloned())
 }
-
-pub(crate) fn creates_keys(args: &[Bytes]) -> bool {
-    // A script may write keys that it has not declared.
-    !creates(args).is_empty() || is_one_of(args, &["EVAL", "EVALSHA", "FCALL"])
-}

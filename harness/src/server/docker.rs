@@ -63,11 +63,11 @@ impl Docker {
         let advertised_ports =
             purposes.iter().filter(|purpose| **purpose == Purpose::Cluster).map(|_| AdvertisedPort::reserve());
         let (advertised_ports, cluster_args): (Vec<_>, Vec<_>) = advertised_ports.collect::<Result<_, _>>()?;
-        let markers: Vec<_> = ports.iter().map(|_| Marker::new()).collect();
+        let markers: Vec<_> = purposes.iter().map(|purpose| Marker::new(*purpose)).collect();
         let args = |port: u16| {
             let marker = markers[usize::from(port - FIRST_PORT)].args();
             let cluster_args = cluster_args.get(usize::from(port - FIRST_PORT));
-            let is_restarted = purposes[usize::from(port - FIRST_PORT)] == Purpose::Restart;
+            let is_restarted = purposes[usize::from(port - FIRST_PORT)].can_restart();
             let (port, file) = (port.to_string(), format!("nodes-{port}.conf"));
             let mut args = vec!["--port", &port, "--protected-mode", "no"];
             args.extend(BASE_ARGS);
@@ -84,11 +84,12 @@ impl Docker {
             let command =
                 [self.program.clone()].into_iter().chain(args(*port)).chain(["--daemonize".into(), "yes".into()]);
             let (container, command) = (container.clone(), Vec::from_iter(command));
-            let start: StartAgain = Box::new(move || {
-                let (container, command) = (container.clone(), ExecCommand::new(command.clone()));
+            let start: StartAgain = Box::new(move |more| {
+                let container = container.clone();
+                let command = ExecCommand::new(command.iter().map(String::as_str).chain(more.iter().copied()));
                 Box::pin(async move { container.exec(command).await.map(drop).map_err(failed) })
             });
-            start().await?;
+            start(&[]).await?;
             starts.push(Some(start));
         }
         let mut nodes = Vec::new();

@@ -45,8 +45,8 @@ async fn start_on_a_free_port(program: &Path, purpose: Purpose) -> Result<(Node,
     command.args(["--port", &port.to_string(), "--bind", "127.0.0.1", "--dir"]).arg(folder.path()).args(BASE_ARGS);
     let (advertised_port, cluster_args) = in_cluster.then(AdvertisedPort::reserve).transpose()?.unzip();
     command.args(cluster_args.unwrap_or_default());
-    command.args(APPEND_ONLY.iter().filter(|_| purpose == Purpose::Restart));
-    let marker = Marker::new();
+    command.args(APPEND_ONLY.iter().filter(|_| purpose.can_restart()));
+    let marker = Marker::new(purpose);
     command.args(marker.args());
     let mut child = Child::spawn(&mut command).map_err(|error| format!("cannot start {name}: {error}"))?;
 

@@ -31,7 +31,6 @@ use sinkcheck_reference::connection::{Endpoint, Error};
 use sinkcheck_reference::sim::Simulator;
 
 pub(crate) use choice::Choice;
-pub(crate) use commands::creates_keys;
 pub(crate) use needs::Needs;
 pub(crate) use node::{Node, StoredEntry};
 use ownership::Ownership;
@@ -67,13 +66,13 @@ enum Host {
         command: Box<tokio::process::Command>,
         _folder: TempDir,
     },
-    /// With a way to start the server again, unless it is the container's main process.
+    /// With a way to start the server again with more arguments, unless it is the container's main process.
     Container(Option<StartAgain>),
     Simulator(Simulator),
     User(user::Lock),
 }
 
-type StartAgain = Box<dyn Fn() -> BoxFuture<'static, Result<(), String>>>;
+type StartAgain = Box<dyn Fn(&[&str]) -> BoxFuture<'static, Result<(), String>>>;
 
 /// What a server is started for.
 #[derive(Clone, Copy, PartialEq)]
@@ -81,6 +80,14 @@ enum Purpose {
     Alone,
     Cluster,
     Restart,
+    /// It can be restarted too, and every snapshot that it tries to save fails.
+    FailingDisk,
+}
+
+impl Purpose {
+    fn can_restart(self) -> bool {
+        matches!(self, Self::Restart | Self::FailingDisk)
+    }
 }
 
 /// A way to get servers.
@@ -109,8 +116,9 @@ impl Backend {
     }
 
     /// A server that can be restarted, and a second that can reach it.
-    async fn start_pair(&self) -> Result<Vec<Node>, String> {
-        let members = self.start_real(&[Purpose::Alone, Purpose::Restart], "this server cannot be restarted").await?;
+    async fn start_pair(&self, has_failing_disk: bool) -> Result<Vec<Node>, String> {
+        let first = if has_failing_disk { Purpose::FailingDisk } else { Purpose::Restart };
+        let members = self.start_real(&[Purpose::Alone, first], "this server cannot be restarted").await?;
         let prepare = |(mut node, port): (Node, u16)| {
             (node.neighbour_port, node.is_used_up) = (port, true);
             node
@@ -143,7 +151,7 @@ impl Backend {
 }
 
 /// Polls until `ask` returns a value, for changes that a server does not announce. None after [`START_LIMIT`].
-async fn poll_until<T>(mut ask: impl AsyncFnMut() -> Option<T>) -> Option<T> {
+pub(crate) async fn poll_until<T>(mut ask: impl AsyncFnMut() -> Option<T>) -> Option<T> {
     let asking = async {
         loop {
             if let Some(answer) = ask().await {

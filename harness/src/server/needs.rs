@@ -17,6 +17,14 @@ pub(crate) struct Needs {
     pub(crate) real_server: bool,
     /// The scenario gets two servers of its own. The first can be restarted, and the second can become its replica.
     pub(crate) spare_server: bool,
+    /// The first of those two servers cannot save a snapshot.
+    pub(crate) failing_disk: bool,
+    /// The scenario sends the subject a signal, so the subject needs a process of its own.
+    pub(crate) signals: bool,
+    /// The promises without which the scenario does not run.
+    pub(crate) promises: Vec<&'static str>,
+    /// The promises without which it runs and may fail, but cannot pass.
+    pub(crate) promises_to_pass: Vec<&'static str>,
     /// The scenario runs before the others of its contract, since they are pointless if it cannot be judged.
     pub(crate) goes_first: bool,
     /// How many servers the scenario needs in addition to the first.

@@ -12,6 +12,7 @@ use sinkcheck_reference::connection::{Connection, Endpoint, Error};
 use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 
+use super::Purpose;
 use super::user_keys::{Badge, Sender, UserKeys};
 use crate::tap::{Command, Upstream};
 
@@ -22,8 +23,11 @@ impl Marker {
     /// The server is told not to save, so no file has this name.
     const SETTING: &str = "dbfilename";
 
-    pub(super) fn new() -> Self {
-        Self(format!("sinkcheck-{:032x}.rdb", fastrand::u128(..)))
+    /// For a failing disk the name is longer than any file's can be. That needs no access to the server's files, and a
+    /// server with an append-only file never reads it.
+    pub(super) fn new(purpose: Purpose) -> Self {
+        let padding = if purpose == Purpose::FailingDisk { "-".repeat(255) } else { String::new() };
+        Self(format!("sinkcheck-{:032x}{padding}.rdb", fastrand::u128(..)))
     }
 
     pub(super) fn args(&self) -> [String; 2] {

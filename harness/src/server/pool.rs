@@ -123,6 +123,11 @@ impl Pool {
         matches!(self.backend, Backend::User)
     }
 
+    /// Whether `auto` found no real server, and took the simulator.
+    pub(crate) fn is_fallback(&self) -> bool {
+        matches!(self.backend, Backend::Sim) && !self.skipped.is_empty()
+    }
+
     /// Why a scenario cannot run here.
     pub(crate) fn lacks(&self, needs: &Needs) -> Option<String> {
         // A server that reports no version is treated as 7.0, the version that the contracts describe.
@@ -182,7 +187,7 @@ impl Pool {
             }
         }
         if needs.spare_server {
-            lease.nodes = self.backend.start_pair().await.map_err(Stop::Abort)?;
+            lease.nodes = self.backend.start_pair(needs.failing_disk).await.map_err(Stop::Abort)?;
         }
         while lease.nodes.len() <= needs.extra_servers {
             let idle = self.idle.borrow_mut().pop();

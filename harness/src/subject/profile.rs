@@ -46,7 +46,7 @@ pub(crate) struct Profile {
     pub(crate) path: String,
     pub(crate) acknowledges: bool,
     pub(crate) event: String,
-    pub(crate) key: Option<String>,
+    pub(super) keys: Vec<String>,
     pub(crate) decode: Option<Vec<String>>,
     pub(super) promises: Vec<Promise>,
     pub(super) recovers_within: Option<Duration>,
@@ -66,13 +66,32 @@ struct Written {
     path: Option<Text>,
     acknowledges: Option<bool>,
     event: Option<Text>,
-    key: Option<Text>,
+    key: Option<Spanned<Keys>>,
     decode: Option<Spanned<Vec<Text>>>,
     #[serde(default)]
     promises: Vec<Text>,
     recovers_within: Option<Spanned<f64>>,
     #[serde(default)]
     env: BTreeMap<Text, Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Keys {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl Written {
+    /// Each glob of `key`, with the place of the whole value.
+    fn keys(&self) -> Vec<Text> {
+        let Some(key) = &self.key else { return Vec::new() };
+        let globs = match key.get_ref() {
+            Keys::One(glob) => std::slice::from_ref(glob),
+            Keys::Several(globs) => globs,
+        };
+        globs.iter().map(|glob| Spanned::new(key.span(), glob.clone())).collect()
+    }
 }
 
 /// Each key, with the form of its value.
@@ -85,7 +104,7 @@ const KEYS: [(&str, &str); 13] = [
     ("path", TEXT),
     ("acknowledges", "true or false, without quotes"),
     ("event", TEXT),
-    ("key", TEXT),
+    ("key", r#"a key or a glob in quotes, or a list of them, such as ["events", "job:*"]"#),
     ("decode", r#"a list of strings, one for each argument, such as ["gzip", "-dc"]"#),
     ("promises", r#"a list of strings, such as ["order"]"#),
     ("recovers_within", "a number of seconds, without quotes"),
@@ -145,8 +164,8 @@ impl Profile {
         let mut profile = Self::from_written(&written, file).map_err(located)?;
 
         let lists = [Some(&written.command), written.decode.as_ref()].into_iter().flatten();
-        let own =
-            lists.flat_map(|list| list.get_ref()).chain(written.env.values()).chain(&written.event).chain(&written.key);
+        let keys = written.keys();
+        let own = lists.flat_map(|list| list.get_ref()).chain(written.env.values()).chain(&written.event).chain(&keys);
         let own: Vec<_> = own.chain(&written.path).collect();
         let texts =
             own.iter().map(|text| text.get_ref().as_bytes()).chain(profile.files.iter().map(|it| &it.bytes[..]));
@@ -225,7 +244,7 @@ impl Profile {
             path: text(&written.path).unwrap_or_else(|| "/".into()),
             acknowledges: written.acknowledges.unwrap_or(true),
             event: text(&written.event).map_or_else(|| "{token}".into(), |event| event.trim_end().into()),
-            key: text(&written.key),
+            keys: written.keys().into_iter().map(Spanned::into_inner).collect(),
             decode: written.decode.as_ref().map(list).transpose()?,
             promises: promises.collect::<Result<_, _>>()?,
             recovers_within: seconds.transpose()?,
@@ -237,8 +256,14 @@ impl Profile {
         if let Some(event) = written.event.as_ref().filter(|_| !self.event.contains("{token}")) {
             return Err(at(event, "the event must hold {token}, by which it is found again"));
         }
-        if let Some(key) = written.key.as_ref().filter(|key| key.get_ref().contains("{token}")) {
-            return Err(at(key, "key names one key for all events; leave it out if each event has its own"));
+        if let Some(key) = written.key.as_ref().filter(|_| self.keys.iter().any(|key| key.contains("{token}"))) {
+            return Err(at(
+                key,
+                "key names one key for all events; write * for the part that each event has to itself",
+            ));
+        }
+        if let Some(key) = written.key.as_ref().filter(|_| self.keys.is_empty()) {
+            return Err(at(key, "key names no key; leave it out, and the places are learnt"));
         }
         // Without one, the program would go to its default server, which may be someone's own.
         if !self.uses("url") && !self.uses("port") {

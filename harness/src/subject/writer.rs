@@ -40,9 +40,15 @@ impl FromStr for Promise {
     }
 }
 
+impl Promise {
+    pub(crate) fn name(self) -> &'static str {
+        PROMISES[self as usize].0
+    }
+}
+
 impl fmt::Display for Promise {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(PROMISES[*self as usize].0)
+        f.write_str(self.name())
     }
 }
 
@@ -57,13 +63,14 @@ pub(crate) struct LongRun {
 #[derive(Clone, Default)]
 pub(crate) struct WriterOptions {
     pub(crate) promises: Vec<String>,
+    pub(crate) keys: Vec<String>,
     pub(crate) recovers_within: Option<Duration>,
     pub(crate) long_run: Option<LongRun>,
 }
 
 impl WriterOptions {
     pub(crate) fn is_empty(&self) -> bool {
-        self.promises.is_empty() && self.recovers_within.is_none() && self.long_run.is_none()
+        self.promises.is_empty() && self.keys.is_empty() && self.recovers_within.is_none() && self.long_run.is_none()
     }
 }
 
@@ -78,6 +85,8 @@ pub(crate) enum Launch {
 pub(crate) struct Writer {
     pub(crate) launch: Launch,
     pub(crate) promises: BTreeSet<Promise>,
+    /// Globs for the place where the events must be. Empty if it is to be learnt.
+    pub(crate) keys: Vec<String>,
     pub(crate) recovers_within: Duration,
     pub(crate) long_run: Option<LongRun>,
     /// Programs that all start at once would slow each other past the timeout.
@@ -88,11 +97,18 @@ impl Writer {
     const DEFAULT_RECOVERY: Duration = Duration::from_secs(30);
     const MAX_LONG_RUN: usize = 50_000_000;
 
-    /// The options add to a profile's promises, and replace its `recovers_within`.
+    /// The options add to a profile's promises, and replace its `key` and `recovers_within`.
     pub(crate) fn new(launch: Launch, options: &WriterOptions) -> Result<Self, String> {
         let mut promises: BTreeSet<_> = options.promises.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
         let mut recovers_within = options.recovers_within;
+        let mut keys = options.keys.clone();
+        if keys.iter().any(|key| key.is_empty() || key.contains("{token}")) {
+            return Err("--key takes a key or a glob, such as events or 'job:*'".into());
+        }
         if let Launch::Program(profile) = &launch {
+            if keys.is_empty() {
+                keys.clone_from(&profile.keys);
+            }
             promises.extend(&profile.promises);
             recovers_within = recovers_within.or(profile.recovers_within);
         }
@@ -102,10 +118,16 @@ impl Writer {
         Ok(Self {
             launch,
             promises,
+            keys,
             recovers_within: recovers_within.unwrap_or(Self::DEFAULT_RECOVERY),
             long_run: options.long_run,
             starting: Semaphore::new(std::thread::available_parallelism().map_or(2, usize::from)),
         })
+    }
+
+    /// The first of these promises that it has not made.
+    pub(crate) fn unmade<'a>(&self, names: &[&'a str]) -> Option<&'a str> {
+        names.iter().copied().find(|name| self.promises.iter().all(|promise| promise.name() != *name))
     }
 
     pub(crate) fn can_be_signalled(&self) -> bool {

@@ -39,30 +39,29 @@ impl Child {
 
     /// [`Child::spawn_piped`] with a log that several lives of a program share.
     pub(crate) fn spawn_with_log(command: &mut Command, log: Log) -> io::Result<(Self, ChildStdin, ChildStdout)> {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        let (child, input, output) = Self::spawn_with_input(command.stdin(Stdio::piped()), log)?;
+        Ok((child, input.ok_or_else(no_pipes)?, output))
+    }
+
+    /// The same with the standard input that the command already has. It is returned only if it is piped.
+    pub(crate) fn spawn_with_input(
+        command: &mut Command,
+        log: Log,
+    ) -> io::Result<(Self, Option<ChildStdin>, ChildStdout)> {
+        command.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         #[cfg(unix)]
         command.process_group(0);
         super::processes::mark_with_run(command);
         let mut process = command.spawn()?;
-        let pipes = (process.id(), process.stdin.take(), process.stdout.take(), process.stderr.take());
-        let (Some(id), Some(input), Some(output), Some(errors)) = pipes else {
-            return Err(io::Error::other("the process has no pipes"));
-        };
-        let drains = vec![log.drain(errors)];
+        let id = process.id().ok_or_else(no_pipes)?;
+        let input = process.stdin.take();
+        let output = process.stdout.take().ok_or_else(no_pipes)?;
+        let drains = vec![log.drain(process.stderr.take().ok_or_else(no_pipes)?)];
         Ok((Self { process, id, log, drains, group: ProcessGroup::led_by(id), _watchdog: watchdog(id) }, input, output))
     }
 
     pub(crate) fn id(&self) -> u32 {
         self.id
-    }
-
-    /// Whether `id` is this process or a member of its group.
-    pub(crate) fn leads(&self, id: u32) -> bool {
-        #[cfg(unix)]
-        if let Some(process) = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw) {
-            return rustix::process::getpgid(Some(process)).is_ok_and(|group| group.as_raw_pid() as u32 == self.id);
-        }
-        id == self.id
     }
 
     pub(crate) fn log(&self) -> &Log {
@@ -102,6 +101,10 @@ impl Drop for Child {
     }
 }
 
+fn no_pipes() -> io::Error {
+    io::Error::other("the process has no pipes")
+}
+
 /// Starts a shell that joins a process group and kills the group when sinkcheck dies, even from SIGKILL. While the
 /// shell lives, the system cannot reuse the group id, so killing the group never hits an unrelated process. None if
 /// there is no shell.
@@ -119,16 +122,6 @@ fn watchdog(group: u32) -> Option<tokio::process::Child> {
 #[cfg(not(unix))]
 fn watchdog(_group: u32) -> Option<tokio::process::Child> {
     None
-}
-
-/// How many bytes wait in a child's standard input. Only Linux tells the writer; elsewhere this is 0.
-#[cfg_attr(not(unix), allow(unused_variables, reason = "only Unix can be asked"))]
-pub(crate) fn unread_bytes(stdin: &ChildStdin) -> usize {
-    #[cfg(unix)]
-    if let Ok(bytes) = rustix::io::ioctl_fionread(stdin) {
-        return bytes as usize;
-    }
-    0
 }
 
 /// The end of what a process has printed, in bounded memory.

@@ -27,10 +27,17 @@ impl ProcessGroup {
         Self { id, signalled: Arc::default() }
     }
 
-    /// The group's id, which is also the id of its leader.
-    #[allow(dead_code, reason = "for the contracts that look at a program's processes")]
-    pub(crate) fn id(&self) -> u32 {
-        self.id
+    pub(crate) fn has(&self, id: u32) -> bool {
+        #[cfg(unix)]
+        if let Some(process) = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw) {
+            return rustix::process::getpgid(Some(process)).is_ok_and(|group| group.as_raw_pid() as u32 == self.id);
+        }
+        id == self.id
+    }
+
+    /// Only Linux shows them.
+    pub(crate) fn members(&self) -> Vec<u32> {
+        all_ids().filter(|id| Status::of(*id).is_some_and(|status| status.group == self.id)).collect()
     }
 
     pub(crate) fn signal_leader(&self, signal: Signal) {
@@ -175,6 +182,7 @@ impl Run {
 /// A part of `/proc/ID/stat`.
 struct Status {
     is_zombie: bool,
+    group: u32,
     started: u64,
 }
 
@@ -184,7 +192,11 @@ impl Status {
         // The program's name comes before these fields, in brackets, and may hold any byte.
         let after_name = str::from_utf8(&line[memchr::memrchr(b')', &line)? + 1..]).ok()?;
         let fields: Vec<_> = after_name.split_whitespace().collect();
-        Some(Self { is_zombie: *fields.first()? == "Z", started: fields.get(19)?.parse().ok()? })
+        Some(Self {
+            is_zombie: *fields.first()? == "Z",
+            group: fields.get(2)?.parse().ok()?,
+            started: fields.get(19)?.parse().ok()?,
+        })
     }
 }
 

@@ -193,15 +193,6 @@ impl Tap {
         self.shared.wait(|state| state.links.values().all(|link| link.client_gone).then_some(())).await;
     }
 
-    /// Waits until the subject has closed the connection with this [`Command::connection`], or the tap has reset it.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no contract waits for one connection yet"))]
-    pub(crate) fn closed(&self, connection: u64) -> impl Future<Output = ()> + use<> {
-        let shared = self.shared.clone();
-        async move {
-            shared.wait(|state| state.links.get(&connection).is_none_or(|link| link.client_gone).then_some(())).await;
-        }
-    }
-
     /// Waits until an [`Effect::Pause`] holds a command.
     pub(crate) async fn paused(&self) {
         self.shared.wait(|state| state.has_paused().then_some(())).await;

@@ -45,7 +45,7 @@ pub(crate) fn show_command(args: &[Bytes]) -> String {
 }
 
 impl Command {
-    pub(super) fn new(connection: u64, args: Vec<Bytes>) -> Self {
+    pub(crate) fn new(connection: u64, args: Vec<Bytes>) -> Self {
         Self {
             arrived: tick(),
             time: Instant::now(),

@@ -273,20 +273,6 @@ async fn healing_ends_the_wait_of_a_slow_reply() {
     assert_eq!(client.lines(2).await, ":1 :2 ");
 }
 
-#[tokio::test]
-async fn the_close_of_one_connection_can_be_awaited() {
-    let (tap, _server) = start();
-    tap.inject(Rule::at(1, "RPUSH", Effect::LateReply));
-    let _other = Client::new(&tap).await;
-    let mut client = Client::new(&tap).await;
-    client.push(&["a"]).await;
-    until_applied(&tap, 1).await;
-    let mut closed = Box::pin(tap.closed(tap.commands()[0].connection));
-    assert!((&mut closed).now_or_never().is_none());
-    drop(client);
-    closed.await;
-}
-
 #[test]
 fn a_tap_that_forgets_takes_any_number_of_connections_and_wakes_only_the_one_in_use() {
     let mut state = State::default();

@@ -11,7 +11,7 @@ const LAYERS: &[&[(&str, &[&str])]] = &[
     &[("system", &[])],
     &[("subject", &[]), ("tap", &[]), ("server", &["tap"])],
     &[("contract", &[])],
-    &[("suite", &[]), ("report", &["suite"])],
+    &[("blackbox", &[]), ("suite", &[]), ("report", &["suite"])],
     &[("run", &[])],
     &[("contracts", &[])],
     &[("tools", &[])],

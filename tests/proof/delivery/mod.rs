@@ -1,6 +1,7 @@
 //! The `delivery` suite must fail each driver of `faulty` under the rule that it breaks, and pass each of `correct`.
 
 mod correct;
+mod earned;
 mod faulty;
 mod own_features;
 mod rust_sink;
@@ -65,12 +66,12 @@ fn assert_all<T: Sync>(items: &[T], at_once: usize, judge: impl Fn(&T) -> Result
 /// With the bug each scenario must name its rule, and without it each must pass.
 fn is_caught(driver: &Faulty) -> Result<(), String> {
     // A loss is a failure there with no promise too, but a pass needs one.
-    let is_silence = driver.scenarios == "silent-for-good";
+    let is_silence = driver.scenarios.starts_with("silent-for-good");
     let select = |check: Check| {
         let promises = PROMISES.iter().filter(|(rule, _)| *rule == driver.rule || (*rule == "RECOVER-3" && is_silence));
         let check = promises.fold(check, |check, (_, promise)| check.promise(promise));
         let check = driver.scenarios.split(' ').fold(check, |check, name| check.filter(&format!("delivery/*/{name}")));
-        check.recovers_within(Duration::from_secs(4))
+        check.deep().recovers_within(Duration::from_secs(4))
     };
     let with_bug = format!("{} {}", driver.habits, driver.bug);
     for (switches, outcome, rule) in
@@ -86,16 +87,14 @@ fn is_caught(driver: &Faulty) -> Result<(), String> {
     Ok(())
 }
 
-/// Every scenario must pass, except those that the contract says cannot judge this driver.
+/// Every scenario must pass, except those that need a promise which the driver has not made.
 fn passes(driver: &Correct) -> Result<(), String> {
     let promises = || driver.promises.split_whitespace();
     let report =
         run(driver.habits, |check| promises().fold(check, Check::promise).recovers_within(Duration::from_secs(8)));
     let is_right = |result: &ScenarioResult| {
         let needed = PROMISES.iter().find(|(rule, _)| result.rules.iter().any(|own| own == rule));
-        let cannot_judge = needed.is_some_and(|(_, needed)| promises().all(|promise| promise != *needed))
-            || (name(result) == "scripts-flushed" && !driver.habits.contains("script"))
-            || driver.untouched_by.split_whitespace().any(|scenario| scenario == name(result));
+        let cannot_judge = needed.is_some_and(|(_, needed)| promises().all(|promise| promise != *needed));
         result.outcome == if cannot_judge { Outcome::Unsupported } else { Outcome::Passed }
     };
     let wrong: Vec<_> = report.scenarios().iter().filter(|result| !is_right(result)).map(name).collect();

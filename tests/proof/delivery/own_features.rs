@@ -46,6 +46,12 @@ fn outcomes(report: &Report) -> Vec<(Outcome, Option<&str>)> {
 #[case("the program gets SIGKILL; the program recovers", 2, "add \"the program is started again\" first")]
 #[case("the server fails over; every event is accepted and stored exactly once", 2, "only with no fault")]
 #[case("the program recovers; 1 event is sent; every owed event is stored", 2, "no other step can follow")]
+#[case("1 event is sent; each refused event is given again; the program recovers", 2, "before the first event")]
+#[case(
+    "the server fails over; the server cannot save to its disk; the fault ends; the program recovers",
+    2,
+    "cannot have a replica"
+)]
 #[case("the fault ends; the program recovers", 1, "no fault is going on")]
 #[case("the program is started again; the program recovers", 1, "has had no signal")]
 #[case("the program gets SIGTERM; the server goes down; the program recovers", 2, "could have no effect")]
@@ -89,12 +95,13 @@ fn faults_can_be_combined() {
     assert_eq!(outcomes(&report), [store, store, store, stop], "{report}");
 }
 
-/// The driver writes no event while the server refuses, so the cut cannot be placed. That breaks no rule.
+/// The driver writes no event while the server refuses, so the cut cannot be placed. That breaks no rule, but judges
+/// nothing.
 #[test]
 #[ignore = "needs redis-server"]
 fn a_program_need_not_write_during_a_fault() {
     let steps = "the server runs out of memory; the connection is cut before a write; the fault ends";
     let suite = suite(&[&format!("{steps}; {CHECKS}")]);
     let report = run("probes", |check| only(&suite, check));
-    assert_eq!(outcomes(&report), [(Outcome::Unsupported, None)], "{report}");
+    assert_eq!(outcomes(&report), [(Outcome::Error, None)], "{report}");
 }

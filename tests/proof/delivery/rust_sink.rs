@@ -51,8 +51,13 @@ fn a_sink_with_its_own_format_passes() {
     let report = promises.into_iter().fold(check(false), Check::promise).server("local").run().unwrap();
     let others = report.scenarios().iter().filter(|result| result.outcome != Outcome::Passed);
     let others: Vec<_> = others.map(|result| (super::name(result), result.outcome)).collect();
-    let unsupported =
-        ["retries-through-a-cut-and-an-outage", "scripts-flushed", "sigterm", "sigterm-during-an-outage", "sigkill"];
+    let unsupported = [
+        "retries-through-a-cut-and-an-outage",
+        "sigterm",
+        "sigterm-during-an-outage",
+        "sigkill",
+        "a-start-after-sigkill",
+    ];
     assert_eq!(others, unsupported.map(|name| (name, Outcome::Unsupported)), "{report}");
 }
 

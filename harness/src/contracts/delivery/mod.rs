@@ -1,54 +1,41 @@
 //! The `delivery` contract: what becomes of a program's events when Redis misbehaves, whatever their format.
 //!
+//! The steps drive a [`Recorder`]. The first `Then` step ends the recording, and `judge` turns the history into a verdict.
+//!
 //! | Modules | Job |
 //! |---|---|
 //! | `steps`, `plan` | The vocabulary, and the mistakes that only a whole scenario shows |
-//! | `feed`, `supervisor`, `process`, `http`, `adapter`, `launch` | Keep the program running and give it events |
-//! | `token`, `ledger`, `wire` | The events, the program's answers, and the commands that carried them |
-//! | `store`, `subscriber`, `finder`, `census` | What the server holds |
-//! | `trial`, `faults`, `refusals`, `long_run`, `settle` | One scenario: the start, the faults, and the wait before the last read |
-//! | `verdict`, `diagnosis` | The rules and their messages; why no event was found |
+//! | `volume` | The steps that send many events |
+//! | `judge` | The rules and their messages, as a pure function of the history |
 
-mod adapter;
-mod census;
-mod diagnosis;
-mod faults;
-mod feed;
-mod finder;
-mod http;
-mod launch;
-mod ledger;
-mod long_run;
+mod judge;
 mod plan;
-mod process;
-mod refusals;
-mod settle;
 mod steps;
-mod store;
-mod subscriber;
-mod supervisor;
-mod token;
-mod trial;
-mod verdict;
-mod wire;
+mod volume;
 
+use std::time::Duration;
+
+use judge::{Finding, Terms, Verdict};
 use plan::Plan;
-use settle::Settled;
-use steps::Action;
-use trial::Trial;
+use steps::{Action, RuleCheck};
 
+use crate::blackbox::{Recorder, Setup, diagnosis, faults, settle};
 use crate::contract::vocabulary::Definition;
 use crate::contract::{Contract, Problem, Role, ScenarioContext, Validation};
 use crate::model::error::Stop;
+use crate::subject::Promise;
+
+/// How long a recovery is awaited that the program has not promised.
+const UNPROMISED_WAIT: Duration = Duration::from_secs(10);
 
 pub(super) struct Delivery {
     plan: Plan,
-    /// None until the first `When` step starts the program.
-    trial: Option<Trial>,
+    /// None until the first step that needs the program.
+    recorder: Option<Recorder>,
     /// None until the first `Then` step.
-    settled: Option<Settled>,
-    /// Why the scenario is unsupported, unless a rule that does bind is broken.
-    not_judged: Option<String>,
+    verdict: Option<Verdict>,
+    /// The worst that a check has found short of a failure. A later check may still find one.
+    worst: Finding,
 }
 
 impl Contract for Delivery {
@@ -69,42 +56,91 @@ impl Contract for Delivery {
     }
 
     fn start(plan: &Plan) -> Self {
-        Self { plan: plan.clone(), trial: None, settled: None, not_judged: None }
+        Self { plan: plan.clone(), recorder: None, verdict: None, worst: Finding::Holds }
     }
 
     async fn execute(&mut self, context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {
-        let done = self.run_step(context, action).await;
-        done.map_err(|stop| diagnosis::unless_the_simulator_lacks_a_command(context, stop))
+        let Err(stop) = self.run_step(context, *action).await else { return Ok(()) };
+        Err(match (diagnosis::lacking_command(context), stop) {
+            (Some(lacking), Stop::Abort(_)) => Stop::Abort(lacking.message),
+            (Some(lacking), _) => Stop::Error(lacking.message),
+            (None, stop) => stop,
+        })
     }
 
-    async fn finish(&mut self, _: &mut ScenarioContext) -> Result<(), Stop> {
-        let missed = self.trial.as_mut().and_then(|trial| trial.faults.missed.take());
-        missed.or(self.not_judged.take()).map_or(Ok(()), |reason| Err(Stop::Unsupported(reason)))
+    async fn finish(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
+        if let Some(lacking) = diagnosis::lacking_command(context).filter(|lacking| lacking.is_needed) {
+            return Err(Stop::Error(lacking.message));
+        }
+        let missed = self.recorder.as_ref().and_then(Recorder::missed_fault);
+        match (self.worst.clone(), missed) {
+            (Finding::Undecided(cause), _) => Err(Stop::Error(cause)),
+            (Finding::DoesNotBind(reason), _) => Err(Stop::Unsupported(reason)),
+            (_, Some(cause)) => Err(Stop::error(cause)),
+            (_, None) => Ok(()),
+        }
     }
 }
 
 impl Delivery {
-    async fn run_step(&mut self, context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {
-        if let Action::Promised(promise) = action {
-            return match context.writer()?.promises.contains(promise) {
-                true => Ok(()),
-                false => Err(Stop::Unsupported(format!("the program does not promise {promise}"))),
-            };
+    async fn run_step(&mut self, context: &mut ScenarioContext, action: Action) -> Result<(), Stop> {
+        if matches!(action, Action::Promised(_) | Action::GiveAgain) {
+            return Ok(());
         }
-        let trial = match &mut self.trial {
-            Some(trial) => trial,
-            None => self.trial.insert(Trial::start(context, &self.plan).await?),
+        let terms = Terms { plan: self.plan.clone(), promises: context.writer()?.promises.clone() };
+        let recorder = match &mut self.recorder {
+            Some(recorder) => recorder,
+            None => self.recorder.insert(start_recorder(context, &terms).await?),
         };
-        let Action::Check(rule) = action else { return trial.step(context, action).await };
-        let settled = match &self.settled {
-            Some(settled) => settled,
-            None => self.settled.insert(trial.settle(context).await?),
-        };
-        context.measurement = Some(settled.measurement.clone());
-        match verdict::judge(*rule, trial, settled) {
-            Err(Stop::Unsupported(reason)) => self.not_judged = self.not_judged.take().or(Some(reason)),
-            judged => judged?,
+        match action {
+            Action::Check(check) => {
+                if self.verdict.is_none() {
+                    let verdict = settle::settle(recorder, context, |history| judge::judge(history, &terms)).await?;
+                    context.measurement = Some(verdict.measurement.clone());
+                    context.warnings.extend_from_slice(&verdict.notes);
+                    self.verdict = Some(verdict);
+                }
+                self.check(check)
+            }
+            Action::End => faults::end(recorder, context).await,
+            Action::StartAgain => faults::start_again(recorder, context).await,
+            _ if recorder.is_stuck() => Ok(()),
+            Action::Send(count) => recorder.send(count).await,
+            Action::SendFast(count) => volume::send_fast(recorder, context, count).await,
+            Action::Offer { count, time } => volume::offer(recorder, context, count, time).await,
+            Action::Wait(time) => recorder.pass(time).await,
+            Action::Begin(fault) => faults::begin(recorder, context, fault).await,
+            Action::Inject(fault) => faults::inject(recorder, context, fault).await,
+            Action::Signal(signal) => faults::signal(recorder, context, signal).await,
+            Action::LongRun => volume::long_run(recorder, context).await,
+            Action::Promised(_) | Action::GiveAgain => Ok(()),
+        }
+    }
+
+    fn check(&mut self, check: RuleCheck) -> Result<(), Stop> {
+        let Some(verdict) = &self.verdict else { return Ok(()) };
+        match verdict.finding(check) {
+            Finding::Broken { rule, message } => return Err(Stop::broke(rule, message)),
+            finding if finding.is_worse_than(&self.worst) => self.worst = finding.clone(),
+            _ => {}
         }
         Ok(())
     }
+}
+
+async fn start_recorder(context: &mut ScenarioContext, terms: &Terms) -> Result<Recorder, Stop> {
+    let recovers_within = context.writer()?.recovers_within;
+    let short_wait = recovers_within.min(UNPROMISED_WAIT);
+    let setup = Setup {
+        has_replica: terms.plan.has_failover,
+        gives_again: terms.plan.gives_again,
+        counts_old_primary: !terms.promises.contains(&Promise::FollowsFailover),
+        recovery_limit: if terms.missing_for_recovery().is_some() { short_wait } else { recovers_within },
+        loss_limit: if terms.may_lose_events() { short_wait } else { recovers_within },
+    };
+    let mut recorder = Recorder::start(context, setup).await?;
+    if terms.plan.signal.is_some() {
+        faults::check_reach(&mut recorder, context).await?;
+    }
+    Ok(recorder)
 }

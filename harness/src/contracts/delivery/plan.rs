@@ -1,22 +1,125 @@
-//! Validating a whole scenario: the servers that it needs, the guarantees that it tests, and the order of its steps.
+//! Validating a whole scenario: what it needs, the guarantees that it tests, and the order of its steps.
 
-use super::steps::{Action, BriefFault, LastingFault, RuleCheck};
+use std::time::Duration;
+
+use super::steps::{Action, RuleCheck};
+use crate::blackbox::faults::{BriefFault, LastingFault, ServerState};
 use crate::contract::{Problem, Validation};
 use crate::subject::Promise;
 use crate::system::processes::Signal;
+
+/// A scenario with a wait of this length starts before the others.
+const LONG_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Default)]
 pub(crate) struct Plan {
     /// The promises without which the program need not recover.
     pub(super) recovery_needs: Vec<Promise>,
+    /// The promises without which the scenario does not run.
+    pub(super) given_promises: Vec<Promise>,
     /// The harshest signal that the program gets.
     pub(super) signal: Option<Signal>,
     /// Whether a fault is one that a program which retries may still take for permanent.
     pub(super) may_refuse: bool,
-    /// Whether it checks more than promises.
-    pub(super) checks_rules: bool,
+    pub(super) gives_again: bool,
     pub(super) has_failover: bool,
-    pub(super) has_restart: bool,
+    pub(super) checks: Vec<RuleCheck>,
+}
+
+impl Plan {
+    pub(super) fn new(actions: &[Action], validation: &mut Validation<'_>) -> Result<Self, Problem> {
+        let mut plan = Self::default();
+        let mut position = Position::default();
+        for (step, action) in actions.iter().copied().enumerate() {
+            position.follow(action).map_err(|cause| validation.problem(step, cause))?;
+            plan.add(action);
+            let needs = &mut validation.needs;
+            needs.own_server |= action == Action::Begin(LastingFault::State(ServerState::NoPermission));
+            needs.real_server |= needs_real_server(action);
+            needs.failing_disk |= action == Action::Begin(LastingFault::State(ServerState::CannotSave));
+            needs.spare_server |= plan.has_failover || needs.failing_disk || is_restart(action);
+            needs.slow |= is_slow(action);
+            if plan.has_failover && needs.failing_disk {
+                return Err(validation.problem(step, "a server that cannot save cannot have a replica"));
+            }
+            if action == Action::LongRun && !validation.scenario.is_long_run() {
+                return Err(
+                    validation.problem(step, "tag this scenario @sinkcheck-long-run, so that --long-run selects it")
+                );
+            }
+        }
+        let needs = &mut validation.needs;
+        needs.goes_first = !position.has_fault && !needs.slow;
+        needs.signals = plan.signal.is_some();
+        needs.promises = plan.given_promises.iter().map(|promise| promise.name()).collect();
+        needs.promises_to_pass = plan.promises_to_pass().into_iter().map(Promise::name).collect();
+        Ok(plan)
+    }
+
+    fn add(&mut self, action: Action) {
+        match action {
+            Action::Promised(promise) => self.given_promises.push(promise),
+            Action::GiveAgain => self.gives_again = true,
+            Action::Inject(BriefFault::Silence) => self.recovery_needs.push(Promise::DetectsSilence),
+            Action::Inject(BriefFault::Failover { keeps_connections }) => {
+                self.has_failover = true;
+                self.recovery_needs.extend(keeps_connections.then_some(Promise::FollowsFailover));
+            }
+            Action::Begin(LastingFault::State(ServerState::WrongType | ServerState::NoPermission)) => {
+                self.may_refuse = true;
+            }
+            Action::Signal(signal) => {
+                self.signal = self.signal.max(Some(signal));
+                self.may_refuse = true;
+            }
+            Action::Check(check) => self.checks.push(check),
+            _ => {}
+        }
+    }
+
+    pub(super) fn checks(&self, check: RuleCheck) -> bool {
+        self.checks.contains(&check)
+    }
+
+    /// The promises without which one of its checks only measures.
+    fn promises_to_pass(&self) -> Vec<Promise> {
+        let mut promises = Vec::new();
+        if self.checks(RuleCheck::Recovers) {
+            promises.extend(&self.recovery_needs);
+        }
+        if self.checks(RuleCheck::Stored) && self.signal == Some(Signal::Kill) {
+            promises.push(Promise::SurvivesKill);
+        }
+        promises
+    }
+}
+
+pub(super) fn needs_real_server(action: Action) -> bool {
+    use BriefFault::*;
+    match action {
+        Action::Begin(LastingFault::State(state)) => {
+            !matches!(state, ServerState::WrongType | ServerState::NoPermission)
+        }
+        Action::Inject(OneWriteRefused | ScriptsFlushed | CutAndRefusal | Failover { .. }) => true,
+        _ => is_restart(action),
+    }
+}
+
+fn is_restart(action: Action) -> bool {
+    matches!(action, Action::Inject(BriefFault::Restart) | Action::Begin(LastingFault::Loading))
+}
+
+fn is_slow(action: Action) -> bool {
+    match action {
+        Action::Wait(time) | Action::Offer { time, .. } | Action::Inject(BriefFault::LateReply(time)) => {
+            time > LONG_WAIT
+        }
+        Action::Inject(fault) => {
+            matches!(fault, BriefFault::Silence | BriefFault::Failover { keeps_connections: true })
+        }
+        Action::SendFast(_) => true,
+        _ => false,
+    }
 }
 
 /// Where a scenario stands after its steps so far.
@@ -30,57 +133,15 @@ struct Position {
     has_failed_over: bool,
 }
 
-impl Plan {
-    pub(super) fn new(actions: &[Action], validation: &mut Validation<'_>) -> Result<Self, Problem> {
-        let (mut plan, mut position) = (Self::default(), Position::default());
-        for (step, action) in actions.iter().enumerate() {
-            position.follow(*action).map_err(|cause| validation.problem(step, cause))?;
-            plan.add(*action);
-            let needs = &mut validation.needs;
-            needs.own_server |= *action == Action::Begin(LastingFault::NoPermission);
-            needs.real_server |= needs_real_server(*action);
-            if *action == Action::LongRun && !validation.scenario.is_long_run() {
-                return Err(
-                    validation.problem(step, "tag this scenario @sinkcheck-long-run, so that --long-run selects it")
-                );
-            }
-        }
-        validation.needs.spare_server = plan.has_failover || plan.has_restart;
-        validation.needs.goes_first = !position.has_fault;
-        Ok(plan)
-    }
-
-    fn add(&mut self, action: Action) {
-        match action {
-            Action::Inject(BriefFault::Silence) => self.recovery_needs.push(Promise::DetectsSilence),
-            Action::Inject(BriefFault::Restart) => self.has_restart = true,
-            Action::Inject(BriefFault::Failover { keeps_connections }) => {
-                self.has_failover = true;
-                self.recovery_needs.extend(keeps_connections.then_some(Promise::FollowsFailover));
-            }
-            Action::Begin(LastingFault::WrongType | LastingFault::NoPermission) => self.may_refuse = true,
-            Action::Signal(signal) => (self.signal, self.may_refuse) = (self.signal.max(Some(signal)), true),
-            Action::Check(check) => self.checks_rules |= check != RuleCheck::Promises,
-            _ => {}
-        }
-    }
-}
-
-pub(super) fn needs_real_server(action: Action) -> bool {
-    use {BriefFault::*, LastingFault::*};
-    matches!(
-        action,
-        Action::Begin(OutOfMemory | ReadOnly | TooFewReplicas)
-            | Action::Inject(OneWriteRefused | ScriptsFlushed | CutAndRefusal | Restart | Failover { .. })
-    )
-}
-
 impl Position {
     fn follow(&mut self, action: Action) -> Result<(), &'static str> {
-        let is_down = self.lasting == Some(LastingFault::Outage);
+        let is_down = matches!(self.lasting, Some(LastingFault::Outage | LastingFault::OutageAtStart));
+        let is_failover = matches!(action, Action::Inject(BriefFault::Failover { .. }));
         match action {
-            Action::Promised(_) if self.has_begun => return Err("this step comes before the first event"),
-            Action::Promised(_) => return Ok(()),
+            Action::Promised(_) | Action::GiveAgain if self.has_begun => {
+                return Err("this step comes before the first event");
+            }
+            Action::Promised(_) | Action::GiveAgain => return Ok(()),
             Action::Check(_) if self.lasting.is_some() => {
                 return Err("a fault is still going on; add \"the fault ends\" first");
             }
@@ -100,19 +161,27 @@ impl Position {
             Action::StartAgain if !self.is_stopped => return Err("the program has had no signal"),
             Action::StartAgain => self.is_stopped = false,
             _ if self.is_stopped => return Err("the program is stopped, so this step could have no effect"),
-            Action::Send(_) => {}
-            Action::Signal(_) => (self.is_stopped, self.has_fault) = (true, true),
-            Action::Inject(BriefFault::CutBefore | BriefFault::CutAfter | BriefFault::Reset) if !is_down => {
-                self.has_fault = true
+            Action::Send(_) | Action::SendFast(_) | Action::Offer { .. } => {}
+            Action::Signal(_) => {
+                self.is_stopped = true;
+                self.has_fault = true;
+            }
+            Action::Inject(BriefFault::CutBefore | BriefFault::CutAfter | BriefFault::Reset | BriefFault::Closed)
+                if !is_down =>
+            {
+                self.has_fault = true;
             }
             _ if self.lasting.is_some() => return Err("another fault is still going on; add \"the fault ends\" first"),
-            Action::Inject(BriefFault::Restart | BriefFault::Failover { .. }) if self.has_failed_over => {
+            _ if self.has_failed_over && (is_failover || is_restart(action)) => {
                 return Err("no restart or failover can follow a failover");
             }
-            Action::Begin(fault) => (self.lasting, self.has_fault) = (Some(fault), true),
+            Action::Begin(fault) => {
+                self.lasting = Some(fault);
+                self.has_fault = true;
+            }
             Action::Inject(_) | Action::LongRun => {
                 self.has_fault = true;
-                self.has_failed_over |= matches!(action, Action::Inject(BriefFault::Failover { .. }));
+                self.has_failed_over |= is_failover;
             }
         }
         self.has_begun = true;

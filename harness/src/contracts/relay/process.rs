@@ -89,7 +89,7 @@ impl Process {
         let text = std::fs::read(self.path(PID_FILE));
         let text = text.map_err(|error| Stop::broke("PROC-1", format!("cannot read the pid file: {error}")))?;
         let text = String::from_utf8_lossy(&text);
-        let id = text.trim().parse().ok().filter(|id| self.child.leads(*id));
+        let id = text.trim().parse().ok().filter(|id| self.child.group().has(*id));
         id.ok_or_else(|| {
             let message =
                 format!("the pid file holds \"{}\", but the relay is process {}", excerpt(&text, 40), self.child.id());

@@ -50,6 +50,8 @@ pub(crate) struct MissedFault {
     pub(crate) name: String,
     /// Whether the subject sent any command that counted towards it.
     pub(crate) has_counted: bool,
+    /// See [`Rule::required`].
+    pub(crate) is_required: bool,
 }
 
 /// A rule that a command has made fire.
@@ -161,6 +163,10 @@ impl SetRule {
         if self.has_fired || self.rule.is_optional {
             return None;
         }
-        Some(MissedFault { name: self.rule.to_string(), has_counted: self.rule.seen > 0 })
+        Some(MissedFault {
+            name: self.rule.to_string(),
+            has_counted: self.rule.seen > 0,
+            is_required: self.rule.is_required,
+        })
     }
 }

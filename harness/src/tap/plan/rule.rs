@@ -16,6 +16,7 @@ pub(crate) struct Rule {
     /// Whether it fires at every later match too.
     pub(super) repeats: bool,
     pub(super) is_optional: bool,
+    pub(super) is_required: bool,
     pub(super) survives_heal: bool,
     pub(super) rank: Rank,
     /// The rule that is set when this one has fired.
@@ -50,6 +51,7 @@ impl Rule {
             nth: 1,
             repeats: false,
             is_optional: false,
+            is_required: false,
             survives_heal: false,
             rank: Rank::Step,
             next: None,
@@ -97,6 +99,12 @@ impl Rule {
     /// that a correct subject need not send.
     pub(crate) fn optional(self) -> Self {
         Self { is_optional: true, ..self }
+    }
+
+    /// Makes the scenario an error, and not only unsupported, if this rule never fires. Use it for a command that the
+    /// contract requires.
+    pub(crate) fn required(self) -> Self {
+        Self { is_required: true, ..self }
     }
 
     /// Keeps it when the tap is healed.

@@ -85,5 +85,8 @@ fn healing_one_tap_leaves_a_rule_on_the_others() {
     assert_eq!(effects(&mut plan, 1, "PING"), []);
     plan.heal(1);
     assert_eq!(plan.len(), 0);
-    assert_eq!(plan.missed(), Some(MissedFault { name: "the pause at PING 2".into(), has_counted: true }));
+    assert_eq!(
+        plan.missed(),
+        Some(MissedFault { name: "the pause at PING 2".into(), has_counted: true, is_required: false })
+    );
 }

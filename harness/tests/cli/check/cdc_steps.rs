@@ -140,10 +140,10 @@ fn a_shared_step_gives_a_default_that_a_later_step_replaces() {
 #[rstest]
 #[case::a_cut("the connection is cut before XADD 1", "the cut before XADD 1")]
 #[case::a_held_reply("the reply to XADD 1 is held for 10 ms", "the held reply to every XADD")]
-fn a_fault_that_did_not_fire_leaves_its_scenario_unjudged(#[case] fault: &str, #[case] name: &str) {
+fn a_fault_that_did_not_fire_is_an_error(#[case] fault: &str, #[case] name: &str) {
     let steps = format!("the setting payloadLayout is XML; ENTITY; {fault}; WRITE; the write fails");
     let reason = format!("a fault never fired, because the subject sent no such command: {name}");
-    check(&suite("", &steps)).expect(2, &["1 unsupported", &reason]);
+    check(&suite("", &steps)).expect(2, &["1 error", &reason]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The `delivery` contract as a user meets it: the ways in, bad input, programs that misbehave, and the reports.
 
+mod earned;
 mod profiles;
 mod programs;
 mod reports;

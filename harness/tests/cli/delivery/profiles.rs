@@ -28,6 +28,10 @@ const ROT13: &str = r#"command = ["bash", "-c", '''. ./redis.sh
 #[case("[env]\npromises = ['order']", "p.toml:3: promises would be an environment variable here")]
 #[case("event = 'text'", "p.toml:2: the event must hold {token}")]
 #[case("key = 'job:{token}'", "p.toml:2: key names one key for all events")]
+#[case("key = ['events', 'job:{token}']", "p.toml:2: key names one key for all events")]
+#[case("key = []", "p.toml:2: key names no key")]
+#[case("key = ['events', 3]", "p.toml:2: key must be a key or a glob in quotes, or a list of them")]
+#[case("key = [\n'events',\n'{wrok}']", "p.toml:4: unknown placeholder {wrok}")]
 #[case("input = 'file'", "p.toml:2: nothing tells the program where its input is: use {input}")]
 #[case("path = '/in'", r#"p.toml:2: path is for input = "http""#)]
 #[case("name = \"open", "p.toml:2: ")]
@@ -80,6 +84,29 @@ fn placeholders_are_filled_as_text_and_paths_are_relative_to_the_profile() {
 fn events_outside_the_key_are_not_found() {
     let words = ["the events are not under the profile's key", r#"the list "events""#];
     profile(folder().path(), &SHORT, &format!("{DRIVER}\nkey = 'other'")).expect(2, &words);
+}
+
+#[rstest]
+#[case("key = 'ev*'", &[])]
+#[case("key = ['other', 'events']", &[])]
+#[case("key = 'other'", &["--key", "more", "--key", "e[uv]ents"])]
+fn globs_name_the_place(#[case] line: &str, #[case] options: &[&str]) {
+    profile(folder().path(), options, &format!("{DRIVER}\n{line}")).expect(0, &["1 passed"]);
+}
+
+/// Each element holds two events. The first is plain, as it may be in a compressed frame, and only `decode` shows both.
+#[test]
+#[ignore = "slow"]
+fn a_plain_token_does_not_hide_decoded_ones() {
+    let folder = folder();
+    let script = r#". ./redis.sh
+        while read -r one && read -r two; do
+            redis RPUSH events "$one $(tr a-z n-za-m <<<"$one $two")"; echo "ack $one $two"
+        done
+        [ -z "$one" ] || { redis RPUSH events "$one"; echo "ack $one"; }"#;
+    fs::write(folder.path().join("sink.sh"), script).unwrap();
+    let text = "command = ['bash', 'sink.sh', '{port}']\ndecode = ['tr', 'a-z', 'n-za-m']";
+    profile(folder.path(), &["--recovers-within", "3"], text).expect(0, &["1 passed"]);
 }
 
 #[test]

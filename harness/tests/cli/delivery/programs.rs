@@ -117,5 +117,5 @@ fn nothing_outlives_ctrl_c() {
 fn a_command_that_the_simulator_lacks_is_named() {
     let (folder, script) = (folder(), ". ./redis.sh; redis EVAL 'return 1' 0; exit 1");
     driver(folder.path(), NO_FAULT, &[], script).expect(2, &["needs EVAL, which the simulator lacks"]);
-    assert_eq!(outcomes(folder.path()), ["unsupported"]);
+    assert_eq!(outcomes(folder.path()), ["error"]);
 }

@@ -92,6 +92,8 @@ fn a_starter_runs_by_the_command_that_init_prints(#[case] kind: &str) {
 #[case("--contract delivery --long-run 0", "a long run has from 1 to")]
 #[case("--contract delivery --long-run many", "invalid value 'many'")]
 #[case("--contract delivery --seed 1", "--long-run <EVENTS>")]
+#[case("--contract delivery --key job:{token}", "--key takes a key or a glob")]
+#[case("--key events", "need --contract delivery")]
 #[case("--promise order", "need --contract delivery")]
 #[case("--contract streams --long-run 10", "need --contract delivery")]
 #[case("--contract cdc --profile p.toml", "a profile is not for the contract cdc")]
@@ -140,6 +142,9 @@ fn the_users_own_server_is_left_empty() {
     let run = finish(&mut check).expect(0, &["your own server"]);
     assert_eq!(outcomes(folder.path()), ["passed", "unsupported"]);
     assert!(!format!("{}{}{}", run.out, run.err, report(folder.path())).contains("s3cret"));
+    let script = ". ./redis.sh; redis FUNCTION LOAD code; exit 1";
+    let words = ["needs FUNCTION LOAD, which sinkcheck does not pass to your own server"];
+    driver(folder.path(), NO_FAULT, &["--server", &url], script).expect(2, &words);
     let keys = finish(Command::new("redis-cli").args(["-u", &url, "INFO", "keyspace"]));
     assert_eq!(keys.out.trim(), "# Keyspace");
 }

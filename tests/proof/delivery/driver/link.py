@@ -29,7 +29,6 @@ class Link:
 
     def close(self) -> None:
         if self.socket:
-            self.replies.close()
             self.socket.close()
         self.socket = None
 
@@ -47,17 +46,26 @@ class Link:
             frames += [f"${len(word.encode())}\r\n{word}\r\n" for word in command]
         self.socket.sendall("".join(frames).encode())
 
+    def read_line(self) -> bytes:
+        """No reply that the driver asks for has a line break inside a value."""
+        assert self.socket
+        while (end := self.received.find(b"\r\n")) < 0:
+            data = self.socket.recv(4096)
+            if not data:
+                raise OSError("the connection was closed")
+            self.received += data
+        line, self.received = self.received[:end], self.received[end + 2 :]
+        return line
+
     def read(self) -> object:
-        line = self.replies.readline()
-        if not line.endswith(b"\r\n"):
-            raise OSError("the connection was closed")
-        kind, text = line[:1], line[1:-2].decode()
+        line = self.read_line()
+        kind, text = line[:1], line[1:].decode()
         if kind == b"-":
             return Refusal(text)
         if kind == b"*":
             return [self.read() for _ in range(int(text))]
         if kind == b"$" and int(text) >= 0:
-            return self.replies.read(int(text) + 2)[:-2].decode()
+            return self.read_line().decode()
         return text
 
     def call(self, *command: str) -> object:
@@ -69,13 +77,14 @@ class Link:
 
     def open(self) -> None:
         if (
-            (on("never-reconnects") and self.opened >= 1)
+            (on("keeps-first-failure") and self.has_failed and not self.opened)
+            or (on("never-reconnects") and self.opened >= 1)
             or (on("five-connections-for-life") and self.opened >= 5)
             or (on("stops-if-connect-fails") and self.has_failed)
         ):
             raise OSError("gave up connecting")
         self.socket = socket.socket()
-        self.replies = self.socket.makefile("rb")
+        self.received = b""
         self.socket.settimeout(1.5 if on("timeout") else None)
         self.socket.connect((HOST, int(PORT)))
         if on("timeout-only-to-connect"):
@@ -85,7 +94,10 @@ class Link:
             self.call("AUTH", PASSWORD)
         if not self.skips_select and (is_first or not on("selects-once")):
             self.skips_select = on("skips-cut-select")
-            self.call("SELECT", DATABASE or "0")
+            self.send([["SELECT", DATABASE or "0"]])
+            reply = self.read()
+            if isinstance(reply, Refusal) and not on("ignores-select-error"):
+                raise OSError(reply)
             self.skips_select = False
         if on("deletes-on-reconnect"):
             self.call("DEL", KEY)

@@ -25,7 +25,9 @@ class Driver:
         self.sent_at = time.monotonic()
         self.tries = 0
         self.since_refusal = float("inf")
-        self.was_slow = self.is_broken = self.got_sigterm = False
+        self.written = 0
+        self.remembered: set[str] = set()
+        self.was_slow = self.was_cut = self.is_broken = self.got_sigterm = False
         signal.signal(signal.SIGTERM, lambda *_: setattr(self, "got_sigterm", True))
 
     def save_spool(self) -> None:
@@ -33,7 +35,7 @@ class Driver:
             save("spool", "\n".join(self.queue))
 
     def read(self, seconds: float) -> None:
-        if self.got_sigterm:
+        if self.got_sigterm or self.has_read_enough():
             time.sleep(seconds)
             return
         events = self.source.read(seconds)
@@ -41,16 +43,27 @@ class Driver:
             self.read_at[event] = time.monotonic()
             if on("refuses-some") and len(self.read_at) % 10 == 0:
                 self.source.answer(event, "not today")
+            elif on("remembers") and event in self.remembered:
+                self.source.answer(event, None)
             else:
                 self.queue.append(event)
+            if on("remembers-too-early"):
+                self.remembered.add(event)
+        if on("drops-when-full"):
+            del self.queue[:-10_000]
         if events and ANSWERS_EARLY:
             self.save_spool()
             for event in events:
                 self.source.answer(event, None)
 
+    def has_read_enough(self) -> bool:
+        return on("exits-after-sixty") and len(self.read_at) >= 60
+
     def next_batch(self) -> list[str]:
         now = time.monotonic()
-        if on("slow", "connection-per-event"):
+        if on("runs-out-of-slots") and self.written > 4096:
+            return []
+        if on("slow", "very-slow", "connection-per-event"):
             return self.queue[:1]
         if on("newest-first") and self.tries:
             return self.queue[::-1]
@@ -74,6 +87,7 @@ class Driver:
         try:
             refusals = self.writer.write(batch)
         except OSError as error:
+            self.was_cut = True
             cannot_connect = isinstance(error, ConnectError)
             if cannot_connect and on("exits-if-connect-fails"):
                 sys.exit(str(error))
@@ -84,6 +98,10 @@ class Driver:
             ):
                 return fine
             return [f"connection: {error}"] * len(batch)
+        if on("fails-after-a-cut") and self.was_cut:
+            return ["the connection is lost"] * len(batch)
+        if on("swallows-loading"):
+            return [None if error and error.startswith("LOADING") else error for error in refusals]
         self.since_refusal = 0 if any(refusals) else self.since_refusal + 1
         self.is_broken = (on("breaker-stays-open") and any(refusals)) or (
             on("breaker-opens-again") and self.since_refusal == 1
@@ -95,8 +113,8 @@ class Driver:
         return list(refusals)
 
     def deliver(self, batch: list[str]) -> None:
-        if on("slow"):
-            time.sleep(0.05)
+        if on("slow", "very-slow"):
+            time.sleep(0.05 if on("slow") else 0.4)
         started = time.monotonic()
         errors = self.attempt(batch)
         self.sent_at = time.monotonic()
@@ -110,6 +128,11 @@ class Driver:
                 continue
             if self.tries >= 3 and on("drops-after-three-tries"):
                 error = None
+            if on("drops-after-a-minute") and self.sent_at > self.read_at[event] + 60:
+                error = None
+            if not error:
+                self.written += 1
+                self.remembered.add(event)
             gives_up = on("no-retries") or (self.tries >= 3 and on("refuses-after-three-tries"))
             if error and not gives_up:
                 failed.append(event)
@@ -140,6 +163,8 @@ class Driver:
             # An event that has no answer yet is still the sender's.
             must_flush = on("buffers", "silent") and not on("no-flush-on-sigterm")
             return not (self.queue and must_flush)
+        if self.has_read_enough() and not self.queue:
+            return True
         return self.source.has_ended and (not self.queue or on("no-flush-at-end"))
 
     def run(self) -> None:
@@ -156,4 +181,12 @@ if on("leaves-its-lock"):
     if load("lock"):
         signal.pause()
     save("lock", "taken")
+if on("locks-until-exit"):
+    if load("lock"):
+        sys.exit("another instance is running")
+    save("lock", "taken")
+if on("slow-start"):
+    time.sleep(5)
 Driver().run()
+if on("locks-until-exit"):
+    save("lock", "")

@@ -1,5 +1,6 @@
 """The habits and bugs that the command line turns on. With none, the driver is correct."""
 
+import functools
 import sys
 
 HABITS = {
@@ -9,6 +10,20 @@ HABITS = {
     "publish": "a channel",
     "key-per-event": "a string for each event",
     "hash-and-list": "a hash for each event, and the event again in a list",
+    "job-queue": "a hash under a random id, and then the id in a list, one command at a time",
+    "two-part-body": "the job's hash gets its second field from a second command",
+    "hash-of-bodies": "a script puts the event in one hash under an id, and the id in a list",
+    "indexed-sets": "a sorted set for each event, and its name in a set",
+    "seen-set": "the event also goes in a set, with a command before the XADD",
+    "side-keys": "a cache, a list of the latest 20 and a message beside the stream, as best effort",
+    "sharded": "three streams take turns",
+    "capped": "the stream keeps its last 2,000 entries",
+    "envelope": "one element for each batch: its first event, and all of them in Base64",
+    "one-hash": "a field for each event",
+    "msetex": "a string for each event, with a command of Redis 8.4",
+    "array": "an array of Redis 8.8",
+    "expires": "each pipeline ends with EXPIRE",
+    "counts": "each transaction also increments a counter, which a replica refuses",
     "script": "EVALSHA, which pushes a whole batch to a list",
     "deduplicates": "the script skips an event whose id it has seen",
     "base64": "the event is inside JSON, inside Base64",
@@ -29,6 +44,11 @@ HABITS = {
     "lingers": "sends an event once it is 300 ms old",
     "one-behind": "sends an event once the next has come",
     "slow": "takes 50 ms for each event",
+    "very-slow": "takes 400 ms for each event",
+    # Lives. The default is to start at once, and to end with the input.
+    "slow-start": "takes 5 s to start",
+    "exits-after-sixty": "exits with 0 when it has read 60 events and has none left to write",
+    "remembers": "acknowledges an event that it has written before, and does not write it again",
     # Answers. The default is to acknowledge after Redis's reply.
     "buffers": "acknowledges on reading, and empties its memory before it exits",
     "spools": "acknowledges once the event is in a file, which the next start reads",
@@ -81,6 +101,22 @@ BUGS = {
     "refuses-after-three-tries": "refuses after three quick tries",
     "exits-if-connect-fails": "exits when it cannot connect",
     "new-id-for-retry": "gives an event a new id for each try",
+    "swallows-last-error": "does not look at the reply to an event's last command",
+    "swallows-second-error": "does not look at the reply to an event's second command",
+    "swallows-first-error": "does not look at the reply to an event's first command",
+    "drops-one-in-ten": "leaves out the XADD of every tenth event",
+    "pushes-id-again": "a retry pushes the id although the body is there",
+    "fails-after-a-cut": "after a lost connection it writes each event, and refuses it",
+    "does-not-count": "its transaction has only PUBLISH, which a replica accepts",
+    "keeps-connection-after-timeout": "reads a late reply as that of the next command",
+    "keeps-first-failure": "never connects if its first attempt has failed",
+    "swallows-loading": "takes LOADING as success",
+    "ignores-select-error": "takes any reply to SELECT as success",
+    "runs-out-of-slots": "writes nothing after 4,096 events",
+    "drops-when-full": "forgets the oldest events when it holds 10,000",
+    "drops-after-a-minute": "acknowledges an event that has failed for 60 s",
+    "remembers-too-early": "remembers an event before it is written",
+    "locks-until-exit": "does nothing if the lock of a killed life is there",
 }
 
 URL, WORK, *CHOSEN = sys.argv[1:]
@@ -88,6 +124,7 @@ if unknown := set(CHOSEN) - HABITS.keys() - BUGS.keys():
     sys.exit(f"unknown switches: {unknown}")
 
 
+@functools.cache
 def on(*names: str) -> bool:
     """Whether any of these switches is on."""
     assert all(name in HABITS or name in BUGS for name in names), names

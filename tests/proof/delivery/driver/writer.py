@@ -1,6 +1,7 @@
 """One try to store a batch of events."""
 
 import binascii
+import hashlib
 import itertools
 import os
 
@@ -19,9 +20,38 @@ FOR_EACH = (
     else PUSH
 )
 SCRIPT = f"for i = 2, #ARGV do {FOR_EACH} end return 1"
+PUSH_ID = (
+    f"if {'true' if on('pushes-id-again') else 'false'} "
+    "or redis.call('HEXISTS', KEYS[2], ARGV[1]) == 0 then redis.call('RPUSH', KEYS[1], ARGV[1]) "
+    "redis.call('HSET', KEYS[2], ARGV[1], ARGV[2]) end"
+)
+IGNORED_REPLY = {"swallows-first-error": 0, "swallows-second-error": 1, "swallows-last-error": -1}
 
 
 def commands_for(event: str) -> list[Command]:
+    number = int(event[-8:])
+    if on("job-queue"):
+        job = os.urandom(8).hex()
+        second_part = [["HSET", f"job:{job}", "status", "queued"]] * on("two-part-body")
+        return [["HSET", f"job:{job}", "data", event], *second_part, ["RPUSH", KEY, job]]
+    if on("hash-of-bodies"):
+        name = hashlib.md5(event.encode()).hexdigest()
+        return [["EVAL", PUSH_ID, "2", KEY, "bodies", name, event]]
+    if on("indexed-sets"):
+        return [["ZADD", f"values/{event}", "1", "1:0.5"], ["SADD", "values", event]]
+    if on("seen-set"):
+        is_dropped = on("drops-one-in-ten") and number % 10 == 9
+        return [["SADD", "seen", event]] + [["XADD", KEY, "*", "event", event]] * (not is_dropped)
+    if on("sharded"):
+        return [["XADD", ["orders", "users", "payments"][number % 3], "*", "event", event]]
+    if on("capped"):
+        return [["XADD", KEY, "MAXLEN", "2000", "*", "event", event]]
+    if on("one-hash"):
+        return [["HSET", KEY, event, "1"]]
+    if on("msetex"):
+        return [["MSETEX", "1", f"event:{event}", event, "EX", "3600"]]
+    if on("array"):
+        return [["ARINSERT", KEY, event]]
     if on("base64"):
         event = binascii.b2a_base64(f'{{"body": "{event}"}}'.encode(), newline=False).decode()
     if on("rpush", "lpush"):
@@ -50,9 +80,17 @@ class Writer:
         link = next(self.links)
         self.was_sent = False
         try:
-            refusals = (self.by_script if on("script") else self.by_commands)(link, events)
-        except OSError:
-            link.close()
+            if on("script"):
+                refusals = self.by_script(link, events)
+            elif on("job-queue", "indexed-sets", "seen-set"):
+                refusals = [self.one_at_a_time(link, event) for event in events]
+            elif on("envelope"):
+                refusals = self.in_an_envelope(link, events)
+            else:
+                refusals = self.by_commands(link, events)
+        except OSError as error:
+            if not (isinstance(error, TimeoutError) and on("keeps-connection-after-timeout")):
+                link.close()
             raise
         is_replica = any("READONLY" in refusal for refusal in refusals if refusal)
         if on("connection-per-event") or (is_replica and not on("stays-on-replica")):
@@ -79,9 +117,31 @@ class Writer:
             )
         return [refusal] * len(events)
 
+    def one_at_a_time(self, link: Link, event: str) -> Refusal | None:
+        commands = commands_for(event)
+        ignored = [at % len(commands) for bug, at in IGNORED_REPLY.items() if on(bug)]
+        for position, command in enumerate(commands):
+            refusal = first_refusal(self.exchange(link, [command]))
+            if refusal and position not in ignored:
+                return refusal
+        return None
+
+    def in_an_envelope(self, link: Link, events: list[str]) -> list[Refusal | None]:
+        batch = binascii.b2a_base64(" ".join(events).encode(), newline=False).decode()
+        command = ["RPUSH", KEY, f'{{"id": "{events[0]}", "batch": "{batch}"}}']
+        return [first_refusal(self.exchange(link, [command]))] * len(events)
+
     def by_commands(self, link: Link, events: list[str]) -> list[Refusal | None]:
         groups = [commands_for(event) for event in events]
         commands = [command for group in groups for command in group]
+        if on("counts") and not on("does-not-count"):
+            commands.append(["INCR", "published"])
+        if on("side-keys"):
+            for event in events:
+                commands += [["SET", f"cache:{event}", event], ["PUBLISH", "news", event]]
+                commands += [["LPUSH", "latest", event], ["LTRIM", "latest", "0", "19"]]
+        if on("expires"):
+            commands.append(["EXPIRE", KEY, "3600"])
         if on("multi"):
             *queued, result = self.exchange(link, [["MULTI"], *commands, ["EXEC"]])
             if not isinstance(result, list):

@@ -25,14 +25,14 @@ pub(super) async fn set(context: &ScenarioContext, owner: usize, write: &Write) 
     if !write.batches.is_empty() {
         tap.inject(Rule::at_every("XADD", Effect::LateReply).optional());
     }
-    let at_xadd = |at, effect| tap.inject(Rule::at(at, "XADD", effect));
+    let at_xadd = |at, effect| tap.inject(Rule::at(at, "XADD", effect).required());
     for fault in &write.faults {
         match fault.clone() {
             WriteFault::Cut { at, applied } => at_xadd(at, if applied { Effect::CutAfter } else { Effect::CutBefore }),
             WriteFault::Stall { at, applied } => at_xadd(at, Effect::Stall { applied }),
             WriteFault::Error { at, text } => at_xadd(at, Effect::Reply(format!("-{text}"))),
             WriteFault::SlotMove { at, .. } => at_xadd(at, Effect::Pause),
-            WriteFault::Delay { at, .. } => tap.inject(Rule::at(at, "XADD", Effect::LateReply).repeating()),
+            WriteFault::Delay { at, .. } => tap.inject(Rule::at(at, "XADD", Effect::LateReply).repeating().required()),
             WriteFault::SlowReplies(_) => tap.inject(Rule::at_every("XADD", Effect::LateReply).optional()),
             WriteFault::UntrustedServer(_) => {
                 tap.impersonate(context.certificates()?.acceptor(Identity::Untrusted).map_err(Stop::error)?);

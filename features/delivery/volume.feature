@@ -1,0 +1,35 @@
+Feature: Many events
+  A program that writes fewer than 200 events a second gets fewer, and a warning says so.
+
+  @STORE-3
+  Scenario: 20000 events with no fault
+    Slots, ids or connections may run out.
+
+    When 20000 events are sent as fast as the program takes them
+    Then every event is accepted and stored exactly once
+    And the program keeps its promises
+
+  @STORE-1 @STORE-2 @RECOVER-1 @RECOVER-2
+  Scenario: An outage of 12 s under load
+    A buffer may drop events when it is full, and retries may give up in silence.
+
+    When 30 events are sent
+    And 500 events are sent as fast as the program takes them
+    And the server goes down
+    And 20000 events are offered within 12000 ms
+    And the fault ends
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises
+
+  @sinkcheck-deep @STORE-1 @STORE-2 @RECOVER-1 @RECOVER-2
+  Scenario: An outage of 70 s
+    That is longer than most limits on retries.
+
+    When 30 events are sent
+    And the server goes down
+    And 70000 ms pass
+    And the fault ends
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises

@@ -1,0 +1,65 @@
+//! Setting a rule for the right write, and holding the program's commands while the server is changed.
+
+use std::time::Duration;
+
+use tokio::time::timeout;
+
+use crate::blackbox::Recorder;
+use crate::model::error::Stop;
+use crate::tap::{Command, Effect, Rule, Tap};
+
+/// A blocking read never settles, so the wait for the server's replies has a limit.
+const SETTLING: Duration = Duration::from_secs(2);
+/// A fault meets the third event of a burst, which is inside a pipeline and not at either end.
+const EVENTS_BEFORE: usize = 2;
+
+/// Waits until an effect has met this step of an event. False if the program stopped writing, and then the remaining
+/// faults are skipped.
+pub(super) async fn fire_at_step(
+    recorder: &mut Recorder,
+    tap: &Tap,
+    step: usize,
+    effect: Effect,
+) -> Result<bool, Stop> {
+    // During a fault the program may never get past its old events.
+    let event = (!recorder.faults.is_lasting()).then(|| recorder.given() + EVENTS_BEFORE);
+    let fired = tap.inject_and_watch(Rule::when(recorder.feed.wire.writes.aim(step, event), effect).optional());
+    await_rule(recorder, tap, fired).await
+}
+
+/// Closes every connection, and waits until an effect has met a command of the program's next one.
+pub(super) async fn cut_and_fire_at(
+    recorder: &mut Recorder,
+    tap: &Tap,
+    test: impl FnMut(&Command) -> bool + Send + 'static,
+    effect: Effect,
+) -> Result<bool, Stop> {
+    let began = recorder.ledger.now();
+    let fired = tap.cut_all_and_watch(Rule::when(test, effect).optional());
+    // The cut is a fault of its own, from which the program may fail to recover.
+    super::note_fault(recorder, began, "cut");
+    await_rule(recorder, tap, fired).await
+}
+
+async fn await_rule(recorder: &mut Recorder, tap: &Tap, fired: impl Future<Output = ()>) -> Result<bool, Stop> {
+    let began = recorder.ledger.now();
+    let next_event = recorder.given();
+    let has_fired = recorder.wait_for(fired).await?;
+    if !has_fired {
+        tap.heal();
+        recorder.faults.skip_the_rest(began, next_event);
+    }
+    Ok(has_fired)
+}
+
+/// Keeps every further command from the server until the tap is healed, and waits for the replies to earlier ones.
+pub(super) async fn hold_everything(tap: &Tap) {
+    tap.inject(Rule::at_every("*", Effect::Pause).optional());
+    let _ = timeout(SETTLING, tap.settled()).await;
+}
+
+/// Lets held commands go, and waits until the server has answered them.
+pub(super) async fn release(recorder: &mut Recorder, tap: &Tap) -> Result<(), Stop> {
+    tap.heal();
+    recorder.feed.during(async { Ok(timeout(SETTLING, tap.settled()).await) }).await.map(drop)
+}

@@ -1,0 +1,176 @@
+//! The faults that go on until a step ends them.
+
+use std::time::{Duration, Instant};
+
+use super::aim::{fire_at_step, hold_everything, release};
+use super::brief::refuse_held_write;
+use super::note_fault;
+use super::restart::{self, Filler};
+use super::states::{self, ServerState, Undo};
+use crate::blackbox::history::Time;
+use crate::blackbox::{Pace, Recorder, settle};
+use crate::contract::ScenarioContext;
+use crate::model::error::Stop;
+use crate::tap::{Effect, Rule};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum LastingFault {
+    State(ServerState),
+    Outage,
+    /// An outage before which the program is stopped, and during which it is started.
+    OutageAtStart,
+    /// A restart after which the server loads its data.
+    Loading,
+    SlowReplies(Duration),
+}
+
+impl LastingFault {
+    fn name(self) -> &'static str {
+        match self {
+            Self::State(state) => state.name(),
+            Self::Outage | Self::OutageAtStart => "outage",
+            Self::Loading => "loading",
+            Self::SlowReplies(_) => "slow replies",
+        }
+    }
+}
+
+pub(super) struct Ongoing {
+    fault: LastingFault,
+    began: Time,
+    undo: Option<Undo>,
+    filler: Option<Filler>,
+}
+
+pub(crate) async fn begin(
+    recorder: &mut Recorder,
+    context: &mut ScenarioContext,
+    fault: LastingFault,
+) -> Result<(), Stop> {
+    recorder.learn(context).await?;
+    match fault {
+        _ if recorder.is_stuck() => Ok(()),
+        LastingFault::State(state) => enter_state(recorder, context, state).await,
+        LastingFault::OutageAtStart => start_in_outage(recorder, context).await,
+        LastingFault::Outage | LastingFault::Loading | LastingFault::SlowReplies(_) => {
+            begin_at_main_write(recorder, context, fault).await
+        }
+    }
+}
+
+async fn begin_at_main_write(
+    recorder: &mut Recorder,
+    context: &mut ScenarioContext,
+    fault: LastingFault,
+) -> Result<(), Stop> {
+    let tap = &context.nodes[0].tap;
+    if !fire_at_step(recorder, tap, recorder.feed.wire.writes.main_step(), Effect::Pause).await? {
+        return Ok(());
+    }
+    let connections = tap.watcher().connections();
+    let mut ongoing = Ongoing { fault, began: recorder.ledger.now(), undo: None, filler: None };
+    if let LastingFault::SlowReplies(delay) = fault {
+        tap.inject(Rule::at_every("*", Effect::SlowReply(delay)).optional());
+        tap.resume();
+    } else if fault == LastingFault::Loading {
+        ongoing.filler = restart::restart(recorder, context, true).await?;
+    } else {
+        tap.go_down().await.map_err(Stop::error)?;
+        tap.heal();
+    }
+    recorder.faults.lasting = Some(ongoing);
+    if fault == LastingFault::Loading {
+        await_connection(recorder, connections).await?;
+    }
+    Ok(())
+}
+
+/// A program gives up on an event at its first refused write. So each later write meets the state alone first.
+async fn enter_state(recorder: &mut Recorder, context: &mut ScenarioContext, state: ServerState) -> Result<(), Stop> {
+    let keys = states::collections(recorder.survey(&recorder.start.snapshot).keys());
+    let is_for_connections = state == ServerState::TooManyClients;
+    let later_steps = if is_for_connections { 0..0 } else { 1..recorder.feed.wire.writes.steps() };
+    for step in later_steps {
+        if !fire_at_step(recorder, &context.nodes[0].tap, step, Effect::Pause).await? {
+            return Ok(());
+        }
+        let began = recorder.ledger.now();
+        refuse_held_write(recorder, context, state, &keys).await?;
+        context.nodes[0].tap.heal();
+        note_fault(recorder, began, state.name());
+    }
+    if !fire_at_step(recorder, &context.nodes[0].tap, 0, Effect::Pause).await? {
+        return Ok(());
+    }
+    let began = recorder.ledger.now();
+    hold_everything(&context.nodes[0].tap).await;
+    let undo = states::enter(&mut context.nodes[recorder.observer.primary()], state, &keys).await?;
+    recorder.faults.lasting =
+        Some(Ongoing { fault: LastingFault::State(state), began, undo: Some(undo), filler: None });
+    let tap = &context.nodes[0].tap;
+    if !is_for_connections {
+        return release(recorder, tap).await;
+    }
+    let connections = tap.watcher().connections();
+    tap.cut_all().await;
+    tap.heal();
+    await_connection(recorder, connections).await
+}
+
+/// Waits until the program has opened more connections than so many. Only a new one meets the server's state.
+async fn await_connection(recorder: &mut Recorder, earlier: usize) -> Result<(), Stop> {
+    let began = recorder.ledger.now();
+    while recorder.feed.wire.tap.connections() == earlier {
+        if recorder.is_out_of_patience(began) {
+            recorder.faults.missed.get_or_insert_with(|| {
+                "the program did not connect while the fault lasted; if it waits that long by design, raise \
+                 recovers_within"
+                    .into()
+            });
+            break;
+        }
+        recorder.feed.pass(Duration::from_millis(20)).await?;
+    }
+    Ok(())
+}
+
+/// The outage goes on until the new life has surely tried to connect: it has answered or ended, or it has had three times
+/// as long as the first life needed.
+async fn start_in_outage(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
+    settle::stop(recorder, context, true).await?;
+    context.nodes[0].tap.go_down().await.map_err(Stop::error)?;
+    let began = recorder.ledger.now();
+    recorder.faults.lasting = Some(Ongoing { fault: LastingFault::OutageAtStart, began, undo: None, filler: None });
+    let life = recorder.ledger.lock().record.lives.len();
+    recorder.feed.supervisor.start();
+    recorder.feed.set_pace(Pace::Normal);
+    let first_start = recorder.feed.first_start;
+    let deadline =
+        Instant::now() + first_start + (2 * first_start).clamp(Duration::from_secs(3), Duration::from_secs(10));
+    while Instant::now() < deadline {
+        recorder.feed.pass(Duration::from_millis(50)).await?;
+        let life = recorder.ledger.lock().record.lives[life].clone();
+        if life.ready.or(life.ended).is_some() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+pub(crate) async fn end(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
+    let Some(Ongoing { fault, began, undo, filler }) = recorder.faults.lasting.take() else { return Ok(()) };
+    let primary = recorder.observer.primary();
+    if let Some(undo) = undo {
+        hold_everything(&context.nodes[0].tap).await;
+        states::leave(&mut context.nodes[primary], undo).await?;
+    }
+    if let Some(filler) = filler {
+        recorder.feed.during(restart::end_loading(&mut context.nodes[primary], filler)).await?;
+    }
+    let tap = &context.nodes[0].tap;
+    tap.heal();
+    tap.come_up().map_err(Stop::error)?;
+    // A program may rightly write nothing during a fault, so its time starts now even if a step gave up on it.
+    note_fault(recorder, began, fault.name());
+    Ok(())
+}

@@ -1,0 +1,80 @@
+//! Bringing faults about. Each begins at a write in the middle of a burst, and each refusal is a real server's own.
+//!
+//! | Module | Faults |
+//! |---|---|
+//! | `brief` | Those that are over when their step is. A short one meets each of an event's writes in turn |
+//! | `lasting` | Those that go on until a step ends them |
+//! | `signals` | Stopping the program and starting it again |
+//! | `states`, `restart` | Putting the server in a state, and restarting it |
+//! | `aim` | Holding the program's commands at the right write |
+
+mod aim;
+mod brief;
+mod lasting;
+mod restart;
+mod signals;
+mod states;
+
+pub(crate) use brief::{BriefFault, inject};
+pub(crate) use lasting::{LastingFault, begin, end};
+pub(crate) use signals::{check_reach, signal, start_again};
+pub(crate) use states::ServerState;
+
+use super::history::{FaultSpan, Time};
+
+/// The faults of one scenario so far.
+#[derive(Default)]
+pub(super) struct FaultLog {
+    pub(super) past: Vec<FaultSpan>,
+    /// Why a fault has not tested the program.
+    pub(super) missed: Option<String>,
+    /// Set when the program stopped taking or writing events, after which no fault can be placed.
+    pub(super) is_skipping: bool,
+    /// When the program's time to recover began.
+    ended_at: Option<Time>,
+    /// The first event that was given after the last fault.
+    first_new: usize,
+    lasting: Option<lasting::Ongoing>,
+    signalled: Option<signals::Signalled>,
+    /// Each brief fault that has been injected.
+    injected: Vec<BriefFault>,
+}
+
+impl FaultLog {
+    pub(super) fn is_empty(&self) -> bool {
+        self.past.is_empty() && self.lasting.is_none() && self.signalled.is_none()
+    }
+
+    pub(super) fn is_lasting(&self) -> bool {
+        self.lasting.is_some()
+    }
+
+    /// When the time to recover began, and the first event that shows a recovery.
+    pub(super) fn ended(&self) -> Option<(Time, usize)> {
+        self.ended_at.map(|time| (time, self.first_new))
+    }
+
+    /// Skips the faults that are left. The program has then recovered only if it stores events from `next_event` on.
+    pub(super) fn skip_the_rest(&mut self, waiting_since: Time, next_event: usize) {
+        self.is_skipping = true;
+        self.ended_at.get_or_insert(waiting_since);
+        self.first_new = next_event;
+        self.missed.get_or_insert_with(|| {
+            "the program stopped writing for so long that a fault could not be placed; if it waits that long by design, \
+             raise recovers_within"
+                .into()
+        });
+    }
+
+    fn add(&mut self, span: FaultSpan, next_event: usize) {
+        self.past.push(span);
+        self.ended_at = Some(span.ended);
+        self.first_new = next_event;
+    }
+}
+
+/// Records a fault that is over now. The time to recover counts from here.
+fn note_fault(recorder: &mut super::Recorder, began: Time, name: &'static str) {
+    let span = FaultSpan { began, ended: recorder.ledger.now(), name };
+    recorder.faults.add(span, recorder.ledger.len());
+}

@@ -1,0 +1,164 @@
+//! Sending the program a signal at each moment at which it may hold an event, and starting it again.
+
+use std::time::{Duration, Instant};
+
+use tokio::time::timeout;
+
+use super::aim::fire_at_step;
+use super::brief::wait_until_idle;
+use super::note_fault;
+use crate::blackbox::history::{Ending, Time};
+use crate::blackbox::settle::{GRACE, await_end};
+use crate::blackbox::{Pace, Recorder};
+use crate::contract::ScenarioContext;
+use crate::model::error::Stop;
+use crate::system::processes::Signal;
+use crate::tap::{Effect, Tap};
+
+/// How long events pile up in the program while it waits for a reply.
+const PILING_UP: Duration = Duration::from_millis(250);
+const OUT_OF_REACH: &str = "a signal does not reach the process that writes to Redis, as behind `docker run` or ssh; \
+    run the program itself, or leave these scenarios out with --tags 'not @STOP-1 and not @STOP-2'";
+
+pub(super) struct Signalled {
+    at: Time,
+    signal: Signal,
+}
+
+#[derive(Clone, Copy)]
+enum Moment {
+    /// The server has applied this step of an event, and the program waits for the reply.
+    DuringWrite(usize),
+    /// It has just acknowledged an event, or read one if it does not acknowledge.
+    AfterAcknowledgement,
+    BetweenWrites,
+}
+
+/// The program is started again between the moments, and stays stopped after the last. During a lasting fault the
+/// signal comes once, and at once.
+pub(crate) async fn signal(recorder: &mut Recorder, context: &mut ScenarioContext, signal: Signal) -> Result<(), Stop> {
+    recorder.learn(context).await?;
+    if recorder.faults.is_lasting() {
+        return send(recorder, signal).await;
+    }
+    let mut moments = vec![Moment::AfterAcknowledgement, Moment::BetweenWrites];
+    moments.extend((0..recorder.feed.wire.writes.steps()).map(Moment::DuringWrite));
+    for moment in moments {
+        // Each further signal that it ignores would take as long, and show no more.
+        if recorder.faults.signalled.is_some() && !end_life(recorder, context).await {
+            break;
+        }
+        start_again(recorder, context).await?;
+        if recorder.is_stuck() {
+            break;
+        }
+        signal_at(recorder, &context.nodes[0].tap, signal, moment).await?;
+    }
+    Ok(())
+}
+
+/// Notes it if no signal would reach the program, and then skips every fault. It must be called before the first.
+pub(crate) async fn check_reach(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
+    recorder.learn(context).await?;
+    let tap = &context.nodes[0].tap;
+    // While a write is held, the program has a connection.
+    if recorder.is_stuck() || !fire_at_step(recorder, tap, 0, Effect::Pause).await? {
+        return Ok(());
+    }
+    if recorder.feed.supervisor.is_out_of_reach() {
+        recorder.faults.missed = Some(OUT_OF_REACH.into());
+        recorder.faults.skip_the_rest(recorder.ledger.now(), recorder.given());
+    }
+    tap.heal();
+    Ok(())
+}
+
+async fn signal_at(recorder: &mut Recorder, tap: &Tap, signal: Signal, moment: Moment) -> Result<(), Stop> {
+    let step = if let Moment::DuringWrite(step) = moment { step } else { 0 };
+    // This also waits until a new life is at work.
+    if !fire_at_step(recorder, tap, step, Effect::LateReply).await? {
+        return Ok(());
+    }
+    match moment {
+        Moment::DuringWrite(_) => recorder.feed.pass(PILING_UP).await?,
+        Moment::AfterAcknowledgement => {
+            tap.heal();
+            wait_for_acknowledgement(recorder).await?;
+        }
+        Moment::BetweenWrites => {
+            tap.heal();
+            recorder.feed.set_pace(Pace::Paused);
+            wait_until_idle(recorder, Duration::from_millis(80)).await?;
+            recorder.feed.set_pace(Pace::Normal);
+        }
+    }
+    send(recorder, signal).await?;
+    // A process that waits for a reply and outlives SIGKILL is not the one that was killed. Any system shows that.
+    if signal == Signal::Kill && timeout(GRACE, tap.all_disconnected()).await.is_err() {
+        recorder.faults.missed = Some(OUT_OF_REACH.into());
+    }
+    tap.heal();
+    Ok(())
+}
+
+/// Waits for a moment at which the program has taken on an event that it has not written. A program that always writes
+/// first has none, and then any new acknowledgement will do.
+async fn wait_for_acknowledgement(recorder: &mut Recorder) -> Result<(), Stop> {
+    let began = Instant::now();
+    let since = recorder.ledger.now();
+    let mut taken = taken_on(recorder);
+    while !recorder.is_out_of_patience(since) {
+        recorder.feed.pass(Duration::from_millis(2)).await?;
+        let earlier = std::mem::replace(&mut taken, taken_on(recorder));
+        recorder.feed.wire.catch_up();
+        let is_unwritten = taken > recorder.feed.wire.progress.written;
+        if taken > earlier && (is_unwritten || began.elapsed() > Duration::from_secs(1)) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// The number after the last event that the program owes.
+fn taken_on(recorder: &Recorder) -> usize {
+    if recorder.ledger.acknowledges() {
+        recorder.ledger.lock().acknowledged
+    } else if recorder.feed.supervisor.has_unread() {
+        0
+    } else {
+        recorder.given()
+    }
+}
+
+async fn send(recorder: &mut Recorder, signal: Signal) -> Result<(), Stop> {
+    recorder.feed.supervisor.started().await?;
+    recorder.feed.supervisor.signal(signal);
+    recorder.faults.signalled = Some(Signalled { at: recorder.ledger.now(), signal });
+    Ok(())
+}
+
+/// Waits for the end that a signal has asked for. Returns false if the program had to be killed.
+async fn end_life(recorder: &mut Recorder, context: &mut ScenarioContext) -> bool {
+    if await_end(recorder, GRACE).await {
+        return true;
+    }
+    // It may be blocked in a read, and look at the signal only after that.
+    let has_input_ended = recorder.feed.supervisor.end_input().await;
+    let has_ended = await_end(recorder, recorder.setup.loss_limit).await;
+    if !has_ended {
+        recorder.feed.supervisor.end_life(Ending::Killed);
+        context.warnings.push("the program ignored SIGTERM, and had to be killed".into());
+    } else if has_input_ended {
+        context.warnings.push("the program ignored SIGTERM until its standard input was closed".into());
+    }
+    has_ended
+}
+
+/// Does nothing unless the program has had a signal.
+pub(crate) async fn start_again(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
+    let Some(Signalled { at, signal }) = recorder.faults.signalled.take() else { return Ok(()) };
+    end_life(recorder, context).await;
+    recorder.feed.supervisor.start();
+    note_fault(recorder, at, if signal == Signal::Kill { "SIGKILL" } else { "SIGTERM" });
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! The flow of events, which goes on while a step does something else.
+
+use std::time::{Duration, Instant};
+
+use super::ledger::Ledger;
+use super::pace::{Pace, Pacer, Situation};
+use super::program::Supervisor;
+use super::wire::Wire;
+use crate::model::error::Stop;
+use crate::subject::InputKind;
+
+pub(super) struct Feed {
+    pub(super) supervisor: Supervisor,
+    pub(super) wire: Wire,
+    pub(super) pacer: Pacer,
+    /// How long the first life took to store an event.
+    pub(super) first_start: Duration,
+    ledger: Ledger,
+    /// The life that is starting, if one is.
+    starting: Option<StartingLife>,
+}
+
+struct StartingLife {
+    position: usize,
+    /// How many connections earlier lives have opened.
+    connections: usize,
+}
+
+impl Feed {
+    /// `burst` is smaller where reading an event back is costly.
+    pub(super) fn new(supervisor: Supervisor, wire: Wire, ledger: &Ledger, burst: usize) -> Self {
+        let pacer = Pacer::new(burst, Instant::now());
+        Self { supervisor, wire, pacer, first_start: Duration::ZERO, ledger: ledger.clone(), starting: None }
+    }
+
+    /// Sends events and keeps the program running until `work` is done.
+    pub(super) async fn during<T>(&mut self, work: impl Future<Output = Result<T, Stop>>) -> Result<T, Stop> {
+        tokio::select! {
+            biased;
+            done = work => done,
+            stop = self.run() => Err(stop),
+        }
+    }
+
+    pub(super) async fn pass(&mut self, time: Duration) -> Result<(), Stop> {
+        self.during(async {
+            tokio::time::sleep(time).await;
+            Ok(())
+        })
+        .await
+    }
+
+    async fn run(&mut self) -> Stop {
+        loop {
+            let done = tokio::select! {
+                biased;
+                watched = self.supervisor.watch() => watched,
+                () = tokio::time::sleep_until(self.pacer.next_burst().into()) => self.send_burst(),
+            };
+            if let Err(stop) = done {
+                return stop;
+            }
+            self.notice_readiness();
+        }
+    }
+
+    fn send_burst(&mut self) -> Result<(), Stop> {
+        self.wire.catch_up();
+        let given = self.ledger.len();
+        let handled = self.handled();
+        let has_unread = self.supervisor.has_unread();
+        let has_read = self.supervisor.input() != Some(InputKind::File) && given > 0 && !has_unread;
+        let situation = Situation {
+            now: Instant::now(),
+            given,
+            handled,
+            written: if self.wire.shows_events() { self.wire.progress.count } else { handled },
+            has_unread,
+            is_alive: has_read || self.wire.tap.connections() > 0,
+        };
+        match self.pacer.count(&situation) {
+            0 => Ok(()),
+            count => self.supervisor.offer(count),
+        }
+    }
+
+    /// The number after the last event that the program has written, or is done with. An acknowledgement counts only if
+    /// the commands show nothing, since a program may acknowledge long before it writes.
+    pub(super) fn handled(&self) -> usize {
+        let shared = self.ledger.lock();
+        shared.closed.max(if self.wire.shows_events() { self.wire.progress.written } else { shared.acknowledged })
+    }
+
+    /// Sets another pace, and gives the old one.
+    pub(super) fn set_pace(&mut self, pace: Pace) -> Pace {
+        std::mem::replace(&mut self.pacer.pace, pace)
+    }
+
+    /// A life is ready when it answers or writes. It is also ready when it has connected, and has had as long as the first
+    /// life needed.
+    fn notice_readiness(&mut self) {
+        let now = self.ledger.now();
+        let connections = self.wire.tap.connections();
+        let record = &mut self.ledger.lock().record;
+        let position = record.lives.len() - 1;
+        let life = &record.lives[position];
+        if life.ready.is_some() || life.ended.is_some() {
+            return;
+        }
+        let starting = self.starting.take().filter(|starting| starting.position == position);
+        let starting = self.starting.insert(starting.unwrap_or(StartingLife { position, connections }));
+        let mut own_events = record.events.iter().rev().take_while(|event| event.life as usize == position);
+        let has_answered = own_events.any(|event| event.answered.is_some());
+        let has_written = self.wire.progress.last_write.is_some_and(|at| self.ledger.time_of(at) > life.began);
+        let has_had_time = connections > starting.connections && now.since(life.began) >= self.first_start;
+        if has_answered || (has_written && self.wire.shows_events()) || has_had_time {
+            record.lives[position].ready = Some(now);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Watching a program from outside: give it events, disturb its server, and record what happens.
+//!
+//! A [`Recorder`] does the first two and yields a [`History`], which is plain data. A contract's verdict is a pure
+//! function of that history, so its rules can be tested with no process.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `history`, `ledger`, `token` | What is recorded; the handle through which tasks record it; how an event is recognised |
+//! | `program`, `feed`, `pace` | Keep the program running, and give it events as fast as it takes them |
+//! | `wire`, `writes` | What the tap shows of the events; the commands that an event takes, at which faults are aimed |
+//! | `stored` | What the server holds, and the places where an event must be |
+//! | `recorder`, `faults`, `settle` | One scenario: its start with no fault, its faults, and the wait before the last read |
+//! | `diagnosis` | Why no event was found |
+
+pub(crate) mod diagnosis;
+pub(crate) mod faults;
+mod feed;
+pub(crate) mod history;
+mod ledger;
+mod pace;
+mod program;
+mod recorder;
+pub(crate) mod settle;
+pub(crate) mod stored;
+mod token;
+mod wire;
+mod writes;
+
+pub(crate) use history::History;
+pub(crate) use pace::Pace;
+pub(crate) use recorder::{Recorder, Setup};
+pub(crate) use token::Tokens;

@@ -1,0 +1,112 @@
+//! What a program is told about its server, and the folder that it may work in.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU16, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use tokio::process::Command;
+
+use crate::subject::{Profile, placeholders};
+use crate::system::files::{TempDir, temp_dir};
+use crate::system::processes::Descendants;
+use crate::tap::reserve_port;
+
+/// Where the program is to write.
+#[derive(Clone)]
+pub(in crate::blackbox) struct Target {
+    pub(in crate::blackbox) host: String,
+    pub(in crate::blackbox) port: u16,
+    pub(in crate::blackbox) database: u32,
+    pub(in crate::blackbox) password: Option<String>,
+}
+
+/// A profile with its placeholders filled, for one scenario.
+pub(in crate::blackbox) struct Installation {
+    pub(in crate::blackbox) profile: Arc<Profile>,
+    pub(super) input_port: u16,
+    /// Before the folder, so that no process is left to write in it when it is removed.
+    pub(super) descendants: Descendants,
+    /// Those of the `decode` command, which must survive an exit of the program.
+    decoders: Option<Descendants>,
+    folder: TempDir,
+    values: Vec<(&'static str, String)>,
+    /// The event's text, with only `{token}` left to fill.
+    event: String,
+}
+
+impl Installation {
+    pub(super) fn new(profile: &Arc<Profile>, target: &Target) -> std::io::Result<Self> {
+        let folder = temp_dir("delivery")?;
+        let input_port = free_port()?;
+        let work = folder.path().join("work");
+        fs::create_dir(&work)?;
+        fs::write(folder.path().join(INPUT_FILE), "")?;
+        let Target { host, port, database, password } = target;
+        // Some clients, such as redis-cli, take the empty name in `:password@` for a user's name.
+        let sign_in = password.as_ref().map(|password| format!("default:{password}@")).unwrap_or_default();
+        let text = |path: &Path| path.to_string_lossy().into_owned();
+        let values = vec![
+            ("url", format!("redis://{sign_in}{host}:{port}/{database}")),
+            ("host", host.clone()),
+            ("port", port.to_string()),
+            ("db", database.to_string()),
+            ("password", password.clone().unwrap_or_default()),
+            ("work", text(&work)),
+            ("profile", text(&profile.folder)),
+            ("input", text(&folder.path().join(INPUT_FILE))),
+            ("input_port", input_port.to_string()),
+        ];
+        for file in &profile.files {
+            let path = work.join(&file.name);
+            fs::create_dir_all(path.parent().unwrap_or(&work))?;
+            fs::write(&path, placeholders::fill(&file.bytes, &values))?;
+            fs::set_permissions(&path, file.permissions.clone())?;
+        }
+        let event = placeholders::fill_text(&profile.event, &values);
+        let descendants = Descendants::new();
+        let decoders = profile.decode.as_ref().map(|_| Descendants::new());
+        Ok(Self { profile: profile.clone(), input_port, descendants, decoders, folder, values, event })
+    }
+
+    pub(super) fn input_path(&self) -> PathBuf {
+        self.folder.path().join(INPUT_FILE)
+    }
+
+    pub(in crate::blackbox) fn fill(&self, text: &str) -> String {
+        placeholders::fill_text(text, &self.values)
+    }
+
+    pub(super) fn event(&self, token: &str) -> String {
+        self.event.replace("{token}", token)
+    }
+
+    pub(super) fn program(&self) -> Command {
+        let mut command = self.command(&self.profile.command);
+        self.descendants.mark(&mut command);
+        command
+    }
+
+    /// One of the profile's commands. Each word is one argument: no shell sees it.
+    pub(in crate::blackbox) fn command(&self, words: &[String]) -> Command {
+        let program = PathBuf::from(self.fill(&words[0]));
+        let has_folder = program.components().count() > 1;
+        let mut command = Command::new(if has_folder { self.profile.folder.join(program) } else { program });
+        command.args(words[1..].iter().map(|word| self.fill(word))).current_dir(&self.profile.folder);
+        // Python holds back what it prints to a pipe, and a driver's acknowledgements with it.
+        command.env("PYTHONUNBUFFERED", "1");
+        command.envs(self.profile.env.iter().map(|(name, value)| (name, self.fill(value))));
+        self.decoders.iter().for_each(|decoders| decoders.mark(&mut command));
+        command
+    }
+}
+
+const INPUT_FILE: &str = "input.log";
+
+/// A program cannot be handed a bound socket. These ports are below those that the system and our servers take, and
+/// each scenario of a run gets another.
+fn free_port() -> std::io::Result<u16> {
+    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| fastrand::u16(..).into());
+    let mut attempts = (0..100).map(|_| 10_000 + NEXT.fetch_add(1, Ordering::Relaxed) % 2000);
+    attempts.find(|port| reserve_port(*port).is_ok()).map_or_else(|| Ok(reserve_port(0)?.local_addr()?.port()), Ok)
+}

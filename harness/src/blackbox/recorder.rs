@@ -1,0 +1,369 @@
+//! One scenario's program, events and reads: the start with no fault, sending and waiting, and the history in the end.
+
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use redis::cmd;
+use tokio::time::timeout;
+
+use super::faults::FaultLog;
+use super::feed::Feed;
+use super::history::{Answer, History, RecoveryWait, Time};
+use super::ledger::Ledger;
+use super::program::{Supervisor, Target};
+use super::stored::{Finder, KeyPattern, Observer, Snapshot, Start, Survey};
+use super::wire::Wire;
+use super::writes::{self, Writes};
+use super::{Pace, diagnosis};
+use crate::contract::ScenarioContext;
+use crate::model::error::Stop;
+use crate::server::{Node, replication};
+use crate::subject::{InputKind, Writer};
+use crate::tap::Command;
+
+/// Not 0, so that a program which forgets to select it shows.
+const DATABASE: u32 = 3;
+/// A program that is slow to store its first event is waiting, not working, so the next may start beside it.
+const STARTING_TURN: Duration = Duration::from_secs(3);
+/// The places are learnt from at least this many events.
+const START_EVENTS: usize = 30;
+const MOMENT: Duration = Duration::from_millis(10);
+
+/// What a scenario decides before the program starts.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup {
+    pub(crate) has_replica: bool,
+    /// Whether each refused event is given again.
+    pub(crate) gives_again: bool,
+    /// See [`Start::counts_old_primary`].
+    pub(crate) counts_old_primary: bool,
+    /// How long the program has to recover from a fault.
+    pub(crate) recovery_limit: Duration,
+    /// How long a missing event may take to turn up.
+    pub(crate) loss_limit: Duration,
+}
+
+pub(crate) struct Recorder {
+    pub(super) setup: Setup,
+    pub(super) ledger: Ledger,
+    pub(super) feed: Feed,
+    pub(super) observer: Observer,
+    pub(super) faults: FaultLog,
+    pub(super) target: Target,
+    /// Its snapshot is empty until [`Recorder::learn`].
+    pub(super) start: Start,
+    /// How long the program took to store an event once it was running.
+    pub(super) latency: Duration,
+    /// `--timeout`: how long the program may take to start.
+    pub(super) timeout: Duration,
+    has_learnt: bool,
+    /// How long the last read of the server took.
+    read_time: Duration,
+}
+
+impl Recorder {
+    /// Starts the program, and sends events until it stores them.
+    pub(crate) async fn start(context: &mut ScenarioContext, setup: Setup) -> Result<Self, Stop> {
+        let writer = Rc::clone(context.writer()?);
+        let turn = writer.starting.acquire().await.map_err(Stop::error)?;
+        let mut recorder = Self::new(context, &writer, setup).await?;
+        let giving_way = async {
+            tokio::time::sleep(STARTING_TURN).await;
+            drop(turn);
+            std::future::pending().await
+        };
+        tokio::select! {
+            warmed = recorder.warm_up(context) => warmed?,
+            never = giving_way => never,
+        }
+        Ok(recorder)
+    }
+
+    async fn new(context: &mut ScenarioContext, writer: &Writer, setup: Setup) -> Result<Self, Stop> {
+        let target = prepare_servers(context, writer, setup.has_replica).await?;
+        let ledger = Ledger::new(writer.profile().is_none_or(|profile| profile.acknowledges), setup.gives_again);
+        let supervisor = Supervisor::new(&writer.launch, target.clone(), &ledger, &context.log, context.timeout)?;
+        let installation = supervisor.installation();
+        let finder = Finder::new(&ledger.tokens, installation, context.timeout);
+        let mut named = Vec::new();
+        for key in &writer.keys {
+            named.push(KeyPattern::new(&installation.map_or(key.clone(), |installation| installation.fill(key))));
+        }
+        let wire = Wire::new(context.nodes[0].tap.watcher(), &ledger);
+        let feed = Feed::new(supervisor, wire, &ledger, if finder.decodes() { 2 } else { 10 });
+        let mut observer = Observer::new(finder);
+        observer.listen(&context.nodes).await?;
+        let counts_old_primary = setup.counts_old_primary;
+        Ok(Self {
+            setup,
+            ledger,
+            feed,
+            observer,
+            faults: FaultLog::default(),
+            start: Start { snapshot: Snapshot::default(), database: target.database, named, counts_old_primary },
+            target,
+            latency: Duration::ZERO,
+            timeout: context.timeout,
+            has_learnt: false,
+            read_time: Duration::ZERO,
+        })
+    }
+
+    async fn warm_up(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
+        let began = Instant::now();
+        let first = loop {
+            let snapshot = self.wait_and_read(context).await?;
+            if let Some(first) = self.events_in(&snapshot).min().filter(|_| !self.feed.supervisor.has_forked()) {
+                break first;
+            }
+            if began.elapsed() > self.timeout || diagnosis::cannot_start(self, context, began) {
+                return Err(diagnosis::no_events(self, context, &snapshot));
+            }
+        };
+        // A program that follows a file or listens on a port may not have been ready for the first events.
+        if self.feed.supervisor.input().is_some_and(|input| input != InputKind::Stdin) {
+            let mut early = Vec::from_iter(0..first);
+            early.retain(|event| self.ledger.lock().record.events[*event].answer != Answer::Acknowledged);
+            self.ledger.forget(early);
+        }
+        self.feed.first_start = began.elapsed();
+        self.feed.pacer.begin_normal_pace(self.ledger.len());
+
+        // A second round shows how long an event takes.
+        let began = Instant::now();
+        let next = self.ledger.len();
+        loop {
+            let snapshot = self.wait_and_read(context).await?;
+            if self.events_in(&snapshot).any(|event| event >= next) {
+                break;
+            }
+            if began.elapsed() > self.timeout {
+                self.faults.skip_the_rest(self.ledger.time_of(began), next);
+                break;
+            }
+        }
+        self.latency = began.elapsed();
+        Ok(())
+    }
+
+    fn events_in(&self, snapshot: &Snapshot) -> impl Iterator<Item = usize> {
+        let given = self.ledger.len();
+        let keys = snapshot.keys.iter().filter(|key| self.start.allows(key));
+        keys.flat_map(|key| key.events()).filter(move |event| *event < given)
+    }
+
+    /// Ends the start with no fault: learns where the events go, and which writes they take. Later calls do nothing.
+    pub(crate) async fn learn(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
+        if std::mem::replace(&mut self.has_learnt, true) {
+            return Ok(());
+        }
+        self.send(START_EVENTS.saturating_sub(self.ledger.len())).await?;
+        self.feed.set_pace(Pace::Paused);
+        // An event that is half written would hide a place. A program that waits for a full batch is not waited for.
+        let paused = Instant::now();
+        while !self.is_idle(Duration::from_millis(150)) && paused.elapsed() < 2 * self.latency + Duration::from_secs(1)
+        {
+            self.feed.pass(3 * MOMENT).await?;
+        }
+        self.start.snapshot = self.read(context).await?;
+        // An adapter of another format need not read `databaseName`. It must stay in the database that it began in.
+        if self.feed.supervisor.input().is_none() {
+            let first = self.start.snapshot.keys.iter().find(|key| key.events().next().is_some());
+            self.start.database = first.and_then(|key| key.database).unwrap_or(0);
+        }
+        let commands = self.feed.wire.tap.inspect(<[Command]>::to_vec);
+        let write_names = writes::ask_for_write_names(&mut context.nodes[0], &commands).await;
+        let places = Vec::from_iter(self.survey(&self.start.snapshot).keys());
+        self.feed.wire.writes = Writes::learn(&self.ledger.tokens, &commands, &write_names, &places, self.ledger.len());
+        self.feed.set_pace(Pace::Normal);
+        Ok(())
+    }
+
+    /// Whether the program has dealt with every event, and has written nothing for this long.
+    pub(super) fn is_idle(&mut self, time: Duration) -> bool {
+        self.feed.wire.catch_up();
+        let is_quiet = self.feed.wire.progress.last_write.is_none_or(|at| at.elapsed() > time);
+        let shared = self.ledger.lock();
+        let given = shared.record.events.len();
+        let has_answered = !shared.record.acknowledges || shared.acknowledged.max(shared.closed) >= given;
+        drop(shared);
+        is_quiet && has_answered && self.feed.handled() >= given
+    }
+
+    /// Whether the program stopped taking or writing events, after which no fault can be placed.
+    pub(crate) fn is_stuck(&self) -> bool {
+        self.faults.is_skipping
+    }
+
+    /// Why a fault has not tested the program.
+    pub(crate) fn missed_fault(&self) -> Option<&str> {
+        self.faults.missed.as_deref()
+    }
+
+    /// How many events there are.
+    pub(crate) fn given(&self) -> usize {
+        self.ledger.len()
+    }
+
+    /// The most events that the program has written in one second. None if reading them back is too slow for many.
+    pub(crate) fn speed(&self) -> Option<usize> {
+        (!self.observer.finder.decodes()).then(|| self.feed.pacer.peak())
+    }
+
+    pub(crate) fn set_pace(&mut self, pace: Pace) {
+        self.feed.set_pace(pace);
+    }
+
+    /// Lets events flow for this long.
+    pub(crate) async fn pass(&mut self, time: Duration) -> Result<(), Stop> {
+        self.feed.pass(time).await
+    }
+
+    /// Waits until so many more events have been given.
+    pub(crate) async fn send(&mut self, count: usize) -> Result<(), Stop> {
+        let goal = self.ledger.len() + count;
+        self.send_while(|recorder| recorder.given() < goal).await
+    }
+
+    /// Lets events flow while a condition holds, unless the program stops dealing with them.
+    pub(crate) async fn send_while(&mut self, holds: impl Fn(&Self) -> bool) -> Result<(), Stop> {
+        let mut handled = self.feed.handled();
+        let mut last_progress = self.ledger.now();
+        while holds(self) && !self.is_stuck() {
+            self.feed.pass(MOMENT).await?;
+            if self.feed.handled() > handled {
+                handled = self.feed.handled();
+                last_progress = self.ledger.now();
+            } else if self.is_out_of_patience(last_progress) {
+                // During a fault a program may rightly take no events.
+                if !self.faults.is_lasting() {
+                    self.faults.skip_the_rest(last_progress, self.ledger.len());
+                }
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits for something that the program should cause, while events flow. False if it does not come in time.
+    pub(super) async fn wait_for(&mut self, event: impl Future<Output = ()>) -> Result<bool, Stop> {
+        let began = self.ledger.now();
+        let mut event = std::pin::pin!(event);
+        while !self.is_out_of_patience(began) {
+            if self.feed.during(async { Ok(timeout(10 * MOMENT, &mut event).await.is_ok()) }).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// How long the program has to store new events.
+    pub(super) fn recovery_limit(&self) -> Duration {
+        if self.faults.is_empty() { self.setup.loss_limit.max(self.timeout) } else { self.setup.recovery_limit }
+    }
+
+    pub(super) fn is_out_of_patience(&self, since: Time) -> bool {
+        self.running_time(since, self.ledger.now()) > self.recovery_limit() + 2 * self.latency
+    }
+
+    /// The time between two moments, without that in which the program was starting, up to `--timeout` of it.
+    pub(super) fn running_time(&self, from: Time, to: Time) -> Duration {
+        let starting = self.ledger.lock().record.time_starting(from, to);
+        to.since(from).saturating_sub(starting.min(self.timeout))
+    }
+
+    /// Lets events flow for a moment, and reads the server. The longer a read takes, the longer the moment.
+    pub(super) async fn wait_and_read(&mut self, context: &mut ScenarioContext) -> Result<Snapshot, Stop> {
+        self.feed.pass(self.read_time.clamp(10 * MOMENT, Duration::from_secs(1))).await?;
+        let began = Instant::now();
+        let snapshot = self.read(context).await?;
+        self.read_time = began.elapsed();
+        Ok(snapshot)
+    }
+
+    pub(super) async fn read(&mut self, context: &mut ScenarioContext) -> Result<Snapshot, Stop> {
+        // The tap has stopped serving the program, so waiting for it would show nothing.
+        if let Some(cause) = context.nodes[0].tap.error() {
+            return Err(Stop::Error(cause));
+        }
+        // Where reading is slower than writing, events wait for it.
+        let paused = self.observer.finder.decodes().then(|| self.feed.set_pace(Pace::Paused));
+        let snapshot = self.feed.during(self.observer.read(&mut context.nodes, self.start.database)).await?;
+        if let Some(pace) = paused {
+            self.feed.set_pace(pace);
+        }
+        self.feed.wire.catch_up();
+        Ok(snapshot)
+    }
+
+    /// Finds each event in a snapshot, and notes those that are stored as seen.
+    pub(super) fn survey<'a>(&'a self, snapshot: &'a Snapshot) -> Survey<'a> {
+        let now = self.ledger.now();
+        let shared = &mut *self.ledger.lock();
+        let survey = Survey::new(&self.start, snapshot, &self.feed.wire.trimming, &shared.record.events);
+        for (number, event) in shared.record.events.iter_mut().enumerate() {
+            if survey.presence(number).is_stored() {
+                event.seen.get_or_insert(now);
+                shared.closed = shared.closed.max(number + 1);
+            }
+        }
+        survey
+    }
+
+    /// Hands the whole history to a judge. The program must have ended.
+    pub(super) fn with_history<T>(
+        &self,
+        wait: RecoveryWait,
+        last: &Snapshot,
+        judge: impl FnOnce(&History<'_>) -> T,
+    ) -> T {
+        let wire = &self.feed.wire;
+        let commands_show_events = wire.shows_events() && !wire.tap.has_forgotten();
+        wire.tap.inspect(|commands| {
+            judge(&History {
+                tokens: &self.ledger.tokens,
+                record: &self.ledger.lock().record,
+                faults: &self.faults.past,
+                commands,
+                commands_show_events,
+                trimming: &wire.trimming,
+                start: &self.start,
+                wait,
+                last,
+            })
+        })
+    }
+}
+
+/// A database and a password are used only if the program can be told of them.
+async fn prepare_servers(context: &mut ScenarioContext, writer: &Writer, has_replica: bool) -> Result<Target, Stop> {
+    let profile = writer.profile();
+    let can_tell_database = profile.is_none_or(|profile| profile.uses("url") || profile.uses("db"));
+    let can_tell_password = profile.is_some_and(|profile| profile.uses("url") || profile.uses("password"));
+    let has_database = can_tell_database && context.nodes[0].select(DATABASE).await.is_ok();
+    let password = (can_tell_password && context.nodes[0].is_own()).then(crate::model::redact::new_password);
+    for node in context.nodes.iter_mut().filter(|node| node.is_own()) {
+        prepare_server(node, password.as_deref()).await?;
+    }
+    if has_replica {
+        replication::start(&mut context.nodes).await?;
+    }
+    let tap = &context.nodes[0].tap;
+    tap.forget_old_commands();
+    Ok(Target {
+        host: tap.host().into(),
+        port: tap.address().port(),
+        database: if has_database { DATABASE } else { 0 },
+        password,
+    })
+}
+
+/// Makes a server that the harness has started ready for the program. It is done again after a restart.
+pub(super) async fn prepare_server(node: &mut Node, password: Option<&str>) -> Result<(), Stop> {
+    node.separate_users(password).await?;
+    if node.is_real() {
+        // Compression would break the tokens in a key that only DUMP can read. Redis 6.2 refuses this while it loads.
+        let _ = node.call::<()>(cmd("CONFIG").arg("SET").arg("rdbcompression").arg("no")).await;
+    }
+    Ok(())
+}

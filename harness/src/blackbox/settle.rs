@@ -1,0 +1,228 @@
+//! The wait between the last fault and the last read, which decides what may be called lost.
+//!
+//! The program gets all its time to recover, goes quiet, and is stopped politely. If an owed event is missing then, the
+//! program is started again on the healthy server and stores later ones. It may have saved the event for that life.
+
+use std::time::{Duration, Instant};
+
+use tokio::time::timeout;
+
+use super::history::{EVENTS_IN_A_ROW, Ending, History, RecoveryWait, Time};
+use super::stored::Snapshot;
+use super::{Pace, Recorder};
+use crate::contract::ScenarioContext;
+use crate::model::error::Stop;
+use crate::system::processes::Signal;
+use crate::tap::Tap;
+
+const QUIET: Duration = Duration::from_secs(1);
+/// A program that is working through a backlog is not cut off while it has stored an event this recently.
+const STILL_WORKING: Duration = Duration::from_secs(2);
+/// How long a program may take to notice that its input has ended, or a SIGTERM, when it has nothing to finish.
+pub(super) const GRACE: Duration = Duration::from_secs(5);
+/// With a backlog of more events than this, the server is not read while the program is still writing.
+const LARGE_BACKLOG: usize = 500;
+
+/// How far the program has come with the events before some number.
+#[derive(Clone, Copy, Default)]
+struct Standing {
+    stored: usize,
+    /// Owed, and not stored.
+    missing: usize,
+    unanswered: usize,
+}
+
+impl Standing {
+    fn is_ahead_of(self, earlier: Self) -> bool {
+        self.stored > earlier.stored || self.unanswered < earlier.unanswered
+    }
+}
+
+struct Waited {
+    wait: RecoveryWait,
+    has_recovered: bool,
+    /// Whether events were missing for the whole time that they had to turn up.
+    has_old_gaps: bool,
+}
+
+/// Ends the scenario, and hands its history to a judge.
+pub(crate) async fn settle<T>(
+    recorder: &mut Recorder,
+    context: &mut ScenarioContext,
+    judge: impl FnOnce(&History<'_>) -> T,
+) -> Result<T, Stop> {
+    recorder.learn(context).await?;
+    let (began, first_new) = recorder.faults.ended().unwrap_or((recorder.ledger.now(), recorder.given()));
+    let wait = RecoveryWait { began, ended: began, limit: recorder.recovery_limit(), first_new };
+    let first = await_recovery(recorder, context, wait, recorder.setup.loss_limit).await?;
+    let mut last = stop(recorder, context, first.has_recovered).await?;
+
+    if standing(recorder, &last, usize::MAX).missing > 0 {
+        recorder.feed.supervisor.start();
+        let began = recorder.ledger.now();
+        let loss_limit = recorder.setup.loss_limit;
+        let wait = RecoveryWait { began, ended: began, limit: loss_limit, first_new: recorder.given() };
+        let gap_limit = if first.has_old_gaps { Duration::ZERO } else { loss_limit };
+        let second = await_recovery(recorder, context, wait, gap_limit).await?;
+        last = stop(recorder, context, second.has_recovered).await?;
+        forget_last_probes(recorder, &last, wait.first_new);
+    }
+    Ok(recorder.with_history(first.wait, &last, judge))
+}
+
+/// The second life's last events would need a third life to show whether they are lost. They were only there to be later.
+fn forget_last_probes(recorder: &Recorder, last: &Snapshot, first_probe: usize) {
+    let survey = recorder.survey(last);
+    let given = recorder.given();
+    let after_stored = (first_probe..given).rfind(|event| survey.presence(*event).is_stored());
+    recorder.ledger.forget(after_stored.map_or(first_probe, |event| event + 1)..given);
+}
+
+fn standing(recorder: &Recorder, snapshot: &Snapshot, end: usize) -> Standing {
+    let survey = recorder.survey(snapshot);
+    let now = recorder.ledger.now();
+    let record = &recorder.ledger.lock().record;
+    let owed = record.owed();
+    let mut standing = Standing::default();
+    for (number, event) in record.events.iter().enumerate().take(end) {
+        let is_stored = survey.presence(number).is_stored();
+        standing.stored += usize::from(is_stored);
+        standing.missing += usize::from(owed[number] && !is_stored);
+        standing.unanswered += usize::from(record.is_unanswered_at(event, now));
+    }
+    standing
+}
+
+/// Sends events until the program has recovered and has settled the earlier ones, or its time is over.
+async fn await_recovery(
+    recorder: &mut Recorder,
+    context: &mut ScenarioContext,
+    wait: RecoveryWait,
+    gap_limit: Duration,
+) -> Result<Waited, Stop> {
+    recorder.feed.set_pace(Pace::Normal);
+    let end = recorder.given().max(wait.first_new + EVENTS_IN_A_ROW);
+    let next_within = STILL_WORKING + 2 * recorder.latency;
+    let mut best: Option<Standing> = None;
+    let mut longest_streak = 0;
+    let mut last_progress: Option<Time> = None;
+    let mut recovered_at = None;
+    loop {
+        wait_out_backlog(recorder, end).await?;
+        let asked = recorder.ledger.now();
+        let snapshot = recorder.wait_and_read(context).await?;
+        let standing = standing(recorder, &snapshot, end);
+        let now = recorder.ledger.now();
+        let streak = recorder.ledger.lock().record.streak(wait.first_new, now);
+        if streak.length > longest_streak || best.is_some_and(|best| standing.is_ahead_of(best)) {
+            last_progress = Some(now);
+        }
+        longest_streak = longest_streak.max(streak.length);
+        best = Some(Standing { stored: standing.stored.max(best.map_or(0, |best| best.stored)), ..standing });
+
+        let has_recovered = streak.is_recovery();
+        let is_answered = standing.unanswered == 0;
+        let mut limit = if has_recovered && is_answered { Duration::ZERO } else { wait.limit };
+        if has_recovered && standing.missing > 0 {
+            limit = limit.max(gap_limit);
+        }
+        // A program that has begun to store new events gets its whole time again to go on.
+        let patience = if longest_streak > 0 && !has_recovered { next_within.max(limit) } else { next_within };
+        let is_working = last_progress.is_some_and(|at| recorder.running_time(at, asked) < patience);
+        let is_done = has_recovered && is_answered && standing.missing == 0;
+        if is_done || (recorder.running_time(wait.began, asked) >= limit && !is_working) {
+            let has_old_gaps = has_recovered && standing.missing > 0;
+            return Ok(Waited { wait: RecoveryWait { ended: now, ..wait }, has_recovered, has_old_gaps });
+        }
+        if has_recovered && now.since(*recovered_at.get_or_insert(now)) > next_within {
+            recorder.feed.set_pace(Pace::Slow);
+        }
+    }
+}
+
+/// Reading many events again and again would only slow the program down.
+async fn wait_out_backlog(recorder: &mut Recorder, end: usize) -> Result<(), Stop> {
+    while recorder.feed.handled() + LARGE_BACKLOG < end.min(recorder.given())
+        && recorder.feed.wire.progress.last_accepted.is_some_and(|at| at.elapsed() < QUIET)
+    {
+        recorder.feed.pass(QUIET / 10).await?;
+    }
+    Ok(())
+}
+
+/// Lets the program finish with the events that it has, stops it, and reads the server.
+pub(super) async fn stop(
+    recorder: &mut Recorder,
+    context: &mut ScenarioContext,
+    is_working: bool,
+) -> Result<Snapshot, Stop> {
+    recorder.feed.set_pace(Pace::Paused);
+    let owes_events = drain(recorder, context, is_working).await?;
+    let tap = &context.nodes[0].tap;
+    if !is_working && !owes_events {
+        recorder.feed.supervisor.end_life(Ending::Stopped);
+    } else if !stop_politely(recorder, tap, is_working, owes_events).await {
+        recorder.feed.supervisor.end_life(Ending::Killed);
+        context.warnings.push("the program ignored SIGTERM, and had to be killed".into());
+    }
+    let tap = &context.nodes[0].tap;
+    let carried_out = async {
+        tap.all_disconnected().await;
+        tap.settled().await;
+    };
+    let _ = timeout(QUIET, carried_out).await;
+    recorder.read(context).await
+}
+
+/// Waits until the program has settled every event, or has gone quiet. Returns whether it still owes any.
+async fn drain(recorder: &mut Recorder, context: &mut ScenarioContext, is_working: bool) -> Result<bool, Stop> {
+    let patience = if is_working { QUIET + 2 * recorder.latency } else { Duration::ZERO };
+    let mut last_progress = Instant::now();
+    let mut earlier = Standing::default();
+    loop {
+        let asked = Instant::now();
+        let snapshot = recorder.wait_and_read(context).await?;
+        let standing = standing(recorder, &snapshot, usize::MAX);
+        if standing.is_ahead_of(earlier) && is_working {
+            last_progress = Instant::now();
+        }
+        earlier = Standing { stored: standing.stored.max(earlier.stored), ..standing };
+        if standing.missing + standing.unanswered == 0 || asked >= last_progress + patience {
+            return Ok(standing.missing > 0);
+        }
+    }
+}
+
+/// Ends the program's input, and then sends SIGTERM. Returns whether it ended.
+async fn stop_politely(recorder: &mut Recorder, tap: &Tap, is_working: bool, owes_events: bool) -> bool {
+    if recorder.feed.supervisor.end_input().await && await_end(recorder, GRACE).await {
+        return true;
+    }
+    recorder.feed.supervisor.signal(Signal::Terminate);
+    if await_end(recorder, GRACE).await {
+        return true;
+    }
+    if !is_working {
+        // It may be holding on to its events until a dead connection fails, which in the end it would.
+        let _ = timeout(QUIET, tap.cut_all()).await;
+    }
+    owes_events && await_end(recorder, recorder.setup.loss_limit).await
+}
+
+/// Waits for the end of a program that was asked to end. One that is still storing its backlog gets more time.
+pub(super) async fn await_end(recorder: &mut Recorder, patience: Duration) -> bool {
+    /// Commands that show no events may be a heartbeat, so they do not keep the program alive for ever.
+    const LONGEST_UNSEEN_FLUSH: Duration = Duration::from_secs(120);
+    let began = Instant::now();
+    while timeout(QUIET / 10, recorder.feed.supervisor.ended()).await.is_err() {
+        let wire = &mut recorder.feed.wire;
+        wire.catch_up();
+        let is_unseen = !wire.shows_events() && began.elapsed() < LONGEST_UNSEEN_FLUSH;
+        let last_progress = if is_unseen { wire.progress.last_write } else { wire.progress.last_accepted };
+        let is_flushing = last_progress.is_some_and(|at| at.elapsed() < STILL_WORKING + 2 * recorder.latency);
+        if began.elapsed() > patience && !is_flushing {
+            return false;
+        }
+    }
+    true
+}

@@ -1,0 +1,150 @@
+//! What became of each event.
+
+use std::time::Duration;
+
+use crate::blackbox::History;
+use crate::blackbox::history::{Answer, Ending, Streak};
+use crate::blackbox::stored::{Presence, Survey};
+use crate::model::measurement::{EventCounts, EventFate, Measurement, Recovery, Timeline};
+
+const MAX_MARKS: usize = 1500;
+
+/// Events are given by their numbers, in order.
+#[derive(Default)]
+pub(super) struct Fates {
+    pub(super) owed: Vec<bool>,
+    pub(super) lost: Vec<usize>,
+    /// Owed and not found, but not proved to be lost.
+    pub(super) undecided: Vec<(usize, Doubt)>,
+    /// Owed, and only in a wrong database.
+    pub(super) misplaced: Vec<usize>,
+    pub(super) refused: Vec<usize>,
+    /// Given before the last fault ended, and with no answer when the wait was over.
+    pub(super) unanswered: Vec<usize>,
+    pub(super) repeated: Vec<usize>,
+    /// None if no place has an order.
+    pub(super) reordered: Option<Vec<usize>>,
+    pub(super) streak: Streak,
+}
+
+/// Why a missing event cannot be called lost.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Doubt {
+    Unreadable,
+    /// See [`Presence::Ambiguous`].
+    Capped,
+    /// The program was killed while it may have held the event.
+    Killed,
+    NoLaterEvent,
+}
+
+impl Fates {
+    pub(super) fn of(history: &History<'_>, survey: &Survey<'_>) -> Self {
+        let History { record, wait, .. } = history;
+        let owed = record.owed();
+        let last_stored = (0..owed.len()).rfind(|event| survey.presence(*event).is_stored());
+        let last_killed = record.lives.iter().rposition(|life| life.ending == Ending::Killed);
+        let mut fates = Self::default();
+        for (number, event) in record.events.iter().enumerate() {
+            match survey.presence(number) {
+                _ if !owed[number] => {}
+                Presence::Whole | Presence::Trimmed | Presence::OnOldPrimary => {}
+                Presence::Misplaced => fates.misplaced.push(number),
+                Presence::Ambiguous => fates.undecided.push((number, Doubt::Capped)),
+                Presence::Unreadable => fates.undecided.push((number, Doubt::Unreadable)),
+                // What Redis once held is lost, whatever the program did afterwards.
+                _ if event.seen.is_some() => fates.lost.push(number),
+                _ if Some(event.life as usize) <= last_killed => fates.undecided.push((number, Doubt::Killed)),
+                _ if Some(number) > last_stored => fates.undecided.push((number, Doubt::NoLaterEvent)),
+                Presence::Partial | Presence::Missing => fates.lost.push(number),
+            }
+            // An exit refuses only what a program that does not acknowledge has not stored, and `owed` knows that.
+            if record.is_refused(event, owed[number]) {
+                fates.refused.push(number);
+            }
+            if number < wait.first_new && record.is_unanswered_at(event, wait.ended) {
+                fates.unanswered.push(number);
+            }
+            if survey.is_repeated(number) {
+                fates.repeated.push(number);
+            }
+        }
+        Self {
+            owed,
+            reordered: survey.reordered(&record.events),
+            streak: record.streak(wait.first_new, wait.ended),
+            ..fates
+        }
+    }
+
+    fn fate(&self, number: usize, survey: &Survey<'_>) -> EventFate {
+        if has(&self.lost, number) {
+            EventFate::Lost
+        } else if self.reordered.as_ref().is_some_and(|reordered| has(reordered, number)) {
+            EventFate::Reordered
+        } else if has(&self.repeated, number) {
+            EventFate::Repeated
+        } else if has(&self.refused, number) {
+            EventFate::Refused
+        } else if survey.presence(number).is_stored() {
+            EventFate::Stored
+        } else {
+            EventFate::Pending
+        }
+    }
+
+    pub(super) fn measure(&self, history: &History<'_>, survey: &Survey<'_>) -> Measurement {
+        let events = &history.record.events;
+        let mut counts = EventCounts {
+            refused: self.refused.len(),
+            lost: self.lost.len(),
+            repeated: self.repeated.len(),
+            reordered: self.reordered.as_ref().map(Vec::len),
+            ..EventCounts::default()
+        };
+        let events_in_a_mark = events.len().div_ceil(MAX_MARKS);
+        let mut marks: Vec<(Duration, EventFate)> = Vec::new();
+        let mut start = None;
+        for (number, event) in events.iter().enumerate() {
+            let is_stored = survey.presence(number).is_stored();
+            if event.answer == Answer::NotGiven && !is_stored {
+                continue;
+            }
+            let fate = self.fate(number, survey);
+            match marks.last_mut().filter(|_| !counts.sent.is_multiple_of(events_in_a_mark)) {
+                Some((_, worst)) => *worst = fate.max(*worst),
+                None => marks.push((event.given.since(*start.get_or_insert(event.given)), fate)),
+            }
+            counts.sent += 1;
+            counts.acknowledged += usize::from(event.answer == Answer::Acknowledged);
+            counts.stored += usize::from(is_stored);
+            counts.pending += usize::from(fate == EventFate::Pending);
+        }
+        let start = start.unwrap_or(history.wait.began);
+        let faults = history.faults.iter().map(|it| (it.began.since(start), it.ended.since(start), it.name)).collect();
+        Measurement {
+            events: counts,
+            recovery: self.recovery(history),
+            stored_in: survey.describe(),
+            not_judged: Vec::new(),
+            timeline: Timeline { marks, faults },
+        }
+    }
+
+    /// The time until the first of the events in a row was stored.
+    fn recovery(&self, history: &History<'_>) -> Recovery {
+        if history.faults.is_empty() {
+            return Recovery::NoFault;
+        }
+        if !self.streak.is_recovery() {
+            return Recovery::NotWithin(history.wait.limit);
+        }
+        let first = &history.record.events[self.streak.first];
+        let stored = first.accepted.into_iter().chain(first.seen).min().unwrap_or(history.wait.ended);
+        Recovery::After(stored.since(history.wait.began))
+    }
+}
+
+fn has(sorted: &[usize], number: usize) -> bool {
+    sorted.binary_search(&number).is_ok()
+}

@@ -1,0 +1,65 @@
+//! Verdicts that depend on more than one bug and one rule: the counts, the pace, and what is left unjudged.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use sinkcheck::{Check, Outcome, Report, ReportFormat};
+
+use super::run;
+
+fn only(check: Check, scenario: &str) -> Check {
+    check.filter(&format!("delivery/*/{scenario}")).recovers_within(Duration::from_secs(3))
+}
+
+fn count(report: &Report, name: &str) -> u64 {
+    let json: Value = serde_json::from_str(&report.render(ReportFormat::Json)).unwrap();
+    json["scenarios"][0]["events"][name].as_u64().unwrap()
+}
+
+#[test]
+#[ignore = "needs redis-server"]
+fn a_loss_is_a_failure_where_no_recovery_is_promised() {
+    let report =
+        run("buffers stays-on-replica no-flush-at-end", |check| only(check, "a-failover-that-keeps-connections"));
+    assert_eq!(report.scenarios()[0].broken_rule(), Some("STORE-1"), "{report}");
+    assert!(count(&report, "lost") > 0 && count(&report, "pending") == 0, "{report}");
+}
+
+#[test]
+#[ignore = "needs redis-server"]
+fn the_time_to_start_is_not_the_time_to_recover() {
+    let report = run("slow-start", |check| only(check, "sigterm-during-an-outage"));
+    assert!(report.conforms(), "{report}");
+}
+
+#[test]
+#[ignore = "needs redis-server"]
+fn events_come_at_a_slow_programs_pace() {
+    let report = run("very-slow", |check| only(check, "an-outage-of-3-s"));
+    assert!(report.conforms() && count(&report, "sent") < 100 && count(&report, "pending") == 0, "{report}");
+}
+
+#[test]
+#[ignore = "needs redis-server"]
+fn only_the_order_is_not_judged_in_a_hash() {
+    let report = run("one-hash", |check| only(only(check, "a-reset"), "order-after-an-outage").promise("order"));
+    let outcomes = Vec::from_iter(report.scenarios().iter().map(|result| result.outcome));
+    assert_eq!((outcomes, report.exit_status()), (vec![Outcome::Passed, Outcome::Error], 2), "{report}");
+    assert!(report.to_string().lines().last().unwrap().contains("not judged: order is promised"), "{report}");
+}
+
+#[test]
+#[ignore = "needs redis-server"]
+fn a_key_names_the_place() {
+    let best_effort = run("seen-set swallows-first-error", |check| only(check, "out-of-memory-for-one-write"));
+    assert!(best_effort.conforms() && best_effort.to_string().contains(r#"not in the set "seen""#), "{best_effort}");
+    let named = run("seen-set swallows-first-error", |check| only(check, "out-of-memory-for-one-write").key("se?n"));
+    assert_eq!(named.scenarios()[0].broken_rule(), Some("STORE-4"), "{named}");
+}
+
+#[test]
+fn a_command_that_the_simulator_lacks_is_no_pass() {
+    let report =
+        run("expires ignores-errors", |check| only(only(check, "a-reset"), "a-permission-withdrawn").server("sim"));
+    assert!(report.exit_status() == 2 && report.to_string().contains("needs EXPIRE"), "{report}");
+}
