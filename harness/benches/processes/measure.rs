@@ -26,6 +26,11 @@ pub(crate) struct Cost {
 impl Cost {
     /// Runs a command that must succeed, and discards its output.
     pub(crate) fn of(command: &mut Command) -> Self {
+        Self::with_status(command, 0)
+    }
+
+    /// The same for a command that must exit with this status.
+    pub(crate) fn with_status(command: &mut Command, expected: i32) -> Self {
         let (used, start, ended) = (processor_time_of_children(), Instant::now(), AtomicBool::new(false));
         let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
         let child = child.unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
@@ -42,7 +47,12 @@ impl Cost {
             let (output, seconds) = (child.wait_with_output(), start.elapsed().as_secs_f64());
             ended.store(true, Ordering::Relaxed);
             let output = output.expect("the child can be waited for");
-            assert!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+            assert_eq!(
+                output.status.code(),
+                Some(expected),
+                "{command:?} failed: {}",
+                String::from_utf8_lossy(&output.stderr)
+            );
             let processor = processor_time_of_children().zip(used).map(|(now, before)| now - before);
             Self { seconds, processor, peak_kib: watcher.join().expect("the watcher does not panic") }
         })

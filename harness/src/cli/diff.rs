@@ -1,6 +1,5 @@
 //! `sinkcheck diff`: does a server hold what a file of changes says, or what another server holds?
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
@@ -15,7 +14,7 @@ use super::progress;
 use crate::contracts;
 use crate::report::{Destination, Report, SubjectInfo};
 use crate::server::{ServerInfo, version_in};
-use crate::tools::diff::{Diff, incomplete, summary};
+use crate::tools::diff::{Diff, Expected, incomplete, summary};
 use crate::tools::input::Keys;
 
 #[derive(clap::Args)]
@@ -26,6 +25,9 @@ pub(super) struct Args {
     /// A key column for changes that name none, such as Debezium's; TABLE=COLUMN applies to one table
     #[arg(long = "key", value_name = "COLUMN")]
     keys: Vec<String>,
+    /// Leave a field, a member of its JSON, a column or `transaction` out of the comparison; may be repeated
+    #[arg(long, value_name = "FIELD[.MEMBER]...")]
+    ignore: Vec<String>,
     /// Also write a report: json, junit, html or markdown; may be repeated
     #[arg(long, value_name = "FORMAT=PATH")]
     report: Vec<Destination>,
@@ -38,23 +40,20 @@ pub(super) struct Args {
     streams: Vec<String>,
 }
 
-enum Expected {
-    File(Box<dyn Read + Send>),
-    Server(Endpoint),
-}
-
 /// Its name, and the side itself.
-fn expected(argument: &Path) -> anyhow::Result<(String, Expected)> {
-    match argument.to_str().filter(|text| text.contains("://")) {
-        Some(url) => Ok(Endpoint::from_url(url).map(|endpoint| (endpoint.to_string(), Expected::Server(endpoint)))?),
-        None => open(Some(argument)).map(|(name, source)| (name, Expected::File(source))),
+fn expected(argument: &Path, keys: &[String]) -> anyhow::Result<(String, Expected)> {
+    if let Some(url) = argument.to_str().filter(|text| text.contains("://")) {
+        let endpoint = Endpoint::from_url(url)?;
+        return Ok((endpoint.to_string(), Expected::Server(endpoint)));
     }
+    let (name, source) = open(Some(argument))?;
+    Ok((name.clone(), Expected::File { name, source, keys: Keys::new(keys) }))
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let settings = settings(args.config.as_deref())?;
     let actual = Endpoint::from_url(&args.actual).context("ACTUAL, the second argument, must be a server")?;
-    let (name, expected) = expected(&args.expected)?;
+    let (name, expected) = expected(&args.expected, &args.keys)?;
     super::reports::prepare(&args.report, &Inputs::new(args.config.as_deref()).with_changes(Some(&args.expected)))?;
 
     let registry = contracts::builtin();
@@ -68,22 +67,17 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         report.warnings.extend((!args.keys.is_empty()).then(|| "--key was not used: it applies to a file".into()));
     }
 
-    let (start, bar) = (Instant::now(), progress::entries());
+    let start = Instant::now();
+    let bar = progress::entries();
+    let diff = Diff::new(settings, &args.ignore, &args.streams, bar.clone());
     // Single-threaded, so that a reply does not have to wake another thread.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let (mut diff, mut notes) = (None, None);
     let ended = runtime.block_on(async {
         let signal = crate::system::runtime::stop_signal();
         let work = async {
-            let diff = diff.insert(Diff::connect(&actual, settings, &args.streams, bar.clone()).await?);
+            let results = diff.run(expected, &actual).await?;
             report.server.version = version_in(&server_info(&actual).await);
-            match expected {
-                Expected::Server(endpoint) => diff.with_server(&endpoint).await,
-                Expected::File(source) => {
-                    let read = diff.with_file(source, Keys::new(&args.keys)).await;
-                    read.map(|read| notes = Some(read)).map_err(|cause| format!("{name}: {cause}"))
-                }
-            }
+            Ok(results)
         };
         tokio::select! {
             _ = signal => Err("it was stopped before the end".to_owned()),
@@ -91,9 +85,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     });
     bar.finish_and_clear();
-    notes.inspect(|(notes, changes)| print_notes(notes, *changes));
-    diff.into_iter().for_each(|diff| diff.finish(&mut report));
-    report.scenarios.extend(ended.err().map(incomplete));
+    match ended {
+        Ok(results) => {
+            results.file.iter().for_each(|file| print_notes(&file.notes, file.changes));
+            results.add_to(&mut report);
+        }
+        Err(cause) => report.scenarios.push(incomplete(cause)),
+    }
     report.duration = start.elapsed();
     super::reports::deliver(&args.report, &report, &summary(&report))?;
     Ok(report.exit_status().into())

@@ -46,7 +46,7 @@ pub(crate) struct StreamComparison {
     pub(crate) out_of_order: u64,
     /// How many changes of one side were trimmed away on the other.
     pub(crate) not_verified: u64,
-    /// Entries that may be a difference, or a retry among equal changes.
+    /// How many entries the evidence cannot judge.
     pub(crate) undecided: u64,
     /// How many entries a retry explains, on both sides together.
     pub(crate) repeats: u64,
@@ -76,6 +76,9 @@ pub(crate) struct Example {
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct ValueDifference {
     pub(crate) part: String,
+    /// What `--ignore` calls the part, if it can leave it out.
+    #[serde(skip)]
+    pub(crate) path: Option<String>,
     pub(crate) expected: String,
     pub(crate) actual: String,
 }

@@ -69,7 +69,8 @@ impl Datum<'_> {
 
 impl<'a> Field<'a> {
     /// The members of a JSON object.
-    pub(super) fn list(object: Json<'_, 'a>) -> Vec<Self> {
+    #[doc(hidden)]
+    pub fn list(object: Json<'_, 'a>) -> Vec<Self> {
         let datum = |value: Json<'_, 'a>| match value.kind() {
             Kind::Null => Datum::Null,
             Kind::String => Datum::Text(value.text()),

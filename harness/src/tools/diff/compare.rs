@@ -1,176 +1,155 @@
 //! One expected entry against one actual entry, with every reading of the contract's open points.
 
-use sinkcheck_reference::cdc::{Column, Datum, DecodeError, Decoded, Field, Op, Settings};
+use sinkcheck_reference::cdc::{DecodeError, Decoded, Field, Op, Settings};
+use sinkcheck_reference::json::Tape;
 
-use super::document_id;
+use super::columns::{Columns, Image};
 use super::record::{Format, Record};
+use super::side::Options;
 use super::source::Source;
-use super::values::{self, DEFAULT_SENTINELS, Likeness};
-use crate::contracts::cdc::{Shape, same_flat};
-use crate::model::escape::{excerpt, quote};
-use crate::report::ValueDifference;
+use super::unchanged::Earlier;
+use super::values::DEFAULT_SENTINELS;
+use super::verdict::{NOTHING, Remark, Verdict, WIDTH, shown_texts};
+use super::{document_id, other};
+use crate::model::escape::excerpt;
+use crate::tools::input::Tool;
 
-/// The part that differs when only one side has key columns.
-pub(super) const KEY_COLUMNS: &str = "the key columns";
-const NOTHING: &str = "nothing";
-/// How many characters of a value are shown.
-const WIDTH: usize = 48;
+const KEY_COLUMNS: &str = "the key columns";
 
-/// Something that differs, but that a correct sink can also cause.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Remark {
-    Spelling,
-    Layout,
-    Sentinel,
-    DocumentId,
-    KeyChange,
-    ColumnOrder,
-    MoreThanExpected,
-    Early,
-}
-
-impl Remark {
-    /// It follows a count of entries.
-    pub(super) fn text(self) -> &'static str {
-        match self {
-            Self::Spelling => {
-                "with another spelling of a number, a time or JSON, which is wrong only for a string or a decimal"
-            }
-            Self::Layout => "in another layout, which is right only if the sink's settings say so",
-            Self::Sentinel => "with a default sentinel for a null, which is right only if the sink's settings say so",
-            Self::DocumentId => "with another document id, in a way that the contract may leave open (O-8 to O-12)",
-            Self::KeyChange => "with other keys, which is right only if the update changed them (O-11)",
-            Self::ColumnOrder => "with the columns in another order, though a sink must keep the source's (FLAT-1)",
-            Self::MoreThanExpected => "with a part that the expected side does not know, so it is not verified",
-            Self::Early => "on one side only, and soon after on both, which is right only if a batch failed in part",
-        }
+/// `earlier` says what the expected side has shown of a column that this change does not send.
+pub(super) fn compare<'s>(
+    expected: &Record<'s>,
+    actual: &Record<'s>,
+    options: &Options,
+    earlier: &dyn Fn(&str) -> Earlier<'s>,
+) -> Verdict {
+    let fields = [expected.fields(), actual.fields()];
+    if expected.format.is_none() && actual.format.is_none() {
+        return other::compare(&fields[0], &fields[1]);
     }
-}
-
-/// How two entries compare. They are the same change if there is no difference.
-#[derive(Default)]
-pub(super) struct Verdict {
-    pub(super) differences: Vec<ValueDifference>,
-    /// Each with the part that it is about.
-    pub(super) remarks: Vec<(Remark, String)>,
-}
-
-impl Verdict {
-    pub(super) fn is_same(&self) -> bool {
-        self.differences.is_empty()
-    }
-
-    fn differ(&mut self, part: impl Into<String>, expected: impl Into<String>, actual: impl Into<String>) {
-        self.differences.push(ValueDifference { part: part.into(), expected: expected.into(), actual: actual.into() });
-    }
-
-    fn differ_in_text(&mut self, part: &str, expected: Option<&str>, actual: Option<&str>) {
-        let [expected, actual] = shown([expected, actual].map(|text| text.map(|text| Datum::Text(text.into()))));
-        self.differ(part, expected, actual);
-    }
-
-    fn remark(&mut self, remark: Remark, part: impl Into<String>) {
-        if self.remarks.iter().all(|(known, _)| *known != remark) {
-            self.remarks.push((remark, part.into()));
-        }
-    }
-}
-
-/// `settings` are those of `--config`, which describe the actual side.
-pub(super) fn compare(expected: &Record, actual: &Record, settings: Option<&Settings>) -> Verdict {
-    let mut verdict = Verdict::default();
-    let source = expected.source.as_ref();
-    // A file has its old rows whatever the sink's settings are.
-    let needs_before = settings.map_or(source.is_none(), Settings::includes_before_image);
-    if expected.content == actual.content && (expected.before == actual.before || actual.before == 0 && !needs_before) {
-        return verdict;
-    }
-    let (fields, mut errors) = ([expected.fields(), actual.fields()], [Vec::new(), Vec::new()]);
+    let mut errors = [Vec::new(), Vec::new()];
     let decoded = (expected.decode(&fields[0], &mut errors[0]), actual.decode(&fields[1], &mut errors[1]));
-    let ((Some(one), Some(other)), Some(first), Some(second)) = (&decoded, &expected.format, &actual.format) else {
+    let ((Some(mut one), Some(mut other)), Some(first), Some(second)) = (decoded, expected.format, actual.format)
+    else {
+        let mut verdict = Verdict::default();
         verdict.differ("the entry", expected.describe(), actual.describe());
         return verdict;
     };
-    let mut pair = Pair { expected: one, actual: other, formats: [first, second], source, verdict };
+    let is_before_ignored = options.ignored.apply(&mut one, &first.decoder);
+    options.ignored.apply(&mut other, &second.decoder);
+    let mut pair = Pair {
+        records: [expected, actual],
+        expected: &one,
+        actual: &other,
+        formats: [first, second],
+        source: expected.source.as_ref(),
+        earlier,
+        verdict: Verdict::default(),
+    };
     pair.metadata();
     let has_open_keys = pair.keys();
-    pair.images(needs_before);
-    if !first.decoder.has_layout_of(&second.decoder) {
-        match (settings, &second.settings) {
-            (Some(_), Some(_)) => {}
-            (Some(_), None) => pair.verdict.differ("the layout", first.decoder.to_string(), second.decoder.to_string()),
-            (None, _) => pair.verdict.remark(Remark::Layout, second.decoder.to_string()),
-        }
+    pair.after();
+    if !is_before_ignored {
+        pair.before(options.settings.as_ref());
     }
-    // A broken rule is a difference of its own only if it is not the result of another one.
-    let is_new = |error: &&DecodeError| {
-        errors[0].iter().all(|own| own.rule != error.rule)
-            && !(has_open_keys && ["META-4", "FLAT-4"].contains(&error.rule))
-    };
-    if let Some(error) = errors[1].iter().find(is_new).filter(|_| pair.verdict.is_same()) {
-        pair.verdict.differ("the form", format!("one that follows {}", error.rule), excerpt(&error.problem, 100));
+    pair.layout(options.settings.as_ref());
+    // The entry of an event is the reference's own.
+    if !actual.is_event() {
+        pair.form(&errors, has_open_keys);
     }
     pair.verdict
 }
 
-struct Pair<'p, 'e> {
+struct Pair<'p, 's, 'e> {
+    records: [&'p Record<'s>; 2],
     expected: &'p Decoded<'e>,
     actual: &'p Decoded<'e>,
     formats: [&'p Format; 2],
-    /// None between two servers, where either side may have taken any reading.
-    source: Option<&'p Source>,
+    /// None if the expected entry is a sink's, which may have taken any reading.
+    source: Option<&'p Source<'s>>,
+    earlier: &'p dyn Fn(&str) -> Earlier<'s>,
     verdict: Verdict,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Image {
-    Keys,
-    After,
-    Before,
-}
+impl Pair<'_, '_, '_> {
+    /// Whether either entry is Debezium Server's, which has no layout and no document id.
+    fn has_event(&self) -> bool {
+        self.records.iter().any(|record| record.is_event())
+    }
 
-impl Pair<'_, '_> {
+    /// Whether one entry is Debezium Server's, and the other does not come from Debezium.
+    fn is_across_tools(&self) -> bool {
+        let tools = self.records.map(|record| record.source.as_ref().map(|source| source.origin.tool));
+        self.has_event() && tools != [Some(Tool::Debezium); 2]
+    }
+
+    fn columns(&mut self, image: Image, expected: &[Field<'_>], actual: &[Field<'_>]) {
+        let columns = Columns { records: self.records, formats: self.formats, image, earlier: self.earlier };
+        columns.compare(expected, actual, &mut self.verdict);
+    }
+
     fn metadata(&mut self) {
-        let (expected, actual, source) = (self.expected, self.actual, self.source);
+        let Self { expected, actual, source, .. } = *self;
         if expected.op != actual.op {
             self.verdict.differ("the operation", expected.op.name(), actual.op.name());
         }
         if expected.snapshot != actual.snapshot {
-            self.verdict.differ("the snapshot flag", expected.snapshot.to_string(), actual.snapshot.to_string());
+            let flags = [expected.snapshot.to_string(), actual.snapshot.to_string()];
+            self.verdict.differ_at("the snapshot flag", "snapshot", flags);
         }
         if expected.entity != actual.entity && source.is_some_and(|source| !source.table.has_open_name) {
-            self.verdict.differ_in_text("the entity", Some(&expected.entity), Some(&actual.entity));
+            let [one, other] = shown_texts([Some(&expected.entity), Some(&actual.entity)]);
+            self.verdict.differ("the entity", one, other);
+        }
+        // An event of a snapshot has neither a transaction nor a source time.
+        if self.has_event() && expected.snapshot {
+            return;
         }
         // O-20 and O-15.
         let is_delete = expected.op == Op::Delete;
-        self.optional("the transaction", expected.transaction.as_deref(), actual.transaction.as_deref(), is_delete);
+        let transactions = [expected.transaction.as_deref(), actual.transaction.as_deref()];
+        self.optional("the transaction", "transaction", transactions, is_delete);
         if expected.source_ts_ms != actual.source_ts_ms {
             let [one, other] = [expected, actual].map(|entry| entry.source_ts_ms.map(|ms| ms.to_string()));
             let is_open = is_delete || source.map_or(expected.snapshot, |source| source.has_open_time);
-            self.optional("the source time", one.as_deref(), other.as_deref(), is_open);
+            self.optional("the source time", "source_ts_ms", [one.as_deref(), other.as_deref()], is_open);
         }
     }
 
-    fn optional(&mut self, part: &str, expected: Option<&str>, actual: Option<&str>, may_be_absent: bool) {
-        match (expected, actual) {
-            _ if expected == actual => {}
-            (None, _) | (_, None) if may_be_absent => {}
-            (None, _) if self.source.is_some() => self.verdict.remark(Remark::MoreThanExpected, part),
-            _ => self.verdict.differ_in_text(part, expected, actual),
+    fn optional(&mut self, part: &str, path: &str, values: [Option<&str>; 2], may_be_absent: bool) {
+        match values {
+            [expected, actual] if expected == actual => {}
+            [None, _] | [_, None] if may_be_absent => {}
+            [None, _] if self.source.is_some() || self.has_event() => {
+                self.verdict.remark(Remark::MoreThanExpected, part)
+            }
+            _ => self.verdict.differ_at(part, path, shown_texts(values)),
+        }
+    }
+
+    fn document_id(&mut self) {
+        let Self { expected, actual, .. } = *self;
+        if expected.id == actual.id || expected.op != actual.op || self.has_event() {
+            return;
+        }
+        match self.source {
+            Some(source) if document_id::is_allowed(source, expected, actual) => {}
+            None if document_id::may_be_allowed(expected, actual) => {
+                self.verdict.remark(Remark::DocumentId, "the document id");
+            }
+            _ => {
+                let ids = shown_texts([expected.id.as_deref(), actual.id.as_deref()]);
+                self.verdict.differ_at("the document id", "key", ids);
+            }
         }
     }
 
     /// Compares the keys and the document id. True if an open point lets the keys differ from the row.
     fn keys(&mut self) -> bool {
-        let (expected, actual) = (self.expected, self.actual);
-        if expected.id != actual.id && expected.op == actual.op {
-            match self.source {
-                Some(source) if document_id::is_allowed(source, expected, actual) => {}
-                None if document_id::may_be_allowed(expected, actual) => {
-                    self.verdict.remark(Remark::DocumentId, "the document id");
-                }
-                _ => self.verdict.differ_in_text("the document id", expected.id.as_deref(), actual.id.as_deref()),
-            }
+        let Self { expected, actual, .. } = *self;
+        self.document_id();
+        if self.records[1].source.as_ref().is_some_and(|source| source.has_wrong_key) {
+            self.verdict.differ("the key", "that of the row", "another");
         }
         if self.source.is_some_and(|source| source.table.has_other_keys) {
             return true;
@@ -178,19 +157,8 @@ impl Pair<'_, '_> {
         if expected.keys == actual.keys {
             return false;
         }
-        let names = |entry: &Decoded<'_>| {
-            let mut names: Vec<_> = entry.keys.iter().map(|key| excerpt(&key.name, WIDTH)).collect();
-            names.sort();
-            if names.is_empty() { NOTHING.into() } else { names.join(", ") }
-        };
-        if names(expected) != names(actual) {
-            // O-10: ids that neither side made of its keys in the default way come from a mapping.
-            if self.source.is_none() && expected.id == actual.id && document_id::is_mapped(expected, actual) {
-                self.verdict.remark(Remark::DocumentId, KEY_COLUMNS);
-                return true;
-            }
-            self.verdict.differ(KEY_COLUMNS, names(expected), names(actual));
-            return false;
+        if key_names(expected) != key_names(actual) {
+            return self.other_key_columns();
         }
         let known = self.verdict.differences.len();
         self.columns(Image::Keys, &expected.keys, &actual.keys);
@@ -199,143 +167,103 @@ impl Pair<'_, '_> {
         }
         // O-11: an update that changes a key may be named by the old one.
         let differences = self.verdict.differences.split_off(known);
-        match self.source.map(|source| source.old_row.as_deref()) {
+        match self.source {
             None => self.verdict.remark(Remark::KeyChange, "the keys"),
-            Some(None) => self.verdict.differences.extend(differences),
-            Some(Some(old)) => {
-                let fields = old.fields();
-                let keys = old.decode(&fields, &mut Vec::new()).map(|old| old.keys).unwrap_or_default();
-                self.columns(Image::Keys, &keys, &actual.keys);
-            }
+            Some(source) if source.old_keys.is_empty() => self.verdict.differences.extend(differences),
+            Some(source) => self.columns(Image::Keys, &members(&source.old_keys), &actual.keys),
         }
         true
     }
 
-    fn images(&mut self, needs_before: bool) {
-        if let (Some(expected), Some(actual)) = (&self.expected.after, &self.actual.after) {
-            self.columns(Image::After, expected, actual);
-            let names = |row| written(row).map(|column| &column.name);
-            let is_flat = !self.formats[0].is_json() && !self.formats[1].is_json();
-            if is_flat && written(expected).count() == written(actual).count() && !names(expected).eq(names(actual)) {
-                self.verdict.remark(Remark::ColumnOrder, "the row");
-            }
+    /// Judges two entries whose key columns have other names.
+    fn other_key_columns(&mut self) -> bool {
+        let Self { expected, actual, .. } = *self;
+        // A file of Debezium's events need not have their keys.
+        if self.records[1].is_event() && !self.records[0].is_event() && expected.keys.is_empty() {
+            return false;
         }
+        // O-10: ids that neither side made of its keys in the default way come from a mapping.
+        if self.source.is_none() && expected.id == actual.id && document_id::is_mapped(expected, actual) {
+            self.verdict.remark(Remark::DocumentId, KEY_COLUMNS);
+            return true;
+        }
+        self.verdict.differ(KEY_COLUMNS, key_names(expected), key_names(actual));
+        false
+    }
+
+    fn after(&mut self) {
+        let (Some(expected), Some(actual)) = (&self.expected.after, &self.actual.after) else { return };
+        self.columns(Image::After, expected, actual);
+        let is_flat = !self.formats[0].is_json() && !self.formats[1].is_json();
+        if is_flat && written(expected).count() == written(actual).count() && !written(expected).eq(written(actual)) {
+            self.verdict.remark(Remark::ColumnOrder, "the row");
+        }
+    }
+
+    fn before(&mut self, settings: Option<&Settings>) {
+        let is_needed = if self.records[1].is_event() {
+            !self.is_across_tools()
+        } else {
+            // A file and Debezium have their old rows whatever the sink's settings are.
+            settings.map_or(self.source.is_none(), Settings::includes_before_image)
+        };
         match (&self.expected.before, &self.actual.before) {
+            (Some(expected), Some(actual)) if self.is_across_tools() => {
+                // Debezium fills in the columns that the database did not send.
+                let expected = also_in(expected, actual);
+                self.columns(Image::Before, &expected, &also_in(actual, &expected));
+            }
             (Some(expected), Some(actual)) => self.columns(Image::Before, expected, actual),
-            (Some(_), None) if needs_before => self.verdict.differ("the before image", "a row", NOTHING),
+            (Some(_), None) if is_needed => {
+                self.verdict.differ_at("the before image", "before", ["a row".into(), NOTHING.into()]);
+            }
             (None, Some(_)) => self.verdict.remark(Remark::MoreThanExpected, "the before image"),
             _ => {}
         }
     }
 
-    fn columns(&mut self, image: Image, expected: &[Field<'_>], actual: &[Field<'_>]) {
-        let label = |name: &str| {
-            let place = [" in the keys", "", " in the before image"][image as usize];
-            format!("{}{place}", excerpt(name, WIDTH))
-        };
-        let find = |row: &'_ [Field<'_>], index: usize, name: &str| match row.get(index) {
-            Some(column) if column.name == name => Some(index),
-            _ => row.iter().position(|column| column.name == name),
-        };
-        let (gaps, mut found) = (self.source.map(|source| &source.gaps), 0);
-        for (index, Field { name, value }) in expected.iter().enumerate() {
-            let other = find(actual, index, name).map(|index| &actual[index].value);
-            found += usize::from(other.is_some());
-            let is_listed = |names: &[String]| names.iter().any(|listed| listed == name);
-            let is_not_finite = || matches!(other.and_then(Datum::text), Some("NaN" | "Infinity" | "-Infinity"));
-            let result = match other {
-                Some(other) if other == value => Ok(None),
-                _ if gaps.is_some_and(|gaps| is_listed(&gaps.unchanged)) => Ok(Some(Remark::MoreThanExpected)),
-                _ if gaps.is_some_and(|gaps| is_listed(&gaps.null_or_not_finite)) && is_not_finite() => {
-                    Ok(Some(Remark::MoreThanExpected))
-                }
-                Some(other) => self.value(image, name, value, other),
-                None => Err(()),
-            };
-            match result {
-                Ok(remark) => remark.into_iter().for_each(|remark| self.verdict.remark(remark, label(name))),
-                Err(()) => {
-                    let [expected, actual] = shown([Some(value.clone()), other.cloned()]);
-                    self.verdict.differ(label(name), expected, actual);
-                }
-            }
+    fn layout(&mut self, settings: Option<&Settings>) {
+        let [first, second] = self.formats;
+        if self.has_event() || first.decoder.has_layout_of(&second.decoder) {
+            return;
         }
-        for (index, Field { name, value }) in actual.iter().enumerate().filter(|_| found < actual.len()) {
-            match find(expected, index, name) {
-                Some(_) => {}
-                None if gaps.is_some_and(|gaps| gaps.may_lack_columns) => {
-                    self.verdict.remark(Remark::MoreThanExpected, label(name));
-                }
-                None => {
-                    let [expected, actual] = shown([None, Some(value.clone())]);
-                    self.verdict.differ(label(name), expected, actual);
-                }
-            }
+        match (settings, &second.settings) {
+            (Some(_), Some(_)) => {}
+            (Some(_), None) => self.verdict.differ("the layout", first.decoder.to_string(), second.decoder.to_string()),
+            (None, _) => self.verdict.remark(Remark::Layout, second.decoder.to_string()),
         }
     }
 
-    /// Two values that are not written alike.
-    fn value(&self, image: Image, name: &str, expected: &Datum<'_>, actual: &Datum<'_>) -> Result<Option<Remark>, ()> {
-        let is_flat = self.formats.map(|format| image == Image::After && !format.is_json());
-        let (one, other) = match (expected.text(), actual.text()) {
-            (Some(one), Some(other)) => (one, other),
-            (None, Some(text)) => return self.null(0, text, is_flat),
-            (Some(text), None) => return self.null(1, text, is_flat),
-            (None, None) => return Ok(None),
-        };
-        let is_json = [expected, actual].map(|value| matches!(value, Datum::Json(_)));
-        if is_flat == [false; 2] && is_json[0] != is_json[1] {
-            return Err(());
-        }
-        let Some(source) = self.source else {
-            if is_flat == [true; 2] && DEFAULT_SENTINELS.contains(&one) && DEFAULT_SENTINELS.contains(&other) {
-                return Ok(Some(Remark::Sentinel));
-            }
-            let by_value = if is_json.contains(&true) && one != other { values::documents } else { values::texts };
-            return match by_value(one, other) {
-                Likeness::Same => Ok(None),
-                Likeness::Respelled => Ok(Some(Remark::Spelling)),
-                Likeness::Different => Err(()),
-            };
-        };
-        let types: &[Column] = if image == Image::Before { &source.before } else { &source.row };
-        same_flat(one, other, Shape::Row(types).member(name)).map(|()| None).map_err(drop)
-    }
-
-    /// A null on one side, against a text on the other.
-    fn null(&self, side: usize, text: &str, is_flat: [bool; 2]) -> Result<Option<Remark>, ()> {
-        let sentinel = |side: usize| self.formats[side].sentinel().filter(|_| is_flat[side]);
-        // The settings describe the actual side, and a file's entries are made with them.
-        let is_known = [self.source.is_some(), self.formats[1].settings.is_some()][1 - side];
-        match sentinel(1 - side) {
-            // The value is the sentinel's own text, or a null with the other default (O-1).
-            _ if sentinel(side) == Some(text) => Ok(None),
-            Some(own) if [own, text] == DEFAULT_SENTINELS => Ok(None),
-            _ if is_flat[1 - side] && !is_known && DEFAULT_SENTINELS.contains(&text) => Ok(Some(Remark::Sentinel)),
-            _ => Err(()),
+    /// A broken rule is a difference of its own only if it is not the result of another one.
+    fn form(&mut self, [expected, actual]: &[Vec<DecodeError>; 2], has_open_keys: bool) {
+        let new = actual.iter().find(|error| {
+            expected.iter().all(|own| own.rule != error.rule)
+                && !(has_open_keys && ["META-4", "FLAT-4"].contains(&error.rule))
+        });
+        if let Some(error) = new.filter(|_| self.verdict.is_same()) {
+            self.verdict.differ("the form", format!("one that follows {}", error.rule), excerpt(&error.problem, 100));
         }
     }
 }
 
-/// The columns that have a field in a flat entry.
-fn written<'r, 'e>(row: &'r [Field<'e>]) -> impl Iterator<Item = &'r Field<'e>> {
-    row.iter().filter(|column| column.value.text().is_some_and(|text| !DEFAULT_SENTINELS.contains(&text)))
+fn key_names(entry: &Decoded<'_>) -> String {
+    let mut names: Vec<_> = entry.keys.iter().map(|key| excerpt(&key.name, WIDTH)).collect();
+    names.sort();
+    if names.is_empty() { NOTHING.into() } else { names.join(", ") }
 }
 
-/// Two values for a message. Long ones are shown from just before the first character that differs.
-fn shown(values: [Option<Datum<'_>>; 2]) -> [String; 2] {
-    let [one, other] = values.each_ref().map(|value| value.as_ref().and_then(Datum::text).unwrap_or_default());
-    let shared = one.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
-    let skipped = if shared < WIDTH * 3 / 4 { 0 } else { shared - WIDTH / 4 };
-    let cut = |text: &str| {
-        let mut rest = text.chars().skip(skipped);
-        let part: String = rest.by_ref().take(WIDTH).collect();
-        [if skipped > 0 { "..." } else { "" }, &part, if rest.next().is_some() { "..." } else { "" }].concat()
-    };
-    values.each_ref().map(|value| match value {
-        None => NOTHING.into(),
-        Some(Datum::Null) => "null".into(),
-        Some(Datum::Text(text)) => quote(cut(text)),
-        Some(Datum::Json(text)) => excerpt(&cut(text), 2 * WIDTH),
-    })
+/// The names of the columns that have a field in a flat entry.
+fn written<'r>(row: &'r [Field<'_>]) -> impl Iterator<Item = &'r str> {
+    let columns =
+        row.iter().filter(|column| column.value.text().is_some_and(|text| !DEFAULT_SENTINELS.contains(&text)));
+    columns.map(|column| &*column.name)
+}
+
+fn also_in<'e>(row: &[Field<'e>], other: &[Field<'_>]) -> Vec<Field<'e>> {
+    row.iter().filter(|column| other.iter().any(|own| own.name == column.name)).cloned().collect()
+}
+
+/// The members of a JSON object that the reference wrote.
+fn members(object: &str) -> Vec<Field<'_>> {
+    Tape::default().read(object).map(Field::list).unwrap_or_default()
 }

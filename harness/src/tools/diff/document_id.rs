@@ -6,7 +6,7 @@ use super::source::Source;
 use crate::tools::audit::{after_entity, has_open_key, may_change_key};
 
 /// Against a file, which gives the key mapping and the types. `expected` has the reference's id.
-pub(super) fn is_allowed(source: &Source, expected: &Decoded<'_>, actual: &Decoded<'_>) -> bool {
+pub(super) fn is_allowed(source: &Source<'_>, expected: &Decoded<'_>, actual: &Decoded<'_>) -> bool {
     let (Some(reference), Some(id)) = (expected.id.as_deref(), actual.id.as_deref()) else {
         return expected.id.is_none() && expected.op != Op::Truncate;
     };

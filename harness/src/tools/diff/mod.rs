@@ -1,297 +1,205 @@
 //! Comparing the streams of a server with a file of changes, or with another server's. `diff` only reads.
 //!
-//! Both sides become `record`s: `source` makes a file's, and `server` a stream's. This module sends each expected record
-//! to the `comparison` of its stream, where `align` pairs it and `compare` judges the pair. A `ledger` counts what is
-//! found, and `results` and `summary` lay it out.
+//! 1. `file` and `server` read each `side`: a hash of each entry stays in memory, and the entry goes to the `spool`.
+//! 2. `route` finds the stream that each expected entity is in, and `comparison` makes a `track` of each entity.
+//! 3. `judge` gives the verdict. It takes out provable `repeats` and applies the `rule`. Two entries whose bytes differ
+//!    are the same change if `compare` says so.
+//! 4. Only where the rule is broken, `explain` names the differences.
+//! 5. A `ledger` counts what is found, and `results` and `summary` lay it out.
 
 mod align;
+mod canonical;
+mod columns;
 mod compare;
 mod comparison;
+mod debezium;
 mod document_id;
+mod explain;
 mod file;
-mod fingerprint;
+mod growth;
+mod ignore;
+mod judge;
+mod lane;
 mod ledger;
+mod other;
+mod partitions;
 mod record;
+mod repeats;
 mod results;
+mod route;
+mod rule;
 mod server;
+mod side;
+mod skim;
 mod source;
+mod spelling;
+mod spool;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod track;
+mod transcriber;
+mod types;
+mod unchanged;
 mod values;
+mod verdict;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::Read;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
-use sinkcheck_reference::cdc::{Encoder, Entity, Settings};
+use sinkcheck_reference::cdc::Settings;
 use sinkcheck_reference::connection::Endpoint;
 
-use align::unpadded;
-use comparison::{Actual, Comparison};
-use ledger::Ledger;
-use record::Record;
-pub(crate) use results::incomplete;
-use results::{Compared, Moved, Results};
-use server::{Feed, Item, Server, Stream};
+use debezium::Events;
+use ignore::Ignored;
+pub(crate) use results::{Results, incomplete};
+use server::Server;
+use side::{Key, Options, Side};
 pub(crate) use summary::summary;
 
-use crate::report::Report;
-use crate::tools::input::{Keys, Notes};
+use crate::model::escape::show_word;
+use crate::system::runtime::now_ms;
+use crate::tools::input::Keys;
 
-type Key = Vec<u8>;
+/// A live side that is behind has this long from the start of `diff` to catch up.
+const GRACE: Duration = Duration::from_secs(2);
+/// A stream is live if it was written to this recently, in milliseconds.
+const LIVE_MS: u64 = 10_000;
 
-pub(crate) struct Diff {
-    /// Those of `--config`, which describe the sink of the actual server.
-    settings: Option<Arc<Settings>>,
-    /// The streams that the user named. Then no other is compared.
-    named: BTreeSet<Key>,
-    is_file: bool,
-    actual: Actual,
-    open: BTreeMap<Key, Open>,
-    /// The streams of either side that have been dealt with.
-    closed: BTreeSet<Key>,
-    /// The actual streams that may hold an entity whose own stream is not there, and then the stream of each entity.
-    spare: Vec<Key>,
-    holders: Option<HashMap<Vec<u8>, Key>>,
-    results: Results,
+pub(crate) enum Expected {
+    /// `name` is for messages.
+    File {
+        name: String,
+        source: Box<dyn Read + Send>,
+        keys: Keys,
+    },
+    Server(Endpoint),
 }
 
-/// A stream of the actual server that is being compared.
-struct Open {
-    comparison: Result<Comparison, String>,
-    stream: Stream,
-    is_expected: bool,
-    moved: Vec<Moved>,
+pub(crate) struct Diff {
+    options: Arc<Options>,
+    event_settings: Settings,
+    began: Instant,
+    progress: ProgressBar,
 }
 
 impl Diff {
     /// Without `names` the streams are found with `SCAN`.
-    pub(crate) async fn connect(
+    pub(crate) fn new(settings: Option<Settings>, ignored: &[String], names: &[String], progress: ProgressBar) -> Self {
+        let event_settings = debezium::settings(settings.as_ref());
+        let named = names.iter().map(|name| Key::from(name.as_str())).collect();
+        let options = Arc::new(Options { settings, ignored: Ignored::new(ignored), named });
+        progress.set_length(0);
+        Self { options, event_settings, began: Instant::now(), progress }
+    }
+
+    /// An error means that nothing can be said of any stream.
+    pub(crate) async fn run(&self, expected: Expected, actual: &Endpoint) -> Result<Results, String> {
+        match expected {
+            Expected::Server(expected) => self.with_server(&expected, actual).await,
+            Expected::File { name, source, keys } => self.with_file(name, source, keys, actual).await,
+        }
+    }
+
+    async fn connect(&self, endpoint: &Endpoint, keys: Keys) -> Result<Server<'_>, String> {
+        let events = Events::new(&self.event_settings, keys);
+        Server::connect(endpoint, self.options.clone(), events, self.progress.clone()).await
+    }
+
+    async fn with_file(
+        &self,
+        name: String,
+        source: Box<dyn Read + Send>,
+        keys: Keys,
         actual: &Endpoint,
-        settings: Option<Settings>,
-        names: &[String],
-        progress: ProgressBar,
-    ) -> Result<Self, String> {
-        let (began, named) = (Instant::now(), BTreeSet::from_iter(names.iter().map(|name| Key::from(name.as_str()))));
-        let server = Server::connect(actual, settings.as_ref(), &named).await?;
-        let streams = || server.streams.iter().filter_map(|(key, stream)| Some((key, stream.as_ref().ok()?)));
-        let ours = || streams().filter(|(_, stream)| stream.is_cdc);
-        progress.set_length(ours().map(|(_, stream)| stream.length).sum());
-        let spare = ours().map(|(key, _)| key.clone()).collect();
-        let (open, closed, holders, results) = Default::default();
-        let (settings, actual) = (settings.map(Arc::new), Actual { server, began, progress, read: 0 });
-        Ok(Self { settings, named, is_file: false, actual, open, closed, spare, holders, results })
+    ) -> Result<Results, String> {
+        let mut actual = self.connect(actual, keys.clone()).await?;
+        let options = self.options.clone();
+        let sink = actual.sink.clone();
+        let reading =
+            on_thread(move || file::read(source, &keys, options, &sink).map_err(|cause| format!("{name}: {cause}")));
+        let is_named = !self.options.named.is_empty();
+        let (file, ()) = tokio::join!(reading, actual.read(|_, has_changes| has_changes || is_named));
+        let (file, notes) = file?;
+        for key in file.streams.keys().filter(|_| !is_named) {
+            actual.find(key).await;
+        }
+        // A stream whose ends hold no changes is read only if something is expected of it.
+        let wanted = route::plan(&file, &actual.side).errors;
+        actual.read(|key, _| wanted.contains_key(key)).await;
+        self.catch_up(&file, None, &mut actual).await;
+        let actual = actual.side;
+        let mut results = on_thread(move || judge_all(file, actual)).await?;
+        results.file = Some(notes);
+        Ok(results)
     }
 
-    /// Compares with a file of changes. An error means that the file could not be read to its end.
-    pub(crate) async fn with_file(&mut self, source: Box<dyn Read + Send>, keys: Keys) -> Result<(Notes, u64), String> {
-        self.is_file = true;
-        let settings = self.settings.as_deref().cloned();
-        let settings = settings.unwrap_or_else(|| file::assumed_settings(self.actual.server.layout.as_ref()));
-        let (mut batches, end) = file::read(source, keys, settings);
-        let (mut routes, mut left_out) = (Vec::new(), 0);
-        while let Some(batch) = batches.recv().await {
-            for record in batch {
-                let Some(table) = record.source.as_ref().map(|source| &source.table) else { continue };
-                routes.resize(routes.len().max(table.number + 1), None);
-                let route = match &mut routes[table.number] {
-                    Some(known) => known,
-                    unknown => unknown.insert(self.route(table.stream.as_bytes(), &record, None).await),
-                };
-                match route {
-                    Some(key) => self.expect(key, record).await,
-                    None => left_out += 1,
-                }
-            }
+    async fn with_server(&self, expected: &Endpoint, actual: &Endpoint) -> Result<Results, String> {
+        let (mut expected, mut actual) =
+            tokio::try_join!(self.connect(expected, Keys::default()), self.connect(actual, Keys::default()))?;
+        for key in expected.side.streams.keys() {
+            actual.find(key).await;
         }
-        let (notes, changes) = end.await.map_err(|_| "the file's reader stopped".to_owned())??;
-        (self.results.left_out, self.results.has_keyless) = (left_out, notes.keyless.is_some());
-        for key in Vec::from_iter(self.open.keys().cloned()) {
-            self.wait_for_either(&key).await;
-            self.close(&key).await;
+        tokio::join!(expected.read(|_, _| true), actual.read(|_, _| true));
+        let behind = self.catch_up(&expected.side, Some(&expected), &mut actual).await;
+        expected.side.begin_late();
+        for key in behind {
+            expected.extend(&key).await;
         }
-        self.read_the_rest().await;
-        Ok((notes, changes))
+        let expected = expected.side;
+        let actual = actual.side;
+        on_thread(move || judge_all(expected, actual)).await
     }
 
-    /// Compares with another server. An error means that its streams could not be listed.
-    pub(crate) async fn with_server(&mut self, expected: &Endpoint) -> Result<(), String> {
-        let mut server = Server::connect(expected, self.settings.as_deref(), &self.named).await?;
-        let is_absent = |stream: &Result<Stream, String>| stream.as_ref().is_ok_and(|stream| !stream.exists);
-        server.streams.retain(|_, stream| !is_absent(stream));
-        self.spare.retain(|key| !server.streams.contains_key(key));
-        for (key, stream) in server.streams.clone() {
-            let may_be_cdc =
-                |stream: &Result<Stream, String>| stream.as_ref().is_ok_and(|own| own.is_cdc) || stream.is_err();
-            if !self.named.is_empty()
-                || may_be_cdc(&stream)
-                || self.actual.server.streams.get(&key).is_some_and(may_be_cdc)
-            {
-                let mut targets = BTreeSet::new();
-                if let Err(cause) = self.with_stream(&mut server, &key, &mut targets).await {
-                    targets.iter().for_each(|target| drop(self.open.remove(target)));
-                    self.closed.extend(targets);
-                    self.results.add_error(&key, cause);
-                }
-            } else {
-                self.results.add_skipped(&key);
-            }
-            self.closed.insert(key);
+    /// Where a side seems to be behind, waits a moment if a stream is live, and reads on. Returns the keys that the
+    /// expected side may have more of.
+    async fn catch_up(&self, expected: &Side, server: Option<&Server<'_>>, actual: &mut Server<'_>) -> Vec<Key> {
+        let mut behind = route::plan(expected, &actual.side).targets;
+        behind.retain(|key, target| comparison::is_behind(expected, &actual.side, key, target));
+        let mut sources = Vec::new();
+        for (key, target) in &behind {
+            sources.extend(target.sources.iter().cloned());
+            sources.extend(target.sources.is_empty().then(|| key.clone()));
         }
-        for key in Vec::from_iter(self.open.keys().cloned()) {
-            self.close(&key).await;
+        sources.sort();
+        sources.dedup();
+        let written = [actual.last_written(behind.keys()), server.map_or(0, |own| own.last_written(sources.iter()))];
+        if written.iter().any(|ms| now_ms().abs_diff(*ms) < LIVE_MS) {
+            tokio::time::sleep(GRACE.saturating_sub(self.began.elapsed())).await;
         }
-        self.read_the_rest().await;
-        Ok(())
-    }
-
-    /// Compares one stream of the expected server. `targets` gets the actual streams that its entities are in.
-    async fn with_stream(
-        &mut self,
-        server: &mut Server,
-        key: &[u8],
-        targets: &mut BTreeSet<Key>,
-    ) -> Result<(), String> {
-        let mut feed = server.feed(key).await?;
-        let (trimmed, mut routes) = (server.trimmed(&feed.first_seen), HashMap::<Vec<u8>, Key>::new());
-        let own = self.is_there(key).then(|| key.to_vec());
-        if own.is_some() {
-            self.open(key, Some((&feed, trimmed))).await;
-            targets.insert(key.to_vec());
+        actual.side.begin_late();
+        for key in behind.keys() {
+            actual.extend(key).await;
         }
-        loop {
-            match server.next(&mut feed).await? {
-                Item::Record(record) => {
-                    if own.is_none() && !routes.contains_key(record.entity()) {
-                        let target = self.route(key, &record, Some((&feed, trimmed))).await.unwrap_or_default();
-                        targets.insert(target.clone());
-                        routes.insert(record.entity().to_vec(), target);
-                    }
-                    let target = own.as_ref().unwrap_or_else(|| &routes[record.entity()]);
-                    self.expect(target, record).await;
-                }
-                Item::Overtaken(more) => {
-                    let open = self.open.iter_mut().filter(|(target, _)| targets.contains(*target));
-                    open.flat_map(|(_, open)| &mut open.comparison).for_each(|own| own.expected_overtaken(more));
-                }
-                Item::End if feed.is_extended => break,
-                Item::End => {
-                    let mut is_behind = false;
-                    for target in targets.iter() {
-                        is_behind |= self.wait_for_either(target).await;
-                    }
-                    if !is_behind {
-                        break;
-                    }
-                    server.extend(&mut feed).await?;
-                }
-            }
-        }
-        for target in targets.iter() {
-            // A stream of several entities may get more from other expected streams.
-            if self.holders.iter().flat_map(HashMap::values).filter(|holder| *holder == target).count() < 2 {
-                self.close(target).await;
-            }
-        }
-        Ok(())
-    }
-
-    fn is_there(&self, key: &[u8]) -> bool {
-        self.actual.server.streams.get(key).is_some_and(|stream| !stream.as_ref().is_ok_and(|stream| !stream.exists))
-    }
-
-    /// Opens the actual stream for an entity that is expected in `key`. None if that stream is not among those named.
-    async fn route(&mut self, key: &[u8], first: &Record, expected: Option<(&Feed, u64)>) -> Option<Key> {
-        if !self.is_there(key) && self.holders.is_none() {
-            self.holders = Some(self.actual.server.entities(std::mem::take(&mut self.spare)).await);
-        }
-        let holders = self.holders.as_ref().filter(|_| !self.is_there(key));
-        let holder = holders.and_then(|holders| holders.get(&unpadded(first.entity()))).cloned();
-        let is_selected = self.named.is_empty() || self.named.contains(key);
-        let target = holder.or(is_selected.then(|| key.to_vec()))?;
-        let entity = String::from_utf8_lossy(first.entity()).into_owned();
-        // A stream that the user names may be an entity's own `streamKey`, which no setting shows.
-        let is_wrong = self.settings.as_deref().is_some_and(|settings| match &first.source {
-            _ if !self.named.is_empty() => false,
-            Some(source) => !source.table.has_open_name,
-            None => !is_stream_of(&target, &entity, settings),
-        });
-        let moved = (target != key).then(|| Moved { entity, from: key.to_vec(), is_wrong });
-        self.open(&target, expected).await.moved.extend(moved);
-        Some(target)
-    }
-
-    /// `expected` is the other server's stream, and how many entries may have been trimmed from it.
-    async fn open(&mut self, key: &[u8], expected: Option<(&Feed, u64)>) -> &mut Open {
-        if !self.open.contains_key(key) {
-            let server = &mut self.actual.server;
-            let feed = server.feed(key).await;
-            let stream = feed.as_ref().map(|feed| feed.first_seen).unwrap_or_default();
-            let trimmed = [expected.map_or(0, |(_, trimmed)| trimmed), server.trimmed(&stream)];
-            let ledger = Ledger::new(self.settings.clone(), self.is_file, trimmed);
-            let comparison = feed.map(|feed| Comparison::new(feed, expected.map(|(feed, _)| feed), ledger));
-            self.open.insert(key.to_vec(), Open { comparison, stream, is_expected: true, moved: Vec::new() });
-            server.open = self.open.len();
-        }
-        self.open.get_mut(key).expect("it has just been opened")
-    }
-
-    async fn expect(&mut self, key: &[u8], record: Record) {
-        let Some(Open { comparison: state, .. }) = self.open.get_mut(key) else { return };
-        let Ok(comparison) = state else { return };
-        if let Err(cause) = comparison.expect(record, &mut self.actual).await {
-            *state = Err(cause);
-        }
-    }
-
-    async fn wait_for_either(&mut self, key: &[u8]) -> bool {
-        let Some(Open { comparison: state, .. }) = self.open.get_mut(key) else { return false };
-        let Ok(comparison) = state else { return false };
-        comparison.wait_for_either(&mut self.actual).await.map_err(|cause| *state = Err(cause)).unwrap_or(false)
-    }
-
-    async fn close(&mut self, key: &[u8]) {
-        let Some(Open { comparison, stream, is_expected, moved }) = self.open.remove(key) else { return };
-        self.closed.extend(moved.iter().map(|moved| moved.from.clone()).chain([key.to_vec()]));
-        let ledger = async { comparison?.finish(&mut self.actual).await };
-        match ledger.await {
-            Ok(ledger) => self.results.add(key, Compared { ledger, stream, is_expected, moved }),
-            Err(cause) => self.results.add_error(key, cause),
-        }
-    }
-
-    /// The streams that only the actual server has.
-    async fn read_the_rest(&mut self) {
-        for (key, stream) in self.actual.server.streams.clone() {
-            match stream {
-                _ if self.closed.contains(&key) => {}
-                Ok(stream) if !stream.exists && self.named.contains(&key) => {
-                    self.results.add_error(&key, "there is no such stream on either side".into());
-                }
-                Ok(stream) if !stream.is_cdc && self.named.is_empty() => self.results.add_skipped(&key),
-                _ => {
-                    self.open(&key, None).await.is_expected = false;
-                    self.close(&key).await;
-                }
-            }
-        }
-    }
-
-    /// Adds the results to a report: those of the streams that were read to their end, or failed.
-    pub(crate) fn finish(self, report: &mut Report) {
-        self.results.finish(self.is_file && self.settings.is_none(), report);
+        sources
     }
 }
 
-/// Whether the settings give this key to an entity. Any dot of its name may end its scope, or none may.
-fn is_stream_of(key: &[u8], name: &str, settings: &Settings) -> bool {
-    let splits = name.match_indices('.').map(|(dot, _)| (&name[..dot], &name[dot + 1..]));
-    splits.chain([("", name)]).any(|(scope, collection)| {
-        let mut entity = Entity::new(collection, [""; 0]);
-        entity.schema = Some(scope.into());
-        Encoder::new(settings, &entity).is_ok_and(|encoder| encoder.stream().as_bytes() == key)
-    })
+/// Long work has a thread of its own, so that a server is read meanwhile and a signal is noticed.
+fn on_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, String> + Send + 'static,
+) -> impl Future<Output = Result<T, String>> {
+    let (sender, receiver) = tokio::sync::oneshot::channel();
+    // Nobody listens after a signal.
+    std::thread::spawn(move || sender.send(work()).is_ok());
+    async { receiver.await.map_err(|_| "a thread of the comparison stopped".to_owned())? }
+}
+
+fn judge_all(mut expected: Side, mut actual: Side) -> Result<Results, String> {
+    let plan = route::plan(&expected, &actual);
+    if let Some(path) = actual.options.ignored.unmatched().next().filter(|_| plan.errors.is_empty()) {
+        return Err(format!("--ignore {} matches nothing that is compared, on either side", show_word(path)));
+    }
+    let mut results = Results::new(plan.left_out, expected.is_file && actual.options.settings.is_none());
+    plan.errors.into_iter().for_each(|(key, cause)| results.add_error(&key, cause));
+    plan.skipped.iter().for_each(|key| results.add_skipped(key));
+    for (key, target) in &plan.targets {
+        match comparison::compare(&mut expected, &mut actual, key, target) {
+            Ok(ledger) => results.add(key, ledger, target, &actual.streams[key], expected.is_file),
+            Err(cause) => results.add_error(key, cause),
+        }
+    }
+    expected.check().and(actual.check()).map(|()| results)
 }

@@ -1,43 +1,27 @@
 //! Turns the comparisons into a `Report`. A stream has a result for each kind of difference in it, or else one result.
 
-use super::align::{ACTUAL, EXPECTED};
+use super::file::FileNotes;
 use super::ledger::{Ledger, Tally};
-use super::server::Stream;
-use crate::model::escape::{excerpt, show};
+use super::route::{Moved, Target};
+use super::side::Held;
+use crate::model::escape::{excerpt, printable, shell_word, show};
 use crate::model::redact::redact;
 use crate::model::wording::count;
 use crate::report::{Entries, Example, Outcome, Report, ScenarioResult, StreamComparison};
-
-/// A stream that was read to its end.
-pub(super) struct Compared {
-    pub(super) ledger: Ledger,
-    pub(super) stream: Stream,
-    /// False if the expected side has nothing for it.
-    pub(super) is_expected: bool,
-    pub(super) moved: Vec<Moved>,
-}
-
-/// An entity that is in another stream than the expected one.
-pub(super) struct Moved {
-    pub(super) entity: String,
-    pub(super) from: Vec<u8>,
-    /// Whether the settings show that to be wrong.
-    pub(super) is_wrong: bool,
-}
 
 /// The last part of the id of the result about a wrong stream.
 pub(super) const WRONG_STREAM: &str = "wrong-stream";
 /// The same for entries that cannot be judged.
 pub(super) const UNDECIDED: &str = "undecided";
 
-#[derive(Default)]
-pub(super) struct Results {
+pub(crate) struct Results {
     results: Vec<ScenarioResult>,
-    comparisons: Vec<StreamComparison>,
+    pub(super) comparisons: Vec<StreamComparison>,
     /// How many changes of the file belong to streams that were not named.
-    pub(super) left_out: u64,
-    /// Whether the file has a table whose key columns nobody named.
-    pub(super) has_keyless: bool,
+    left_out: u64,
+    /// Whether a file was compared under the default settings.
+    has_assumed: bool,
+    pub(crate) file: Option<FileNotes>,
 }
 
 pub(super) fn changes(number: u64) -> String {
@@ -64,35 +48,36 @@ pub(crate) fn incomplete(cause: String) -> ScenarioResult {
 }
 
 impl Results {
+    pub(super) fn new(left_out: u64, has_assumed: bool) -> Self {
+        Self { results: Vec::new(), comparisons: Vec::new(), left_out, has_assumed, file: None }
+    }
+
     pub(super) fn add_error(&mut self, key: &[u8], cause: String) {
         self.results.push(whole(&name_of(key), Outcome::Error, cause));
     }
 
     pub(super) fn add_skipped(&mut self, key: &[u8]) {
-        let reason = "its first and last entries are not cdc entries; name the stream to compare it anyway";
+        let reason = "it holds no changes at its ends, and the file expects none in it";
         self.results.push(whole(&name_of(key), Outcome::Unsupported, reason.into()));
     }
 
-    pub(super) fn add(&mut self, key: &[u8], compared: Compared) {
-        let (name, ledger, known) = (name_of(key), &compared.ledger, self.results.len());
-        if self.has_keyless && ledger.lacks_keys() {
-            return self.add_error(key, "its entries have key columns, and the file names none: give --key".into());
-        }
+    pub(super) fn add(&mut self, key: &[u8], ledger: Ledger, target: &Target, held: &Held, is_file: bool) {
+        let name = name_of(key);
+        let known = self.results.len();
         let differing = ledger.tallies().into_iter().filter(|(_, tally)| tally.count > 0);
         self.results.extend(differing.map(|(kind, tally)| failure(&name, kind, tally)));
-        let wrong: Vec<_> = compared.moved.iter().filter(|moved| moved.is_wrong).map(|moved| moved.text()).collect();
+        let wrong: Vec<_> = target.moved.iter().filter(|moved| moved.is_wrong).map(|moved| moved.text()).collect();
         if !wrong.is_empty() {
             let title = format!("{name} is the stream that the settings give to its entities");
             self.results.push(result(&name, WRONG_STREAM, title, Outcome::Failed, wrong.join("\n")));
         }
         if let Some((_, first)) = ledger.undecided.first.first() {
             let message = format!(
-                "{} may be a difference or part of a retry, since equal changes with no transaction recur there. \
-                 The first is the {}",
+                "{} cannot be judged. The first is the {}",
                 count(ledger.undecided.count as usize, "entry", "entries"),
-                String::from_iter(first.lines().take(1)),
+                Vec::from_iter(first.lines()).join(": "),
             );
-            let title = format!("The retries in {name} can be told from its changes");
+            let title = format!("The evidence decides on every entry of {name}");
             self.results.push(result(&name, UNDECIDED, title, Outcome::Error, message));
         }
         if self.results.len() == known {
@@ -101,7 +86,7 @@ impl Results {
                 same => result(&name, "", format!("{name}: {} the same", are(same)), Outcome::Passed, String::new()),
             });
         }
-        let trimmed = trimmed(ledger);
+        let trimmed = trimmed(&ledger);
         if let Some(message) = &trimmed {
             let title = format!("The start of {name} is the same");
             self.results.push(result(&name, "trimmed", title, Outcome::Unsupported, message.clone()));
@@ -115,16 +100,15 @@ impl Results {
             changed: ledger.changed.count,
             out_of_order: ledger.out_of_order.count,
             undecided: ledger.undecided.count,
-            not_verified: ledger.not_verified.iter().sum(),
+            not_verified: ledger.expected_not_verified + ledger.actual_not_verified,
             repeats: ledger.repeats,
             examples: examples.map(|(_, example)| example.clone()).collect(),
-            notes: trimmed.into_iter().chain(notes(&compared)).collect(),
-            changed_parts: compared.ledger.changed_parts,
+            notes: hints(&ledger).chain(trimmed).chain(notes(&ledger, target, held, is_file)).collect(),
+            changed_parts: ledger.changed_parts.iter().map(|(name, part)| (name.clone(), part.count)).collect(),
         });
     }
 
-    /// `has_assumed` says that a file was compared under the default settings.
-    pub(super) fn finish(mut self, has_assumed: bool, report: &mut Report) {
+    pub(crate) fn add_to(mut self, report: &mut Report) {
         self.results.sort_by(|one, other| one.location.cmp(&other.location));
         self.comparisons.sort_by(|one, other| one.stream.cmp(&other.stream));
         if self.left_out > 0 {
@@ -133,13 +117,14 @@ impl Results {
         // What the other settings change: a sentinel, Base64, and no markers.
         let is_marker = |example: &Example| example.kind == "missing" && example.change.starts_with("truncate");
         let is_common = |stream: &StreamComparison| stream.changed > 1 || stream.examples.iter().any(is_marker);
-        if has_assumed && self.comparisons.iter().any(is_common) {
+        if self.has_assumed && self.comparisons.iter().any(is_common) {
             report.warnings.push("the default settings were assumed; if the sink has others, give --config".into());
         }
         for stream in &self.comparisons {
             report.warnings.extend(stream.notes.iter().map(|note| format!("{}: {note}", stream.stream)));
         }
-        (report.scenarios, report.comparisons) = (self.results, self.comparisons);
+        report.scenarios = self.results;
+        report.comparisons = self.comparisons;
     }
 }
 
@@ -190,39 +175,60 @@ fn failure(stream: &str, kind: &str, tally: &Tally) -> ScenarioResult {
 }
 
 fn trimmed(ledger: &Ledger) -> Option<String> {
-    let sides = [(EXPECTED, "its start"), (ACTUAL, "the start of the expected stream")].into_iter();
+    let sides =
+        [(ledger.expected_not_verified, "its start"), (ledger.actual_not_verified, "the start of the expected stream")];
     let texts = sides
-        .filter(|(side, _)| ledger.not_verified[*side] > 0)
-        .map(|(side, start)| format!("{start} was trimmed away, so {} not verified", are(ledger.not_verified[side])));
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, start)| format!("{start} was trimmed away, so {} not verified", are(number)));
     texts.reduce(|one, other| format!("{one}; {other}"))
 }
 
-fn notes(Compared { ledger, stream, is_expected, moved }: &Compared) -> Vec<String> {
-    let (missing, extra) = (&ledger.missing, &ledger.extra);
+/// Names `--ignore` for a part in which all the changed entries differ, if most entries are changed.
+fn hints(ledger: &Ledger) -> impl Iterator<Item = String> {
+    let changed = ledger.changed.count;
+    let which = if ledger.same == 0 { "every entry" } else { "every changed entry" };
+    let parts =
+        ledger.changed_parts.iter().filter(move |(_, part)| part.count == changed && changed > ledger.same.max(1));
+    parts.filter_map(move |(name, part)| {
+        let path = printable(&shell_word(part.path.as_ref()?)).into_owned();
+        Some(format!("{which} differs in {name}; if it is meant to, as a clock is, give --ignore {path}"))
+    })
+}
+
+fn notes(ledger: &Ledger, target: &Target, held: &Held, is_file: bool) -> Vec<String> {
+    let Ledger { missing, extra, .. } = ledger;
     let mut notes = Vec::new();
-    if !stream.exists && missing.count > 0 {
+    if !held.exists && missing.count > 0 {
         notes.push("there is no such stream".into());
-    } else if !is_expected && extra.count > 0 {
+    } else if target.sources.is_empty() && extra.count > 0 {
         notes.push("the expected side has nothing for this stream; to leave it out, name the others".into());
     } else {
         if missing.at_end > 0 {
             notes.push(format!("{} missing at the end: the sink may be behind", are(missing.at_end)));
         }
         if extra.at_end > 0 {
-            let cause =
-                if ledger.is_file { "the file may end before the stream" } else { "the expected side may be behind" };
+            let cause = if is_file { "the file may end before the stream" } else { "the expected side may be behind" };
             notes.push(format!("{} extra at the end: {cause}", are(extra.at_end)));
         }
-        if stream.trimmed.is_none() && ledger.trimmed[ACTUAL] == 0 && missing.count > missing.at_end {
+        if held.hides_trimming && held.trimmed.at_most == 0 && missing.count > missing.at_end {
             notes.push(
                 "Redis before 7 does not say whether a start was trimmed; if the sink trims, give --config".into(),
             );
         }
     }
-    let allowed = moved.iter().filter(|moved| !moved.is_wrong);
+    if ledger.resent > 0 {
+        let resent = are(ledger.resent);
+        notes.push(format!("{resent} in the file again, as after a restart of the capture, and counted once"));
+    }
+    if ledger.is_partitioned {
+        notes.push("its changes come from several partitions, so only the order within each is judged".into());
+    }
+    let allowed = target.moved.iter().filter(|moved| !moved.is_wrong);
     notes.extend(allowed.map(|moved| format!("{}; this is right only if the sink's settings say so", moved.text())));
-    notes.extend(ledger.remarks.iter().map(|(remark, (number, part, place))| {
-        format!("{} {} (first: {part}, in {place})", count(*number as usize, "entry", "entries"), remark.text())
+    notes.extend(ledger.remarks.iter().map(|(remark, first)| {
+        let entries = count(first.count as usize, "entry", "entries");
+        format!("{entries} {} (first: {}, in {})", remark.text(), first.part, first.place)
     }));
     notes.extend(ledger.interleaved.map(|place| {
         format!(

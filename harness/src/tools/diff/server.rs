@@ -1,108 +1,215 @@
-//! One server or cluster of a comparison: its streams as they were when `diff` began, and their entries on demand.
+//! Reads the streams of one server or cluster into a side, each as it was when `diff` began.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use indicatif::ProgressBar;
 use sinkcheck_reference::cdc::{Decoder, Keep, Settings};
 use sinkcheck_reference::connection::{Endpoint, Error};
 
-use super::align::unpadded;
-use super::record::{Place, Record, Recorder};
-use crate::tools::streams::{Cursor, Id, Page, StreamInfo, StreamReader};
+use super::debezium::{self, Events};
+use super::file::Sink;
+use super::side::{Key, Options, Side, Trimmed};
+use crate::tools::streams::{Fields, Id, Page, StreamInfo, StreamReader};
 
-/// The pages of all streams that are read side by side take about this much.
-const BUFFERED_BYTES: usize = 8 << 20;
+/// More entries than any stream has, and few enough to add up.
+const ANY_NUMBER: u64 = 1 << 48;
 
-pub(super) struct Server {
+pub(super) struct Server<'a> {
+    pub(super) side: Side,
+    pub(super) sink: Sink,
     reader: StreamReader,
+    events: Events<'a>,
     /// For messages.
     name: String,
-    settings: Option<Settings>,
-    pub(super) streams: BTreeMap<Vec<u8>, Result<Stream, String>>,
-    /// The layout of the first stream that holds cdc entries.
-    pub(super) layout: Option<Decoder>,
+    streams: BTreeMap<Key, Stream>,
     /// Why the server is unreachable. Nothing more is tried then, because each attempt would wait just as long.
     outage: Option<String>,
-    /// How many streams are being read.
-    pub(super) open: usize,
+    progress: ProgressBar,
 }
 
 /// A stream at one moment. One that does not exist is empty.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Stream {
-    pub(super) exists: bool,
-    pub(super) length: u64,
-    span: Option<(Id, Id)>,
-    /// Whether its first or last entry is a cdc entry.
-    pub(super) is_cdc: bool,
-    /// How many entries may have been trimmed from its start. Redis 6 does not say.
-    pub(super) trimmed: Option<u64>,
+struct Stream {
+    exists: bool,
+    length: u64,
+    first: Option<Id>,
+    last: Option<Id>,
+    /// How many entries were trimmed from its start. Redis 6 does not say.
+    removed: Option<u64>,
+    /// Whether its first or last entry is a change.
+    has_changes: bool,
 }
 
-impl Stream {
-    fn of(info: &StreamInfo, is_cdc: bool) -> Self {
-        // At least one entry went by `XDEL`, which no sink sends.
-        let trimmed = info.removed.map(|removed| removed.saturating_sub(info.has_deletions.into()));
-        Self { exists: true, length: info.length, span: info.span, is_cdc, trimmed }
-    }
-
-    /// When its last entry was added, in epoch milliseconds.
-    pub(super) fn last_written(&self) -> u64 {
-        self.span.map_or(0, |(_, last)| last.ms)
-    }
-}
-
-/// Reads one stream, a page at a time.
-pub(super) struct Feed {
-    key: Vec<u8>,
-    cursor: Cursor,
-    recorder: Recorder,
-    page: VecDeque<Record>,
-    /// The stream when `diff` began, and when it was last looked at.
-    pub(super) first_seen: Stream,
-    last_seen: Stream,
-    /// The id of the last entry that was read, and of the last one to read.
-    reached: Option<Id>,
-    end: Option<Id>,
-    pub(super) is_extended: bool,
-}
-
-#[allow(clippy::large_enum_variant, reason = "nearly every item is a record, and a box would cost an allocation each")]
-pub(super) enum Item {
-    Record(Record),
-    /// Trimming has overtaken the reader, and has removed this many more entries.
-    Overtaken(u64),
-    End,
-}
-
-impl Server {
-    /// Without `names` the streams are found with `SCAN`.
+impl<'a> Server<'a> {
+    /// Looks at the named streams, or else at all that `SCAN` finds.
     pub(super) async fn connect(
         endpoint: &Endpoint,
-        settings: Option<&Settings>,
-        names: &BTreeSet<Vec<u8>>,
+        options: Arc<Options>,
+        events: Events<'a>,
+        progress: ProgressBar,
     ) -> Result<Self, String> {
-        let failed = |error| format!("{endpoint}: {error}");
-        let reader = StreamReader::connect(endpoint, names.is_empty()).await.map_err(failed)?;
-        let keys =
-            if names.is_empty() { reader.scan().await.map_err(failed)? } else { names.iter().cloned().collect() };
-        let (name, settings, streams) = (endpoint.to_string(), settings.cloned(), BTreeMap::new());
-        let mut server = Self { reader, name, settings, streams, layout: None, outage: None, open: 0 };
+        let mut keys = Vec::from_iter(options.named.iter().cloned());
+        let reader =
+            StreamReader::connect(endpoint, keys.is_empty()).await.map_err(|error| format!("{endpoint}: {error}"))?;
+        if keys.is_empty() {
+            keys = reader.scan().await.map_err(|error| format!("{endpoint}: {error}"))?;
+        }
+        let mut server = Self {
+            side: Side::new(options, false),
+            sink: Sink::default(),
+            reader,
+            events,
+            name: endpoint.to_string(),
+            streams: BTreeMap::new(),
+            outage: None,
+            progress,
+        };
         for key in keys {
-            let stream = server.look(&key, &mut server.reader.cursor()).await;
-            server.streams.insert(key, stream);
+            server.find(&key).await;
         }
         Ok(server)
     }
 
-    async fn look(&mut self, key: &[u8], cursor: &mut Cursor) -> Result<Stream, String> {
+    /// Looks at a stream, unless it is known. `SCAN` can miss a key that moves between the nodes of a cluster.
+    pub(super) async fn find(&mut self, key: &[u8]) {
+        if self.side.streams.contains_key(key) {
+            return;
+        }
+        match self.look(key).await {
+            Ok(stream) => {
+                self.remember(key, stream);
+                self.side.held(key).is_unread = stream.length > 0;
+            }
+            Err(cause) => self.side.held(key).error = Some(cause),
+        }
+    }
+
+    /// When any of these streams last got an entry, in epoch milliseconds.
+    pub(super) fn last_written<'k>(&self, keys: impl Iterator<Item = &'k Key>) -> u64 {
+        keys.filter_map(|key| self.streams.get(key)?.last).map(|id| id.ms).max().unwrap_or(0)
+    }
+
+    /// Reads the streams that have not been read, and are wanted. `is_wanted` is told whether one's ends hold changes.
+    pub(super) async fn read(&mut self, is_wanted: impl Fn(&Key, bool) -> bool) {
+        let mut wanted = self.streams.clone();
+        wanted.retain(|key, stream| self.side.streams[key].is_unread && is_wanted(key, stream.has_changes));
+        self.progress.inc_length(wanted.values().map(|stream| stream.length).sum());
+        for (key, stream) in wanted {
+            self.side.held(&key).is_unread = false;
+            self.side.held(&key).error = self.read_whole(&key, stream).await.err();
+        }
+    }
+
+    /// Reads what has been appended to a stream since it was looked at.
+    pub(super) async fn extend(&mut self, key: &[u8]) {
+        let held = self.side.held(key);
+        if held.error.is_none() && !held.is_unread {
+            self.side.held(key).error = self.read_new(key).await.err();
+        }
+    }
+
+    async fn read_whole(&mut self, key: &[u8], stream: Stream) -> Result<(), String> {
+        let Some(last) = stream.last else { return Ok(()) };
+        if self.read_range(key, None, last).await? < stream.length {
+            let now = self.look(key).await?;
+            self.forget_trimmed(key, stream, now).await?;
+        }
+        Ok(())
+    }
+
+    async fn read_new(&mut self, key: &[u8]) -> Result<(), String> {
+        let known = self.streams.get(key).copied().unwrap_or_default();
+        let grown = self.look(key).await?;
+        let Some(last) = grown.last.filter(|last| Some(*last) > known.last) else { return Ok(()) };
+        self.read_range(key, known.last, last).await?;
+        let now = self.look(key).await?;
+        if known.last.is_none() && now.first == grown.first {
+            self.remember(key, grown);
+        } else if now.first.is_none() || now.first > known.last {
+            self.forget_trimmed(key, known, now).await?;
+        }
+        Ok(())
+    }
+
+    /// Trimming has overtaken the reader. Only the entries that are still there are sure to have no gap between them.
+    async fn forget_trimmed(&mut self, key: &[u8], before: Stream, now: Stream) -> Result<(), String> {
+        let has_moved = now.first.is_none() || now.first > before.first;
+        if !now.exists || !has_moved || now.removed.is_some() && now.removed <= before.removed {
+            return Err(format!("{}: the stream was deleted or changed while it was read", self.name));
+        }
+        self.side.forget_before(key, now.first);
+        self.side.held(key).exists = true;
+        self.side.held(key).trimmed =
+            Trimmed { at_most: now.removed.unwrap_or(ANY_NUMBER), is_guessed: now.removed.is_none() };
+        Ok(())
+    }
+
+    /// Reads the entries after one id, up to another. Returns how many there were.
+    async fn read_range(&mut self, key: &[u8], after: Option<Id>, last: Id) -> Result<u64, String> {
         self.check_outage()?;
-        let Some(info) = self.reader.info(key, cursor).await.map_err(|error| self.failed(&error))? else {
-            return Ok(Stream::default());
-        };
+        let mut cursor = self.reader.cursor();
+        after.into_iter().for_each(|id| cursor.move_after(id));
+        let Self { side, events, reader, progress, .. } = self;
+        let mut count = 0;
+        let result = reader
+            .read(key, &mut cursor, &mut |page: &Page| {
+                let known = count;
+                let mut is_past_end = false;
+                page.for_each(|id, fields| {
+                    is_past_end = id > last;
+                    if !is_past_end {
+                        add(side, events, key, id, fields);
+                        count += 1;
+                    }
+                });
+                progress.inc(count - known);
+                !is_past_end
+            })
+            .await;
+        result.map(|()| count).map_err(|error| self.failed(&error))
+    }
+
+    async fn look(&mut self, key: &[u8]) -> Result<Stream, String> {
+        self.check_outage()?;
+        let info = self.reader.info(key, &mut self.reader.cursor()).await.map_err(|error| self.failed(&error))?;
+        Ok(info.map(|info| self.note_ends(key, &info)).unwrap_or_default())
+    }
+
+    fn note_ends(&mut self, key: &[u8], info: &StreamInfo) -> Stream {
         let layout = info.ends.iter().find_map(|fields| Decoder::infer(fields));
-        let stream = Stream::of(&info, layout.is_some());
-        self.layout = self.layout.take().or(layout);
-        Ok(stream)
+        let has_events = layout.is_none()
+            && info.ends.iter().any(|fields| {
+                debezium::is_event(&Vec::from_iter(fields.iter().map(|(name, value)| (&name[..], &value[..]))))
+            });
+        let has_changes = layout.is_some() || has_events;
+        self.side.held(key).has_events |= has_events;
+        self.sink.has_events |= has_events;
+        self.sink.layout = self.sink.layout.take().or(layout);
+        Stream {
+            exists: true,
+            length: info.length,
+            first: info.span.map(|(first, _)| first),
+            last: info.span.map(|(_, last)| last),
+            // At least one entry went by `XDEL`, which no sink sends.
+            removed: info.removed.map(|removed| removed.saturating_sub(info.has_deletions.into())),
+            has_changes,
+        }
+    }
+
+    fn remember(&mut self, key: &[u8], stream: Stream) {
+        let at_most = stream.removed.unwrap_or_else(|| {
+            match self.side.options.settings.as_ref().and_then(Settings::trim).map(|trim| trim.keep) {
+                Some(Keep::Entries(kept)) if stream.length < kept => 0,
+                Some(_) if stream.exists => ANY_NUMBER,
+                _ => 0,
+            }
+        });
+        let held = self.side.held(key);
+        held.exists = stream.exists;
+        held.trimmed = Trimmed { at_most, is_guessed: stream.removed.is_none() && at_most > 0 };
+        held.hides_trimming = stream.exists && stream.removed.is_none();
+        self.streams.insert(key.to_vec(), stream);
     }
 
     fn check_outage(&self) -> Result<(), String> {
@@ -116,115 +223,16 @@ impl Server {
         }
         message
     }
+}
 
-    /// How many entries may have been trimmed from a stream's start. If Redis does not say, the settings do.
-    pub(super) fn trimmed(&self, stream: &Stream) -> u64 {
-        stream.trimmed.unwrap_or_else(|| match self.settings.as_ref().and_then(Settings::trim).map(|trim| trim.keep) {
-            Some(Keep::Entries(kept)) if stream.length < kept => 0,
-            Some(_) if stream.exists => u64::MAX / 2,
-            _ => 0,
-        })
-    }
-
-    pub(super) async fn feed(&mut self, key: &[u8]) -> Result<Feed, String> {
-        let mut cursor = self.reader.cursor();
-        // `SCAN` can miss a key that moves between the nodes of a cluster.
-        let stream = match self.streams.get(key) {
-            Some(stream) => stream.clone()?,
-            None => self.look(key, &mut cursor).await?,
-        };
-        Ok(Feed {
-            key: key.to_vec(),
-            cursor,
-            recorder: Recorder::new(self.settings.as_ref()),
-            page: VecDeque::new(),
-            first_seen: stream,
-            last_seen: stream,
-            reached: None,
-            end: stream.span.map(|(_, last)| last),
-            is_extended: false,
-        })
-    }
-
-    /// Lets the feed go on to what has been appended since `diff` began.
-    pub(super) async fn extend(&mut self, feed: &mut Feed) -> Result<(), String> {
-        let stream = self.look(&feed.key, &mut feed.cursor).await?;
-        (feed.end, feed.is_extended) = (feed.end.max(stream.span.map(|(_, last)| last)), true);
-        Ok(())
-    }
-
-    pub(super) async fn next(&mut self, feed: &mut Feed) -> Result<Item, String> {
-        loop {
-            if let Some(record) = feed.page.pop_front() {
-                return Ok(Item::Record(record));
-            }
-            if feed.reached >= feed.end {
-                return Ok(Item::End);
-            }
-            if !self.fetch(feed).await? {
-                return self.overtaken(feed).await.map(Item::Overtaken);
-            }
-        }
-    }
-
-    /// Reads a page that starts at the last entry read. False if that entry is gone, and so perhaps later ones.
-    async fn fetch(&mut self, feed: &mut Feed) -> Result<bool, String> {
-        self.check_outage()?;
-        let Feed { key, cursor, recorder, page, first_seen, last_seen, reached, end, .. } = feed;
-        let (from, late_after) = (*reached, first_seen.span.map(|(_, last)| last));
-        let (mut first, mut is_beyond_end) = (None, false);
-        cursor.one_page(from.unwrap_or_default(), BUFFERED_BYTES / self.open.max(1));
-        let mut visit = |part: &Page| {
-            part.for_each(|id, fields| {
-                first.get_or_insert(id);
-                is_beyond_end = Some(id) > *end;
-                if Some(id) > *reached && !is_beyond_end {
-                    let mut record = recorder.record(fields, Place::Entry(id));
-                    (record.is_late, *reached) = (Some(id) > late_after, Some(id));
-                    page.push_back(record);
-                }
-            });
-            true
-        };
-        self.reader.read(key, cursor, &mut visit).await.map_err(|error| self.failed(&error))?;
-        // The last entry may have been deleted meanwhile.
-        if is_beyond_end || *reached == from {
-            *end = *reached;
-        }
-        Ok(from.or(last_seen.span.map(|(first, _)| first)).is_none_or(|wanted| first == Some(wanted)))
-    }
-
-    async fn overtaken(&mut self, feed: &mut Feed) -> Result<u64, String> {
-        let stream = self.look(&feed.key, &mut feed.cursor).await?;
-        let (before, now) = (self.trimmed(&feed.last_seen), self.trimmed(&stream));
-        if now <= before && (stream.trimmed.is_some() || now == 0) {
-            return Err(format!("{}: the stream was deleted or changed while it was read", self.name));
-        }
-        feed.last_seen = stream;
-        Ok(now - before)
-    }
-
-    /// For each entity, which of these streams holds most of its entries. This reads them all.
-    pub(super) async fn entities(&mut self, keys: Vec<Vec<u8>>) -> HashMap<Vec<u8>, Vec<u8>> {
-        let mut best = HashMap::<Vec<u8>, (u64, Vec<u8>)>::new();
-        for key in keys {
-            // An error shows when the stream itself is compared.
-            let Ok(mut feed) = self.feed(&key).await else { continue };
-            let mut counts = HashMap::<Vec<u8>, u64>::new();
-            while let Ok(item @ (Item::Record(_) | Item::Overtaken(_))) = self.next(&mut feed).await {
-                let Item::Record(record) = item else { continue };
-                match counts.get_mut(record.entity()) {
-                    Some(count) => *count += 1,
-                    None => drop(counts.insert(record.entity().to_vec(), 1)),
-                }
-            }
-            for (entity, count) in counts {
-                let known = best.entry(unpadded(&entity)).or_default();
-                if count > known.0 {
-                    *known = (count, key.clone());
-                }
-            }
-        }
-        best.into_iter().filter(|(entity, _)| !entity.is_empty()).map(|(entity, (_, key))| (entity, key)).collect()
+/// Adds an entry in whichever format it has.
+pub(super) fn add(side: &mut Side, events: &mut Events<'_>, stream: &[u8], id: Id, fields: &Fields<'_>) {
+    // The format that the stream has shown is tried first.
+    let has_events = side.held(stream).has_events;
+    let is_added = has_events && events.add(side, stream, id, fields)
+        || side.add_cdc(stream, id, fields)
+        || !has_events && events.add(side, stream, id, fields);
+    if !is_added {
+        side.add_other(stream, id, fields);
     }
 }

@@ -1,19 +1,13 @@
-//! Turns the changes of a file into records: the reference's entry, and which open points the change reaches.
+//! What a change says and its entry does not: its types, its origin, and which open points it reaches.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use sinkcheck_reference::cdc::{Change, Column, Entity, KeyMapping, Op, Value};
 
-use sinkcheck_reference::cdc::{
-    Change, Column, EncodeError, Encoder, Entity, Entry, KeyMapping, Layout, Op, Settings, Value, encode,
-};
-
-use super::record::{Place, Record, Recorder};
-use crate::tools::input::Gaps;
+use super::spool::{Parts, put};
+use super::types;
+use crate::tools::input::{Gaps, Origin, Partition, Tool};
 
 pub(super) struct Table {
-    /// Tables are numbered in the order of their first changes.
-    pub(super) number: usize,
-    pub(super) stream: String,
+    pub(super) keys: Vec<String>,
     pub(super) mapping: KeyMapping,
     /// O-6: a name is padded or blank.
     pub(super) has_open_name: bool,
@@ -25,88 +19,149 @@ pub(super) struct Table {
     has_open_ids: bool,
 }
 
-pub(super) struct Source {
-    pub(super) table: Arc<Table>,
-    /// The columns of the row and of the before image that have more than one right spelling (O-2 to O-4).
-    pub(super) row: Vec<Column>,
-    pub(super) before: Vec<Column>,
+pub(super) struct Source<'s> {
+    pub(super) table: &'s Table,
+    pub(super) origin: Origin,
+    pub(super) gaps: Gaps,
     /// Whether any document id is right.
     pub(super) has_open_id: bool,
-    /// O-11: the old row of an update that changes its key, as an insert.
-    pub(super) old_row: Option<Box<Record>>,
     /// O-15: the source time may be the snapshot's, or none.
     pub(super) has_open_time: bool,
-    pub(super) gaps: Gaps,
+    /// Whether it is an event of Debezium Server whose key is not that of its row.
+    pub(super) has_wrong_key: bool,
+    /// O-11: the old keys of an update that changes them, as a JSON object. Otherwise it is empty.
+    pub(super) old_keys: String,
+    row_types: Vec<u8>,
+    before_types: Vec<u8>,
 }
 
-pub(super) struct Transcriber<'a> {
-    settings: &'a Settings,
-    tables: HashMap<Entity, (Arc<Table>, Encoder<'a>), foldhash::fast::RandomState>,
-    recorder: Recorder,
-    pub(super) changes: u64,
+/// A source on its way to the spool.
+pub(super) struct Draft<'a> {
+    pub(super) table_index: usize,
+    pub(super) table: &'a Table,
+    pub(super) change: &'a Change,
+    pub(super) gaps: &'a Gaps,
+    pub(super) origin: Origin,
+    pub(super) has_wrong_key: bool,
+    pub(super) old_keys: &'a str,
 }
 
-impl<'a> Transcriber<'a> {
-    pub(super) fn new(settings: &'a Settings) -> Self {
-        Self { settings, tables: HashMap::default(), recorder: Recorder::new(Some(settings)), changes: 0 }
-    }
-
-    /// None for a marker when markers are off.
-    pub(super) fn record(
-        &mut self,
-        entity: &Entity,
-        change: &Change,
-        gaps: &Gaps,
-    ) -> Result<Option<Record>, EncodeError> {
-        self.changes += 1;
-        let (table, encoder) = match self.tables.get(entity) {
-            Some(known) => known,
-            None => {
-                let encoder = Encoder::new(self.settings, entity)?;
-                let table = Arc::new(Table::new(self.tables.len(), encoder.stream(), entity));
-                self.tables.entry(entity.clone()).or_insert((table, encoder))
-            }
-        };
-        let entry_of = |change: &Change| match encoder.encode(change, 0) {
-            // O-13: a sink may write such a column, and the JSON layout can hold any.
-            Err(EncodeError::MetadataCollision(_)) => {
-                let json = self.settings.clone().with_layout(Layout::Json { field: "payload".into() });
-                encode(&json.expect("the field has a name"), entity, change, 0)
-            }
-            entry => entry,
-        };
-        let Some(entry) = entry_of(change)? else { return Ok(None) };
-        let mut record_of = |entry: &Entry| {
-            let fields: Vec<_> = entry.fields().map(|(name, value)| (name.as_bytes(), value.as_bytes())).collect();
-            self.recorder.record(&fields, Place::Change(self.changes))
-        };
+impl Draft<'_> {
+    /// `scratch` only saves an allocation.
+    pub(super) fn write(&self, out: &mut Vec<u8>, scratch: &mut Vec<u8>) {
+        let Self { table, change, gaps, origin, .. } = self;
         let before = change.before.as_deref().unwrap_or_default();
         let row = if change.op == Op::Delete { before } else { change.after.as_deref().unwrap_or_default() };
-        let is_changed = |name: &String| {
-            change.op == Op::Update && value_of(before, name).is_some_and(|old| is_other(old, value_of(row, name)))
-        };
-        let old_row = entity.keys.iter().any(is_changed).then(|| entry_of(&Change::insert(before.to_vec())));
         let id_columns = row.iter().filter(|column| table.id_columns.contains(&column.name));
-        let source = Source {
-            table: table.clone(),
-            row: with_open_spelling(row),
-            before: with_open_spelling(before),
-            has_open_id: table.has_open_ids
-                || !id_columns.clone().all(|column| is_judged_in_an_id(&column.value))
-                || !id_columns.map(|column| &column.name).eq(&table.id_columns)
-                || table.id_columns.iter().any(is_changed),
-            old_row: old_row.and_then(|entry| Some(Box::new(record_of(&entry.ok()??)))),
-            has_open_time: change.snapshot && change.transaction.as_ref().is_none_or(|own| own.ts_ms <= Some(0)),
-            gaps: gaps.clone(),
-        };
-        let mut record = record_of(&entry);
-        record.source = Some(source);
-        Ok(Some(record))
+        let has_open_id = table.has_open_ids
+            || !id_columns.clone().all(|column| is_judged_in_an_id(&column.value))
+            || !id_columns.map(|column| &column.name).eq(&table.id_columns)
+            || changes_any(change, &table.id_columns);
+        let has_open_time = change.snapshot && change.transaction.as_ref().is_none_or(|own| own.ts_ms <= Some(0));
+        let flags = [
+            has_open_id,
+            has_open_time,
+            self.has_wrong_key,
+            gaps.may_lack_columns,
+            gaps.may_keep_nan,
+            gaps.has_unnamed_keys,
+            origin.has_own_position,
+        ];
+        out.extend((self.table_index as u32).to_ne_bytes());
+        out.push(flags.iter().rev().fold(0, |bits, flag| bits << 1 | u8::from(*flag)));
+        write_origin(out, origin);
+        for names in [&gaps.unchanged, &gaps.null_or_not_finite] {
+            scratch.clear();
+            names.iter().for_each(|name| put(scratch, name.as_bytes()));
+            put(out, scratch);
+        }
+        put(out, self.old_keys.as_bytes());
+        for columns in [row, before] {
+            scratch.clear();
+            types::pack(scratch, columns);
+            put(out, scratch);
+        }
     }
+}
+
+impl<'s> Source<'s> {
+    /// Reads what `Draft::write` wrote.
+    pub(super) fn read(bytes: &[u8], tables: &'s [Table]) -> Option<Self> {
+        let mut parts = Parts(bytes);
+        let table = tables.get(parts.u32() as usize).filter(|_| !bytes.is_empty())?;
+        let bits = parts.byte();
+        let [has_open_id, has_open_time, has_wrong_key, may_lack_columns, may_keep_nan, has_unnamed_keys, is_own] =
+            std::array::from_fn(|index| bits >> index & 1 == 1);
+        let origin = read_origin(&mut parts, is_own);
+        let unchanged = read_names(parts.string());
+        let null_or_not_finite = read_names(parts.string());
+        Some(Self {
+            table,
+            origin,
+            gaps: Gaps { may_lack_columns, unchanged, null_or_not_finite, may_keep_nan, has_unnamed_keys },
+            has_open_id,
+            has_open_time,
+            has_wrong_key,
+            old_keys: parts.text().into(),
+            row_types: parts.string().into(),
+            before_types: parts.string().into(),
+        })
+    }
+
+    /// The columns of the row that can be spelled in more than one way, each with a value of its type.
+    pub(super) fn row_types(&self) -> Vec<Column> {
+        types::unpack(&self.row_types)
+    }
+
+    pub(super) fn before_types(&self) -> Vec<Column> {
+        types::unpack(&self.before_types)
+    }
+}
+
+fn write_origin(out: &mut Vec<u8>, origin: &Origin) {
+    out.push(origin.tool as u8);
+    if origin.tool == Tool::Own {
+        return;
+    }
+    out.extend(origin.position.unwrap_or(0).to_ne_bytes());
+    out.extend(origin.begun.to_ne_bytes());
+    let partition = match origin.partition {
+        Partition::None => 0,
+        Partition::Unknown => 1,
+        Partition::Number(number) => u64::from(number) + 2,
+    };
+    out.extend(partition.to_ne_bytes());
+}
+
+fn read_origin(parts: &mut Parts<'_>, has_own_position: bool) -> Origin {
+    let tool = match parts.byte() {
+        byte if byte == Tool::Wal2json as u8 => Tool::Wal2json,
+        byte if byte == Tool::Debezium as u8 => Tool::Debezium,
+        _ => return Origin::default(),
+    };
+    let position = Some(parts.u64()).filter(|position| *position != 0);
+    let begun = parts.u32();
+    let partition = match parts.u64() {
+        0 => Partition::None,
+        1 => Partition::Unknown,
+        number => Partition::Number((number - 2) as u32),
+    };
+    Origin { tool, position, has_own_position, begun, partition }
+}
+
+fn read_names(bytes: &[u8]) -> Vec<String> {
+    let mut parts = Parts(bytes);
+    std::iter::from_fn(|| (!parts.is_empty()).then(|| parts.text().into())).collect()
+}
+
+/// Whether it is an update that gives one of these columns another value.
+pub(super) fn changes_any(change: &Change, names: &[String]) -> bool {
+    let (Op::Update, Some(before), Some(after)) = (change.op, &change.before, &change.after) else { return false };
+    names.iter().any(|name| value_of(before, name).is_some_and(|old| is_other(old, value_of(after, name))))
 }
 
 impl Table {
-    fn new(number: usize, stream: &str, entity: &Entity) -> Self {
+    pub(super) fn new(entity: &Entity) -> Self {
         let mapping = entity.key_mapping.clone().unwrap_or_default();
         let id_columns = mapping.keys.clone().filter(|keys| !keys.is_empty()).unwrap_or_else(|| entity.keys.clone());
         let is_padded = |name: &str| name.trim() != name;
@@ -117,7 +172,8 @@ impl Table {
             || parts.iter().any(|part| part.as_deref() == Some(""))
             || mapping.prefix.is_none() && (has_open_name || mapping.separator.is_some());
         let has_other_keys = id_columns != entity.keys;
-        Self { number, stream: stream.into(), mapping, has_open_name, has_other_keys, id_columns, has_open_ids }
+        let keys = entity.keys.clone();
+        Self { keys, mapping, has_open_name, has_other_keys, id_columns, has_open_ids }
     }
 }
 
@@ -131,15 +187,6 @@ fn is_other(old: &Value, new: Option<&Value>) -> bool {
         Value::Float(_) | Value::Double(_) => format!("{:?}", Some(old)) != format!("{new:?}"),
         _ => Some(old) != new,
     }
-}
-
-fn with_open_spelling(row: &[Column]) -> Vec<Column> {
-    use Value as V;
-    let is_open = |column: &&Column| {
-        matches!(column.value, V::Float(_) | V::Double(_) | V::Array(_) | V::Map(_))
-            || matches!(column.value, V::LocalTime(_) | V::LocalDateTime(_) | V::OffsetTime(..) | V::OffsetDateTime(..))
-    };
-    row.iter().filter(is_open).cloned().collect()
 }
 
 /// O-11.

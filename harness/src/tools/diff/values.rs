@@ -77,7 +77,7 @@ fn is_one_time(one: &str, other: &str) -> bool {
 }
 
 /// A number as JSON writes it. So `007`, which is a code, is not 7.
-fn number(text: &str) -> Option<BigDecimal> {
+pub(super) fn number(text: &str) -> Option<BigDecimal> {
     let is_short = text.len() < 1200 && text.split(['e', 'E']).nth(1).is_none_or(|exponent| exponent.len() < 5);
     let is_number = Tape::default().read(text).is_ok_and(|json| json.kind() == Kind::Number && json.raw() == text);
     text.parse().ok().filter(|_| is_short && is_number)

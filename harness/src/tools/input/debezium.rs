@@ -3,14 +3,17 @@
 use std::collections::BTreeSet;
 
 use sinkcheck_reference::cdc::{Change, Column, Entity, Op, Transaction, Value};
-use sinkcheck_reference::json::{Json, Kind};
+use sinkcheck_reference::json::{Json, Kind, Tape};
 
 use super::members::{Member, Problem};
 use super::notes::Caveat;
-use super::{ChangeReader, Gaps, connect, foreign, kafka};
+use super::{ChangeReader, Gaps, Origin, Tool, connect, foreign, kafka, origin};
 
 const OPS: [(&str, Op); 5] =
     [("c", Op::Insert), ("r", Op::Insert), ("u", Op::Update), ("d", Op::Delete), ("t", Op::Truncate)];
+
+/// The members of `source` that give a position in the log: PostgreSQL's, MySQL's, and those of SQL Server and Db2.
+const POSITION: [&str; 7] = ["lsn", "file", "pos", "row", "change_lsn", "commit_lsn", "event_serial_no"];
 
 impl ChangeReader<'_> {
     pub(super) fn debezium(
@@ -36,14 +39,29 @@ impl ChangeReader<'_> {
         let mut entity = entity(source)?;
         let row = if op == Op::Delete { &change.before } else { &change.after };
         let named = key.zip(row.as_ref()).and_then(|(key, row)| kafka::key_columns(key, row));
-        self.set_keys_or_named(&mut entity, &change, named);
+        let has_unnamed_keys = !self.set_keys_or_named(&mut entity, &change, named);
         let columns = change.after.iter().chain(&change.before).flatten();
         let unchanged: BTreeSet<_> =
             columns.filter(|column| is_placeholder(&column.value)).map(|column| &column.name).collect();
         unchanged.iter().for_each(|name| self.notes.add(Caveat::Placeholder, &entity, name));
-        let gaps = Gaps { unchanged: unchanged.into_iter().cloned().collect(), ..Gaps::default() };
-        self.emit_captured(event, &entity, &change, &gaps)
+        let gaps = Gaps { unchanged: unchanged.into_iter().cloned().collect(), has_unnamed_keys, ..Gaps::default() };
+        let origin = Origin {
+            tool: Tool::Debezium,
+            // The rows of a snapshot are not in the log.
+            position: origin::position(source, &POSITION).filter(|_| !change.snapshot),
+            // PostgreSQL logs several rows of a `COPY` at one position. MySQL numbers them.
+            has_own_position: op != Op::Insert || !entity.keys.is_empty() || source.get("row").is_some(),
+            ..Origin::default()
+        };
+        self.emit_captured(event, &entity, &change, &gaps, origin)
     }
+}
+
+/// Whether a value, as an entry shows it, is the placeholder.
+pub(crate) fn is_placeholder_text(text: &str) -> bool {
+    let mut tape = Tape::default();
+    let parsed = tape.read(text).ok().and_then(|json| Value::infer(json).ok());
+    is_placeholder(&Value::String(text.into())) || parsed.is_some_and(|value| is_placeholder(&value))
 }
 
 /// Whether this is what Debezium sends for a large column that did not change. Each type has its own form of it.
@@ -87,7 +105,9 @@ fn entity(source: Json<'_, '_>) -> Result<Entity, Problem> {
 
 /// If the event names no transaction, the id is empty and the entry shows only the source's time.
 fn transaction(event: Json<'_, '_>, source: Json<'_, '_>) -> Result<Transaction, Problem> {
-    let id = event.get("transaction").and_then(|block| block.get("id")).or(source.get("txId")).or(source.get("gtid"));
+    // PostgreSQL's connector adds each change's own position to the id in the block.
+    let in_block = event.get("transaction").and_then(|block| block.get("id"));
+    let id = source.get("txId").or(in_block).or(source.get("gtid"));
     Ok(Transaction { id: id.map(Json::text).unwrap_or_default().into(), ts_ms: Member::of(source, "ts_ms").integer()? })
 }
 

@@ -8,10 +8,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use sinkcheck_reference::json::{Json, Kind, Tape};
 
-use super::dump::{Dump, Line};
+use super::dump::{self, Dump, Envelope, Line};
 use super::form::{Form, TOMBSTONE};
 use super::window::{MAX_BYTES, Window};
-use super::{InputError, Problem, foreign, kafka};
+use super::{InputError, Partition, Problem, foreign, kafka};
 
 /// The protocol's form needs two levels of JSON for each of the 128 levels that a value may have.
 pub(super) const MAX_DEPTH: usize = 300;
@@ -50,7 +50,7 @@ pub(super) fn each(
 /// Calls `visit` with each document of a change file as soon as it is complete, and with its Kafka key if it has one.
 pub(super) fn each_record(
     source: impl Read,
-    visit: impl FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>,
+    visit: impl FnMut(Json<'_, '_>, Envelope<'_>) -> Result<(), Problem>,
 ) -> Result<(), InputError> {
     split(source, Some(Dump::default()), visit)
 }
@@ -58,7 +58,7 @@ pub(super) fn each_record(
 fn split(
     source: impl Read,
     dump: Option<Dump>,
-    visit: impl FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>,
+    visit: impl FnMut(Json<'_, '_>, Envelope<'_>) -> Result<(), Problem>,
 ) -> Result<(), InputError> {
     let receiver = Receiver { visit, waiting: None, last_key: String::new() };
     let mut splitter =
@@ -75,9 +75,9 @@ struct Receiver<V> {
     last_key: String,
 }
 
-impl<V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Receiver<V> {
-    fn receive(&mut self, json: Json<'_, '_>, key: Option<&str>) -> Result<(), Problem> {
-        let Some((waiting, _)) = &self.waiting else { return (self.visit)(json, key) };
+impl<V: FnMut(Json<'_, '_>, Envelope<'_>) -> Result<(), Problem>> Receiver<V> {
+    fn receive(&mut self, json: Json<'_, '_>, envelope: Envelope<'_>) -> Result<(), Problem> {
+        let Some((waiting, _)) = &self.waiting else { return (self.visit)(json, envelope) };
         let is_key = match Form::of(json) {
             // The refusal of a foreign event says more than that of its key.
             Form::Debezium { event, .. } => {
@@ -86,11 +86,11 @@ impl<V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Receiver<V> {
             Form::Skipped(TOMBSTONE) => *waiting == self.last_key,
             _ => false,
         };
-        match self.waiting.take_if(|_| is_key && key.is_none()) {
+        match self.waiting.take_if(|_| is_key && envelope.key.is_none()) {
             Some((waiting, _)) => self.last_key = waiting,
             None => return Err(Problem::at(json, "the document before this one is not its key")),
         }
-        (self.visit)(json, Some(&self.last_key))
+        (self.visit)(json, Envelope { key: Some(&self.last_key), partition: Partition::Unknown })
     }
 }
 
@@ -103,7 +103,7 @@ struct Splitter<R, V> {
     receiver: Receiver<V>,
 }
 
-impl<R: Read, V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Splitter<R, V> {
+impl<R: Read, V: FnMut(Json<'_, '_>, Envelope<'_>) -> Result<(), Problem>> Splitter<R, V> {
     fn run(&mut self) -> Result<(), InputError> {
         while let Some(byte) = self.window.next_token()? {
             self.step(byte)?;
@@ -120,7 +120,9 @@ impl<R: Read, V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Split
     /// Reads what starts with `byte`.
     fn step(&mut self, byte: u8) -> Result<(), InputError> {
         self.place = match (byte, self.place) {
-            (b'{', Place::Outside) => return if self.document(None, true)? { Ok(()) } else { self.line() },
+            (b'{', Place::Outside) => {
+                return if self.document(Envelope::default(), true)? { Ok(()) } else { self.line() };
+            }
             // A line of Kafka's log starts with its time in brackets.
             (b'[', Place::Outside) if self.dump.is_some() && self.window.line(1, 2)?.starts_with("20") => {
                 return self.line();
@@ -132,9 +134,9 @@ impl<R: Read, V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Split
             (_, Place::AfterDocument) => return Err(self.window.error(0, "expected a comma or ]")),
             (_, Place::AtStart | Place::AfterComma) => {
                 self.place = Place::AfterDocument;
-                return self.document(None, false).map(drop);
+                return self.document(Envelope::default(), false).map(drop);
             }
-            (b'{', Place::InTransaction) => return self.document(None, false).map(drop),
+            (b'{', Place::InTransaction) => return self.document(Envelope::default(), false).map(drop),
             (b',', Place::InTransaction) => Place::InTransaction,
             (b']', Place::InTransaction) => Place::AfterChanges,
             (_, Place::InTransaction | Place::AfterChanges) => {
@@ -151,16 +153,17 @@ impl<R: Read, V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Split
     /// Reads a line that does not start with a change.
     #[cold]
     fn line(&mut self) -> Result<(), InputError> {
-        let Some(dump) = &mut self.dump else { return self.document(None, false).map(drop) };
+        let Some(dump) = &mut self.dump else { return self.document(Envelope::default(), false).map(drop) };
         let line = self.window.line(0, MAX_PREFIX)?;
         let length = line.len();
         match dump.split(line) {
             Line::Status => self.window.advance(length),
             Line::Tombstone => self.visit_instead("null", length)?,
             Line::Record { key, value } => {
+                let partition = dump::partition(line, key.as_ref(), value);
                 let key = key.map(|key| line[key].to_owned());
                 self.window.advance(value);
-                self.document(key.as_deref(), false)?;
+                self.document(Envelope { key: key.as_deref(), partition }, false)?;
             }
             Line::Refused(_) | Line::Other if self.window.follows_object() => {
                 let cause = "not JSON: more text follows the document; in a dump, print each record's value last";
@@ -168,13 +171,13 @@ impl<R: Read, V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Split
             }
             Line::Refused(cause) => return Err(self.window.error(0, cause)),
             Line::Other if self.window.is_invalid_after(length) => return Err(self.window.error_at_end("not JSON")),
-            Line::Other => drop(self.document(None, false)?),
+            Line::Other => drop(self.document(Envelope::default(), false)?),
         }
         Ok(())
     }
 
     /// Visits the document that starts here. With `may_be_key`, it returns false instead for one that may be a Kafka key.
-    fn document(&mut self, key: Option<&str>, may_be_key: bool) -> Result<bool, InputError> {
+    fn document(&mut self, envelope: Envelope<'_>, may_be_key: bool) -> Result<bool, InputError> {
         loop {
             let rest = self.window.rest();
             let error = match self.tape.read_first(rest, MAX_DEPTH) {
@@ -183,9 +186,9 @@ impl<R: Read, V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Split
                     if may_be_key && !ends_line && matches!(Form::of(json), Form::Unknown) {
                         return Ok(false);
                     }
-                    if let Err(problem) = self.receiver.receive(json, key) {
+                    if let Err(problem) = self.receiver.receive(json, envelope) {
                         let refusal = self.window.error(problem.at, problem.cause);
-                        let may_wait = self.dump.is_some() && key.is_none() && self.receiver.waiting.is_none();
+                        let may_wait = self.dump.is_some() && envelope.key.is_none() && self.receiver.waiting.is_none();
                         if !(may_wait && is_unknown_object(json)) {
                             return Err(refusal);
                         }
@@ -233,7 +236,7 @@ impl<R: Read, V: FnMut(Json<'_, '_>, Option<&str>) -> Result<(), Problem>> Split
     fn visit_instead(&mut self, json: &str, length: usize) -> Result<(), InputError> {
         let json = self.tape.read(json).map_err(|error| self.window.error(0, format!("not JSON: {}", error.cause)))?;
         self.receiver
-            .receive(json, None)
+            .receive(json, Envelope::default())
             .map_err(|problem| self.window.error(problem.at.min(length), problem.cause))?;
         self.window.advance(length);
         Ok(())

@@ -10,8 +10,8 @@ use regex::Regex;
 use sinkcheck_reference::json::Tape;
 
 use super::documents::MAX_DEPTH;
-use super::foreign;
 use super::form::Form;
+use super::{Partition, foreign};
 
 /// What the tools print beside the records. Their errors are not here, because a dump with one may be incomplete.
 static STATUS: LazyLock<Regex> = LazyLock::new(|| {
@@ -39,6 +39,24 @@ static TOMBSTONE: LazyLock<Regex> = LazyLock::new(|| {
     let labelled = r"((CreateTime|LogAppendTime|Partition|Offset):\d|NO_TIMESTAMP|NO_HEADERS).*";
     Regex::new(&format!(r"^({labelled}|(null|NULL|\d+)\W+)?(null|NULL) *$")).expect("the pattern is valid")
 });
+
+/// The partition as `kafka-console-consumer` prints it, or as a format of `kcat` or `rpk` labels it.
+static PARTITION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)\bpartition\W{0,3}(\d+)").expect("the pattern is valid"));
+
+/// What a dump says about the Kafka record whose value a document is.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Envelope<'a> {
+    pub(super) key: Option<&'a str>,
+    pub(super) partition: Partition,
+}
+
+/// The partition that a line names before its key, or else before its value.
+pub(super) fn partition(line: &str, key: Option<&Range<usize>>, value: usize) -> Partition {
+    let labels = &line[..key.map_or(value, |key| key.start)];
+    let number = PARTITION.captures(labels).and_then(|found| found[1].parse().ok());
+    number.map_or(Partition::Unknown, Partition::Number)
+}
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Line {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::RegexSet;
+use regex::{Regex, RegexSet};
 use sinkcheck_reference::json::{Json, Kind};
 
 use super::form::has;
@@ -87,6 +87,10 @@ pub(super) fn object(document: Json<'_, '_>) -> Option<String> {
     if let Some((format, _)) = OBJECTS.iter().find(|(_, members)| members.iter().all(|name| has(row, name))) {
         return Some(refusal(format, CONVERT));
     }
+    if is_from_pgcopydb(document) {
+        let advice = "take wal2json's changes out, as `jq -c '.message // empty'` does";
+        return Some(refusal("pgcopydb's wrapper around a change", advice));
+    }
     let schema_name = payload.and_then(|_| document.get("schema")?.get("name"));
     if ["__op", "__deleted", "__table", "__source_ts_ms"].iter().any(|name| has(row, name))
         || schema_name.is_some_and(|name| name.text().ends_with(".Value"))
@@ -103,6 +107,23 @@ pub(super) fn object(document: Json<'_, '_>) -> Option<String> {
     } else {
         None
     }
+}
+
+/// pgcopydb puts the plugin's output in `message`. Its own lines, such as a keepalive (`K`), have none.
+fn is_from_pgcopydb(document: Json<'_, '_>) -> bool {
+    let Some(action) = document.get("action") else { return false };
+    has(document, "lsn") && (has(document, "message") || matches!(&*action.text(), "K" | "X" | "E"))
+}
+
+/// The cause of a syntax error between `read` and `unread`, if it is a type's name that wal2json did not escape.
+pub(super) fn unescaped_type(read: &str, unread: &str) -> Option<String> {
+    static TYPE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r#""(type|columntypes|keytypes|pktypes)":\s*(\[("[^"]*",\s*)*)?"[^"]*"$"#;
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let cause = "not JSON: wal2json does not escape the name of a type that starts with a quoted part; \
+                 capture with include-types=0 and include-type-oids=1";
+    (unread.starts_with(['.', '[', '(', '"']) && TYPE.is_match(read)).then(|| cause.into())
 }
 
 pub(super) fn unknown_object() -> String {

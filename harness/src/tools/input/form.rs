@@ -6,7 +6,7 @@
 use sinkcheck_reference::json::{Json, Kind};
 
 pub(super) const TOMBSTONE: &str = "tombstone";
-const BOUNDARY: &str = "transaction boundary event";
+pub(super) const BOUNDARY: &str = "transaction boundary event";
 const MESSAGE: &str = "message";
 
 #[derive(Clone, Copy)]

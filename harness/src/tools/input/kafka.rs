@@ -6,13 +6,15 @@ use sinkcheck_reference::json::{Json, Kind, Tape};
 use super::documents::MAX_DEPTH;
 use super::form::{TOMBSTONE, has};
 use super::members::Problem;
-use super::{ChangeReader, foreign};
+use super::{ChangeReader, Partition, foreign};
 
 impl ChangeReader<'_> {
     pub(super) fn kafka_record(&mut self, record: Json<'_, '_>) -> Result<(), Problem> {
         if let Some(error) = record.get("payload_error") {
             return Err(Problem::at(error, format!("kcat could not decode this record's value: {}", error.describe())));
         }
+        let number = record.get("partition").and_then(|number| number.text().parse().ok());
+        self.partition = number.map_or(Partition::Unknown, Partition::Number);
         let key = record.get("key").map(Json::text);
         match record.get("payload").or(record.get("value")).filter(|value| value.raw() != "\"\"") {
             Some(value) if value.kind() == Kind::String => self
@@ -61,9 +63,26 @@ pub(super) fn is_key_of(key: &str, event: Json<'_, '_>) -> bool {
     let (Ok(key), Some(row)) = (tape.read_first(key, MAX_DEPTH), event.get("after").or(event.get("before"))) else {
         return false;
     };
-    let is_same = |a: Json<'_, '_>, b: Json<'_, '_>| a.raw().split_whitespace().eq(b.raw().split_whitespace());
     fields(key).next().is_some()
         && fields(key).all(|(name, value)| row.get(&name.text()).is_some_and(|column| is_same(column, value)))
+}
+
+/// Whether a field of the key is a column of the event's row, with another value.
+pub(super) fn contradicts(key: &str, event: Json<'_, '_>) -> bool {
+    let mut tape = Tape::default();
+    let Ok(key) = tape.read_first(key, MAX_DEPTH) else { return false };
+    let Some(row) = event.get("after").or(event.get("before")) else { return false };
+    fields(key).any(|(name, value)| row.member(&name.text()).is_some_and(|column| !is_same(column, value)))
+}
+
+fn is_same(one: Json<'_, '_>, other: Json<'_, '_>) -> bool {
+    match one.kind() {
+        kind if kind != other.kind() => false,
+        Kind::Array | Kind::Object => {
+            one.raw().split_whitespace().flat_map(str::chars).eq(other.raw().split_whitespace().flat_map(str::chars))
+        }
+        _ => one.text() == other.text(),
+    }
 }
 
 fn fields<'t, 'a>(key: Json<'t, 'a>) -> impl Iterator<Item = (Json<'t, 'a>, Json<'t, 'a>)> {

@@ -9,12 +9,14 @@ mod connect;
 mod debezium;
 mod documents;
 mod dump;
+mod event;
 mod foreign;
 mod form;
 mod kafka;
 mod members;
 mod native;
 mod notes;
+mod origin;
 mod postgres;
 mod times;
 mod wal2json;
@@ -28,10 +30,14 @@ use std::rc::Rc;
 use sinkcheck_reference::cdc::{Change, Entity, Op};
 use sinkcheck_reference::json::{Json, Kind};
 
-use form::{Form, has};
+pub(crate) use debezium::is_placeholder_text;
+use dump::Envelope;
+pub(crate) use event::{Event, EventReader};
+use form::{BOUNDARY, Form, has};
 use members::Problem;
 use notes::Caveat;
 pub(crate) use notes::Notes;
+pub(crate) use origin::{Gaps, Origin, Partition, Tool};
 
 /// Why reading stopped.
 #[derive(Debug, thiserror::Error)]
@@ -43,13 +49,13 @@ pub(crate) enum InputError {
 }
 
 /// The key columns from `--key`, for changes that do not name their own.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Keys {
     of_any_table: Option<KeyColumns>,
     by_table: BTreeMap<String, KeyColumns>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct KeyColumns {
     names: Vec<String>,
     /// The `--key` arguments that named these columns.
@@ -91,19 +97,7 @@ impl Keys {
     }
 }
 
-/// Where a change says less than the database knew. A correct sink may have written more, or something else, there.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Gaps {
-    /// Whether the rows may lack columns. An update from wal2json leaves out each large column that did not change, and
-    /// its old row may have the key alone.
-    pub(crate) may_lack_columns: bool,
-    /// The large columns that the event did not send. They hold Debezium's placeholder, or the value of the old row.
-    pub(crate) unchanged: Vec<String>,
-    /// The columns whose null may stand for NaN or an infinity.
-    pub(crate) null_or_not_finite: Vec<String>,
-}
-
-type Accept<'a> = dyn FnMut(&Entity, &Change, &Gaps) -> Result<(), String> + 'a;
+type Accept<'a> = dyn FnMut(&Entity, &Change, &Gaps, Origin) -> Result<(), String> + 'a;
 
 /// Passes each change of the input to `accept`, which may refuse it with a reason.
 pub(crate) fn read(
@@ -111,18 +105,16 @@ pub(crate) fn read(
     keys: &Keys,
     accept: &mut dyn FnMut(&Entity, &Change) -> Result<(), String>,
 ) -> Result<Notes, InputError> {
-    read_with_gaps(source, keys, &mut |entity, change, _| accept(entity, change))
+    read_with_gaps(source, keys, &mut |entity, change, _, _| accept(entity, change))
 }
 
 /// Like [`read`], for a caller that compares the changes with what a sink wrote.
-pub(crate) fn read_with_gaps<'a>(
-    source: impl Read,
-    keys: &'a Keys,
-    accept: &'a mut Accept<'a>,
-) -> Result<Notes, InputError> {
-    let (notes, entities, history) = Default::default();
-    let mut reader = ChangeReader { keys, accept, notes, entities, previous: None, history };
-    documents::each_record(source, |document, key| reader.document(document, key))?;
+pub(crate) fn read_with_gaps(source: impl Read, keys: &Keys, accept: &mut Accept<'_>) -> Result<Notes, InputError> {
+    let mut reader = ChangeReader::new(keys, accept);
+    documents::each_record(source, |document, Envelope { key, partition }| {
+        reader.partition = partition;
+        reader.document(document, key)
+    })?;
     Ok(Notes { unused_keys: keys.unused(), ..reader.notes })
 }
 
@@ -135,9 +127,23 @@ struct ChangeReader<'a> {
     /// The last change in the protocol's form. The next one reuses its allocations.
     previous: Option<Change>,
     history: wal2json::History,
+    /// The Kafka partition of the document that is being read.
+    partition: Partition,
 }
 
-impl ChangeReader<'_> {
+impl<'a> ChangeReader<'a> {
+    fn new(keys: &'a Keys, accept: &'a mut Accept<'_>) -> Self {
+        Self {
+            keys,
+            accept,
+            notes: Notes::default(),
+            entities: HashMap::default(),
+            previous: None,
+            history: wal2json::History::default(),
+            partition: Partition::None,
+        }
+    }
+
     /// `key` is the key of the Kafka record whose value this is.
     fn document(&mut self, document: Json<'_, '_>, key: Option<&str>) -> Result<(), Problem> {
         if let Some(string) = document.broken_string() {
@@ -157,6 +163,9 @@ impl ChangeReader<'_> {
     }
 
     fn skip(&mut self, kind: &'static str) -> Result<(), Problem> {
+        if kind == BOUNDARY {
+            self.history.begin();
+        }
         *self.notes.skipped.entry(kind).or_default() += 1;
         Ok(())
     }
@@ -176,23 +185,30 @@ impl ChangeReader<'_> {
     }
 
     /// `--key TABLE=COLUMN` replaces the key columns that a capture names, and `--key COLUMN` does not.
-    fn set_keys_or_named(&mut self, entity: &mut Entity, change: &Change, named: Option<Vec<String>>) {
-        match named.filter(|_| self.keys.own(entity).is_none()) {
-            Some(names) => entity.keys = names,
-            None => self.set_keys(entity, change),
-        }
+    /// Returns whether anything names them.
+    fn set_keys_or_named(&mut self, entity: &mut Entity, change: &Change, named: Option<Vec<String>>) -> bool {
+        let Some(names) = named.filter(|_| self.keys.own(entity).is_none()) else {
+            return self.set_keys(entity, change);
+        };
+        entity.keys = names;
+        true
     }
 
-    fn set_keys(&mut self, entity: &mut Entity, change: &Change) {
-        match self.keys.of(entity) {
-            Some(keys) => entity.keys.clone_from(keys),
-            None if change.op == Op::Truncate => {}
-            None => drop(self.notes.keyless.get_or_insert_with(|| entity.table.clone())),
+    /// Returns whether `--key` names the key columns, or the change needs none.
+    fn set_keys(&mut self, entity: &mut Entity, change: &Change) -> bool {
+        if let Some(keys) = self.keys.of(entity) {
+            entity.keys.clone_from(keys);
+        } else if change.op != Op::Truncate {
+            self.notes.keyless.get_or_insert_with(|| entity.table.clone());
+            return false;
         }
+        true
     }
 
-    fn emit(&mut self, place: Json<'_, '_>, entity: &Entity, change: &Change) -> Result<(), Problem> {
-        (self.accept)(entity, change, &Gaps::default()).map_err(|cause| Problem::at(place, cause))
+    fn emit(&mut self, place: Json<'_, '_>, entity: &Entity, change: &Change, has_keys: bool) -> Result<(), Problem> {
+        let gaps = Gaps { has_unnamed_keys: !has_keys, ..Gaps::default() };
+        let origin = Origin { partition: self.partition, ..Origin::default() };
+        (self.accept)(entity, change, &gaps, origin).map_err(|cause| Problem::at(place, cause))
     }
 
     /// Emits a change that was captured from a database, whose settings decide what a delete holds.
@@ -202,6 +218,7 @@ impl ChangeReader<'_> {
         entity: &Entity,
         change: &Change,
         gaps: &Gaps,
+        origin: Origin,
     ) -> Result<(), Problem> {
         if change.op == Op::Delete {
             let advice =
@@ -225,6 +242,7 @@ impl ChangeReader<'_> {
                 }
             }
         }
-        (self.accept)(entity, change, gaps).map_err(|cause| Problem::at(place, cause))
+        let origin = Origin { partition: self.partition, ..origin };
+        (self.accept)(entity, change, gaps, origin).map_err(|cause| Problem::at(place, cause))
     }
 }

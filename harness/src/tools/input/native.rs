@@ -25,10 +25,8 @@ impl ChangeReader<'_> {
         for json in list.ok_or_else(|| changes.missing())?.elements() {
             let names = ["op", "snapshot", "transaction", "snapshotTransaction", "before", "after"];
             let change = change(members(json, "a change", names)?, self.previous.take())?;
-            if !names_keys {
-                self.set_keys(Rc::make_mut(&mut entity), &change);
-            }
-            self.emit(json, &entity, &change)?;
+            let has_keys = names_keys || self.set_keys(Rc::make_mut(&mut entity), &change);
+            self.emit(json, &entity, &change, has_keys)?;
             self.previous = Some(change);
         }
         Ok(())
@@ -60,10 +58,8 @@ impl ChangeReader<'_> {
         ])?;
         let mut entity = entity([schema, table, keys, stream_key, mapping])?;
         let change = self::change(change, None)?;
-        if keys.value.is_none() {
-            self.set_keys(&mut entity, &change);
-        }
-        self.emit(document, &entity, &change)
+        let has_keys = keys.value.is_some() || self.set_keys(&mut entity, &change);
+        self.emit(document, &entity, &change, has_keys)
     }
 }
 

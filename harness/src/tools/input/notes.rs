@@ -38,6 +38,11 @@ impl Notes {
         self.caveats.entry(caveat).or_insert_with(|| (0, place())).0 += 1;
     }
 
+    /// Whether the input is in a format that cannot show a truncate.
+    pub(crate) fn lacks_truncates(&self) -> bool {
+        self.caveats.contains_key(&Caveat::NoTruncates)
+    }
+
     /// One line for each way in which the changes may differ from what the database did.
     pub(crate) fn caveats(&self) -> impl Iterator<Item = String> {
         self.caveats.iter().map(|(caveat, (number, place))| {

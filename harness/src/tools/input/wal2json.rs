@@ -9,7 +9,7 @@ use super::members::{Member, Problem};
 use super::native::inferred;
 use super::notes::Caveat;
 use super::postgres::Type;
-use super::{ChangeReader, Gaps};
+use super::{ChangeReader, Gaps, Origin, Partition, Tool, origin};
 
 const OPS: [(&str, Op); 4] = [("I", Op::Insert), ("U", Op::Update), ("D", Op::Delete), ("T", Op::Truncate)];
 /// Limits the memory used for an input that never repeats a table.
@@ -22,9 +22,14 @@ const MAX_COLUMNS: usize = 4096;
 pub(super) struct History {
     /// The transaction that format 1 has opened.
     transaction: Option<Transaction>,
+    /// Its position in the log.
+    position: Option<u64>,
+    begun: u32,
     tables: HashMap<Entity, Table, foldhash::fast::RandomState>,
-    /// Whether `numeric-data-types-as-string` is on. Without it, NaN and the infinities are written as null.
-    numbers_are_strings: bool,
+    /// Without `numeric-data-types-as-string`, NaN and the infinities are written as null. A number without quotes
+    /// proves that the option is off. One with quotes proves nothing of other columns, because a domain always has them.
+    has_bare_number: bool,
+    has_quoted_number: bool,
 }
 
 #[derive(Default)]
@@ -36,6 +41,8 @@ struct Table {
     has_full_identity: bool,
     /// The columns that have been null, and so may be missing from a whole old row.
     nullable: HashSet<String>,
+    /// The columns that have held a number in quotes, and so would show NaN.
+    quoted: HashSet<String>,
 }
 
 /// One column of an event, in either format.
@@ -50,6 +57,9 @@ struct Cell<'t, 'a> {
 struct Event<'t, 'a> {
     op: Op,
     transaction: Option<Transaction>,
+    position: Option<u64>,
+    /// Whether that is the position of the change, and not of its transaction.
+    has_lsn: bool,
     columns: Option<Vec<Cell<'t, 'a>>>,
     identity: Option<Vec<Cell<'t, 'a>>>,
     primary_key: Option<Vec<String>>,
@@ -62,6 +72,8 @@ impl ChangeReader<'_> {
     pub(super) fn wal2json_transaction(&mut self, document: Json<'_, '_>, list: Json<'_, '_>) -> Result<(), Problem> {
         self.notes.add(Caveat::NoTruncates, &Entity::default(), "");
         self.history.transaction = transaction(document)?;
+        self.history.position = origin::position(document, &["nextlsn", "timestamp"]);
+        self.history.begin();
         list.elements().try_for_each(|change| self.document(change, None))
     }
 
@@ -71,6 +83,8 @@ impl ChangeReader<'_> {
         let event = Event {
             op: op(json, "kind", "insert, update or delete", |(_, op)| op.name())?,
             transaction: self.history.transaction.clone(),
+            position: self.history.position,
+            has_lsn: false,
             columns: parallel_lists(json, ["columnnames", "columntypes", "columntypeoids", "columnvalues"])?,
             identity: json.get("oldkeys").map_or(Ok(None), old_keys)?,
             primary_key: json.get("pk").map_or(Ok(None), |key| Member::of(key, "pknames").names())?,
@@ -84,6 +98,8 @@ impl ChangeReader<'_> {
         let event = Event {
             op: op(json, "action", "I, U, D, T, B, C or M", |(letter, _)| letter)?,
             transaction: transaction(json)?,
+            position: origin::position(json, &["lsn", "timestamp"]),
+            has_lsn: json.get("lsn").is_some(),
             columns: each_of(json, "columns", cell)?,
             identity: each_of(json, "identity", cell)?,
             primary_key: each_of(json, "pk", column_name)?,
@@ -118,13 +134,26 @@ impl ChangeReader<'_> {
         if !identity.is_empty() && self.keys.of(&entity).is_none() {
             self.notes.add(Caveat::KeyFromIdentity, &entity, &identity.join(", "));
             entity.keys = identity;
+            gaps.has_unnamed_keys = true;
         } else {
-            self.set_keys_or_named(&mut entity, &change, primary_key);
+            gaps.has_unnamed_keys = !self.set_keys_or_named(&mut entity, &change, primary_key);
         }
         if let Some(name) = changed_key(&entity, &change) {
             self.notes.add(Caveat::ChangedKey, &entity, name);
         }
-        self.emit_captured(json, &entity, &change, &gaps)
+        let origin = Origin {
+            tool: Tool::Wal2json,
+            position: event.position,
+            // PostgreSQL logs several rows of a `COPY` at one position.
+            has_own_position: event.has_lsn && (change.op != Op::Insert || !entity.keys.is_empty()),
+            begun: self.history.begun,
+            partition: Partition::None,
+        };
+        // What stands before a change on its line is psql's, unless it names a partition.
+        if self.partition == Partition::Unknown {
+            self.partition = Partition::None;
+        }
+        self.emit_captured(json, &entity, &change, &gaps, origin)
     }
 
     fn row(&mut self, entity: &Entity, cells: Option<Vec<Cell<'_, '_>>>) -> Result<Option<Vec<Column>>, Problem> {
@@ -141,12 +170,17 @@ impl ChangeReader<'_> {
             self.notes.add(Caveat::NoType, entity, &cell.name);
             return inferred(cell.value);
         };
+        self.history.has_bare_number |= cell.value.kind() == Kind::Number;
         match (cell.value.kind(), kind.column_type()) {
             (Kind::Null, kind) => return Ok(Value::Null(kind)),
             (Kind::String, ColumnType::Short | ColumnType::Int | ColumnType::Long) => {
-                self.history.numbers_are_strings = true;
+                self.history.has_quoted_number = true;
             }
-            (Kind::String, kind) => self.history.numbers_are_strings |= may_be_nan(kind),
+            (Kind::String, kind) if may_be_nan(kind) => {
+                self.history.has_quoted_number = true;
+                self.history.table(entity).quoted.insert(cell.name.clone());
+            }
+            (Kind::String, _) => {}
             (_, ColumnType::Other) | (Kind::Array, ColumnType::Array) => return inferred(cell.value),
             _ => {}
         }
@@ -154,17 +188,27 @@ impl ChangeReader<'_> {
     }
 
     fn find_doubtful_nulls(&mut self, entity: &Entity, change: &Change, gaps: &mut Gaps) {
-        let row = change.after.iter().chain(&change.before).flatten().filter(|_| !self.history.numbers_are_strings);
+        gaps.may_keep_nan = self.history.has_quoted_number && !self.history.has_bare_number;
+        let row = change.after.iter().chain(&change.before).flatten();
         for column in row.filter(|column| column.value.is_null() && may_be_nan(column.value.column_type())) {
-            if !gaps.null_or_not_finite.contains(&column.name) {
-                self.notes.add(Caveat::NullOrNotFinite, entity, &column.name);
-                gaps.null_or_not_finite.push(column.name.clone());
+            if gaps.null_or_not_finite.contains(&column.name)
+                || self.history.table(entity).quoted.contains(&column.name)
+            {
+                continue;
             }
+            if !gaps.may_keep_nan {
+                self.notes.add(Caveat::NullOrNotFinite, entity, &column.name);
+            }
+            gaps.null_or_not_finite.push(column.name.clone());
         }
     }
 }
 
 impl History {
+    pub(super) fn begin(&mut self) {
+        self.begun = self.begun.wrapping_add(1);
+    }
+
     fn table(&mut self, entity: &Entity) -> &mut Table {
         if self.tables.len() == MAX_TABLES && !self.tables.contains_key(entity) {
             self.tables.clear();
@@ -199,10 +243,17 @@ impl Table {
         let nulls = change.after.iter().flatten().filter(|column| omits_old_nulls && column.value.is_null());
         self.nullable.extend(nulls.map(|column| column.name.clone()));
         if let Some(old) = &change.before {
-            let is_covered = |name: &String| find(old, name).is_some() || self.nullable.contains(name);
-            // One column is more likely to be the key than all of a row.
-            self.has_full_identity |= old.len() > 1 && !self.columns.is_empty() && self.columns.iter().all(is_covered);
-            self.identity = names(old).filter(|_| !self.has_full_identity).cloned().collect();
+            self.identity = names(old).cloned().collect();
+        }
+        // A delete may have come before the first whole row. One column is more likely to be the key than all of a row.
+        self.has_full_identity |= self.identity.len() > 1
+            && !self.columns.is_empty()
+            && self.columns.iter().all(|name| self.identity.contains(name) || self.nullable.contains(name));
+        // A column of the identity may have been renamed or dropped since.
+        let is_outdated =
+            change.after.as_ref().is_some_and(|row| self.identity.iter().any(|key| find(row, key).is_none()));
+        if self.has_full_identity || is_outdated {
+            self.identity.clear();
         }
         &self.identity
     }

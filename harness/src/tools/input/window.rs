@@ -159,6 +159,9 @@ impl<R: Read> Window<R> {
         if read.ends_with('\n') && unread.starts_with('{') && !read.trim_end().contains('\n') {
             return self.error(read.trim_end().len(), format!("the line ends inside its document: {}", error.cause));
         }
+        if let Some(cause) = foreign::unescaped_type(read, unread) {
+            return self.error(error.at, cause);
+        }
         match error.cause {
             "the value nests too deep" => {
                 self.error(error.at, format!("the JSON nests deeper than {MAX_DEPTH} levels"))

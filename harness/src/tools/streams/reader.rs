@@ -32,17 +32,12 @@ pub(crate) struct Cursor {
     next: Option<Id>,
     /// How many entries to ask for. It starts low, because their size is not known yet.
     count: usize,
-    page_bytes: usize,
-    /// Whether a read goes on to the stream's end, or takes one page.
-    reads_to_end: bool,
 }
 
 impl Cursor {
-    /// Makes the next read take one page of about `bytes` at most, which starts at `start`.
-    pub(crate) fn one_page(&mut self, start: Id, bytes: usize) {
-        // Two entries at least, so that a page that starts at the last entry of the previous one makes progress.
-        (self.next, self.count) = (Some(start), self.count.max(2));
-        (self.page_bytes, self.reads_to_end) = (bytes.min(PAGE_BYTES), false);
+    /// Makes the next read start after this entry.
+    pub(crate) fn move_after(&mut self, id: Id) {
+        self.next = id.next();
     }
 }
 
@@ -59,7 +54,7 @@ impl StreamReader {
     /// A cursor at the start of a stream. In a cluster, the first node redirects to the right one.
     pub(crate) fn cursor(&self) -> Cursor {
         let node = self.nodes[0].clone();
-        Cursor { node, next: Some(Id::default()), count: 8, page_bytes: PAGE_BYTES, reads_to_end: true }
+        Cursor { node, next: Some(Id::default()), count: 8 }
     }
 
     /// The key of every stream. A key may appear more than once.
@@ -198,9 +193,8 @@ impl StreamReader {
             let mut sent = Ok(is_continued);
             if !is_continued {
                 let is_full = self.page.total() >= cursor.count;
-                cursor.count =
-                    (cursor.page_bytes / self.page.entry_size()).clamp(1, PAGE_ENTRIES.min(cursor.count * 8));
-                if is_full && cursor.reads_to_end {
+                cursor.count = (PAGE_BYTES / self.page.entry_size()).clamp(1, PAGE_ENTRIES.min(cursor.count * 8));
+                if is_full {
                     // The server prepares the next page while this one is judged.
                     sent = request(&mut transport, stream, cursor, asking).await;
                 }

@@ -22,7 +22,7 @@ fn each_operation_gives_its_entry_with_a_schema_a_null_one_or_none() {
     let id = |scope, id| format!(r#"_entity={scope}.t _key={scope}::t::{id} _keys={{"id":{id}}} _source_ts_ms=5"#);
     let expected = [
         format!("shop:t _op=insert _snapshot=true {} id=1", id("shop", 1)),
-        format!("shop:t _op=insert _snapshot=false {} _transaction=7:1 id=2", id("shop", 2)),
+        format!("shop:t _op=insert _snapshot=false {} _transaction=7 id=2", id("shop", 2)),
         format!("public:t _op=update _snapshot=false {} _transaction=8 id=2", id("public", 2)),
         format!("shop:t _op=delete _snapshot=false {} id=2", id("shop", 2)),
         "shop:t _op=truncate _snapshot=false _entity=shop.t".into(),

@@ -1,4 +1,4 @@
-//! `diff`, on the simulator. Its properties, and the orders that it accepts, are tested in `tools/diff`.
+//! `diff` of cdc entries, on the simulator. Its properties, and the orders that it accepts, are tested in `tools/diff`.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
@@ -43,7 +43,7 @@ fn holding(entries: impl IntoIterator<Item = String>) -> Simulator {
     server
 }
 
-fn against_file(changes: &str, url: &str) -> Run {
+pub(super) fn against_file(changes: &str, url: &str) -> Run {
     run(&["diff", "-", url], changes)
 }
 
@@ -97,11 +97,14 @@ fn the_reference_is_the_same_whether_or_not_its_settings_are_given(#[case] setti
 }
 
 #[test]
-fn equal_changes_beside_a_retry_are_undecided_and_never_the_same() {
-    let changes = inserts([1, 2, 1, 2, 3, 4]);
+fn copies_are_changes_in_a_file_and_may_be_a_retry_on_a_server() {
     let retried = holding([1, 2, 3, 3, 4].map(entry));
-    against_file(&changes, &retried.url()).ends(2, "no difference is certain: 4 the same; 2 undecided");
-    against_file(&changes, &holding([1, 2, 3, 4].map(entry)).url()).ends(1, "2 missing");
+    against_file(&inserts([1, 2, 1, 2, 3, 4]), &retried.url()).ends(1, "different: 2 missing; 4 the same");
+    let toggles =
+        |count| holding((0..count).map(|n| entry(1).replace("insert", "update").replace("v x", ["v T", "v F"][n % 2])));
+    let (old, new) = (toggles(6), toggles(2));
+    run(&["diff", &old.url(), &new.url()], "").ends(2, "no difference is certain: 2 the same; 4 undecided");
+    run(&["diff", &new.url(), &old.url()], "").ends(0, "t: 2 the same, 4 repeats of a retry");
 }
 
 #[test]
@@ -213,7 +216,7 @@ fn a_stream_may_grow_or_be_trimmed_while_it_is_read() {
 
     let trim = |url: &str| call(url, "XTRIM t MAXLEN 50");
     let [file, old, new, whole] = [(); 4].map(|()| holding((1..=100).map(entry)));
-    let words = "the same: 58 changes in 1 stream; 42 trimmed away and not verified";
+    let words = "the same: 50 changes in 1 stream; 50 trimmed away and not verified";
     against_file(&inserts(1..=100), &with_event(&file.url(), trim)).ends(0, words);
     run(&["diff", &with_event(&old.url(), trim), &whole.url()], "").ends(0, words);
     run(&["diff", &whole.url(), &with_event(&new.url(), trim)], "").ends(0, words);

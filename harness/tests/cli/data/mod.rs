@@ -4,6 +4,8 @@ mod audit;
 mod consumer;
 mod debezium;
 mod diff;
+mod diff_captures;
+mod diff_formats;
 mod dumps;
 mod encode;
 mod foreign;
