@@ -61,7 +61,7 @@ struct Absent {
 }
 
 /// Between servers, the sides differ for certain only if they do when every copy on the expected side is a repeat.
-/// None if they then differ anywhere but at the start.
+/// None if all that differs is certain: it has no copies, or they then differ anywhere but at the start.
 fn absent_if_retried(track: &Track<'_>, expected: &[u64], actual: &[u64]) -> Option<Absent> {
     struct LastCopies<'t, 's> {
         track: &'t Track<'s>,
@@ -75,6 +75,9 @@ fn absent_if_retried(track: &Track<'_>, expected: &[u64], actual: &[u64]) -> Opt
     let copies = Copies::of(expected);
     let indexes = (0..expected.len()).filter(|index| !copies.has_later(*index)).map(|index| index as u32);
     let mut last_copies = LastCopies { track, indexes: indexes.collect() };
+    if last_copies.indexes.len() == expected.len() {
+        return None;
+    }
     let fit = rule::fit(last_copies.indexes.len(), &Copies::of(actual), &mut last_copies).ok()?;
     let last_absent = fit.expected_left.checked_sub(1).map(|last| last_copies.indexes[last] as usize);
     Some(Absent { expected: last_absent.map_or(0, |last| last + 1), actual: fit.actual_left })

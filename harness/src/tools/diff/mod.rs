@@ -188,6 +188,7 @@ fn on_thread<T: Send + 'static>(
 }
 
 fn judge_all(mut expected: Side, mut actual: Side) -> Result<Results, String> {
+    expected.check().and(actual.check())?;
     let plan = route::plan(&expected, &actual);
     if let Some(path) = actual.options.ignored.unmatched().next().filter(|_| plan.errors.is_empty()) {
         return Err(format!("--ignore {} matches nothing that is compared, on either side", show_word(path)));

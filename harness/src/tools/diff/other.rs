@@ -4,7 +4,7 @@
 //! in one spelling, and without what `--ignore` names. Two entries are then the same if their bytes are.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use bigdecimal::BigDecimal;
 use sinkcheck_reference::cdc::Datum;
@@ -112,6 +112,9 @@ pub(super) fn compare(expected: &Fields<'_>, actual: &Fields<'_>) -> Verdict {
             field(&mut verdict, &String::from_utf8_lossy(name), [ones.get(index).copied(), others.get(index).copied()]);
         }
     }
+    // The elements of an array have one path.
+    let mut named = HashSet::new();
+    verdict.differences.retain(|difference| named.insert(difference.part.clone()));
     verdict
 }
 

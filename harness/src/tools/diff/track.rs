@@ -139,20 +139,19 @@ impl<'s> Track<'s> {
     pub(super) fn remove_repeats(&mut self, ledger: &mut Ledger) {
         let Context { expected, actual, expected_lane, actual_lane, .. } = self.context;
         let hashes = &self.expected.hashes;
+        let is_captured = expected_lane.tool != Tool::Own;
         if !expected.is_file {
             let repeats = provable(expected, &self.expected, hashes, true, Proofs::Rows);
             ledger.repeats += remove(&mut self.expected, &repeats);
-            return;
-        }
-        let is_captured = expected_lane.tool != Tool::Own;
-        if is_captured {
+        } else if is_captured {
             let repeats = provable(expected, &self.expected, hashes, false, Proofs::Resumption);
             ledger.resent += remove(&mut self.expected, &repeats);
         }
-        // Otherwise a repeat could stand in for an equal change that was lost. A file that gives transactions of its
-        // own needs no such help, and may give them in any order.
-        let has_units = actual_lane.shown.transaction.some_have || actual_lane.tool == Tool::Debezium;
-        if has_units && (is_captured || !expected_lane.shown.transaction.some_have) {
+        // A position, or a transaction that the file lacks, is not compared. So a repeat that only those reveal could
+        // stand in for an equal change that was lost.
+        let has_transactions = actual_lane.shown.transaction.some_have;
+        let may_lack_them = expected.is_file && (is_captured || !expected_lane.shown.transaction.some_have);
+        if actual_lane.tool == Tool::Debezium || has_transactions && may_lack_them {
             let repeats = provable(actual, &self.actual, &self.actual.hashes, true, Proofs::Order);
             ledger.repeats += remove(&mut self.actual, &repeats);
         }

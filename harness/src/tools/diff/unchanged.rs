@@ -4,11 +4,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use sinkcheck_reference::cdc::{Decoded, Op};
+use sinkcheck_reference::cdc::{Field, Op};
 
 use super::canonical::{hash, of_columns, row_of};
 use super::record::Record;
 use super::side::Side;
+use super::source::Source;
 use super::spool::Spot;
 use crate::tools::input::is_placeholder_text;
 
@@ -55,7 +56,7 @@ impl Survey {
             survey.has_whole_row |= entry.after.is_some() && !source.gaps.may_lack_columns;
             survey.rows += usize::from(entry.after.is_some());
             for column in entry.after.iter().flatten() {
-                let is_sent = usize::from(is_sent(&entry, &column.name));
+                let is_sent = usize::from(is_sent(column, source));
                 match survey.sent.get_mut(&*column.name) {
                     Some(count) => *count += is_sent,
                     None => drop(survey.sent.insert(column.name.to_string(), is_sent)),
@@ -75,8 +76,9 @@ impl Survey {
     }
 }
 
-fn is_sent(entry: &Decoded<'_>, name: &str) -> bool {
-    entry.column(name).is_some_and(|value| !value.text().is_some_and(is_placeholder_text))
+fn is_sent(column: &Field<'_>, source: &Source<'_>) -> bool {
+    let is_unchanged = source.gaps.unchanged.iter().any(|name| *name == column.name);
+    !(is_unchanged && column.value.text().is_some_and(is_placeholder_text))
 }
 
 /// For each change and each column that it does not send, the last change of its row that sent it.
@@ -92,12 +94,13 @@ impl Senders {
             let record = side.record(*spot);
             let fields = record.fields();
             let Some(entry) = record.decode(&fields, &mut Vec::new()) else { continue };
-            let Some(row) = row_of(&entry) else { continue };
+            let (Some(row), Some(source)) = (row_of(&entry), &record.source) else { continue };
             let key_names = entry.keys.iter().map(|key| &*key.name);
             let old_row = entry.before.as_ref().map_or(row, |before| of_columns(before, key_names));
             for name in &unsent {
                 let earlier = latest.remove(&hash((old_row, name))).filter(|_| entry.op == Op::Update);
-                if entry.after.is_some() && is_sent(&entry, name) {
+                let column = entry.after.iter().flatten().find(|column| column.name == **name);
+                if column.is_some_and(|column| is_sent(column, source)) {
                     latest.insert(hash((row, name)), *spot);
                 } else if let Some(earlier) = earlier {
                     latest.insert(hash((row, name)), earlier);

@@ -62,11 +62,7 @@ impl Verdict {
 
     /// `path` is what `--ignore` calls the part.
     pub(super) fn differ_at(&mut self, part: impl Into<String>, path: &str, [expected, actual]: [String; 2]) {
-        let part = part.into();
-        // The elements of an array have one path.
-        if self.differences.iter().all(|known| known.part != part) {
-            self.differences.push(ValueDifference { part, path: Some(path.into()), expected, actual });
-        }
+        self.differences.push(ValueDifference { part: part.into(), path: Some(path.into()), expected, actual });
     }
 
     pub(super) fn remark(&mut self, remark: Remark, part: impl Into<String>) {

@@ -1,5 +1,6 @@
 //! The comparison with no server: its two properties on seeded traffic, and small cases that show each verdict.
 
+mod events;
 mod properties;
 mod sequences;
 mod sink;

@@ -9,16 +9,16 @@ use sinkcheck_reference::cdc::{Change, Entity, Settings, Value};
 use super::sink::{Retries, Sink, delivered, settings};
 use super::{Changes, Entry, Expected, Stream, diff, differences, examples, traffic};
 
-fn seeds() -> std::ops::Range<u64> {
+pub(super) fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("SINKCHECK_DIFF_CASES").map_or(500, |cases| cases.parse().unwrap())
 }
 
 /// In half of the cases, none.
-fn trimmed(length: usize, rng: &mut Rng) -> usize {
+pub(super) fn trimmed(length: usize, rng: &mut Rng) -> usize {
     if rng.bool() { rng.usize(..length) } else { 0 }
 }
 
-fn any_retries(rng: &mut Rng) -> Retries {
+pub(super) fn any_retries(rng: &mut Rng) -> Retries {
     [Retries::Never, Retries::Plain, Retries::Wild][rng.usize(..3)]
 }
 

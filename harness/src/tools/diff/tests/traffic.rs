@@ -25,7 +25,7 @@ pub(super) fn shop(seed: u64, count: usize) -> Changes {
 
 /// Few rows and two values, so that equal changes are common, also within a transaction. There may be a table with no
 /// key and one with a mapping, and transactions or none.
-fn hot_rows(rng: &mut Rng, count: usize) -> Changes {
+pub(super) fn hot_rows(rng: &mut Rng, count: usize) -> Changes {
     let mut mapping = KeyMapping::default();
     mapping.prefix = Some("P".into());
     mapping.suffix = Some("S".into());
