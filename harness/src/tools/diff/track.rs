@@ -10,9 +10,13 @@ use super::record::Record;
 use super::repeats::{self, Proofs};
 use super::rule::{self, Copies, Fit, Matcher, Misfit};
 use super::side::Side;
+use super::spool::Spot;
 use super::unchanged::{Earlier, Senders, Survey};
 use super::verdict::Verdict;
 use crate::tools::input::Tool;
+
+/// How far ahead an entry with the same bytes is looked for. It only affects the speed.
+const TWIN_SEARCH: usize = 32;
 
 /// What the tracks of one entity have in common. The lanes have given up their entries.
 #[derive(Clone, Copy)]
@@ -47,9 +51,18 @@ pub(super) enum Level {
 }
 
 /// The canonical hashes of one side of a track.
+#[derive(Default)]
 pub(super) struct Canonical {
     pub(super) identities: Vec<u64>,
     pub(super) symbols: Vec<u64>,
+}
+
+impl Canonical {
+    fn add(&mut self, side: &Side, spot: Spot, shared: &Shared) {
+        let hashes = Hashes::of(&side.record(spot), shared, &side.options.ignored);
+        self.identities.push(hashes.identity);
+        self.symbols.push(hashes.symbol);
+    }
 }
 
 /// A track that follows the rule, and what its pairs were found to be.
@@ -120,19 +133,32 @@ impl<'s> Track<'s> {
         shared
     }
 
-    /// Decodes every entry of the expected side and of the actual side.
+    /// The canonical hashes of the expected side and of the actual side.
     pub(super) fn canonical(&self) -> [Canonical; 2] {
+        let Context { expected: expected_side, actual: actual_side, expected_lane, .. } = self.context;
         // With nothing to pair, or in another format, the bytes say all that matters.
-        let has_changes = !self.context.expected_lane.name.is_empty();
-        let shared = (has_changes && !self.expected.is_empty() && !self.actual.is_empty()).then(|| self.shared());
-        [(self.context.expected, &self.expected), (self.context.actual, &self.actual)].map(|(side, sequence)| {
-            let Some(shared) = &shared else {
-                return Canonical { identities: sequence.hashes.clone(), symbols: sequence.hashes.clone() };
+        if expected_lane.name.is_empty() || self.expected.is_empty() || self.actual.is_empty() {
+            let sides = [&self.expected.hashes, &self.actual.hashes];
+            return sides.map(|hashes| Canonical { identities: hashes.clone(), symbols: hashes.clone() });
+        }
+        let shared = self.shared();
+        let mut expected = Canonical::default();
+        self.expected.spots.iter().for_each(|spot| expected.add(expected_side, *spot, &shared));
+        let mut actual = Canonical::default();
+        // Another server's entry with the same bytes has the same hashes, which saves decoding. A file's change has
+        // parts that its bytes do not show.
+        let mut unused = if expected_side.is_file { 0..0 } else { 0..self.expected.len() };
+        for (hash, spot) in self.actual.hashes.iter().zip(&self.actual.spots) {
+            let Some(twin) = unused.clone().take(TWIN_SEARCH).find(|index| self.expected.hashes[*index] == *hash)
+            else {
+                actual.add(actual_side, *spot, &shared);
+                continue;
             };
-            let all = sequence.spots.iter().map(|spot| Hashes::of(&side.record(*spot), shared, &side.options.ignored));
-            let (identities, symbols) = all.map(|hashes| (hashes.identity, hashes.symbol)).unzip();
-            Canonical { identities, symbols }
-        })
+            actual.identities.push(expected.identities[twin]);
+            actual.symbols.push(expected.symbols[twin]);
+            unused.start = twin + 1;
+        }
+        [expected, actual]
     }
 
     /// Takes out the entries of either side that are provably repeats, and counts them.

@@ -5,7 +5,7 @@ use sinkcheck_reference::json::{Json, Kind, Tape};
 
 use super::documents::MAX_DEPTH;
 use super::form::{TOMBSTONE, has};
-use super::members::Problem;
+use super::members::{Member, Problem};
 use super::{ChangeReader, Partition, foreign};
 
 impl ChangeReader<'_> {
@@ -13,7 +13,7 @@ impl ChangeReader<'_> {
         if let Some(error) = record.get("payload_error") {
             return Err(Problem::at(error, format!("kcat could not decode this record's value: {}", error.describe())));
         }
-        let number = record.get("partition").and_then(|number| number.text().parse().ok());
+        let number = Member::of(record, "partition").integer().ok().flatten().and_then(|own| own.try_into().ok());
         self.partition = number.map_or(Partition::Unknown, Partition::Number);
         let key = record.get("key").map(Json::text);
         match record.get("payload").or(record.get("value")).filter(|value| value.raw() != "\"\"") {
