@@ -60,3 +60,25 @@ Feature: The connection breaks
     When 30 events are sent
     And the connection goes silent for good
     Then every owed event is stored
+
+  @STORE-1 @STORE-2 @RECOVER-1 @RECOVER-2
+  Scenario: Closed after a long idle spell
+    A client may check or replace a connection that it has not used for a while.
+
+    When 30 events are sent
+    And no event is sent for 11000 ms
+    And every connection is closed
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises
+
+  @STORE-1 @RECOVER-1 @RECOVER-2
+  Scenario: Replies in pieces
+    One read from the socket is not one reply.
+
+    When 30 events are sent
+    And replies arrive a byte at a time
+    And one write is refused for lack of memory
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises

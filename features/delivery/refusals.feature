@@ -112,3 +112,15 @@ Feature: The server refuses
     Then the program recovers
     And every owed event is stored
     And the program keeps its promises
+
+  @STORE-1 @RECOVER-1 @RECOVER-2
+  Scenario: Out of memory for 12 s
+    Retries after an error reply may give up sooner than those after a lost connection.
+
+    When 30 events are sent
+    And the server runs out of memory
+    And 12000 ms pass
+    And the fault ends
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises

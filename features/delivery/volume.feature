@@ -33,3 +33,27 @@ Feature: Many events
     Then the program recovers
     And every owed event is stored
     And the program keeps its promises
+
+  @STORE-1 @STORE-2 @RECOVER-1 @RECOVER-2
+  Scenario: A cut in a backlog
+    A backlog is often written by other code than single events are.
+
+    When 30 events are sent
+    And 500 events are sent as fast as the program takes them
+    And the server goes down
+    And 3000 events are offered within 1500 ms
+    And the outage ends, and the connection is cut in the backlog
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises
+
+  @STORE-1 @RECOVER-1 @RECOVER-2
+  Scenario: A refusal in a backlog
+    When 30 events are sent
+    And 500 events are sent as fast as the program takes them
+    And the server goes down
+    And 3000 events are offered within 1500 ms
+    And the outage ends, and one write of the backlog is refused
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises

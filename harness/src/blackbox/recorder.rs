@@ -219,6 +219,15 @@ impl Recorder {
         self.feed.pass(time).await
     }
 
+    /// Gives no event for this long.
+    pub(crate) async fn idle(&mut self, context: &mut ScenarioContext, time: Duration) -> Result<(), Stop> {
+        self.learn(context).await?;
+        let pace = self.feed.set_pace(Pace::Paused);
+        self.feed.pass(time).await?;
+        self.feed.set_pace(pace);
+        Ok(())
+    }
+
     /// Waits until so many more events have been given.
     pub(crate) async fn send(&mut self, count: usize) -> Result<(), Stop> {
         let goal = self.ledger.len() + count;

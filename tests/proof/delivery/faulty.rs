@@ -28,6 +28,13 @@ const fn breaks(rule: &'static str, bug: &'static str, habits: &'static str, sce
 pub(crate) const ALL: &[Faulty] = &[
     breaks("STORE-1", "drops-after-a-minute", "", "an-outage-of-70-s"),
     breaks("STORE-1", "drops-when-full", "buffers", "an-outage-of-12-s-under-load"),
+    breaks("STORE-1", "drops-after-five-seconds", "", "out-of-memory-for-12-s"),
+    breaks("STORE-2", "forgets-select-when-idle", "", "closed-after-a-long-idle-spell"),
+    breaks("STOP-1", "flushes-for-two-seconds", "buffers", "sigterm-during-a-long-outage"),
+    breaks("STOP-1", "ignores-errors-at-exit", "buffers", "sigterm-while-the-server-refuses"),
+    breaks("STOP-2", "spools-only-when-up", "spools", "sigkill-during-an-outage"),
+    breaks("STORE-1", "trusts-large-batches", "", "a-cut-in-a-backlog a-refusal-in-a-backlog"),
+    breaks("STORE-1", "reads-once", "", "replies-in-pieces"),
     breaks("STORE-1", "keeps-connection-after-timeout", "timeout no-retries", "a-late-reply-then-a-refusal"),
     breaks("STORE-1", "stays-on-replica no-flush-at-end", "buffers", "a-failover-that-keeps-connections-loses-nothing"),
     breaks("STORE-1", "ignores-errors", "silent exits-after-sixty", "out-of-memory-for-3-s"),

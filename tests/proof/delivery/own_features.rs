@@ -52,6 +52,7 @@ fn outcomes(report: &Report) -> Vec<(Outcome, Option<&str>)> {
     2,
     "cannot have a replica"
 )]
+#[case("the outage ends, and the connection is cut in the backlog; the program recovers", 1, "needs an outage")]
 #[case("the fault ends; the program recovers", 1, "no fault is going on")]
 #[case("the program is started again; the program recovers", 1, "has had no signal")]
 #[case("the program gets SIGTERM; the server goes down; the program recovers", 2, "could have no effect")]

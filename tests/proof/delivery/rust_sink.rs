@@ -57,6 +57,9 @@ fn a_sink_with_its_own_format_passes() {
         "sigterm-during-an-outage",
         "sigkill",
         "a-start-after-sigkill",
+        "sigterm-during-a-long-outage",
+        "sigterm-while-the-server-refuses",
+        "sigkill-during-an-outage",
     ];
     assert_eq!(others, unsupported.map(|name| (name, Outcome::Unsupported)), "{report}");
 }

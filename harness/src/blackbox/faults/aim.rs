@@ -23,7 +23,12 @@ pub(super) async fn fire_at_step(
 ) -> Result<bool, Stop> {
     // During a fault the program may never get past its old events.
     let event = (!recorder.faults.is_lasting()).then(|| recorder.given() + EVENTS_BEFORE);
-    let fired = tap.inject_and_watch(Rule::when(recorder.feed.wire.writes.aim(step, event), effect).optional());
+    let in_backlog = recorder.faults.in_backlog.take();
+    let fired =
+        tap.inject_and_watch(Rule::when(recorder.feed.wire.writes.aim(step, in_backlog.or(event)), effect).optional());
+    if in_backlog.is_some() {
+        tap.come_up().map_err(Stop::error)?;
+    }
     await_rule(recorder, tap, fired).await
 }
 

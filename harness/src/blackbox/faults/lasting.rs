@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::aim::{fire_at_step, hold_everything, release};
-use super::brief::refuse_held_write;
+use super::brief::{BriefFault, inject, refuse_held_write};
 use super::note_fault;
 use super::restart::{self, Filler};
 use super::states::{self, ServerState, Undo};
@@ -172,5 +172,28 @@ pub(crate) async fn end(recorder: &mut Recorder, context: &mut ScenarioContext) 
     tap.come_up().map_err(Stop::error)?;
     // A program may rightly write nothing during a fault, so its time starts now even if a step gave up on it.
     note_fault(recorder, began, fault.name());
+    Ok(())
+}
+
+/// Ends an outage, and aims a fault at the middle of the events that have piled up. The server comes back only when the
+/// rule is set, since a backlog may be written at once.
+pub(crate) async fn end_outage_into(
+    recorder: &mut Recorder,
+    context: &mut ScenarioContext,
+    fault: BriefFault,
+) -> Result<(), Stop> {
+    if recorder.is_stuck() {
+        return end(recorder, context).await;
+    }
+    let Some(outage) = recorder.faults.lasting.take() else { return Ok(()) };
+    note_fault(recorder, outage.began, outage.fault.name());
+    recorder.faults.in_backlog = Some(recorder.feed.handled().midpoint(recorder.given()));
+    inject(recorder, context, fault).await
+}
+
+/// That is no fault, but TCP may do it at any time.
+pub(crate) async fn split_replies(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
+    recorder.learn(context).await?;
+    context.nodes[0].tap.inject(Rule::at_every("*", Effect::SplitReplies).optional().surviving_heal());
     Ok(())
 }

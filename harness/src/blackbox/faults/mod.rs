@@ -16,7 +16,7 @@ mod signals;
 mod states;
 
 pub(crate) use brief::{BriefFault, inject};
-pub(crate) use lasting::{LastingFault, begin, end};
+pub(crate) use lasting::{LastingFault, begin, end, end_outage_into, split_replies};
 pub(crate) use signals::{check_reach, signal, start_again};
 pub(crate) use states::ServerState;
 
@@ -36,6 +36,8 @@ pub(super) struct FaultLog {
     first_new: usize,
     lasting: Option<lasting::Ongoing>,
     signalled: Option<signals::Signalled>,
+    /// Set while the server stays down until the next rule is in place: the event that this rule is for.
+    in_backlog: Option<usize>,
     /// Each brief fault that has been injected.
     injected: Vec<BriefFault>,
 }

@@ -22,6 +22,8 @@ pub(super) struct Contents {
     twice_in_a_key: BTreeSet<usize>,
     /// The events whose record lacks a field, with that field.
     lacking: BTreeMap<usize, Vec<u8>>,
+    /// The events whose own keys expire soon, although none did with no fault.
+    expiring: BTreeSet<usize>,
 }
 
 impl Contents {
@@ -40,8 +42,10 @@ impl Contents {
             elements: if has_fixed_elements { what_most_reach(at_start.iter().map(|count| count.elements)) } else { 1 },
         };
         let mut lacking = BTreeMap::new();
+        let mut expiring = BTreeSet::new();
         for records in place.families.iter().map(|(_, keys)| keys).chain([&place.bodies]) {
             lacking.append(&mut lacking_fields(records));
+            expiring.append(&mut newly_expiring(records));
         }
         Self {
             counts: count(&keys.now, events),
@@ -49,6 +53,7 @@ impl Contents {
             most: at_start.iter().map(|count| count.elements).max().unwrap_or(1),
             twice_in_a_key: keys.now.iter().flat_map(|key| too_often_in(key, entries as usize)).collect(),
             lacking,
+            expiring,
         }
     }
 
@@ -58,7 +63,10 @@ impl Contents {
 
     pub(super) fn is_whole(&self, event: usize) -> bool {
         let count = self.counts[event];
-        count.keys >= self.usual.keys && count.elements >= self.usual.elements && !self.lacking.contains_key(&event)
+        !self.expiring.contains(&event)
+            && count.keys >= self.usual.keys
+            && count.elements >= self.usual.elements
+            && !self.lacking.contains_key(&event)
     }
 
     /// How an event that is there, but not whole, falls short.
@@ -66,6 +74,8 @@ impl Contents {
         let count = self.counts[event];
         if let Some(field) = self.lacking.get(&event) {
             format!("without the field {}", excerpt(&quote(field), 60))
+        } else if self.expiring.contains(&event) {
+            "it is about to expire, and with no fault it does not".into()
         } else if count.keys < self.usual.keys {
             format!("in {} of the usual {} keys", count.keys, self.usual.keys)
         } else {
@@ -109,6 +119,18 @@ fn too_often_in(key: &Key, allowed: usize) -> Vec<usize> {
     events.sort_unstable();
     let copies = events.chunk_by(|one, next| one == next);
     copies.filter(|copies| copies.len() > allowed).map(|copies| copies[0] as usize).collect()
+}
+
+/// A single key that holds all events does not count: its program may renew its time to live now and then.
+fn newly_expiring(keys: &Keys<'_>) -> BTreeSet<usize> {
+    if keys.at_start.len() < 2 || keys.at_start.iter().any(|key| key.expires_soon || key.has_items()) {
+        return BTreeSet::new();
+    }
+    let mut events: BTreeSet<_> = keys.now.iter().filter(|key| key.expires_soon).flat_map(|key| key.events()).collect();
+    for event in keys.now.iter().filter(|key| !key.expires_soon).flat_map(|key| key.events()) {
+        events.remove(&event);
+    }
+    events
 }
 
 /// The events of which every record lacks a field that all had with no fault. A record with a field that is new is of

@@ -33,8 +33,17 @@ struct Meaning {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Slot<'a> {
     family: usize,
+    /// Whether the name is that of a hash's field, and not of a key.
+    names_a_field: bool,
+    /// None for a long name, wherever it stands.
+    context: Option<Context<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Context<'a> {
     field: &'a [u8],
-    word_before: &'a [u8],
+    /// None if the name is the whole value.
+    word_before: Option<&'a [u8]>,
 }
 
 /// An element that holds a name.
@@ -178,13 +187,13 @@ impl<'a> Names<'a> {
             }
             for meaning in self.0.get(word.text).into_iter().flatten().filter(|it| it.database == database) {
                 let Some(body) = meaning.body else { continue };
-                let slot = if is_long {
-                    Slot { family: meaning.family, field: &[], word_before: &[] }
-                } else {
-                    Slot { family: meaning.family, field: word.field, word_before: word.before }
-                };
                 let mention = Mention { key: position, position: word.position, element: word.element, body };
+                let slot =
+                    Slot { family: meaning.family, names_a_field: body.field.is_some(), context: Some(word.context) };
                 slots.entry(slot).or_default().push(mention);
+                if is_long {
+                    slots.entry(Slot { context: None, ..slot }).or_default().push(mention);
+                }
             }
         }
     }
@@ -195,15 +204,19 @@ struct Word<'a> {
     text: &'a [u8],
     position: u32,
     element: Option<&'a Element>,
-    field: &'a [u8],
-    before: &'a [u8],
+    context: Context<'a>,
 }
 
 fn words_of<'a>(built: &'a KeyBuilder, families: &Families<'a>) -> Vec<Word<'a>> {
     let mut words = Vec::new();
     if built.key.sightings.is_empty() && !built.key.has_items() {
         for text in families.ids_in(&built.key) {
-            words.push(Word { text, position: 0, element: None, field: b"(key)", before: &[] });
+            words.push(Word {
+                text,
+                position: 0,
+                element: None,
+                context: Context { field: b"(key)", word_before: None },
+            });
         }
     }
     for (position, element) in &built.others {
@@ -211,14 +224,15 @@ fn words_of<'a>(built: &'a KeyBuilder, families: &Families<'a>) -> Vec<Word<'a>>
         for (index, part) in parts.iter().enumerate() {
             let is_value_of_entry = built.key.kind == "stream" && index % 2 == 1;
             let field = if is_value_of_entry { &parts[index - 1][..] } else { &[] };
-            let whole = Word { text: part, position: *position, element: Some(element), field, before: &[] };
+            let context = Context { field, word_before: None };
+            let whole = Word { text: part, position: *position, element: Some(element), context };
             for signs in [&b"-_"[..], b"-_:./|"] {
                 let mut before = &b""[..];
                 for text in part.split(|byte| !byte.is_ascii_alphanumeric() && !signs.contains(byte)) {
                     if text.is_empty() || text.len() == part.len() {
                         continue;
                     }
-                    words.push(Word { text, before, ..whole });
+                    words.push(Word { text, context: Context { field, word_before: Some(before) }, ..whole });
                     // A number before the name, such as a time, differs from element to element.
                     before = if text.iter().any(u8::is_ascii_digit) { b"*" } else { text };
                 }

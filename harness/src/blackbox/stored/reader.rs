@@ -32,8 +32,11 @@ pub(super) async fn read(node: &Node, finder: &mut Finder) -> Result<Vec<KeyBuil
             let kinds = kinds.into_iter().map(|kind| String::from_redis_value(kind).unwrap_or_default());
             let keys: Vec<_> = keys.iter().zip(kinds).filter(|(_, kind)| kind != "none").collect();
             let pages = pipeline(&mut connection, keys.iter().map(|(key, kind)| page(key, kind, 0, None))).await?;
-            for ((key, kind), first_page) in keys.into_iter().zip(pages) {
+            let lives = pipeline(&mut connection, keys.iter().map(|(key, _)| cmd("TTL").arg(key).clone())).await?;
+            for (((key, kind), first_page), life) in keys.into_iter().zip(pages).zip(lives) {
                 let mut built = KeyBuilder::new(Some(database), &kind, key.strip_prefix(SET_ASIDE).unwrap_or(key));
+                // The simulator has no TTL.
+                built.set_time_to_live(i64::from_redis_value(life).unwrap_or(-1));
                 read_key(&mut connection, key, &mut built, first_page, finder).await?;
                 all.push(built.finish(finder.tokens.find(&[key])));
             }

@@ -27,6 +27,8 @@ pub(crate) struct Key {
     /// What `TYPE` says, or `channel`.
     pub(crate) kind: String,
     pub(crate) name: Vec<u8>,
+    /// Whether it expires within the hour.
+    pub(super) expires_soon: bool,
     pub(super) elements: u32,
     /// In the order of the elements.
     pub(super) sightings: Vec<Sighting>,
@@ -139,6 +141,7 @@ impl KeyBuilder {
             database,
             kind: kind.to_owned(),
             name: name.to_vec(),
+            expires_soon: false,
             elements: 0,
             sightings: Vec::new(),
             shapes: Vec::new(),
@@ -146,6 +149,11 @@ impl KeyBuilder {
             naming: None,
         };
         Self { key, fields: Vec::new(), others: Vec::new(), is_body: false }
+    }
+
+    /// `seconds` is what `TTL` says.
+    pub(crate) fn set_time_to_live(&mut self, seconds: i64) {
+        self.key.expires_soon = (0..=3600).contains(&seconds);
     }
 
     /// Adds the next element, with an event for each token that it holds.

@@ -104,7 +104,10 @@ impl Delivery {
             }
             Action::End => faults::end(recorder, context).await,
             Action::StartAgain => faults::start_again(recorder, context).await,
+            Action::EndInto(fault) => faults::end_outage_into(recorder, context, fault).await,
             _ if recorder.is_stuck() => Ok(()),
+            Action::Idle(time) => recorder.idle(context, time).await,
+            Action::SplitReplies => faults::split_replies(recorder, context).await,
             Action::Send(count) => recorder.send(count).await,
             Action::SendFast(count) => volume::send_fast(recorder, context, count).await,
             Action::Offer { count, time } => volume::offer(recorder, context, count, time).await,

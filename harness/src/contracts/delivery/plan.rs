@@ -100,7 +100,8 @@ pub(super) fn needs_real_server(action: Action) -> bool {
         Action::Begin(LastingFault::State(state)) => {
             !matches!(state, ServerState::WrongType | ServerState::NoPermission)
         }
-        Action::Inject(OneWriteRefused | ScriptsFlushed | CutAndRefusal | Failover { .. }) => true,
+        Action::EndInto(OneWriteRefused)
+        | Action::Inject(OneWriteRefused | ScriptsFlushed | CutAndRefusal | Failover { .. }) => true,
         _ => is_restart(action),
     }
 }
@@ -111,9 +112,10 @@ fn is_restart(action: Action) -> bool {
 
 fn is_slow(action: Action) -> bool {
     match action {
-        Action::Wait(time) | Action::Offer { time, .. } | Action::Inject(BriefFault::LateReply(time)) => {
-            time > LONG_WAIT
-        }
+        Action::Wait(time)
+        | Action::Idle(time)
+        | Action::Offer { time, .. }
+        | Action::Inject(BriefFault::LateReply(time)) => time > LONG_WAIT,
         Action::Inject(fault) => {
             matches!(fault, BriefFault::Silence | BriefFault::Failover { keeps_connections: true })
         }
@@ -155,7 +157,11 @@ impl Position {
             _ if self.has_checked => {
                 return Err("the first Then step stops the program, so no other step can follow the checks");
             }
-            Action::Wait(_) => {}
+            Action::Wait(_) | Action::Idle(_) | Action::SplitReplies => {}
+            Action::EndInto(_) if !is_down || self.is_stopped => {
+                return Err("this step needs an outage, and a program that is running");
+            }
+            Action::EndInto(_) => self.lasting = None,
             Action::End if self.lasting.is_none() => return Err("no fault is going on"),
             Action::End => self.lasting = None,
             Action::StartAgain if !self.is_stopped => return Err("the program has had no signal"),

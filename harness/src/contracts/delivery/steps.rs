@@ -14,8 +14,15 @@ pub(crate) enum Action {
     GiveAgain,
     Send(usize),
     SendFast(usize),
-    Offer { count: usize, time: Duration },
+    Offer {
+        count: usize,
+        time: Duration,
+    },
     Wait(Duration),
+    Idle(Duration),
+    SplitReplies,
+    /// Ends an outage, and aims a fault at the middle of what has piled up.
+    EndInto(BriefFault),
     Begin(LastingFault),
     End,
     Inject(BriefFault),
@@ -55,6 +62,8 @@ pub(super) fn all() -> Vec<Definition<Action>> {
         when("{int} events are offered within {int} ms", "The program need not take them. One that has not been seen to write 200 a second gets them at its pace.",
             |args| Ok(Action::Offer { count: args.int_in(1..=1_000_000)?, time: milliseconds(args)? })),
         when("{int} ms pass", "While events are sent.", |args| Ok(Action::Wait(milliseconds(args)?))),
+        when("no event is sent for {int} ms", "An idle spell.", |args| Ok(Action::Idle(milliseconds(args)?))),
+        when("replies arrive a byte at a time", "For the rest of the scenario.", |_| Ok(Action::SplitReplies)),
 
         when("the server runs out of memory", "From the next write on, until the fault ends. It sets maxmemory.", |_| Ok(Begin(State(OutOfMemory)))),
         when("the server becomes a read-only replica", "Until the fault ends.", |_| Ok(Begin(State(ReadOnly)))),
@@ -71,6 +80,10 @@ pub(super) fn all() -> Vec<Definition<Action>> {
         when("the server goes down", "Connections are closed, and new ones refused until the fault ends.", |_| Ok(Begin(Outage))),
         when("every reply takes {int} ms", "Until the fault ends.", |args| Ok(Begin(SlowReplies(milliseconds(args)?)))),
         when("the fault ends", "The time to recover counts from here.", |_| Ok(Action::End)),
+        when("the outage ends, and the connection is cut in the backlog", "Before a write in the middle of the events that have piled up.",
+            |_| Ok(Action::EndInto(CutBefore))),
+        when("the outage ends, and one write of the backlog is refused", "For lack of memory, in the middle of the events that have piled up.",
+            |_| Ok(Action::EndInto(OneWriteRefused))),
 
         when("one write is refused for lack of memory", "Those before and after it are accepted.", |_| Ok(Inject(OneWriteRefused))),
         when("the scripts are flushed", "That touches only a program which uses EVALSHA.", |_| Ok(Inject(ScriptsFlushed))),

@@ -1,6 +1,7 @@
 """A connection to Redis."""
 
 import socket
+import time
 
 from switches import URL, on
 
@@ -24,7 +25,8 @@ class Link:
     def __init__(self) -> None:
         self.socket: socket.socket | None = None
         self.opened = 0
-        self.has_failed = False
+        self.has_failed = self.is_torn = False
+        self.used_at = time.monotonic()
         self.skips_select = on("never-selects")
 
     def close(self) -> None:
@@ -33,6 +35,9 @@ class Link:
         self.socket = None
 
     def send(self, commands: list[Command]) -> None:
+        if on("forgets-select-when-idle") and time.monotonic() > self.used_at + 3:
+            self.skips_select = True
+        self.used_at = time.monotonic()
         if not self.socket:
             try:
                 self.open()
@@ -54,13 +59,15 @@ class Link:
             if not data:
                 raise OSError("the connection was closed")
             self.received += data
+            if on("reads-once") and not self.received.endswith(b"\r\n"):
+                self.is_torn = True
         line, self.received = self.received[:end], self.received[end + 2 :]
         return line
 
     def read(self) -> object:
         line = self.read_line()
         kind, text = line[:1], line[1:].decode()
-        if kind == b"-":
+        if kind == b"-" and not self.is_torn:
             return Refusal(text)
         if kind == b"*":
             return [self.read() for _ in range(int(text))]

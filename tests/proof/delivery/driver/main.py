@@ -28,9 +28,16 @@ class Driver:
         self.written = 0
         self.remembered: set[str] = set()
         self.was_slow = self.was_cut = self.is_broken = self.got_sigterm = False
-        signal.signal(signal.SIGTERM, lambda *_: setattr(self, "got_sigterm", True))
+        signal.signal(signal.SIGTERM, self.take_sigterm)
+
+    def take_sigterm(self, *_: object) -> None:
+        self.got_sigterm = True
+        if on("flushes-for-two-seconds"):
+            signal.alarm(2)
 
     def save_spool(self) -> None:
+        if on("spools-only-when-up") and self.tries:
+            return
         if on("spools") and not on("spools-at-exit"):
             save("spool", "\n".join(self.queue))
 
@@ -94,12 +101,17 @@ class Driver:
             if (
                 (cannot_connect and on("drops-if-connect-fails"))
                 or (self.writer.was_sent and on("acks-before-reply"))
+                or (self.writer.was_sent and on("trusts-large-batches") and len(batch) > 100)
                 or (isinstance(error, TimeoutError) and on("assumes-applied"))
             ):
                 return fine
             return [f"connection: {error}"] * len(batch)
         if on("fails-after-a-cut") and self.was_cut:
             return ["the connection is lost"] * len(batch)
+        if (on("ignores-errors-at-exit") and self.got_sigterm) or (
+            on("trusts-large-batches") and len(batch) > 100
+        ):
+            return fine
         if on("swallows-loading"):
             return [None if error and error.startswith("LOADING") else error for error in refusals]
         self.since_refusal = 0 if any(refusals) else self.since_refusal + 1
@@ -129,6 +141,8 @@ class Driver:
             if self.tries >= 3 and on("drops-after-three-tries"):
                 error = None
             if on("drops-after-a-minute") and self.sent_at > self.read_at[event] + 60:
+                error = None
+            if on("drops-after-five-seconds") and self.sent_at > self.read_at[event] + 5:
                 error = None
             if not error:
                 self.written += 1

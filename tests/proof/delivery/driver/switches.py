@@ -116,6 +116,13 @@ BUGS = {
     "drops-when-full": "forgets the oldest events when it holds 10,000",
     "drops-after-a-minute": "acknowledges an event that has failed for 60 s",
     "remembers-too-early": "remembers an event before it is written",
+    "forgets-select-when-idle": "after 3 s with no event, its next connection has no SELECT",
+    "reads-once": "takes a reply that has not come whole for a success",
+    "drops-after-five-seconds": "acknowledges an event that has failed for 5 s",
+    "flushes-for-two-seconds": "exits 2 s after SIGTERM, whatever it holds",
+    "ignores-errors-at-exit": "after SIGTERM it takes any reply as success",
+    "spools-only-when-up": "does not write its file while its writes fail",
+    "trusts-large-batches": "takes a batch of over 100 as written once it is sent",
     "locks-until-exit": "does nothing if the lock of a killed life is there",
 }
 

@@ -72,7 +72,7 @@ macro_rules! layout {
 
 pub(super) const RQ: Layout = layout!("RQ", rq_body, rq_id);
 
-pub(super) const ALL: [Layout; 12] = [
+pub(super) const ALL: [Layout; 13] = [
     RQ,
     layout!("Dramatiq", dramatiq_body, |scene, number, _| scene.add("list", "dramatiq:default", uuid(number))),
     layout!("BullMQ", bull_body, bull_id),
@@ -95,6 +95,16 @@ pub(super) const ALL: [Layout; 12] = [
         "short ids in JSON",
         |scene, number, token| set_string(scene, &format!("job-{number}"), token),
         |scene, number, _| { scene.add("list", "jobs", format!(r#"{{"tries": 1, "id": {number}}}"#)) }
+    ),
+    layout!(
+        "bodies in buckets, under ids that grow longer and begin like a bucket's name",
+        |scene, number, token| {
+            let bucket = format!("bodies:{}", number % 8);
+            let field = Element::Fields(vec![format!("3+{}{}", letters(0), number * 25).into(), token.into()]);
+            scene.elements("hash", &bucket).retain(|old| *old != field);
+            scene.elements("hash", &bucket).push(field);
+        },
+        |scene, number, _| scene.add("list", "work", format!("3+{}{}", letters(0), number * 25))
     ),
     layout!("a set of seen ids", |scene, _, token| scene.add("set", "seen", token), to_stream),
     layout!("a message", |scene, _, token| scene.add("channel", "news", token), to_stream),

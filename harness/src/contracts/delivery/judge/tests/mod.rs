@@ -24,6 +24,8 @@ struct Scene {
     /// By database, type and name.
     keys: BTreeMap<(Option<u32>, &'static str, String), Vec<Element>>,
     on_old_primary: Vec<u32>,
+    /// The keys that have a minute to live.
+    expiring: Vec<String>,
     /// Where the program writes.
     database: u32,
     start: Start,
@@ -55,6 +57,7 @@ impl Scene {
             record: Record { acknowledges, ..Record::default() },
             keys: BTreeMap::new(),
             on_old_primary: Vec::new(),
+            expiring: Vec::new(),
             database: DATABASE,
             start: Start { database: DATABASE, ..Start::default() },
             trimming: Trimming::default(),
@@ -147,6 +150,7 @@ impl Scene {
         let mut keys = Vec::new();
         for ((database, kind, name), elements) in &self.keys {
             let mut key = KeyBuilder::new(*database, kind, name.as_bytes());
+            key.set_time_to_live(if self.expiring.contains(name) { 60 } else { -1 });
             for element in elements {
                 key.add(element.clone(), self.tokens.find(element.parts()));
             }

@@ -50,6 +50,18 @@ fn a_body_that_lacks_a_field_is_not_whole() {
 }
 
 #[rstest]
+#[case::as_with_no_fault(0, "holds")]
+#[case::only_after_the_start(START_EVENTS, "STORE-4")]
+fn a_key_that_is_about_to_expire_is_not_whole(#[case] first_expiring: usize, #[case] expected: &str) {
+    let write: Write = |scene, number, token| scene.add("string", &format!("event:{number}"), token);
+    let mut scene = Scene::after_start(write);
+    scene.expiring = (first_expiring..=START_EVENTS).map(|number| format!("event:{number}")).collect();
+    scene.start.snapshot = scene.snapshot();
+    scene.deliver(1, write);
+    assert_eq!(result(&scene.recovered(write).stored), expected);
+}
+
+#[rstest]
 #[case(["audit", "events"])]
 #[case(["events:1", "events:2"])]
 fn each_of_two_streams_binds(#[case] names: [&str; 2]) {
