@@ -9,6 +9,8 @@ use super::wire::Wire;
 use crate::model::error::Stop;
 use crate::subject::InputKind;
 
+const STILL_WRITING: Duration = Duration::from_millis(300);
+
 pub(super) struct Feed {
     pub(super) supervisor: Supervisor,
     pub(super) wire: Wire,
@@ -67,7 +69,11 @@ impl Feed {
     fn send_burst(&mut self) -> Result<(), Stop> {
         self.wire.catch_up();
         let given = self.ledger.len();
-        let handled = self.handled();
+        let progress = self.wire.progress;
+        // A program whose queue is full refuses the latest events, while it still writes far older ones.
+        let is_writing = self.wire.shows_events() && progress.last_write.is_some_and(|at| at.elapsed() < STILL_WRITING);
+        let handled = if is_writing && self.pacer.is_rushing() { progress.written } else { self.handled() };
+        let refused = self.ledger.lock().refusals;
         let has_unread = self.supervisor.has_unread();
         let has_read = self.supervisor.input() != Some(InputKind::File) && given > 0 && !has_unread;
         let situation = Situation {
@@ -75,6 +81,7 @@ impl Feed {
             given,
             handled,
             written: if self.wire.shows_events() { self.wire.progress.count } else { handled },
+            refused,
             has_unread,
             is_alive: has_read || self.wire.tap.connections() > 0,
         };

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
+use std::ops::Range;
 use std::time::Duration;
 
 use super::Tokens;
@@ -136,6 +137,8 @@ pub(crate) struct Record {
     pub(crate) lives: Vec<Life>,
     /// How the program answered an event, such as `printed "ack ..."`. A long run keeps only the first.
     pub(crate) words: HashMap<usize, String>,
+    /// The events that came as fast as the program would take them. Refusing one of those is honest backpressure.
+    pub(crate) rushes: Vec<Range<usize>>,
 }
 
 /// Events in a row that show a working program.

@@ -23,6 +23,7 @@ pub(super) struct Shared {
     pub(super) acknowledged: usize,
     /// The number after the last event that the program is done with: it is refused or stored, or its life has ended.
     pub(super) closed: usize,
+    pub(super) refusals: usize,
     /// The refused events that wait to be given again. None unless the scenario does that.
     to_give_again: Option<VecDeque<usize>>,
 }
@@ -93,6 +94,7 @@ impl Ledger {
             shared.acknowledged = shared.acknowledged.max(number + 1);
         } else {
             shared.closed = shared.closed.max(number + 1);
+            shared.refusals += 1;
             if let Some(queue) = &mut shared.to_give_again {
                 queue.push_back(number);
             }

@@ -1,7 +1,7 @@
 //! How many events to give, and when. They come at the program's pace, so that a slow one is not buried.
 //!
 //! A program may be behind by a window of events, which grows with the most that it has written in one second. A program
-//! that has stopped writing but still takes events gets them at that rate: it may wait for a full batch, or fill a buffer.
+//! that has stopped writing but still takes events gets them at its latest rate: it may wait for a full batch, or fill a buffer.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -13,6 +13,7 @@ const SECOND: Duration = Duration::from_secs(1);
 const MIN_WINDOW: usize = 4;
 const NORMAL_WINDOW: usize = 50;
 const FAST_WINDOW: usize = 4000;
+const KEPT_ADVANCES: usize = 6;
 const FAST_BURST: usize = 500;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +44,8 @@ pub(super) struct Situation {
     pub(super) handled: usize,
     /// How many events it has written.
     pub(super) written: usize,
+    /// How many events it has refused.
+    pub(super) refused: usize,
     pub(super) has_unread: bool,
     pub(super) is_alive: bool,
 }
@@ -60,7 +63,11 @@ pub(super) struct Pacer {
     /// The most events that it has written in one second.
     peak: usize,
     handled: usize,
-    last_progress: Instant,
+    /// When it last got further, each time with how many events it had written then.
+    advances: VecDeque<(Instant, usize)>,
+    refused: usize,
+    /// The largest window at the fast pace. It shrinks when the program refuses events.
+    fast_window: usize,
     last_burst: Instant,
     /// Events that are due at a rate, with a fraction that is carried over.
     credit: f64,
@@ -76,7 +83,9 @@ impl Pacer {
             recent: VecDeque::from([(now, 0)]),
             peak: 1,
             handled: 0,
-            last_progress: now,
+            advances: VecDeque::from([(now, 0)]),
+            refused: 0,
+            fast_window: FAST_WINDOW,
             last_burst: now,
             credit: 0.0,
         }
@@ -87,6 +96,10 @@ impl Pacer {
         self.batch = given;
         self.burst = self.burst.max(given / 20).min(NORMAL_WINDOW);
         self.pace = Pace::Normal;
+    }
+
+    pub(super) fn is_rushing(&self) -> bool {
+        matches!(self.pace, Pace::Fast { .. })
     }
 
     pub(super) fn peak(&self) -> usize {
@@ -111,22 +124,36 @@ impl Pacer {
             Pace::Steady { rate, until } => return self.at_rate(rate, elapsed).min(until - situation.given),
             Pace::Normal => (self.burst, (2 * self.peak).min(NORMAL_WINDOW)),
             Pace::Slow => (self.burst.div_ceil(10), (2 * self.peak).min(NORMAL_WINDOW)),
-            Pace::Fast { until } => (FAST_BURST.min(until - situation.given), (4 * self.peak).min(FAST_WINDOW)),
+            Pace::Fast { until } => (FAST_BURST.min(until - situation.given), (4 * self.peak).min(self.fast_window)),
         };
         let behind = situation.given.saturating_sub(situation.handled);
         let room = (self.batch + window.max(MIN_WINDOW)).saturating_sub(behind);
-        let usual_pause = (3 * SECOND / self.peak as u32).max(3 * BURST_INTERVAL);
-        let has_stopped = situation.now - self.last_progress > usual_pause;
-        if room == 0 && has_stopped && !situation.has_unread {
-            return self.at_rate(self.peak.min(10 * self.burst), elapsed).min(most);
+        if room > 0 || situation.has_unread {
+            return room.min(most);
         }
-        room.min(most)
+        match self.rate_if_stopped(situation.now) {
+            Some(rate) => self.at_rate(rate.min(10 * self.burst), elapsed).min(most),
+            None => 0,
+        }
+    }
+
+    /// If the program has paused for much longer than it usually does: how many events a second it wrote before.
+    fn rate_if_stopped(&self, now: Instant) -> Option<usize> {
+        let (first, written_before) = *self.advances.front()?;
+        let (last, written) = *self.advances.back()?;
+        let usual_pause = (last - first) / (self.advances.len() as u32 - 1).max(1);
+        let rate = written.saturating_sub(written_before) as f64 / (last - first).max(BURST_INTERVAL).as_secs_f64();
+        (now - last > (3 * usual_pause).clamp(3 * BURST_INTERVAL, 3 * SECOND)).then(|| (rate.ceil() as usize).max(1))
     }
 
     fn follow(&mut self, situation: &Situation) {
         if situation.handled > self.handled {
             self.handled = situation.handled;
-            self.last_progress = situation.now;
+            self.advances.push_back((situation.now, situation.written));
+            self.advances.drain(..self.advances.len().saturating_sub(KEPT_ADVANCES));
+        }
+        if std::mem::replace(&mut self.refused, situation.refused) < situation.refused && self.is_rushing() {
+            self.fast_window = (self.fast_window / 2).max(NORMAL_WINDOW);
         }
         // The moment just before the last second stays, as the one to count from.
         while self.recent.get(1).is_some_and(|(at, _)| situation.now - *at >= SECOND) {
@@ -157,8 +184,9 @@ mod tests {
 
     use super::*;
 
-    /// How many events are given in a minute to a program that reads all at once, and writes so many a second.
-    fn given_in_a_minute(pace: Pace, rate: f64) -> usize {
+    /// How many events are given in a minute to a program that reads all at once, and writes so many a second after
+    /// an allowance that it writes at once.
+    fn given_in_a_minute(pace: Pace, rate: f64, allowance: f64) -> usize {
         let began = Instant::now();
         let mut pacer = Pacer::new(10, began);
         pacer.pace = pace;
@@ -167,13 +195,26 @@ mod tests {
         let mut now = began;
         while now < began + 60 * SECOND {
             let next = pacer.next_burst();
-            written = (written + rate * (next - now).as_secs_f64()).min(given as f64);
+            written = (written + rate * (next - now).as_secs_f64()).max(allowance).min(given as f64);
             now = next;
             let done = written as usize;
-            given +=
-                pacer.count(&Situation { now, given, handled: done, written: done, has_unread: false, is_alive: true });
+            given += pacer.count(&Situation {
+                now,
+                given,
+                handled: done,
+                written: done,
+                refused: 0,
+                has_unread: false,
+                is_alive: true,
+            });
         }
         given
+    }
+
+    #[test]
+    fn a_quick_start_does_not_bury_a_program_with_a_rate_limit() {
+        let given = given_in_a_minute(Pace::Normal, 2.0, 40.0);
+        assert!(given < 40 + 120 + 2 * NORMAL_WINDOW, "{given}");
     }
 
     #[rstest]
@@ -187,7 +228,7 @@ mod tests {
         #[case] rate: f64,
         #[case] expected: std::ops::RangeInclusive<usize>,
     ) {
-        let given = given_in_a_minute(pace, rate);
+        let given = given_in_a_minute(pace, rate, 0.0);
         assert!(expected.contains(&given), "{given}");
     }
 }

@@ -91,6 +91,7 @@ impl Recorder {
         }
         let wire = Wire::new(context.nodes[0].tap.watcher(), &ledger);
         let feed = Feed::new(supervisor, wire, &ledger, if finder.decodes() { 2 } else { 10 });
+        let has_decode = finder.decodes();
         let mut observer = Observer::new(finder);
         observer.listen(&context.nodes).await?;
         let counts_old_primary = setup.counts_old_primary;
@@ -100,7 +101,13 @@ impl Recorder {
             feed,
             observer,
             faults: FaultLog::default(),
-            start: Start { snapshot: Snapshot::default(), database: target.database, named, counts_old_primary },
+            start: Start {
+                snapshot: Snapshot::default(),
+                database: target.database,
+                named,
+                has_decode,
+                counts_old_primary,
+            },
             target,
             latency: Duration::ZERO,
             timeout: context.timeout,
@@ -166,8 +173,9 @@ impl Recorder {
             self.feed.pass(3 * MOMENT).await?;
         }
         self.start.snapshot = self.read(context).await?;
-        // An adapter of another format need not read `databaseName`. It must stay in the database that it began in.
-        if self.feed.supervisor.input().is_none() {
+        // A program that was told of no database must stay in the one that it began in. So must an adapter, since one of
+        // another format need not read `databaseName`.
+        if self.feed.supervisor.input().is_none() || self.target.database != DATABASE {
             let first = self.start.snapshot.keys.iter().find(|key| key.events().next().is_some());
             self.start.database = first.and_then(|key| key.database).unwrap_or(0);
         }
@@ -217,6 +225,32 @@ impl Recorder {
     /// Lets events flow for this long.
     pub(crate) async fn pass(&mut self, time: Duration) -> Result<(), Stop> {
         self.feed.pass(time).await
+    }
+
+    /// Ends a rush that began at this event, once the program has caught up.
+    pub(crate) async fn end_rush(&mut self, first: usize) -> Result<(), Stop> {
+        self.feed.set_pace(Pace::Paused);
+        if !self.is_stuck() {
+            self.wait_until_quiet(Duration::from_millis(100)).await?;
+        }
+        let end = self.given();
+        self.ledger.lock().record.rushes.push(first..end);
+        self.feed.set_pace(Pace::Normal);
+        Ok(())
+    }
+
+    /// Waits until the program has written nothing for this long. Events must be paused.
+    pub(super) async fn wait_until_quiet(&mut self, time: Duration) -> Result<(), Stop> {
+        let paused = Instant::now();
+        let since = self.ledger.now();
+        while !self.is_out_of_patience(since) {
+            self.feed.pass(time / 4).await?;
+            self.feed.wire.catch_up();
+            if self.feed.wire.progress.last_write.map_or(paused, |at| at.max(paused)).elapsed() > time {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Gives no event for this long.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tokio::time::timeout;
 
 use super::history::{EVENTS_IN_A_ROW, Ending, History, RecoveryWait, Time};
-use super::stored::Snapshot;
+use super::stored::{Snapshot, Survey};
 use super::{Pace, Recorder};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
@@ -57,7 +57,7 @@ pub(crate) async fn settle<T>(
     let first = await_recovery(recorder, context, wait, recorder.setup.loss_limit).await?;
     let mut last = stop(recorder, context, first.has_recovered).await?;
 
-    if standing(recorder, &last, usize::MAX).missing > 0 {
+    if standing(recorder, &recorder.survey(&last), usize::MAX).missing > 0 {
         recorder.feed.supervisor.start();
         let began = recorder.ledger.now();
         let loss_limit = recorder.setup.loss_limit;
@@ -78,8 +78,7 @@ fn forget_last_probes(recorder: &Recorder, last: &Snapshot, first_probe: usize) 
     recorder.ledger.forget(after_stored.map_or(first_probe, |event| event + 1)..given);
 }
 
-fn standing(recorder: &Recorder, snapshot: &Snapshot, end: usize) -> Standing {
-    let survey = recorder.survey(snapshot);
+fn standing(recorder: &Recorder, survey: &Survey<'_>, end: usize) -> Standing {
     let now = recorder.ledger.now();
     let record = &recorder.ledger.lock().record;
     let owed = record.owed();
@@ -103,38 +102,49 @@ async fn await_recovery(
     recorder.feed.set_pace(Pace::Normal);
     let end = recorder.given().max(wait.first_new + EVENTS_IN_A_ROW);
     let next_within = STILL_WORKING + 2 * recorder.latency;
+    // A program that has begun to store new events gets its whole time again for the 20, or twice what it usually needs.
+    let usual_time = Duration::from_secs(EVENTS_IN_A_ROW as u64) / recorder.feed.pacer.peak() as u32;
+    let time_for_streak = wait.limit.max(2 * usual_time + next_within);
     let mut best: Option<Standing> = None;
-    let mut longest_streak = 0;
     let mut last_progress: Option<Time> = None;
+    let mut streak_began = None;
     let mut recovered_at = None;
     loop {
         wait_out_backlog(recorder, end).await?;
         let asked = recorder.ledger.now();
         let snapshot = recorder.wait_and_read(context).await?;
-        let standing = standing(recorder, &snapshot, end);
+        let survey = recorder.survey(&snapshot);
         let now = recorder.ledger.now();
         let streak = recorder.ledger.lock().record.streak(wait.first_new, now);
-        if streak.length > longest_streak || best.is_some_and(|best| standing.is_ahead_of(best)) {
+        let has_recovered = streak.is_recovery();
+        // Until the program has recovered, only its old events are a backlog.
+        let standing = standing(recorder, &survey, if has_recovered { end } else { wait.first_new });
+        if best.is_some_and(|best| standing.is_ahead_of(best)) {
             last_progress = Some(now);
         }
-        longest_streak = longest_streak.max(streak.length);
         best = Some(Standing { stored: standing.stored.max(best.map_or(0, |best| best.stored)), ..standing });
+        if streak.length > 0 {
+            streak_began.get_or_insert(now);
+        }
+        if has_recovered {
+            recovered_at.get_or_insert(now);
+        }
 
-        let has_recovered = streak.is_recovery();
         let is_answered = standing.unanswered == 0;
         let mut limit = if has_recovered && is_answered { Duration::ZERO } else { wait.limit };
         if has_recovered && standing.missing > 0 {
             limit = limit.max(gap_limit);
         }
-        // A program that has begun to store new events gets its whole time again to go on.
-        let patience = if longest_streak > 0 && !has_recovered { next_within.max(limit) } else { next_within };
-        let is_working = last_progress.is_some_and(|at| recorder.running_time(at, asked) < patience);
+        let has_backlog = last_progress.is_some_and(|at| recorder.running_time(at, asked) < next_within);
+        let streak_since = streak_began.map(|began| last_progress.map_or(began, |at| at.max(began)));
+        let is_on_streak =
+            !has_recovered && streak_since.is_some_and(|at| recorder.running_time(at, asked) < time_for_streak);
         let is_done = has_recovered && is_answered && standing.missing == 0;
-        if is_done || (recorder.running_time(wait.began, asked) >= limit && !is_working) {
+        if is_done || (recorder.running_time(wait.began, asked) >= limit && !has_backlog && !is_on_streak) {
             let has_old_gaps = has_recovered && standing.missing > 0;
             return Ok(Waited { wait: RecoveryWait { ended: now, ..wait }, has_recovered, has_old_gaps });
         }
-        if has_recovered && now.since(*recovered_at.get_or_insert(now)) > next_within {
+        if recovered_at.is_some_and(|at| now.since(at) > next_within) {
             recorder.feed.set_pace(Pace::Slow);
         }
     }
@@ -182,7 +192,7 @@ async fn drain(recorder: &mut Recorder, context: &mut ScenarioContext, is_workin
     loop {
         let asked = Instant::now();
         let snapshot = recorder.wait_and_read(context).await?;
-        let standing = standing(recorder, &snapshot, usize::MAX);
+        let standing = standing(recorder, &recorder.survey(&snapshot), usize::MAX);
         if standing.is_ahead_of(earlier) && is_working {
             last_progress = Instant::now();
         }

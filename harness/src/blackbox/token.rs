@@ -7,7 +7,7 @@ use memchr::memmem;
 const START: &str = "sinkev";
 const SCENARIO_LETTERS: usize = 4;
 const DIGITS: usize = 8;
-const WIDTH: usize = START.len() + SCENARIO_LETTERS + DIGITS;
+pub(super) const WIDTH: usize = START.len() + SCENARIO_LETTERS + DIGITS;
 const SHORTEST_ENCODED: usize = WIDTH * 4 / 3;
 /// Celery puts Base64 inside JSON. A second level allows for a queue that wraps that again.
 const MAX_BASE64_DEPTH: usize = 2;
@@ -48,6 +48,11 @@ impl Tokens {
         }
         found
     }
+}
+
+/// Whether the start of any token is plain in a value.
+pub(super) fn may_start_in(value: &[u8]) -> bool {
+    memmem::find(value, START.as_bytes()).is_some()
 }
 
 /// Whether a value could hold a token in a form that cannot be seen through: it is binary, or Base64 of something else.

@@ -1,6 +1,6 @@
 //! The faults that are over when their step is.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use redis::cmd;
 
@@ -205,7 +205,7 @@ async fn close_connections(recorder: &mut Recorder, context: &ScenarioContext, f
     let waits = fault == BriefFault::ClosedWhileIdle;
     let pace = recorder.feed.set_pace(Pace::Paused);
     if waits {
-        wait_until_idle(recorder, IDLE).await?;
+        recorder.wait_until_quiet(IDLE).await?;
     }
     let began = recorder.ledger.now();
     context.nodes[0].tap.cut_all().await;
@@ -214,19 +214,5 @@ async fn close_connections(recorder: &mut Recorder, context: &ScenarioContext, f
     }
     recorder.feed.set_pace(pace);
     note_fault(recorder, began, fault.name());
-    Ok(())
-}
-
-/// Waits until the program has written nothing for this long. Events must be paused.
-pub(super) async fn wait_until_idle(recorder: &mut Recorder, time: Duration) -> Result<(), Stop> {
-    let paused = Instant::now();
-    let since = recorder.ledger.now();
-    while !recorder.is_out_of_patience(since) {
-        recorder.feed.pass(time / 4).await?;
-        recorder.feed.wire.catch_up();
-        if recorder.feed.wire.progress.last_write.map_or(paused, |at| at.max(paused)).elapsed() > time {
-            break;
-        }
-    }
     Ok(())
 }

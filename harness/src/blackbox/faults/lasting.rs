@@ -134,7 +134,7 @@ async fn await_connection(recorder: &mut Recorder, earlier: usize) -> Result<(),
     Ok(())
 }
 
-/// The outage goes on until the new life has surely tried to connect: it has answered or ended, or it has had three times
+/// The outage goes on until the new life has surely tried to connect: it has refused an event or ended, or it has had three times
 /// as long as the first life needed.
 async fn start_in_outage(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
     settle::stop(recorder, context, true).await?;
@@ -142,6 +142,7 @@ async fn start_in_outage(recorder: &mut Recorder, context: &mut ScenarioContext)
     let began = recorder.ledger.now();
     recorder.faults.lasting = Some(Ongoing { fault: LastingFault::OutageAtStart, began, undo: None, filler: None });
     let life = recorder.ledger.lock().record.lives.len();
+    let first_event = recorder.given();
     recorder.feed.supervisor.start();
     recorder.feed.set_pace(Pace::Normal);
     let first_start = recorder.feed.first_start;
@@ -149,8 +150,8 @@ async fn start_in_outage(recorder: &mut Recorder, context: &mut ScenarioContext)
         Instant::now() + first_start + (2 * first_start).clamp(Duration::from_secs(3), Duration::from_secs(10));
     while Instant::now() < deadline {
         recorder.feed.pass(Duration::from_millis(50)).await?;
-        let life = recorder.ledger.lock().record.lives[life].clone();
-        if life.ready.or(life.ended).is_some() {
+        let shared = recorder.ledger.lock();
+        if shared.record.lives[life].ended.is_some() || shared.closed > first_event {
             break;
         }
     }

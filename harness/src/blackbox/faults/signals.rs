@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use tokio::time::timeout;
 
 use super::aim::fire_at_step;
-use super::brief::wait_until_idle;
 use super::note_fault;
 use crate::blackbox::history::{Ending, Time};
 use crate::blackbox::settle::{GRACE, await_end};
@@ -88,7 +87,7 @@ async fn signal_at(recorder: &mut Recorder, tap: &Tap, signal: Signal, moment: M
         Moment::BetweenWrites => {
             tap.heal();
             recorder.feed.set_pace(Pace::Paused);
-            wait_until_idle(recorder, Duration::from_millis(80)).await?;
+            recorder.wait_until_quiet(Duration::from_millis(80)).await?;
             recorder.feed.set_pace(Pace::Normal);
         }
     }

@@ -18,8 +18,8 @@ pub(super) struct Contents {
     usual: Count,
     /// The most elements that held one event with no fault.
     most: u8,
-    /// The events that one key holds too often.
-    twice_in_a_key: BTreeSet<usize>,
+    /// The events that one key holds too often, or too many keys of one family.
+    too_often: BTreeSet<usize>,
     /// The events whose record lacks a field, with that field.
     lacking: BTreeMap<usize, Vec<u8>>,
     /// The events whose own keys expire soon, although none did with no fault.
@@ -41,6 +41,10 @@ impl Contents {
             keys: what_most_reach(at_start.iter().map(|count| count.keys)),
             elements: if has_fixed_elements { what_most_reach(at_start.iter().map(|count| count.elements)) } else { 1 },
         };
+        let mut too_often: BTreeSet<_> = keys.now.iter().flat_map(|key| too_often_in(key, entries as usize)).collect();
+        for (_, family) in &place.families {
+            too_often.extend(in_too_many_keys(family));
+        }
         let mut lacking = BTreeMap::new();
         let mut expiring = BTreeSet::new();
         for records in place.families.iter().map(|(_, keys)| keys).chain([&place.bodies]) {
@@ -51,7 +55,7 @@ impl Contents {
             counts: count(&keys.now, events),
             usual,
             most: at_start.iter().map(|count| count.elements).max().unwrap_or(1),
-            twice_in_a_key: keys.now.iter().flat_map(|key| too_often_in(key, entries as usize)).collect(),
+            too_often,
             lacking,
             expiring,
         }
@@ -84,7 +88,7 @@ impl Contents {
     }
 
     pub(super) fn is_repeated(&self, event: usize) -> bool {
-        self.counts[event].elements > self.most || self.twice_in_a_key.contains(&event)
+        self.counts[event].elements > self.most || self.too_often.contains(&event)
     }
 }
 
@@ -119,6 +123,32 @@ fn too_often_in(key: &Key, allowed: usize) -> Vec<usize> {
     events.sort_unstable();
     let copies = events.chunk_by(|one, next| one == next);
     copies.filter(|copies| copies.len() > allowed).map(|copies| copies[0] as usize).collect()
+}
+
+/// The events that more keys of a family hold than held a quarter of the start's events. So repeats in the start show too.
+fn in_too_many_keys(family: &Keys<'_>) -> Vec<usize> {
+    if family.now.len() < 2 {
+        return Vec::new();
+    }
+    let mut at_start = Vec::from_iter(keys_of_each_event(&family.at_start).into_values());
+    at_start.sort_unstable();
+    let Some(usual) = at_start.get(at_start.len() * 3 / 4) else { return Vec::new() };
+    keys_of_each_event(&family.now)
+        .into_iter()
+        .filter(|(_, keys)| keys > usual)
+        .map(|(event, _)| event as usize)
+        .collect()
+}
+
+fn keys_of_each_event(keys: &[&Key]) -> BTreeMap<u32, u8> {
+    let mut counts = BTreeMap::<_, u8>::new();
+    for key in keys {
+        for event in BTreeSet::from_iter(key.sightings.iter().map(|sighting| sighting.event)) {
+            let count = counts.entry(event).or_default();
+            *count = count.saturating_add(1);
+        }
+    }
+    counts
 }
 
 /// A single key that holds all events does not count: its program may renew its time to live now and then.

@@ -21,6 +21,8 @@ pub(crate) struct Start {
     pub(crate) database: u32,
     /// The keys that the user has named as the place, if any.
     pub(crate) named: Vec<KeyPattern>,
+    /// Whether the profile has a `decode` command.
+    pub(crate) has_decode: bool,
     /// Whether a message on a primary that has become a replica counts as published. A publisher gets no error there.
     pub(crate) counts_old_primary: bool,
 }
@@ -178,8 +180,11 @@ fn find<'a>(start: &Start, groups: &BTreeMap<Family, Keys<'a>>, trimming: &Trimm
         places.push(with_new_keys(others, groups, &events));
     }
     let has_queue = places.iter().any(|place| place.keys().are_queues());
+    let has_queue_of_names = places.iter().any(|place| place.keys().all().all(|key| key.holds_only_names));
     for place in &mut places {
-        place.binds = !has_queue || place.keys().are_queues();
+        let keys = place.keys();
+        let is_named_by_queue = has_queue_of_names && keys.at_start.iter().any(|key| key.is_named_record);
+        place.binds = !has_queue || keys.are_queues() || is_named_by_queue;
     }
     places
 }

@@ -1,7 +1,7 @@
 //! One read of the server: which events each key and channel holds.
 
 use super::{names, order};
-use crate::blackbox::token::may_be_hidden_in;
+use crate::blackbox::token::{self, may_be_hidden_in};
 use crate::model::escape::{excerpt, quote};
 
 #[derive(Clone, Default)]
@@ -36,6 +36,12 @@ pub(crate) struct Key {
     pub(super) shapes: Vec<Shape>,
     /// How many of its values may hold an event in a form that could not be read.
     pub(super) unreadable: u32,
+    /// Whether an element shows some events beside bytes that may hide others, as a compressed frame does.
+    pub(super) is_partly_hidden: bool,
+    /// Whether each element is only a name with a token in it, as in a queue whose job ids are the events' own.
+    pub(super) holds_only_names: bool,
+    /// Whether it is a record under a name with its event's token, and more than a copy of that token.
+    pub(super) is_named_record: bool,
     /// Set if it holds events by their names.
     pub(super) naming: Option<Naming>,
 }
@@ -146,6 +152,9 @@ impl KeyBuilder {
             sightings: Vec::new(),
             shapes: Vec::new(),
             unreadable: 0,
+            is_partly_hidden: false,
+            holds_only_names: matches!(kind, "list" | "zset"),
+            is_named_record: false,
             naming: None,
         };
         Self { key, fields: Vec::new(), others: Vec::new(), is_body: false }
@@ -169,6 +178,9 @@ impl KeyBuilder {
             return;
         }
         self.is_body = true;
+        self.key.is_partly_hidden |= hides_some_tokens(&element);
+        self.key.holds_only_names &= element.parts().iter().flatten().all(is_part_of_name);
+        self.key.is_named_record |= !matches!(&element, Element::Value(value) if value.len() == token::WIDTH);
         // A string may be a log that is appended to, so there each token counts.
         if events.len() > 1 && (self.key.has_items() || self.key.kind == "hash") {
             let mut seen = std::collections::HashSet::new();
@@ -192,6 +204,7 @@ impl KeyBuilder {
 
     /// `in_name` has the events whose tokens are in the key's name.
     pub(crate) fn finish(mut self, in_name: Vec<usize>) -> Self {
+        self.key.is_named_record &= !in_name.is_empty() && !self.key.has_items();
         for event in in_name {
             if !self.key.events().any(|held| held == event) {
                 self.key.sightings.push(Sighting { position: 0, event: event as u32 });
@@ -211,4 +224,16 @@ impl KeyBuilder {
         }
         self
     }
+}
+
+fn is_part_of_name(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-_:./{}".contains(byte)
+}
+
+fn hides_some_tokens(element: &Element) -> bool {
+    /// How frames of gzip, LZ4, Zstandard and Snappy begin.
+    const COMPRESSED: [&[u8]; 4] = [b"\x1f\x8b", b"\x04\x22\x4d\x18", b"\x28\xb5\x2f\xfd", b"\xff\x06\x00\x00sNaPpY"];
+    element.parts().iter().any(|part| {
+        COMPRESSED.iter().any(|start| part.starts_with(start)) || (!token::may_start_in(part) && may_be_hidden_in(part))
+    })
 }

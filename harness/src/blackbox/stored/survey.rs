@@ -1,5 +1,7 @@
 //! What a snapshot says about each event, over all the places that bind.
 
+use std::collections::BTreeSet;
+
 use super::contents::Contents;
 use super::places::{self, Place};
 use super::{Key, Snapshot, Start, Trimming, order};
@@ -92,6 +94,10 @@ impl<'a> Survey<'a> {
             keys.at_start.iter().chain(&place.bodies.at_start).map(|key| key.unreadable).sum();
         let unreadable: u32 = keys.now.iter().chain(&place.bodies.now).map(|key| key.unreadable).sum();
         let is_dumped = keys.all().chain(place.bodies.all()).any(Key::is_dumped);
+        // Some events of the start do not show, although nothing went wrong there.
+        let shown_at_start: BTreeSet<_> = keys.at_start.iter().flat_map(|key| key.events()).collect();
+        let has_gaps_at_start = shown_at_start.last().is_some_and(|last| last + 1 > shown_at_start.len());
+        let is_partly_hidden = has_gaps_at_start && !start.has_decode && keys.all().any(|key| key.is_partly_hidden);
         let counts_old_primary = start.counts_old_primary && keys.all().all(|key| key.database.is_none());
         let are_commands_known = events.iter().any(|event| event.accepted.is_some());
         for (number, event) in events.iter().enumerate() {
@@ -104,7 +110,7 @@ impl<'a> Survey<'a> {
                 if_cut
             } else if contents.has_any_of(number) {
                 Presence::Partial
-            } else if unreadable > unreadable_at_start || (is_dumped && may_be_written) {
+            } else if unreadable > unreadable_at_start || is_partly_hidden || (is_dumped && may_be_written) {
                 Presence::Unreadable
             } else {
                 Presence::Missing
@@ -188,6 +194,29 @@ impl<'a> Survey<'a> {
     /// The keys that hold an event, in any database and whether they bind or not.
     pub(crate) fn copies(&self, event: usize) -> impl Iterator<Item = &'a Key> {
         self.snapshot.keys.iter().filter(move |key| key.events().any(|held| held == event))
+    }
+
+    /// The streams, lists and sorted sets that got something at the start, and are no place.
+    fn other_queues(&self, start: &'a Start) -> impl Iterator<Item = &'a Key> {
+        let in_places: BTreeSet<_> =
+            self.places.iter().flat_map(|it| it.place.keys().at_start).map(|key| &key.name).collect();
+        let queues = start.snapshot.keys.iter().filter(|key| key.is_queue() && start.named.is_empty());
+        queues.filter(move |key| !in_places.contains(&key.name))
+    }
+
+    /// A queue that holds too few of the events to be a place. It may be a sample, or may lose many.
+    pub(crate) fn sample(&self, start: &'a Start, trimming: &Trimming) -> Option<&'a Key> {
+        self.other_queues(start).find(|key| key.holds_several_events() && !trimming.covers(key))
+    }
+
+    /// If no queue binds: one that grows, and whose elements cannot be read. It may be the place that matters.
+    pub(crate) fn unreadable_queue(&self, start: &'a Start) -> Option<&'a Key> {
+        if self.keys().any(Key::is_queue) {
+            return None;
+        }
+        let mut unreadable = self.other_queues(start).filter(|key| key.unreadable > 0 && key.sightings.is_empty());
+        unreadable
+            .find(|key| self.snapshot.keys.iter().any(|now| now.name == key.name && now.unreadable > key.unreadable))
     }
 
     /// The places that do not bind, and lack an event for which `counts` is true.

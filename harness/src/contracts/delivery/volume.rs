@@ -53,12 +53,13 @@ pub(super) async fn send_fast(
     count: usize,
 ) -> Result<(), Stop> {
     recorder.learn(context).await?;
-    let until = recorder.given() + count;
+    let first = recorder.given();
+    let until = first + count;
     let began = Instant::now();
     if recorder.speed().is_some() {
         recorder.set_pace(Pace::Fast { until });
         recorder.send_while(|it| it.given() < until && (is_fast(it) || began.elapsed() < TRIAL_TIME)).await?;
-        recorder.set_pace(Pace::Normal);
+        recorder.end_rush(first).await?;
     }
     if recorder.given() < until && !recorder.is_stuck() {
         warn_of_fewer_events(recorder, context);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::blackbox::History;
-use crate::blackbox::history::{Answer, Ending, Streak};
+use crate::blackbox::history::{Answer, EVENTS_IN_A_ROW, Ending, Streak};
 use crate::blackbox::stored::{Presence, Survey};
 use crate::model::measurement::{EventCounts, EventFate, Measurement, Recovery, Timeline};
 
@@ -19,7 +19,7 @@ pub(super) struct Fates {
     /// Owed, and only in a wrong database.
     pub(super) misplaced: Vec<usize>,
     pub(super) refused: Vec<usize>,
-    /// Given before the last fault ended, and with no answer when the wait was over.
+    /// Given before the program had recovered, and with no answer when the wait was over.
     pub(super) unanswered: Vec<usize>,
     pub(super) repeated: Vec<usize>,
     /// None if no place has an order.
@@ -44,6 +44,7 @@ impl Fates {
         let owed = record.owed();
         let last_stored = (0..owed.len()).rfind(|event| survey.presence(*event).is_stored());
         let last_killed = record.lives.iter().rposition(|life| life.ending == Ending::Killed);
+        let streak = record.streak(wait.first_new, wait.ended);
         let mut fates = Self::default();
         for (number, event) in record.events.iter().enumerate() {
             match survey.presence(number) {
@@ -62,19 +63,16 @@ impl Fates {
             if record.is_refused(event, owed[number]) {
                 fates.refused.push(number);
             }
-            if number < wait.first_new && record.is_unanswered_at(event, wait.ended) {
+            if number < streak.first.min(wait.first_new + EVENTS_IN_A_ROW).max(wait.first_new)
+                && record.is_unanswered_at(event, wait.ended)
+            {
                 fates.unanswered.push(number);
             }
             if survey.is_repeated(number) {
                 fates.repeated.push(number);
             }
         }
-        Self {
-            owed,
-            reordered: survey.reordered(&record.events),
-            streak: record.streak(wait.first_new, wait.ended),
-            ..fates
-        }
+        Self { owed, reordered: survey.reordered(&record.events), streak, ..fates }
     }
 
     fn fate(&self, number: usize, survey: &Survey<'_>) -> EventFate {

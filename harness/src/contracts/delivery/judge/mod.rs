@@ -107,6 +107,7 @@ pub(super) fn judge(history: &History<'_>, terms: &Terms) -> Verdict {
     }
     let mut measurement = fates.measure(history, &survey);
     measurement.not_judged.extend(rules.unjudged_order());
+    measurement.not_judged.extend(rules.unjudged_place());
     Verdict {
         measurement,
         notes: rules.notes(),

@@ -34,8 +34,14 @@ impl Rules<'_> {
         self.terms.promises.contains(&promise)
     }
 
+    fn refused_without_a_rush(&self) -> Vec<usize> {
+        let rushes = &self.history.record.rushes;
+        self.fates.refused.iter().copied().filter(|event| !rushes.iter().any(|rush| rush.contains(event))).collect()
+    }
+
     pub(super) fn exactly_once(&self) -> Finding {
-        let Fates { refused, repeated, .. } = self.fates;
+        let refused = &self.refused_without_a_rush();
+        let repeated = &self.fates.repeated;
         worst([
             self.stored_under("STORE-3"),
             self.broken("STORE-3", format!("with no fault, {} refused", events_were(refused)), refused),
@@ -145,7 +151,10 @@ impl Rules<'_> {
             summary +=
                 &format!("{} {}", if lost.len() == 1 { "it" } else { "the first" }, self.survey.describe_gap(first));
             if self.survey.presence(first) == Presence::Missing {
-                summary += &format!("\nA copy is in {}, which does not make up for that.", copy.describe());
+                summary += &format!(
+                    "\nA copy is in {}, which does not make up for that. If consumers read there too, name every place with --key.",
+                    copy.describe()
+                );
             }
             if rule.starts_with("STORE") {
                 rule = "STORE-4";
@@ -196,7 +205,7 @@ impl Rules<'_> {
         }
         let mut findings = Vec::new();
         if must_retry {
-            let refused = &self.fates.refused;
+            let refused = &self.refused_without_a_rush();
             findings.push(self.broken(
                 "RETRY-1",
                 format!("{} refused, although the fault passed", events_were(refused)),
@@ -230,12 +239,26 @@ impl Rules<'_> {
         (is_checked && self.fates.reordered.is_none()).then(|| NO_ORDER.into())
     }
 
+    pub(super) fn unjudged_place(&self) -> Option<String> {
+        let queue = self.survey.unreadable_queue(self.history.start)?;
+        Some(format!(
+            "{} grows, and what it holds cannot be read; give the profile a decode command, or name the place with --key",
+            queue.describe()
+        ))
+    }
+
     pub(super) fn notes(&self) -> Vec<String> {
         let owed = &self.fates.owed;
         let mut notes = Vec::new();
         for place in self.survey.best_effort_gaps(|event| owed[event] && self.survey.presence(event).is_stored()) {
             notes.push(format!(
                 "some stored events are not in {place}, which is taken as best effort; if it is not, add it with --key"
+            ));
+        }
+        if let Some(key) = self.survey.sample(self.history.start, self.history.trimming) {
+            notes.push(format!(
+                "{} gets only some of the events, so it does not bind; if it should get all, name it with --key",
+                key.describe()
             ));
         }
         if self.any_owed(Presence::Trimmed) {

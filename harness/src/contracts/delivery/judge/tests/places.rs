@@ -88,7 +88,7 @@ fn a_stream_that_drops_some_events_from_the_start_binds() {
 }
 
 #[test]
-fn a_sample_is_no_place_and_a_gap_in_a_set_is_a_note() {
+fn a_sample_and_a_gap_in_a_set_are_notes() {
     let write: Write = |scene, number, token| {
         to_stream(scene, number, token);
         if number % 2 == 0 {
@@ -100,7 +100,8 @@ fn a_sample_is_no_place_and_a_gap_in_a_set_is_a_note() {
     };
     let verdict = Scene::after_start(write).recovered(write);
     assert_eq!(result(&verdict.stored), "holds");
-    assert!(matches!(&verdict.notes[..], [note] if note.contains(r#"the set "seen""#)), "{:?}", verdict.notes);
+    let [gap, sample] = &verdict.notes[..] else { panic!("{:?}", verdict.notes) };
+    assert!(gap.contains(r#"the set "seen""#) && sample.contains(r#"the list "sample""#), "{gap} {sample}");
 }
 
 #[test]
@@ -210,4 +211,56 @@ fn an_order_that_cannot_be_judged_leaves_the_other_rules_judged() {
     assert_eq!((result(&verdict.promises), verdict.measurement.not_judged.len()), ("holds", 1));
     scene.terms.plan.given_promises.push(Promise::Order);
     assert_eq!(result(&scene.verdict().promises), "undecided");
+}
+
+#[rstest]
+#[case::a_job("hash", "STORE-4")]
+#[case::a_copy_of_the_token("string", "holds")]
+fn a_body_binds_when_its_id_is_the_token(#[case] kind: &str, #[case] expected: &str) {
+    let push: Write = |scene, _, token| scene.add("list", "queue", token);
+    let write: Write = if kind == "hash" {
+        |scene, _, token| {
+            scene.add_fields("hash", &format!("job:{token}"), &["data", token]);
+            scene.add("list", "queue", token);
+        }
+    } else {
+        |scene, _, token| {
+            scene.add("string", &format!("cache:{token}"), token);
+            scene.add("list", "queue", token);
+        }
+    };
+    let mut scene = Scene::after_start(write);
+    scene.deliver(1, push);
+    assert_eq!(result(&scene.recovered(write).stored), expected);
+}
+
+#[test]
+fn a_queue_that_cannot_be_read_is_not_judged_by_the_set_beside_it() {
+    let write: Write = |scene, _, token| {
+        scene.add("set", "seen", token);
+        scene.add("list", "queue", *b"\x78\x9c some compressed bytes");
+    };
+    let not_judged = Scene::after_start(write).recovered(write).measurement.not_judged;
+    assert!(matches!(&not_judged[..], [cause] if cause.contains(r#"the list "queue""#)), "{not_judged:?}");
+}
+
+#[test]
+fn a_frame_that_shows_only_its_first_event_is_no_evidence() {
+    let write: Write = |scene, number, token| {
+        if number % 5 == 0 {
+            scene.add("list", "events", [b"\x04\x22\x4d\x18", token.as_bytes()].concat());
+        }
+    };
+    let verdict = Scene::after_start(write).recovered(write);
+    assert_eq!([result(&verdict.stored), result(&verdict.recovers)], ["undecided"; 2]);
+}
+
+#[test]
+fn repeats_in_the_start_are_not_the_norm() {
+    let write: Write = |scene, number, token| {
+        for copy in 0..if number % 10 == 0 { 2 } else { 1 } {
+            scene.add("string", &format!("event:{number}-{copy}"), token);
+        }
+    };
+    assert_eq!(Scene::after_start(write).verdict().measurement.events.repeated, 3);
 }

@@ -189,3 +189,22 @@ fn the_time_to_start_is_told_apart() {
     let to = scene.now();
     assert_eq!(scene.record.time_starting(from, to).as_secs(), 35);
 }
+
+#[test]
+fn the_event_that_meets_a_dead_connection_needs_an_answer() {
+    let mut scene = Scene::after_start(to_stream);
+    scene.fault();
+    scene.give();
+    scene.deliver(20, to_stream);
+    assert_eq!(result(&scene.verdict().recovers), "RECOVER-2");
+}
+
+#[test]
+fn a_refusal_in_a_rush_is_backpressure() {
+    let mut scene = Scene::after_start(to_stream).promising(Promise::Retries);
+    let refused = scene.skip(Answer::Refused);
+    scene.record.rushes.push(refused..refused + 1);
+    scene.deliver(20, to_stream);
+    let verdict = scene.verdict();
+    assert_eq!([result(&verdict.exactly_once), result(&verdict.promises)], ["holds"; 2]);
+}
