@@ -80,3 +80,14 @@ Feature: One fault after another
     Then the program recovers
     And every owed event is stored
     And the program keeps its promises
+
+  @RECOVER-3
+  Scenario: A cut, then silence in the handshake
+    A client's time limit may not cover AUTH and SELECT.
+
+    Given the program promises detects-silence
+    When 30 events are sent
+    And the connection is cut, and the next one is silent for good
+    Then the program recovers
+    And every owed event is stored
+    And the program keeps its promises

@@ -102,6 +102,10 @@ impl Pacer {
         matches!(self.pace, Pace::Fast { .. })
     }
 
+    pub(super) fn burst(&self) -> usize {
+        self.burst
+    }
+
     pub(super) fn peak(&self) -> usize {
         self.peak
     }

@@ -90,6 +90,7 @@ pub(crate) const ALL: &[Faulty] = &[
     breaks("RECOVER-2", "forgets-in-flight", "", "a-cut-before-a-write"),
     breaks("RECOVER-2", "forgets-refused", "", "out-of-memory-for-one-write"),
     breaks("RECOVER-3", "timeout-only-to-connect", "timeout", "silent-for-good"),
+    breaks("RECOVER-3", "no-timeout-in-handshake", "timeout", "a-cut-then-silence-in-the-handshake"),
     breaks("RECOVER-4", "stays-on-replica", "", "a-failover-that-keeps-connections"),
     breaks("RECOVER-4", "does-not-count", "publish multi counts", "a-failover-that-keeps-connections"),
     breaks("STOP-1", "no-flush-on-sigterm", "buffers lingers", "sigterm"),

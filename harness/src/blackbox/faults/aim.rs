@@ -10,19 +10,49 @@ use crate::tap::{Command, Effect, Rule, Tap};
 
 /// A blocking read never settles, so the wait for the server's replies has a limit.
 const SETTLING: Duration = Duration::from_secs(2);
-/// A fault meets the third event of a burst, which is inside a pipeline and not at either end.
-const EVENTS_BEFORE: usize = 2;
 
-/// Waits until an effect has met this step of an event. False if the program stopped writing, and then the remaining
-/// faults are skipped.
+/// Which event of the next burst a fault meets. A program may treat the ends of a pipeline differently from the rest.
+#[derive(Clone, Copy)]
+pub(super) enum InBurst {
+    First,
+    Third,
+    Last,
+}
+
+/// [`fire_at`], inside a burst.
 pub(super) async fn fire_at_step(
     recorder: &mut Recorder,
     tap: &Tap,
     step: usize,
     effect: Effect,
 ) -> Result<bool, Stop> {
+    fire_at(recorder, tap, step, InBurst::Third, effect).await
+}
+
+/// Waits until an effect has met this step of an event. False if the program stopped writing, and then the remaining
+/// faults are skipped.
+pub(super) async fn fire_at(
+    recorder: &mut Recorder,
+    tap: &Tap,
+    step: usize,
+    position: InBurst,
+    effect: Effect,
+) -> Result<bool, Stop> {
+    if !recorder.faults.is_lasting() && recorder.faults.in_backlog.is_none() {
+        // A burst is a batch of its own only when the events that an earlier fault has delayed are out of the way.
+        let delayed = recorder.faults.first_new;
+        recorder.send_while(|recorder| recorder.feed.handled() <= delayed).await?;
+        if recorder.is_stuck() {
+            return Ok(false);
+        }
+    }
+    let before = match position {
+        InBurst::First => 0,
+        InBurst::Third => 2,
+        InBurst::Last => recorder.feed.pacer.burst() - 1,
+    };
     // During a fault the program may never get past its old events.
-    let event = (!recorder.faults.is_lasting()).then(|| recorder.given() + EVENTS_BEFORE);
+    let event = (!recorder.faults.is_lasting()).then(|| recorder.given() + before);
     let in_backlog = recorder.faults.in_backlog.take();
     let fired =
         tap.inject_and_watch(Rule::when(recorder.feed.wire.writes.aim(step, in_backlog.or(event)), effect).optional());
@@ -39,6 +69,7 @@ pub(super) async fn cut_and_fire_at(
     test: impl FnMut(&Command) -> bool + Send + 'static,
     effect: Effect,
 ) -> Result<bool, Stop> {
+    settle(tap).await;
     let began = recorder.ledger.now();
     let fired = tap.cut_all_and_watch(Rule::when(test, effect).optional());
     // The cut is a fault of its own, from which the program may fail to recover.
@@ -60,6 +91,11 @@ async fn await_rule(recorder: &mut Recorder, tap: &Tap, fired: impl Future<Outpu
 /// Keeps every further command from the server until the tap is healed, and waits for the replies to earlier ones.
 pub(super) async fn hold_everything(tap: &Tap) {
     tap.inject(Rule::at_every("*", Effect::Pause).optional());
+    settle(tap).await;
+}
+
+/// Waits for the replies to the commands before a held one. Whether a cut loses them is then not left to chance.
+pub(super) async fn settle(tap: &Tap) {
     let _ = timeout(SETTLING, tap.settled()).await;
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use redis::cmd;
 
-use super::aim::{cut_and_fire_at, fire_at_step, hold_everything, release};
+use super::aim::{InBurst, cut_and_fire_at, fire_at, hold_everything, release};
 use super::states::{self, KeyName, ServerState};
 use super::{note_fault, restart};
 use crate::blackbox::{Pace, Recorder};
@@ -32,6 +32,8 @@ pub(crate) enum BriefFault {
     CutAndRefusal,
     CutAtFirstCommand,
     CutAtSelect,
+    /// A cut, after which the next connection is silent from its first command on.
+    SilenceAtFirstCommand,
     /// A cut, and then so many more, each at the next connection's first write.
     CutAtRetries(usize),
     Restart,
@@ -48,7 +50,7 @@ impl BriefFault {
             Self::CutBefore | Self::CutAfter | Self::Closed | Self::CutAtRetries(_) => "cut",
             Self::Reset => "reset",
             Self::ClosedWhileIdle => "closed while idle",
-            Self::Silence => "silence",
+            Self::Silence | Self::SilenceAtFirstCommand => "silence",
             Self::LateReply(_) => "late reply",
             Self::CutAndRefusal => "cut and refusal",
             Self::CutAtFirstCommand | Self::CutAtSelect => "two cuts",
@@ -60,11 +62,15 @@ impl BriefFault {
     /// Whether it is over quickly enough to meet each of an event's writes in turn.
     fn is_short(self) -> bool {
         use BriefFault::*;
-        !matches!(self, Closed | ClosedWhileIdle | Silence | LateReply(_) | Restart | Failover { .. })
+        !matches!(
+            self,
+            Closed | ClosedWhileIdle | Silence | SilenceAtFirstCommand | LateReply(_) | Restart | Failover { .. }
+        )
     }
 }
 
-/// A short fault meets each of an event's writes in turn. When a scenario repeats it, it meets one more.
+/// A short fault meets each of an event's writes in turn, and then both ends of a burst. When a scenario
+/// repeats it, it meets one more write.
 pub(crate) async fn inject(
     recorder: &mut Recorder,
     context: &mut ScenarioContext,
@@ -73,17 +79,20 @@ pub(crate) async fn inject(
     recorder.learn(context).await?;
     let writes = &recorder.feed.wire.writes;
     let repeats = recorder.faults.injected.iter().filter(|earlier| **earlier == fault).count();
-    let steps = if !fault.is_short() {
-        vec![writes.main_step()]
+    let main = writes.main_step();
+    let mut targets = Vec::new();
+    if !fault.is_short() {
+        targets.push((main, InBurst::Third));
     } else if repeats > 0 {
-        vec![(writes.main_step() + repeats - 1) % writes.steps()]
+        targets.push(((main + repeats - 1) % writes.steps(), InBurst::Third));
     } else {
-        Vec::from_iter(0..writes.steps())
-    };
+        targets.extend((0..writes.steps()).map(|step| (step, InBurst::Third)));
+        targets.extend([(main, InBurst::First), (main, InBurst::Last)]);
+    }
     recorder.faults.injected.push(fault);
-    for step in steps {
+    for (step, position) in targets {
         if !recorder.is_stuck() {
-            inject_at(recorder, context, fault, step).await?;
+            inject_at(recorder, context, fault, step, position).await?;
         }
     }
     Ok(())
@@ -94,6 +103,7 @@ async fn inject_at(
     context: &mut ScenarioContext,
     fault: BriefFault,
     step: usize,
+    position: InBurst,
 ) -> Result<(), Stop> {
     let tap = &context.nodes[0].tap;
     let effect = match fault {
@@ -106,7 +116,7 @@ async fn inject_at(
         _ => Effect::Pause,
     };
     let holds_commands = matches!(effect, Effect::Pause | Effect::LateReply);
-    if !fire_at_step(recorder, tap, step, effect).await? {
+    if !fire_at(recorder, tap, step, position, effect).await? {
         return Ok(());
     }
     let began = recorder.ledger.now();
@@ -119,12 +129,15 @@ async fn inject_at(
         BriefFault::LateReply(delay) => recorder.feed.pass(delay).await?,
         BriefFault::CutAndRefusal => cut_and_refuse(recorder, context, step).await?,
         BriefFault::CutAtFirstCommand => drop(cut_and_fire_at(recorder, tap, |_| true, Effect::CutBefore).await?),
+        BriefFault::SilenceAtFirstCommand => drop(cut_and_fire_at(recorder, tap, |_| true, Effect::Silence).await?),
         BriefFault::CutAtSelect => {
             let test = move |command: &Command| command.is("SELECT") || writes.includes(command);
             cut_and_fire_at(recorder, tap, test, Effect::CutBefore).await?;
         }
         BriefFault::CutAtRetries(retries) => cut_retries(recorder, context, step, retries).await?,
-        BriefFault::Restart => drop(restart::restart(recorder, context, false).await?),
+        BriefFault::Restart => {
+            restart::restart(recorder, context, false).await?;
+        }
         BriefFault::Failover { keeps_connections } => fail_over(recorder, context, keeps_connections).await?,
         _ => {}
     }

@@ -2,13 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use super::aim::{fire_at_step, hold_everything, release};
+use super::aim::{fire_at_step, hold_everything, release, settle};
 use super::brief::{BriefFault, inject, refuse_held_write};
 use super::note_fault;
 use super::restart::{self, Filler};
 use super::states::{self, ServerState, Undo};
 use crate::blackbox::history::Time;
-use crate::blackbox::{Pace, Recorder, settle};
+use crate::blackbox::settle::stop;
+use crate::blackbox::{Pace, Recorder};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
 use crate::tap::{Effect, Rule};
@@ -75,6 +76,7 @@ async fn begin_at_main_write(
     } else if fault == LastingFault::Loading {
         ongoing.filler = restart::restart(recorder, context, true).await?;
     } else {
+        settle(tap).await;
         tap.go_down().await.map_err(Stop::error)?;
         tap.heal();
     }
@@ -137,7 +139,7 @@ async fn await_connection(recorder: &mut Recorder, earlier: usize) -> Result<(),
 /// The outage goes on until the new life has surely tried to connect: it has refused an event or ended, or it has had three times
 /// as long as the first life needed.
 async fn start_in_outage(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
-    settle::stop(recorder, context, true).await?;
+    stop(recorder, context, true).await?;
     context.nodes[0].tap.go_down().await.map_err(Stop::error)?;
     let began = recorder.ledger.now();
     recorder.faults.lasting = Some(Ongoing { fault: LastingFault::OutageAtStart, began, undo: None, filler: None });

@@ -60,7 +60,9 @@ impl Plan {
         match action {
             Action::Promised(promise) => self.given_promises.push(promise),
             Action::GiveAgain => self.gives_again = true,
-            Action::Inject(BriefFault::Silence) => self.recovery_needs.push(Promise::DetectsSilence),
+            Action::Inject(BriefFault::Silence | BriefFault::SilenceAtFirstCommand) => {
+                self.recovery_needs.push(Promise::DetectsSilence)
+            }
             Action::Inject(BriefFault::Failover { keeps_connections }) => {
                 self.has_failover = true;
                 self.recovery_needs.extend(keeps_connections.then_some(Promise::FollowsFailover));

@@ -97,6 +97,8 @@ pub(super) fn all() -> Vec<Definition<Action>> {
         when("the connection goes silent for good", "At a write. New connections work.", |_| Ok(Inject(Silence))),
         when("the connection is cut, and the next write is refused", "For lack of memory, as are those of the next 300 ms.", |_| Ok(Inject(CutAndRefusal))),
         when("the connection is cut, and the next one at its first command", "That is usually AUTH or HELLO.", |_| Ok(Inject(CutAtFirstCommand))),
+        when("the connection is cut, and the next one is silent for good", "From its first command on. Later connections work.",
+            |_| Ok(Inject(SilenceAtFirstCommand))),
         when("the connection is cut, and the next one at SELECT", "Or at its first write, if it has no SELECT.", |_| Ok(Inject(CutAtSelect))),
         when("the connection is cut, and the next {int} at their first write", "None of the writes is applied.",
             |args| Ok(Inject(CutAtRetries(args.int_in(1..=100)?)))),

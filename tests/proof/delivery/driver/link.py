@@ -94,7 +94,7 @@ class Link:
         self.received = b""
         self.socket.settimeout(1.5 if on("timeout") else None)
         self.socket.connect((HOST, int(PORT)))
-        if on("timeout-only-to-connect"):
+        if on("timeout-only-to-connect", "no-timeout-in-handshake"):
             self.socket.settimeout(None)
         is_first = self.opened == 0
         if PASSWORD and (is_first or not on("authenticates-once")):
@@ -106,6 +106,8 @@ class Link:
             if isinstance(reply, Refusal) and not on("ignores-select-error"):
                 raise OSError(reply)
             self.skips_select = False
+        if on("no-timeout-in-handshake"):
+            self.socket.settimeout(1.5)
         if on("deletes-on-reconnect"):
             self.call("DEL", KEY)
         self.opened += 1

@@ -90,6 +90,7 @@ BUGS = {
     "forgets-in-flight": "never answers for a batch whose connection was lost",
     "forgets-refused": "never answers for an event that Redis refused",
     "timeout-only-to-connect": "its time limit does not cover replies",
+    "no-timeout-in-handshake": "its time limit does not cover AUTH and SELECT",
     "stays-on-replica": "keeps its connection after READONLY",
     "no-flush-on-sigterm": "forgets its buffer at SIGTERM",
     "one-try-on-sigterm": "exits at SIGTERM even if its last write fails",
