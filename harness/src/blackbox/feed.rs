@@ -100,7 +100,7 @@ impl Feed {
 
     /// Sets another pace, and gives the old one.
     pub(super) fn set_pace(&mut self, pace: Pace) -> Pace {
-        std::mem::replace(&mut self.pacer.pace, pace)
+        self.pacer.set_pace(pace)
     }
 
     /// A life is ready when it answers or writes. It is also ready when it has connected, and has had as long as the first

@@ -51,7 +51,7 @@ pub(super) struct Situation {
 }
 
 pub(super) struct Pacer {
-    pub(super) pace: Pace,
+    pace: Pace,
     /// The size of a burst at the normal pace.
     burst: usize,
     /// How many events the program needed before it stored one. It may be the size of its batches.
@@ -96,6 +96,12 @@ impl Pacer {
         self.batch = given;
         self.burst = self.burst.max(given / 20).min(NORMAL_WINDOW);
         self.pace = Pace::Normal;
+    }
+
+    /// Sets another pace, and gives the old one. Earlier refusals were a fault's, so they no longer slow it.
+    pub(super) fn set_pace(&mut self, pace: Pace) -> Pace {
+        self.fast_window = FAST_WINDOW;
+        std::mem::replace(&mut self.pace, pace)
     }
 
     pub(super) fn is_rushing(&self) -> bool {

@@ -73,9 +73,10 @@ impl Recorder {
             std::future::pending().await
         };
         tokio::select! {
-            warmed = recorder.warm_up(context) => warmed?,
+            stored = recorder.await_first_event(context) => stored?,
             never = giving_way => never,
         }
+        recorder.measure_latency(context).await?;
         Ok(recorder)
     }
 
@@ -116,7 +117,7 @@ impl Recorder {
         })
     }
 
-    async fn warm_up(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
+    async fn await_first_event(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
         let began = Instant::now();
         let first = loop {
             let snapshot = self.wait_and_read(context).await?;
@@ -135,8 +136,10 @@ impl Recorder {
         }
         self.feed.first_start = began.elapsed();
         self.feed.pacer.begin_normal_pace(self.ledger.len());
+        Ok(())
+    }
 
-        // A second round shows how long an event takes.
+    async fn measure_latency(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
         let began = Instant::now();
         let next = self.ledger.len();
         loop {

@@ -87,7 +87,10 @@ pub(crate) async fn inject(
         targets.push(((main + repeats - 1) % writes.steps(), InBurst::Third));
     } else {
         targets.extend((0..writes.steps()).map(|step| (step, InBurst::Third)));
-        targets.extend([(main, InBurst::First), (main, InBurst::Last)]);
+        // A program that writes less than a burst in a second gets its events one by one.
+        if recorder.feed.pacer.peak() >= recorder.feed.pacer.burst() {
+            targets.extend([(main, InBurst::First), (main, InBurst::Last)]);
+        }
     }
     recorder.faults.injected.push(fault);
     for (step, position) in targets {

@@ -10,6 +10,8 @@ use crate::system::processes::Signal;
 
 /// A scenario with a wait of this length starts before the others.
 const LONG_WAIT: Duration = Duration::from_secs(3);
+/// So does one with more faults than this, since a slow program takes its time over each.
+const MANY_FAULTS: usize = 4;
 
 #[derive(Clone, Default)]
 pub(crate) struct Plan {
@@ -49,6 +51,7 @@ impl Plan {
             }
         }
         let needs = &mut validation.needs;
+        needs.slow |= actions.iter().filter(|action| matches!(action, Action::Inject(_))).count() > MANY_FAULTS;
         needs.goes_first = !position.has_fault && !needs.slow;
         needs.signals = plan.signal.is_some();
         needs.promises = plan.given_promises.iter().map(|promise| promise.name()).collect();

@@ -51,8 +51,9 @@ pub(super) fn plan(expected: &Side, actual: &Side) -> Plan {
     let mut router = Router { expected, actual, holders: holders(expected, actual), plan: Plan::default() };
     let mut lost = Vec::new();
     for (key, held) in expected.streams.iter().filter(|(key, _)| is_there(expected, key)) {
-        if let Some(error) = &held.error {
-            router.plan.errors.insert(key.clone(), error.clone());
+        let unusable = why_nothing_to_compare(expected, held).map(|cause| format!("on the expected side, {cause}"));
+        if let Some(error) = held.error.clone().or(unusable) {
+            router.plan.errors.insert(key.clone(), error);
             continue;
         }
         if is_there(actual, key) || held.lanes.is_empty() {
@@ -179,6 +180,9 @@ impl Router<'_> {
         if held.error.is_some() {
             return held.error.clone();
         }
+        if let Some(cause) = why_nothing_to_compare(self.actual, held).filter(|_| !target.lanes.is_empty()) {
+            return Some(cause);
+        }
         if self.expected.is_file {
             return why_not_understood(held, "its");
         }
@@ -199,6 +203,23 @@ fn has_word(key: &[u8], word: &[u8]) -> bool {
         let neighbours = [key[..start].last(), key.get(start + word.len())];
         !neighbours.into_iter().flatten().any(u8::is_ascii_alphanumeric)
     })
+}
+
+/// Why a server's stream has entries, and none that shows anything. One such entry among others is only a difference.
+fn why_nothing_to_compare(side: &Side, held: &Held) -> Option<String> {
+    let spots = held.lanes.iter().flat_map(|lane| &lane.entries.spots);
+    let mut records = spots.map(|spot| side.record(*spot));
+    if side.is_file || held.is_empty() {
+        None
+    } else if records.clone().all(|record| record.fields().is_empty()) {
+        Some("--ignore leaves no field of its entries to compare".into())
+    } else if records
+        .all(|record| record.format.is_some() && record.decode(&record.fields(), &mut Vec::new()).is_none())
+    {
+        Some("its entries look like cdc entries, but none can be decoded; `sinkcheck audit` says why".into())
+    } else {
+        None
+    }
 }
 
 fn why_not_understood(held: &Held, whose: &str) -> Option<String> {

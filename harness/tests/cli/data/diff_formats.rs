@@ -158,6 +158,25 @@ fn a_stream_that_is_not_understood_is_neither_missing_nor_the_same(#[case] value
     }
 }
 
+#[test]
+fn a_stream_of_which_no_entry_can_be_decoded_is_neither_missing_nor_the_same() {
+    let cdc = sunk("{}", &["--key", "id"], &file(&events()));
+    let metadata = [("_op", "u"), ("_snapshot", "false"), ("_entity", "public.t"), ("_key", "public::t::1")];
+    let rest = [("_keys", r#"{"id":1}"#), ("_ts_ms", "1798873650374"), ("id", "1")];
+    let broken = holding("public:t", [fields(&[&metadata[..], &rest].concat())]);
+    let against_servers = [between(&cdc, &broken, &[]), between(&broken, &cdc, &[]), between(&broken, &broken, &[])];
+    for run in against_servers.into_iter().chain([against_file(&file(&events()), &broken.url())]) {
+        assert!(!run.ends(2, "none can be decoded").out.contains("missing"));
+    }
+}
+
+#[test]
+fn ignoring_every_field_is_not_the_same() {
+    let old = holding("jobs", [fields(&[("v", "A")])]);
+    let new = holding("jobs", [fields(&[("v", "B")])]);
+    between(&old, &new, &["--ignore", "v"]).ends(2, "--ignore leaves no field");
+}
+
 fn job(number: usize, at: usize) -> Entry {
     let body = json!({"n": number, "meta": {"at": at}, "steps": [{"at": at}]});
     fields(&[("task", "mail"), ("body", &body.to_string())])

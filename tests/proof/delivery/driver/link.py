@@ -24,6 +24,7 @@ class ConnectError(OSError):
 class Link:
     def __init__(self) -> None:
         self.socket: socket.socket | None = None
+        self.received = b""
         self.opened = 0
         self.has_failed = self.is_torn = False
         self.used_at = time.monotonic()

@@ -51,7 +51,8 @@ def commands_for(event: str) -> list[Command]:
     if on("msetex"):
         return [["MSETEX", "1", f"event:{event}", event, "EX", "3600"]]
     if on("array"):
-        return [["ARINSERT", KEY, event]]
+        # The padding makes a DUMP of it worth compressing.
+        return [["ARINSERT", KEY, event + " " * 100]]
     if on("base64"):
         event = binascii.b2a_base64(f'{{"body": "{event}"}}'.encode(), newline=False).decode()
     if on("rpush", "lpush"):
