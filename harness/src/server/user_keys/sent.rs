@@ -97,11 +97,11 @@ impl Sent {
                 let content = self.keys.entry(key).or_default();
                 if reply.starts_with(b"-") {
                     content.add(addition, -1);
-                } else if let Addition::Entry(fields) = addition
+                } else if matches!(addition, Addition::Entry(_))
                     && let Ok(Value::BulkString(id)) = redis::parse_redis_value(reply)
                 {
                     content.add(addition, -1);
-                    content.add(Addition::Item(fingerprint((fields, id))), 1);
+                    content.add(Addition::Item(item("id", &[id])), 1);
                 }
             }
         }
@@ -167,8 +167,8 @@ async fn explains_stream(sent: &mut Content, key: &Key, asker: &mut Asker) -> Re
     let entries: Vec<Value> = asker.ask(key.database, &read("XRANGE", key, &["-", "+"])).await?;
     for entry in entries {
         let Ok((id, fields)) = <(Vec<u8>, Vec<Vec<u8>>)>::from_redis_value(entry) else { return Ok(false) };
-        let fields = item("stream", &fields);
-        if !sent.take(fingerprint((fields, id))) && !sent.take(fields) {
+        // An id that the server gave to a command of ours is proof enough, even if a faulty server changed the fields.
+        if !sent.take(item("id", &[id])) && !sent.take(item("stream", &fields)) {
             return Ok(false);
         }
     }

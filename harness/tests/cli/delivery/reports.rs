@@ -51,18 +51,19 @@ fn every_report_counts_the_fate_of_the_events() {
     let result = result(folder.path());
     let count = |name: &str| result["events"][name].as_u64().unwrap();
     let (sent, stored) = (count("sent"), count("stored"));
-    assert_eq!(["lost", "repeated", "reordered", "refused"].map(count), [1; 4]);
-    assert_eq!((count("acknowledged"), stored), (sent - 1, sent - 2));
+    // The cut meets the middle and both ends of a burst.
+    assert_eq!(["lost", "repeated", "reordered", "refused"].map(count), [3; 4]);
+    assert_eq!((count("acknowledged"), stored), (sent - 3, sent - 6));
     assert!((0.0..=2.0).contains(&result["recovery_seconds"].as_f64().unwrap()));
 
     let words = run.out.split_whitespace().collect::<Vec<_>>().join(" ");
     let row =
-        format!("sent stored lost repeated reordered refused recovery A cut before a write {sent} {stored} 1 1 1 1 ");
+        format!("sent stored lost repeated reordered refused recovery A cut before a write {sent} {stored} 3 3 3 3 ");
     assert!(words.contains(&row), "{}", run.out);
-    assert!(markdown.contains(&format!("| {sent} | {stored} | 1 | 1 | 1 | 1 | ")), "{markdown}");
+    assert!(markdown.contains(&format!("| {sent} | {stored} | 3 | 3 | 3 | 3 | ")), "{markdown}");
     assert!(markdown.contains(&format!("``the list \"k{MARKUP}\"")) && markdown.contains(&format!("``a{MARKUP}``")));
     assert!(
-        junit.contains(&format!("sent {sent}, stored {stored}, lost 1, repeated 1, reordered 1, refused 1")),
+        junit.contains(&format!("sent {sent}, stored {stored}, lost 3, repeated 3, reordered 3, refused 3")),
         "{junit}"
     );
     assert!(html.contains(&format!(">{stored}</td>")) && html.contains("k&lt;b&gt;|`&amp;"), "{html}");
