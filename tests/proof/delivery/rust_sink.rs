@@ -15,7 +15,8 @@ struct ListSink {
 
 impl ListSink {
     async fn push(&mut self, element: String) -> RedisResult<()> {
-        let config = AsyncConnectionConfig::new().set_connection_timeout(None).set_response_timeout(Some(TIMEOUT));
+        let config =
+            AsyncConnectionConfig::new().set_connection_timeout(Some(TIMEOUT)).set_response_timeout(Some(TIMEOUT));
         let mut connection = match self.connection.take() {
             Some(connection) => connection,
             None => self.client.get_multiplexed_async_connection_with_config(&config).await?,
