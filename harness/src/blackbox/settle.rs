@@ -172,8 +172,7 @@ pub(super) async fn stop(
     if !is_working && !owes_events {
         recorder.feed.supervisor.end_life(Ending::Stopped);
     } else if !stop_politely(recorder, tap, is_working, owes_events).await {
-        recorder.feed.supervisor.end_life(Ending::Killed);
-        context.warnings.push("the program ignored SIGTERM, and had to be killed".into());
+        kill(recorder, context);
     }
     let tap = &context.nodes[0].tap;
     let carried_out = async {
@@ -217,6 +216,12 @@ async fn stop_politely(recorder: &mut Recorder, tap: &Tap, is_working: bool, owe
         let _ = timeout(QUIET, tap.cut_all()).await;
     }
     owes_events && await_end(recorder, recorder.setup.loss_limit).await
+}
+
+/// Ends a program that has ignored SIGTERM.
+pub(super) fn kill(recorder: &mut Recorder, context: &mut ScenarioContext) {
+    recorder.feed.supervisor.end_life(Ending::Killed);
+    context.warnings.push("the program ignored SIGTERM, and had to be killed".into());
 }
 
 /// Waits for the end of a program that was asked to end. One that is still storing its backlog gets more time.

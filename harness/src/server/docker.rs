@@ -20,6 +20,7 @@ use super::ownership::Marker;
 use super::pool::Pull;
 use super::restart::APPEND_ONLY;
 use super::{BASE_ARGS, Host, Node, Ownership, Purpose, START_LIMIT, StartAgain, poll_until, pull};
+use crate::system::processes::is_unused;
 
 /// The release that the simulator is compared with.
 const DEFAULT_IMAGE: &str = "redis:7.0.15-alpine";
@@ -185,7 +186,7 @@ async fn remove_abandoned(client: &bollard::Docker) {
         let owner = container.labels.as_ref().and_then(|labels| labels.get(OWNER_LABEL)?.rsplit_once('/'));
         if let (Some((host, process)), Some(id)) = (owner, &container.id)
             && host == machine()
-            && process.parse().is_ok_and(is_dead)
+            && process.parse().is_ok_and(is_unused)
         {
             let options = RemoveContainerOptions { force: true, v: true, ..Default::default() };
             let _ = client.remove_container(id, Some(options)).await;
@@ -198,15 +199,4 @@ async fn remove_abandoned(client: &bollard::Docker) {
 fn machine() -> String {
     let name = std::fs::read_to_string("/etc/hostname").unwrap_or_default();
     format!("{} {}", name.trim(), std::fs::read_link("/proc/self/ns/pid").unwrap_or_default().display())
-}
-
-#[cfg(unix)]
-fn is_dead(process: u32) -> bool {
-    let id = i32::try_from(process).ok().and_then(rustix::process::Pid::from_raw);
-    id.is_some_and(|id| rustix::process::test_kill_process(id) == Err(rustix::io::Errno::SRCH))
-}
-
-#[cfg(not(unix))]
-fn is_dead(_process: u32) -> bool {
-    false
 }

@@ -200,14 +200,15 @@ impl Status {
     }
 }
 
+/// Whether no process has this id.
 #[cfg(unix)]
-fn is_unused(id: u32) -> bool {
+pub(crate) fn is_unused(id: u32) -> bool {
     let id = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw);
     id.is_some_and(|id| rustix::process::test_kill_process(id) == Err(rustix::io::Errno::SRCH))
 }
 
 #[cfg(not(unix))]
-fn is_unused(_id: u32) -> bool {
+pub(crate) fn is_unused(_id: u32) -> bool {
     false
 }
 

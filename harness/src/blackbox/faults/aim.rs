@@ -69,7 +69,7 @@ pub(super) async fn cut_and_fire_at(
     test: impl FnMut(&Command) -> bool + Send + 'static,
     effect: Effect,
 ) -> Result<bool, Stop> {
-    settle(tap).await;
+    await_replies(tap).await;
     let began = recorder.ledger.now();
     let fired = tap.cut_all_and_watch(Rule::when(test, effect).optional());
     // The cut is a fault of its own, from which the program may fail to recover.
@@ -91,16 +91,20 @@ async fn await_rule(recorder: &mut Recorder, tap: &Tap, fired: impl Future<Outpu
 /// Keeps every further command from the server until the tap is healed, and waits for the replies to earlier ones.
 pub(super) async fn hold_everything(tap: &Tap) {
     tap.inject(Rule::at_every("*", Effect::Pause).optional());
-    settle(tap).await;
+    await_replies(tap).await;
 }
 
 /// Waits for the replies to the commands before a held one. Whether a cut loses them is then not left to chance.
-pub(super) async fn settle(tap: &Tap) {
+pub(super) async fn await_replies(tap: &Tap) {
     let _ = timeout(SETTLING, tap.settled()).await;
 }
 
 /// Lets held commands go, and waits until the server has answered them.
 pub(super) async fn release(recorder: &mut Recorder, tap: &Tap) -> Result<(), Stop> {
     tap.heal();
-    recorder.feed.during(async { Ok(timeout(SETTLING, tap.settled()).await) }).await.map(drop)
+    let answered = async {
+        await_replies(tap).await;
+        Ok(())
+    };
+    recorder.feed.during(answered).await
 }

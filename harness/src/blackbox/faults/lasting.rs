@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::aim::{fire_at_step, hold_everything, release, settle};
+use super::aim::{await_replies, fire_at_step, hold_everything, release};
 use super::brief::{BriefFault, inject, refuse_held_write};
 use super::note_fault;
 use super::restart::{self, Filler};
@@ -76,7 +76,7 @@ async fn begin_at_main_write(
     } else if fault == LastingFault::Loading {
         ongoing.filler = restart::restart(recorder, context, true).await?;
     } else {
-        settle(tap).await;
+        await_replies(tap).await;
         tap.go_down().await.map_err(Stop::error)?;
         tap.heal();
     }

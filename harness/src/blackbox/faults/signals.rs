@@ -6,8 +6,8 @@ use tokio::time::timeout;
 
 use super::aim::fire_at_step;
 use super::note_fault;
-use crate::blackbox::history::{Ending, Time};
-use crate::blackbox::settle::{GRACE, await_end};
+use crate::blackbox::history::Time;
+use crate::blackbox::settle::{GRACE, await_end, kill};
 use crate::blackbox::{Pace, Recorder};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
@@ -145,8 +145,7 @@ async fn end_life(recorder: &mut Recorder, context: &mut ScenarioContext) -> boo
     let has_input_ended = recorder.feed.supervisor.end_input().await;
     let has_ended = await_end(recorder, recorder.setup.loss_limit).await;
     if !has_ended {
-        recorder.feed.supervisor.end_life(Ending::Killed);
-        context.warnings.push("the program ignored SIGTERM, and had to be killed".into());
+        kill(recorder, context);
     } else if has_input_ended {
         context.warnings.push("the program ignored SIGTERM until its standard input was closed".into());
     }

@@ -117,7 +117,7 @@ async fn run(node: &mut Node, command: &str) -> Result<(), Stop> {
 
 async fn fail_to_save(node: &mut Node) -> Result<(), Stop> {
     run(node, "CONFIG SET stop-writes-on-bgsave-error yes").await?;
-    // Writes stop only on a server that is meant to save. This point is never reached.
+    // Writes stop only on a server that is meant to save. No scenario makes this many changes, so it never saves by itself.
     node.administer(cmd("CONFIG").arg("SET").arg("save").arg("1000000 1000000000")).await?;
     run(node, "BGSAVE").await?;
     let has_failed = poll_until(async || {

@@ -42,9 +42,9 @@ fn warn_of_fewer_events(recorder: &Recorder, context: &mut ScenarioContext) {
         Some(_) => format!("the program wrote fewer than {FAST} events a second"),
         None => "the decode command runs once for each value".into(),
     };
-    context.warnings.push(format!(
-        "{cause}, so the scenarios with thousands of events sent only hundreds or fewer; --long-run sends any number"
-    ));
+    context
+        .warnings
+        .push(format!("{cause}, so the scenarios with thousands of events sent fewer; --long-run sends any number"));
 }
 
 pub(super) async fn send_fast(
