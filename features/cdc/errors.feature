@@ -28,6 +28,8 @@ Feature: Error replies
 
   @DLV-6 @DLV-4
   Scenario Outline: One error reply in a batch fails the write, with no retry
+    A batch is not a transaction. The entries before the refused one stay, and those after it may be stored too.
+
     Given the entity "t" with the key "id"
     And XADD <nth> is answered with the error "<error>"
     When the source inserts 3 rows

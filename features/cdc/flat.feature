@@ -3,6 +3,8 @@ Feature: The flat layout
 
   @FLAT-1 @FLAT-2 @FLAT-3 @FLAT-7 @keep-id=all-ten-metadata-fields-stand-in-order-under-the-prefix
   Scenario Outline: All ten metadata fields are in order, with the prefix
+    The last entry has all ten. `_nulls` follows the columns, and the other nine come before them. `metadataFieldPrefix` replaces the `_`.
+
     Given the settings
       | payloadLayout       | FLAT      |
       | metadataFieldPrefix | <setting> |
@@ -36,6 +38,8 @@ Feature: The flat layout
 
   @FLAT-1 @FLAT-4
   Scenario: Each row brings its own columns and types
+    Rows of one table may differ in their columns and types, so read each entry by the names of its fields.
+
     Given the entity "t" with the key "id"
     When the source inserts
       | id: INT | a: INT   | b: STRING |
@@ -82,6 +86,8 @@ Feature: The flat layout
 
   @FLAT-4 @FLAT-1
   Scenario: A delete has only its key columns
+    The source sent the whole row, but `name` and `age` are not part of the key, so the entry leaves them out.
+
     Given the entity "t" with the keys "region", "id"
     When the source deletes
       | name: STRING | region: STRING | age: INT | id: INT |
@@ -98,6 +104,8 @@ Feature: The flat layout
 
   @FLAT-8 @FLAT-3
   Scenario Outline: A column named like a metadata field of its entry fails the write
+    A consumer could not tell the column from the metadata. Another `metadataFieldPrefix`, or the JSON layout, avoids the collision.
+
     Given the settings
       | metadataFieldPrefix | <prefix> |
       | nullValueMode       | <mode>   |

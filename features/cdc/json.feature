@@ -3,6 +3,8 @@ Feature: The JSON layout
 
   @JSON-1 @JSON-2 @CFG-1
   Scenario: All ten members have a value
+    This update has a transaction and a before image, so no member is null. The field `payload` holds the whole object as text.
+
     Given the settings
       | payloadLayout      | JSON |
       | includeBeforeImage | true |
@@ -21,6 +23,8 @@ Feature: The JSON layout
 
   @JSON-2 @JSON-3
   Scenario Outline: A member that has no value is null
+    The object always has the same ten members, whatever the operation.
+
     Given the setting payloadLayout is JSON
     And the entity "t" with the key "id"
     When the source sends

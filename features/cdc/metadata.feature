@@ -26,6 +26,8 @@ Feature: Metadata
 
   @META-1
   Scenario Outline: The time is the sink's clock during each write
+    An entry's `ts_ms` says when the sink wrote it. The time of the source's transaction is in `source_ts_ms`.
+
     Given the setting payloadLayout is <case>
     And the entity "t" with the key "id"
     When the sink connects
@@ -76,6 +78,8 @@ Feature: Metadata
 
   @META-3
   Scenario Outline: A transaction id is opaque text
+    The id is kept exactly as the source gave it. Do not read it as a number.
+
     Given the setting payloadLayout is <case>
     And the entity "t" with the key "id"
     When the source inserts
@@ -218,6 +222,8 @@ Feature: Metadata
 
   @META-4 @FLAT-2 @O-5 @O-12
   Scenario Outline: An entity with no key column has no keys
+    Nothing identifies a row of this table, so a consumer cannot tell which row the delete means.
+
     Given the setting payloadLayout is <layout>
     And the entity "log" with no key
     When the source sends

@@ -3,6 +3,8 @@ Feature: Null columns
 
   @FLAT-5 @CFG-1
   Scenario: A null column is listed
+    A field of a stream cannot be null. So `age` has no field, and `_nulls` names it.
+
     Given the entity "customers" with the key "id"
     When the source inserts
       | id: INT | full_name: STRING | age: INT |
@@ -81,6 +83,8 @@ Feature: Null columns
 
   @FLAT-6 @CFG-4 @FLAT-1
   Scenario Outline: A null column holds the sentinel, in its place
+    With `nullValueMode` `SENTINEL`, a null is written as the text of `nullSentinel`, and the entry has no `_nulls`.
+
     Given the settings
       | nullValueMode | SENTINEL   |
       | nullSentinel  | <sentinel> |
@@ -101,6 +105,8 @@ Feature: Null columns
 
   @FLAT-6 @CFG-1 @O-1
   Scenario: The default sentinel
+    Sinks may differ in the default text. Set `nullSentinel` if a consumer depends on it.
+
     Given the setting nullValueMode is SENTINEL
     And the entity "t" with the key "id"
     When the source inserts

@@ -3,6 +3,8 @@ Feature: Operations
 
   @OP-1 @OP-2 @CFG-1 @FLAT-2 @TRIM-1 @sinkcheck-first
   Scenario: An insert with every default
+    With no settings the layout is flat, the stream has the table's name, and nothing is trimmed.
+
     Given the entity "customers" with the key "id"
     When the source inserts
       | id: INT | full_name: STRING |
@@ -36,6 +38,8 @@ Feature: Operations
 
   @OP-3 @CFG-1 @JSON-3 @FLAT-4
   Scenario Outline: An update has a before image only when asked
+    The step gives the old row and then the new one. The entry holds the old row only if `includeBeforeImage` is true.
+
     Given the settings
       | payloadLayout      | <layout> |
       | includeBeforeImage | <asked>  |
@@ -59,6 +63,8 @@ Feature: Operations
 
   @OP-1 @OP-3
   Scenario Outline: An update that changes nothing is appended too
+    The sink does not compare the old row with the new one, so a consumer may get an update with no difference.
+
     Given the setting payloadLayout is <case>
     And the setting includeBeforeImage is true
     And the entity "t" with the key "id"
@@ -128,6 +134,8 @@ Feature: Operations
 
   @OP-4 @JSON-3 @FLAT-4 @CFG-1
   Scenario Outline: A delete has the source's row only as a before image
+    The entry names the row by its key. The other columns appear only in the before image, if `includeBeforeImage` is true.
+
     Given the settings
       | payloadLayout      | <layout> |
       | includeBeforeImage | <asked>  |
@@ -187,6 +195,8 @@ Feature: Operations
 
   @OP-4 @TRIM-6
   Scenario Outline: No tombstone follows a delete, and earlier entries stay
+    A delete is one more entry. It removes nothing from the stream.
+
     Given the setting payloadLayout is <case>
     And the entity "t" with the key "id"
     When the source sends
@@ -204,6 +214,8 @@ Feature: Operations
 
   @OP-5 @OP-6 @JSON-3 @CFG-1 @TRIM-6
   Scenario Outline: A truncate gives a marker, and the stream keeps its entries
+    The marker has no key and no row. It tells a consumer to empty its own copy of the table.
+
     Given the setting payloadLayout is <layout>
     And the entity "t" with the key "id"
     And the entity's schema is shop
@@ -270,6 +282,8 @@ Feature: Operations
 
   @OP-7
   Scenario Outline: With markers off, a lone truncate succeeds and appends nothing
+    With `emitMarkerEvents` false, a consumer cannot see that the table was emptied.
+
     Given the settings
       | payloadLayout    | <layout> |
       | emitMarkerEvents | false    |

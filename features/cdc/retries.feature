@@ -31,6 +31,8 @@ Feature: Lost connections and timeouts
 
   @DLV-5 @DLV-4
   Scenario Outline: A cut is retried inside the write
+    The sink connects again and finishes the same write. Entries may repeat, but none is lost and the order holds.
+
     Given the settings
       | payloadLayout     | <layout> |
       | pipelineBatchSize | <batch>  |

@@ -1,8 +1,10 @@
 Feature: Settings
-  A bad setting lets the sink connect, and then fails each write.
+  How settings are read. A bad one lets the sink connect and then fails each write, and one that does not apply has no effect.
 
   @CFG-2
   Scenario Outline: A name matches in any letter case
+    A setting that chooses among names, such as `payloadLayout`, takes the name in upper, lower or mixed case.
+
     Given the settings
       | <setting>                 | <name> |
       | trimMaxLen                | 100    |
@@ -29,6 +31,8 @@ Feature: Settings
 
   @CFG-3 @CFG-5
   Scenario Outline: Another name fails every write, and the message lists the names
+    The sink still connects. It refuses each write, even a truncate, and stores nothing.
+
     Given the settings
       | <setting>  | <name> |
       | trimMaxLen | 100    |
@@ -114,6 +118,8 @@ Feature: Settings
 
   @CFG-6 @TRIM-1
   Scenario Outline: The number of a strategy that is not selected has no effect
+    Only the number that belongs to `trimStrategy` is used. Another may hold even a bad value, and the write succeeds.
+
     Given the settings
       | trimStrategy              | <strategy> |
       | trimMaxLen                | <length>   |

@@ -1,4 +1,5 @@
 Feature: The pages of the tour
+  One page for each thing that the author of a consumer must know, on the table `shop.customers`.
 
   Background:
     Given the entity "customers" with the key "id"
@@ -8,6 +9,7 @@ Feature: The pages of the tour
   Scenario: A snapshot copies the rows that exist
     A snapshot sends the table's rows as inserts with `_snapshot` true. Apply them like any insert.
     It may start with a truncate, which tells you to drop the rows that you have.
+    The steps give the input, and the result shows the stream `shop:customers`: an entry for each change, and a line for each field.
 
     When the source sends
       | op       | snapshot | id: INT | name: STRING | city: STRING |
@@ -21,6 +23,7 @@ Feature: The pages of the tour
   @OP-2 @FLAT-1 @META-2 @META-3
   Scenario: An insert holds the new row
     The metadata comes first, and then one field for each column. Store the row under the columns that `_keys` names.
+    In the step, `transaction` and `ts_ms` are not columns. They describe the source's transaction.
 
     When the source inserts
       | transaction | ts_ms         | id: INT | name: STRING | city: STRING |
@@ -33,6 +36,7 @@ Feature: The pages of the tour
   @OP-3 @FLAT-4 @FLAT-7
   Scenario: An update holds the row as it is now
     The columns hold the new values, changed or not. The old row is in `_before`, but only with `includeBeforeImage`.
+    The step gives one update as two rows: the old one, and then the new one.
 
     Given the setting includeBeforeImage is true
     When the source updates
@@ -70,6 +74,7 @@ Feature: The pages of the tour
   @FLAT-5
   Scenario: Null is not empty
     A null column has no field, and `_nulls` names it. Empty text and the text "null" are ordinary values.
+    In the result, the city of customer 7 is empty and that of customer 8 is four letters. Only that of customer 9 is null.
 
     When the source inserts
       | id: INT | name: STRING | city: STRING |
@@ -96,6 +101,7 @@ Feature: The pages of the tour
   @OP-1 @OP-3
   Scenario: A change of key is one update
     No delete is sent for the old key. Take the old key from `_before` and the new one from the columns, and move the row.
+    Do not take it from `_keys`. A sink may put either key there, which the result shows as `<O-11: ... | ...>`.
 
     Given the setting includeBeforeImage is true
     When the source updates
@@ -109,6 +115,7 @@ Feature: The pages of the tour
 
   @ID-1 @META-4
   Scenario: The key columns identify a row
+    Here the table has a key of two columns, in place of `id`.
     `_key` joins the values and does not escape them, so these two rows share it. `_keys` tells them apart.
 
     Given the entity "customers" with the keys "region", "code"
@@ -135,6 +142,7 @@ Feature: The pages of the tour
   @JSON-1 @JSON-2 @JSON-3 @JSON-4
   Scenario: The JSON layout has one field
     The row is in `after`. A null column is JSON null, and a column that was not sent is not there: see `notes` in the update.
+    In the step, the line `before` is the old row of the update below it, so there are four changes.
 
     Given the settings
       | payloadLayout      | JSON |
@@ -153,7 +161,8 @@ Feature: The pages of the tour
   @DLV-5
   Scenario: A retry may repeat entries
     Redis stores two entries, but the sink does not get the replies and sends again. The stream may then hold the changes
-    1, 2, 1, 2, 3. Apply every entry in order, and let an insert replace a row that is there.
+    1, 2, 1, 2, 3, as the end of this page shows. Apply every entry in order, and let an insert replace a row that is there.
+    Ada then moves back to London for a moment, and ends in Paris.
 
     Given the connection is cut after XADD 2
     When the source sends

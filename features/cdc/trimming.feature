@@ -3,6 +3,8 @@ Feature: Trimming
 
   @TRIM-1 @TRIM-6
   Scenario: With no strategy nothing is trimmed
+    By default a stream only grows. Neither a delete nor a truncate removes an entry.
+
     Given the stream "t" has an old entry "1000-0"
     And the entity "t" with the key "id"
     When the source sends
@@ -67,6 +69,8 @@ Feature: Trimming
 
   @TRIM-2 @TRIM-5
   Scenario: Approximate MAXLEN may keep more
+    Trimming is approximate by default. The newest 2 entries stay, and Redis may keep older ones too.
+
     Given the settings
       | trimStrategy | MAXLEN |
       | trimMaxLen   | 2      |

@@ -6,6 +6,8 @@ Feature: Publishing to a stream
 
   @CEA-1 @CEA-2
   Scenario: An event is one entry
+    Each attribute is a field with the prefix `ce_`, and the event's data is in the field `data`.
+
     When the client publishes "A" to "orders"
     Then the entry of "A" has
       | ce_specversion | 1.0          |

@@ -3,6 +3,8 @@ Feature: Moving packages
 
   @MOVE-1 @MOVE-2
   Scenario: Packages leave the head and join the tail
+    The packages keep their order, and follow those that the client's list already holds.
+
     Given the client "a"
     And "a" already holds 2 packages
     When "one", "two", "three" arrive
