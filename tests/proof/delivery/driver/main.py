@@ -152,6 +152,7 @@ class Driver:
                 failed.append(event)
             elif not ANSWERS_EARLY:
                 self.source.answer(event, error)
+        self.source.end_batch()
         tried = set(batch)
         newer = [event for event in self.queue if event not in tried]
         self.queue = failed + newer

@@ -39,6 +39,9 @@ class Stdin:
         if not on("silent"):
             os.write(1, (f"nack {event} {error}\n" if error else f"ack {event}\n").encode())
 
+    def end_batch(self) -> None:
+        pass
+
 
 class File(Stdin):
     def __init__(self) -> None:
@@ -56,6 +59,9 @@ class File(Stdin):
     def answer(self, event: str, error: str | None) -> None:
         # Answers come in any order, but a batch is always the next lines of the file.
         self.position += len(event) + 1
+
+    def end_batch(self) -> None:
+        # Once for each event, a backlog would stall the driver for longer than it has to recover.
         if not on("saves-position-early"):
             save("position", str(self.position))
 
