@@ -72,6 +72,7 @@ impl Check {
         if run::program::was_started_as_reference(&self.registry) {
             return cli::main();
         }
+        self.use_dockers_engine();
         run::program::enable_reference();
         self.run_as_tests()
     }

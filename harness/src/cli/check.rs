@@ -172,7 +172,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let check = args.delivery.apply(args.suite.apply(args.subject.check()));
+    let check = args.subject.check();
+    check.use_dockers_engine();
+    let check = args.delivery.apply(args.suite.apply(check));
     let check = Check { fail_fast: args.fail_fast, known_failures: args.known_failures, ..check };
     let check = args.schedule.iter().fold(check, |check, faults| check.schedule(faults));
     reports::prepare_for_check(&args.report, &Inputs::of_check(&check))?;

@@ -53,6 +53,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         cases: args.cases as usize,
         out: args.out,
     };
+    fuzz.check.use_dockers_engine();
     Inputs::of_check(&fuzz.check).protect(&[])?;
     note(&format!("seed: {}", fuzz.seed));
     if args.print {

@@ -13,7 +13,7 @@ use crate::model::error::Error;
 use crate::model::escape::shell_word;
 use crate::model::redact::redact;
 use crate::report::{Outcome, Report};
-use crate::server::Preference;
+use crate::server::{self, Choice, Preference};
 use crate::subject::{Kind, LongRun, Subject, WriterOptions};
 use crate::suite::select::{Criteria, Shard};
 use crate::suite::{Case, Pages};
@@ -81,6 +81,17 @@ impl Check {
     /// `auto`, `docker[:IMAGE]`, `local[:PATH]`, `sim` or a URL.
     pub fn server(self, server: &str) -> Self {
         Self { server: Some(server.to_owned()), ..self }
+    }
+
+    pub(super) fn server_choice(&self) -> Result<Choice, Error> {
+        self.server.as_deref().unwrap_or("auto").parse().map_err(Error::Usage)
+    }
+
+    /// For a `main`, before it does anything else: it may start this program again. See [`server::use_dockers_engine`].
+    pub(crate) fn use_dockers_engine(&self) {
+        if let Ok(Choice::Auto | Choice::Docker(_)) = self.server_choice() {
+            server::use_dockers_engine();
+        }
     }
 
     /// Selects the scenarios whose id matches a glob. Several filters add up.

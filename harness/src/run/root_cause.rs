@@ -5,6 +5,7 @@ use super::Check;
 use crate::model::error::Stop;
 use crate::server::Node;
 use crate::subject::Kind;
+use crate::system::open_files;
 use crate::tap::{MissedFault, SharedPlan};
 
 /// The final result of a scenario whose steps ended with `stop`, which is None for a pass.
@@ -15,7 +16,7 @@ pub(super) async fn final_result(nodes: &mut [Node], faults: &SharedPlan, stop: 
         }
     }
     if let Some(exceeded_limit) = nodes.iter().find_map(|node| node.tap.exceeded_limit()) {
-        return Some(Stop::fail(exceeded_limit));
+        return Some(Stop::Error(exceeded_limit));
     }
     match stop {
         Some(Stop::Fail(_)) => nodes.iter().find_map(Node::missing_permission).map(Stop::Error).or(stop),
@@ -40,7 +41,7 @@ pub(super) fn explain_open_files(check: &Check, stop: Stop) -> Stop {
         Stop::Fail(_) => !matches!(check.subject.0, Kind::Command(_)),
         Stop::Error(_) | Stop::Abort(_) => true,
     };
-    let Some(limit) = open_files_limit() else { return stop };
+    let Some(limit) = open_files::limit() else { return stop };
     let is_full = match std::fs::read_dir("/dev/fd") {
         Ok(open) => open.count() as u64 + MARGIN > limit,
         Err(error) => error.raw_os_error() == Some(EMFILE),
@@ -56,13 +57,3 @@ pub(super) fn explain_open_files(check: &Check, stop: Stop) -> Stop {
 
 /// The same on every Unix.
 const EMFILE: i32 = 24;
-
-#[cfg(unix)]
-pub(super) fn open_files_limit() -> Option<u64> {
-    rustix::process::getrlimit(rustix::process::Resource::Nofile).current
-}
-
-#[cfg(not(unix))]
-pub(super) fn open_files_limit() -> Option<u64> {
-    None
-}

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::adapters::Adapters;
-use super::{Check, engine, program, root_cause};
+use super::{Check, engine, program};
 use crate::contract::{Blessing, Registered, Role, ScenarioContext, SharedCertificates};
 use crate::model::error::{Error, Stop};
 use crate::model::escape::{excerpt, printable, quote};
@@ -18,6 +18,7 @@ use crate::server::{Choice, Pool};
 use crate::subject::{Hello, Kind, Session, Unsupported, Writer};
 use crate::suite::Case;
 use crate::system::child::Log;
+use crate::system::open_files;
 use crate::system::runtime::SignalGuard;
 use crate::system::{files, note, processes};
 use crate::tap::{Schedule, ScheduleRun, SharedPlan, TapPlace};
@@ -72,7 +73,8 @@ impl Runner {
         let (started, guard) = (Instant::now(), SignalGuard::new());
         processes::kill_abandoned();
         files::remove_abandoned_temp_dirs();
-        let choice: Choice = check.server.as_deref().unwrap_or("auto").parse().map_err(Error::Usage)?;
+        let choice = check.server_choice()?;
+        open_files::raise_limit();
         check.tap_place().map_or(Ok(()), |place| check_tap_place(&place, &choice)).map_err(Error::Usage)?;
         let has_adapter = check.has_adapter()?;
         let adapters = Adapters::new(check, has_adapter).map_err(Error::Subject)?;
@@ -289,8 +291,7 @@ impl Runner {
         };
         /// What a scenario with a server, a program and a few connections has open.
         const FILES_OF_A_JOB: u64 = 28;
-        let affordable =
-            root_cause::open_files_limit().map_or(usize::MAX, |limit| (limit / FILES_OF_A_JOB).max(1) as usize);
+        let affordable = open_files::limit().map_or(usize::MAX, |limit| (limit / FILES_OF_A_JOB).max(1) as usize);
         let default = default.min(affordable);
         if self.servers.is_single() { 1 } else { self.check.fixed_jobs().unwrap_or(default) }
     }

@@ -12,8 +12,6 @@ mod needs;
 mod node;
 mod ownership;
 mod pool;
-#[cfg(feature = "docker")]
-mod pull;
 pub(crate) mod replication;
 mod restart;
 mod user;
@@ -31,6 +29,8 @@ use sinkcheck_reference::connection::{Endpoint, Error};
 use sinkcheck_reference::sim::Simulator;
 
 pub(crate) use choice::Choice;
+#[cfg(all(feature = "docker", unix))]
+pub(crate) use docker::use_dockers_engine;
 pub(crate) use needs::Needs;
 pub(crate) use node::{Node, StoredEntry};
 use ownership::Ownership;
@@ -149,6 +149,9 @@ impl Backend {
         }
     }
 }
+
+#[cfg(not(all(feature = "docker", unix)))]
+pub(crate) fn use_dockers_engine() {}
 
 /// Polls until `ask` returns a value, for changes that a server does not announce. None after [`START_LIMIT`].
 pub(crate) async fn poll_until<T>(mut ask: impl AsyncFnMut() -> Option<T>) -> Option<T> {

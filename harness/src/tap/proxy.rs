@@ -80,7 +80,7 @@ pub(crate) async fn proxy(listener: TcpListener, server: Endpoint, interceptor: 
             tokio::select! {
                 biased;
                 () = resuming => {}
-                _ = sockets::serve(&mut client, id.unwrap_or_default(), &shared, &*server) => {}
+                _ = sockets::serve(&mut client, id, &shared, &*server) => {}
             }
             if let Some(cause) = shared.read(|state| state.error.take().or(state.exceeded_limit.take())) {
                 note(&format!("warning: {cause}"));

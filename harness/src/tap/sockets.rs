@@ -13,6 +13,7 @@ use tokio::sync::Notify;
 use super::link::{Link, Output};
 use super::state::State;
 use super::{Shared, Upstream};
+use crate::system::open_files;
 
 const MORE_THAN_A_HANDSHAKE: usize = 4096;
 
@@ -30,14 +31,14 @@ pub(super) async fn accept(listener: TcpListener, shared: Arc<Shared>, server: A
                 continue;
             }
         };
-        if let Some(limit) = nearly_reached_file_limit(&client) {
+        if let Some(limit) = open_files::nearly_reached_by(&client) {
             shared.note_error(format!(
                 "the tap cannot take more connections, because sinkcheck may have only {limit} open files; raise that \
                  with `ulimit -n`, or lower --jobs"
             ));
             continue;
         }
-        let Some(id) = shared.update(State::open) else { continue };
+        let id = shared.update(State::open);
         let server = shared.read(|state| state.redirect.clone()).unwrap_or(server.clone());
         let shared = shared.clone();
         tokio::spawn(async move {
@@ -48,23 +49,6 @@ pub(super) async fn accept(listener: TcpListener, shared: Arc<Shared>, server: A
             }
         });
     }
-}
-
-/// The limit on open files, if this new socket has left only the few that it takes to end a scenario. A new file gets the
-/// lowest free number, so its number says how many are open, for all the jobs of this process together.
-#[cfg(unix)]
-fn nearly_reached_file_limit(socket: &TcpStream) -> Option<u64> {
-    use std::os::fd::AsRawFd;
-
-    const SPARE_FILES: u64 = 32;
-    let limit = rustix::process::getrlimit(rustix::process::Resource::Nofile).current?;
-    let open = u64::try_from(socket.as_raw_fd()).ok()?;
-    (open + SPARE_FILES.min(limit / 8) >= limit).then_some(limit)
-}
-
-#[cfg(not(unix))]
-fn nearly_reached_file_limit(_: &TcpStream) -> Option<u64> {
-    None
 }
 
 /// Serves a connection until both sides have closed it, or the tap has removed it.

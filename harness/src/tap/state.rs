@@ -18,10 +18,8 @@ use super::replies::Wait;
 use super::stall::Stall;
 use crate::system::note;
 
-/// What a subject may send to one tap in one scenario, and how many connections it may open.
+/// What a subject may send to one tap in one scenario.
 const MAX_RECORDED_BYTES: usize = 256 << 20;
-const MAX_OPEN_CONNECTIONS: usize = 200;
-const MAX_CONNECTIONS: usize = 10_000;
 
 #[derive(Default)]
 pub(super) struct State {
@@ -43,7 +41,7 @@ pub(super) struct State {
     pub(super) tls: Option<TlsAcceptor>,
     /// Replaces `tls` until the faults are cleared.
     pub(super) tls_override: Option<TlsAcceptor>,
-    /// The limit on bytes or connections that the subject exceeded, as a message.
+    /// Says so if the subject has sent more than the tap records.
     pub(super) exceeded_limit: Option<String>,
     /// Why the tap could not serve the subject, through no fault of the subject.
     pub(super) error: Option<String>,
@@ -57,18 +55,11 @@ pub(super) struct State {
 }
 
 impl State {
-    /// None when the subject has opened too many.
-    pub(super) fn open(&mut self) -> Option<u64> {
+    pub(super) fn open(&mut self) -> u64 {
         self.connections += 1;
-        let is_too_many = self.links.len() >= MAX_OPEN_CONNECTIONS || self.connections > MAX_CONNECTIONS;
-        if is_too_many && self.forgetting.is_none() {
-            let limits = format!("{MAX_OPEN_CONNECTIONS} connections at once, or {MAX_CONNECTIONS} in all");
-            self.exceeded_limit.get_or_insert(format!("the subject opened more than {limits}"));
-            return None;
-        }
         let id = tick();
         self.links.insert(id, Link::new(self.connections));
-        Some(id)
+        id
     }
 
     /// Forgets a connection, which ends its task.
@@ -126,7 +117,9 @@ impl State {
         self.forget_if_idle();
         self.recorded_bytes += bytes.len();
         if self.recorded_bytes > MAX_RECORDED_BYTES {
-            self.exceeded_limit.get_or_insert(format!("the subject sent more than {} MiB", MAX_RECORDED_BYTES >> 20));
+            let limit = MAX_RECORDED_BYTES >> 20;
+            self.exceeded_limit
+                .get_or_insert(format!("the subject sent more than {limit} MiB, which is all that the tap records"));
             return self.close(id, "closed by the tap: too much was sent");
         }
         let Some(link) = self.links.get_mut(&id).filter(|link| link.bad_input.is_none()) else { return };

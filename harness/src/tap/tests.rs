@@ -121,21 +121,10 @@ async fn bytes_that_are_not_resp_get_an_error_and_a_close() {
     assert!(trace([&tap].into_iter())[0].contains("not RESP"));
 }
 
-#[tokio::test]
-async fn too_many_connections_are_refused() {
-    let (tap, _server) = start();
-    let mut clients = Vec::new();
-    for _ in 0..=200 {
-        clients.push(Client::new(&tap).await);
-    }
-    assert_eq!(clients[200].rest().await, "");
-    assert!(tap.exceeded_limit().unwrap().contains("more than 200 connections"));
-}
-
 #[test]
 fn a_subject_that_never_reads_or_never_stops_meets_a_limit() {
     let mut state = State::default();
-    let id = state.open().unwrap();
+    let id = state.open();
     let megabyte = [b"$1048576\r\n", &vec![b'x'; 1 << 20][..], b"\r\n"].concat();
     for _ in 0..4 {
         assert!(state.links[&id].can_take_replies());
@@ -185,7 +174,7 @@ async fn replies_are_paired_through_subscriptions(#[case] commands: &str) {
 #[test]
 fn messages_and_replies_that_are_switched_off_answer_nothing() {
     let mut state = State::default();
-    let id = state.open().unwrap();
+    let id = state.open();
     state.on_client_bytes(id, b"CLIENT REPLY SKIP\r\nGET a\r\nGET b\r\nSUBSCRIBE a\r\nPING\r\n");
     // The first reply is to the tap's own `CLIENT REPLY ON`.
     state.on_server_bytes(id, b"+OK\r\n$1\r\nb\r\n*3\r\n$9\r\nsubscribe\r\n$1\r\na\r\n:1\r\n");
@@ -277,7 +266,7 @@ async fn healing_ends_the_wait_of_a_slow_reply() {
 fn a_tap_that_forgets_takes_any_number_of_connections_and_wakes_only_the_one_in_use() {
     let mut state = State::default();
     state.forgetting = Some(history::Forgetting::default());
-    let ids = Vec::from_iter((0..20_000).map(|_| state.open().unwrap()));
+    let ids = Vec::from_iter((0..20_000).map(|_| state.open()));
     let idle = state.links[&ids[0]].waker.clone();
     let woken = idle.notified();
     for id in &ids[1..] {

@@ -124,6 +124,12 @@ fn running_out_of_open_files_is_named(#[case] server: &str) {
     run.expect(2, &["too many open files: the limit is 128", "--jobs", "0 failed"]);
 }
 
+#[test]
+fn a_low_soft_limit_on_open_files_is_raised() {
+    let script = r#"ulimit -S -n 64; exec "$0" check --server sim --jobs 64 --filter 'cdc/values-*'"#;
+    finish(Command::new("sh").args(["-c", script, BINARY])).expect(0, &[]);
+}
+
 /// The engine publishes a port on its own loopback. In this namespace, every such port leads to the test's server.
 #[rstest]
 #[case::another_server_has_the_port(true, "is not the one that sinkcheck started")]

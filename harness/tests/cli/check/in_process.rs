@@ -40,6 +40,28 @@ fn the_rerun_line_is_about_the_users_sink() {
     assert!(text.contains(&format!(".filter(\"{ONE}\")")) && !text.contains("sinkcheck check"), "{text}");
 }
 
+struct ConnectionForEachStream {
+    options: Options,
+    sinks: Vec<cdc::Sink>,
+}
+
+impl Sink for ConnectionForEachStream {
+    async fn write(&mut self, entity: &Entity, changes: &[Change]) -> Result<(), BoxError> {
+        let mut sink = cdc::Sink::connect(&self.options).await?;
+        sink.write(entity, changes).await?;
+        self.sinks.push(sink);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_sink_may_keep_a_connection_for_each_of_many_streams() {
+    let _turn = ONE_AT_A_TIME.lock();
+    let open = async |options| Ok::<_, BoxError>(ConnectionForEachStream { options, sinks: Vec::new() });
+    let report = check(Subject::sink("many", open), "cdc/sizes/many-entities").run().unwrap();
+    assert_eq!(report.scenarios()[0].outcome, Outcome::Passed, "{report}");
+}
+
 #[test]
 fn a_panic_hook_that_is_set_between_runs_stays() {
     let _turn = ONE_AT_A_TIME.lock();

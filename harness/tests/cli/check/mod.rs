@@ -4,6 +4,8 @@
 mod adapters;
 mod cdc_steps;
 mod cloudevents_steps;
+#[cfg(all(feature = "docker", unix))]
+mod docker;
 #[cfg(unix)]
 mod editor;
 #[cfg(unix)]
@@ -12,8 +14,6 @@ mod fuzz;
 #[cfg(target_os = "linux")]
 mod health;
 pub(crate) mod in_process;
-#[cfg(feature = "docker")]
-mod pull;
 mod reports;
 mod routing_steps;
 mod selection;

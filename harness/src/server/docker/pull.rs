@@ -8,8 +8,8 @@ use testcontainers::bollard::query_parameters::CreateImageOptions;
 use testcontainers::runners::AsyncRunner;
 use testcontainers::{GenericImage, bollard};
 
-use super::pool::Pull;
 use crate::model::escape::printable;
+use crate::server::pool::Pull;
 use crate::system::note;
 
 /// An engine reports progress several times a second, once it has reached the registry.
