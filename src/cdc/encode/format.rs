@@ -15,14 +15,28 @@ pub(super) fn flat(out: &mut String, value: &Value, binary: Binary) {
     text(out, value, binary, Seconds::UnlessZero);
 }
 
-/// A scalar as the adapter protocol carries it.
+/// A scalar as the adapter protocol carries it, and an array or a map as JSON.
 pub(in crate::cdc) fn source_text(value: &Value) -> String {
-    if let Value::BigDecimal(decimal) = value {
-        return decimal.to_string();
-    }
     let mut out = String::new();
-    text(&mut out, value, Binary::Base64, Seconds::Always);
+    match value {
+        Value::BigDecimal(decimal) => return decimal.to_string(),
+        Value::Array(elements) => list(&mut out, ['[', ']'], elements, source_json),
+        Value::Map(members) => list(&mut out, ['{', '}'], members, |out, member| {
+            string(out, &member.name);
+            out.push(':');
+            source_json(out, &member.value);
+        }),
+        scalar => text(&mut out, scalar, Binary::Base64, Seconds::Always),
+    }
     out
+}
+
+fn source_json(out: &mut String, value: &Value) {
+    match value {
+        Value::Null(_) => out.push_str("null"),
+        Value::Array(_) | Value::Map(_) => out.push_str(&source_text(value)),
+        scalar => string(out, &source_text(scalar)),
+    }
 }
 
 fn text(out: &mut String, value: &Value, binary: Binary, seconds: Seconds) {

@@ -65,6 +65,26 @@ impl Value {
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null(_))
     }
+
+    /// The text that the source gives for it, as an adapter gets it, or None for a null. A decimal keeps its trailing
+    /// zeros, bytes are in Base64 and times in ISO 8601. An array or a map is JSON, with each scalar's text as a string.
+    ///
+    /// ```
+    /// use sinkcheck_reference::cdc::{Column, ColumnType, Value};
+    ///
+    /// let price = Value::parse(ColumnType::BigDecimal, "23.50")?;
+    /// assert_eq!(price.source_text().as_deref(), Some("23.50"));
+    ///
+    /// let null = Value::Null(ColumnType::Int);
+    /// assert_eq!(null.source_text(), None);
+    ///
+    /// let map = Value::Map(vec![Column::new("a", Value::Array(vec![price, null]))]);
+    /// assert_eq!(map.source_text().as_deref(), Some(r#"{"a":["23.50",null]}"#));
+    /// # Ok::<(), sinkcheck_reference::cdc::ValueError>(())
+    /// ```
+    pub fn source_text(&self) -> Option<String> {
+        (!self.is_null()).then(|| super::encode::source_text(self))
+    }
 }
 
 macro_rules! column_types {
