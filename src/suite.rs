@@ -6,6 +6,9 @@ static FEATURES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/features");
 static GOLDEN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/golden");
 static RULES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/docs/contracts");
 
+/// A consumer of `cdc` streams in Python, which the tour of the golden pages links to.
+pub const EXAMPLE_CONSUMER: &str = include_str!("../examples/consumer/consumer.py");
+
 /// Every feature file and golden page, with its path, such as `features/cdc/nulls.feature`.
 pub fn files() -> impl Iterator<Item = (String, &'static [u8])> {
     let mut folders = vec![("features", &FEATURES), ("golden", &GOLDEN)];

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use serde_json::json;
+use sinkcheck_reference::suite::EXAMPLE_CONSUMER;
 
 use super::{editor, print};
 use crate::contracts;
@@ -15,7 +16,7 @@ use crate::system::files::{holds, write_atomic};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Where features/, golden/ and vectors/ go
+    /// Where features/, golden/, vectors/ and examples/ go
     dir: PathBuf,
     /// Overwrite files that differ
     #[arg(long)]
@@ -26,6 +27,8 @@ pub(super) fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let mut files: Vec<_> = Source::builtin().files.into_iter().collect();
     files.extend(vectors()?.into_iter().map(|(path, text)| (path, text.into_bytes().into())));
     files.push((editor::GLUE_PATH.into(), editor::glue(contracts::builtin().all()).into_bytes().into()));
+    // The tour links to this path.
+    files.push(("examples/consumer/consumer.py".into(), EXAMPLE_CONSUMER.as_bytes().into()));
     write_files(&args.dir, &files, args.force)?;
     print(&format!("wrote {} to {}\n", count(files.len(), "file", "files"), args.dir.display()))?;
     Ok(ExitCode::SUCCESS)

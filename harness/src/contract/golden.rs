@@ -14,4 +14,6 @@ impl Golden {
     /// Starts a line of a drafted body that explains the result. The page shows it as prose, which is never compared.
     /// No other line can start so, because bodies escape control characters.
     pub(crate) const NOTE: char = '\u{1}';
+    /// Starts a note that is a line of Markdown. The page shows it as it is, at its end.
+    pub(crate) const AFTERWORD: &str = "\u{1}\u{2}";
 }

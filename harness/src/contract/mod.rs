@@ -21,7 +21,7 @@ pub(crate) use golden::Golden;
 pub(crate) use problem::{Problem, misspelled_step};
 pub(crate) use registered::{Compiled, Execution, Registered};
 pub(crate) use registry::Registry;
-pub(crate) use scenario::{Row, Scenario, Step};
+pub(crate) use scenario::{Feature, Row, Scenario, Step};
 pub(crate) use validation::Validation;
 use vocabulary::Definition;
 

@@ -14,7 +14,7 @@ use crate::model::diff::Diff;
 use crate::model::error::Error;
 use crate::report::Report;
 use crate::subject::Kind;
-use crate::suite::{Case, Pages, Source, declared, index_path};
+use crate::suite::{Case, Pages, Source, declared, page};
 use crate::system::{files, in_ci};
 
 /// A file that blessing changes.
@@ -191,11 +191,8 @@ fn edits(
         }
     }
     for (index, source) in suite.sources.iter().enumerate() {
-        for contract in contracts {
-            let path = index_path(&contract.name);
-            let Some(edit) = suite.index(index, &contract.name).and_then(|text| edit(source, &path, Some(text))) else {
-                continue;
-            };
+        for (path, text) in contracts.iter().flat_map(|contract| suite.indexes(index, contract).files()) {
+            let Some(edit) = edit(source, &path, Some(text)) else { continue };
             match source.why_not_ours(&path) {
                 None => edits.push(edit),
                 Some(why) => warnings.push(format!("{}: {why}, so it stays as it is", source.name(&path))),
@@ -205,7 +202,7 @@ fn edits(
     for (index, path) in suite.orphans(contracts) {
         let source = &suite.sources[index];
         let is_edited = |old: String| !declared::result(&old, path).is_ok_and(|old| seal::is_intact(&old.body));
-        if own_page(source, path).is_some_and(is_edited) {
+        if own_page(source, path).filter(|old| !page::is_index(old)).is_some_and(is_edited) {
             let why = "no scenario uses this page, but it was edited by hand, so no page was written";
             problems.push(format!("{}:1: {why}; move it to its scenario's new id, or remove it", source.name(path)));
         } else {

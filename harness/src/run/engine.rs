@@ -109,7 +109,7 @@ fn steps(cases: &[Arc<Case>]) -> step::Collection<ScenarioRun> {
 /// Cases of one file, with their backgrounds and outlines already filled in.
 fn feature(cases: &[Arc<Case>]) -> gherkin::Feature {
     let first = &cases[0].scenario;
-    let feature = gherkin::Feature::builder().keyword("Feature".into()).name(first.feature.clone());
+    let feature = gherkin::Feature::builder().keyword("Feature".into()).name(first.feature.name.clone());
     feature.path(Some(first.file.clone().into())).scenarios(cases.iter().map(|case| scenario(case)).collect()).build()
 }
 

@@ -30,6 +30,8 @@ pub(super) struct Examples {
 #[derive(Debug, Default)]
 pub(super) struct Feature {
     pub(super) name: String,
+    /// The free text directly under `Feature:`.
+    pub(super) description: Vec<(usize, String)>,
     pub(super) outlines: Vec<Outline>,
 }
 
@@ -149,6 +151,9 @@ impl FeatureReader {
         } else if in_examples && self.current().examples.last().is_some_and(|examples| !examples.table.is_empty()) {
             Err("expected a table row, which starts with |".into())
         } else {
+            if self.section == Section::Feature {
+                self.feature.description.push((number, line.to_owned()));
+            }
             self.current().description.push((number, line.to_owned()));
             Ok(())
         }

@@ -12,7 +12,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 pub(crate) use source::Source;
 
-use crate::contract::{Compiled, Problem, Registered, Registry, Scenario};
+use crate::contract::{Compiled, Feature, Problem, Registered, Registry, Scenario};
 use crate::model::error::Error;
 use crate::model::wording::unknown;
 
@@ -60,10 +60,6 @@ impl Case {
 
 fn golden_path(id: &str) -> String {
     format!("golden/{id}.md")
-}
-
-pub(crate) fn index_path(contract: &str) -> String {
-    format!("golden/{contract}/README.md")
 }
 
 /// Whether golden pages are checked, or are about to be written.
@@ -124,42 +120,30 @@ impl Suite {
         if problems.is_empty() { Ok(suite) } else { Err(Error::Suite(problems)) }
     }
 
-    /// The pages of these contracts that no scenario uses, each with the index of its source. Files that sinkcheck did
-    /// not write are left out.
+    /// The pages and indexes of these contracts that no scenario uses, each with the index of its source. Files that
+    /// sinkcheck did not write are left out.
     pub(crate) fn orphans(&self, contracts: &[Arc<Registered>]) -> Vec<(usize, &str)> {
         // This project's own tests find orphans in the built-in suite.
         let is_checked: Vec<_> = self.sources.iter().map(|source| !source.is_embedded()).collect();
         let with_pages = self.cases.iter().filter(|case| is_checked[case.source] && case.compiled.has_page);
-        let used: HashSet<_> = with_pages.map(|case| (case.source, case.golden_path())).collect();
-        let is_page = |path: &str| {
-            contracts.iter().any(|contract| {
-                path.starts_with(&format!("golden/{}/", contract.name)) && path != index_path(&contract.name)
-            })
-        };
+        let mut used: HashSet<_> = with_pages.map(|case| (case.source, case.golden_path())).collect();
+        for source in (0..self.sources.len()).filter(|source| is_checked[*source]) {
+            let paths = contracts.iter().flat_map(|contract| self.indexes(source, contract).paths());
+            used.extend(paths.map(|path| (source, path)));
+        }
+        let is_page =
+            |path: &str| contracts.iter().any(|contract| path.starts_with(&format!("golden/{}/", contract.name)));
         let files = self.sources.iter().enumerate().filter(|(index, _)| is_checked[*index]);
         let files = files.flat_map(|(index, source)| source.files.keys().map(move |path| (index, path.as_str())));
         let unused = files.filter(|(index, path)| is_page(path) && !used.contains(&(*index, (*path).to_owned())));
         unused.filter(|(index, path)| self.sources[*index].why_not_ours(path).is_none()).collect()
     }
 
-    /// The index of one source's pages for a contract, if it has any.
-    pub(crate) fn index(&self, source: usize, contract: &str) -> Option<String> {
-        let is_listed =
-            |case: &&Arc<Case>| case.source == source && case.contract.name == contract && case.compiled.has_page;
-        let mut pages = self.cases.iter().filter(is_listed).peekable();
-        pages.peek()?;
-        Some(page::index(
-            contract,
-            pages.map(|case| {
-                let Scenario { id, title, feature, .. } = &*case.scenario;
-                (
-                    feature.as_str(),
-                    title.as_str(),
-                    format!("{}.md", &id[contract.len() + 1..]),
-                    &case.compiled.rules[..],
-                )
-            }),
-        ))
+    /// The indexes of one source's pages for a contract.
+    pub(crate) fn indexes<'a>(&'a self, source: usize, contract: &'a Registered) -> page::Indexes<'a> {
+        let cases = self.cases.iter().filter(|case| case.source == source && case.contract.name == contract.name);
+        let pages: Vec<&Case> = cases.filter(|case| case.compiled.has_page).map(Arc::as_ref).collect();
+        page::Indexes::new(&self.sources[source], contract, &pages)
     }
 }
 
@@ -188,9 +172,10 @@ impl Loader<'_> {
         if !self.contracts.iter().any(|wanted| wanted.name == name) {
             return Ok(());
         }
-        let feature = gherkin::read(&source.text(path).transpose()?.unwrap_or_default()).map_err(located)?;
-        for outline in feature.outlines {
-            for scenario in outline::expand(outline, folder, &file, &feature.name).map_err(located)? {
+        let read = gherkin::read(&source.text(path).transpose()?.unwrap_or_default()).map_err(located)?;
+        let feature = Arc::new(Feature { name: read.name, folder: folder.to_owned(), description: read.description });
+        for outline in read.outlines {
+            for scenario in outline::expand(outline, &file, &feature).map_err(located)? {
                 let case = self.case(source, index, contract, scenario);
                 // A built-in scenario is linted only when it is selected, so that a run of one scenario starts quickly.
                 match case.and_then(|case| if source.is_embedded() { Ok(case) } else { case.lint().map(|()| case) }) {

@@ -1,36 +1,24 @@
 //! Outlines expanded into scenarios, each with its id.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
 
-use super::gherkin::Outline;
-use crate::contract::{Problem, Row, Scenario, Step};
+use super::gherkin::{Examples, Outline};
+use crate::contract::{Feature, Problem, Row, Scenario, Step};
 use crate::model::wording::unknown;
 
 const KEEP_ID: &str = "keep-id=";
 /// Each part of an id names a golden file or folder.
 const MAX_SLUG_BYTES: usize = 200;
 
-/// `folder` is the id's start: the contract and the file.
-pub(super) fn expand(mut outline: Outline, folder: &str, file: &str, feature: &str) -> Result<Vec<Scenario>, Problem> {
+pub(super) fn expand(mut outline: Outline, file: &str, feature: &Arc<Feature>) -> Result<Vec<Scenario>, Problem> {
     // A scenario keeps its id under a new title with this tag, which holds the last part of the id.
     let kept = outline.tags.iter().position(|tag| tag.starts_with(KEEP_ID)).map(|at| outline.tags.remove(at));
     let name = kept.as_ref().map_or(&outline.name[..], |tag| &tag[KEEP_ID.len()..]);
-    let id = format!("{folder}/{}", slug(name).map_err(|cause| Problem::at(outline.line, cause))?);
-    let scenario = |id, title, line, extra_tags: &[String], steps| {
-        let mut tags = Vec::new();
-        for tag in outline.tags.iter().chain(extra_tags) {
-            if !tags.contains(tag) {
-                tags.push(tag.clone());
-            }
-        }
-        let (file, feature, description) = (file.to_owned(), feature.to_owned(), outline.description.clone());
-        let inherited = outline.steps.partition_point(|step| step.line < outline.line);
-        Scenario { id, title, feature, file, line, tags, steps, inherited, description }
-    };
+    let id = format!("{}/{}", feature.folder, slug(name).map_err(|cause| Problem::at(outline.line, cause))?);
     if outline.examples.is_empty() {
-        return Ok(vec![scenario(id, outline.name.clone(), outline.line, &[], outline.steps.clone())]);
+        return Ok(vec![Scenario { id, steps: outline.steps.clone(), ..common_part(&outline, None, file, feature) }]);
     }
     let mut scenarios = Vec::new();
     for examples in &outline.examples {
@@ -49,10 +37,45 @@ pub(super) fn expand(mut outline: Outline, folder: &str, file: &str, feature: &s
             let id = format!("{id}/{}", slug(case).map_err(|cause| Problem::at(row.line, cause))?);
             let steps = outline.steps.iter().map(|step| fill_step(step, header, row)).collect::<Result<_, _>>()?;
             let name = fill(&outline.name, outline.line, header, row)?;
-            scenarios.push(scenario(id, format!("{name}: {case}"), row.line, &examples.tags, steps));
+            let title = format!("{name}: {case}");
+            let common = common_part(&outline, Some(examples), file, feature);
+            scenarios.push(Scenario { id, title, case: Some(case.clone()), line: row.line, steps, ..common });
         }
     }
     Ok(scenarios)
+}
+
+/// A scenario with no id and no steps yet.
+fn common_part(outline: &Outline, examples: Option<&Examples>, file: &str, feature: &Arc<Feature>) -> Scenario {
+    let mut tags = Vec::new();
+    for tag in outline.tags.iter().chain(examples.into_iter().flat_map(|examples| &examples.tags)) {
+        if !tags.contains(tag) {
+            tags.push(tag.clone());
+        }
+    }
+    Scenario {
+        id: String::new(),
+        title: outline.name.clone(),
+        case: None,
+        feature: feature.clone(),
+        file: file.to_owned(),
+        line: outline.line,
+        tags,
+        steps: Vec::new(),
+        inherited: outline.steps.partition_point(|step| step.line < outline.line),
+        description: outline.description.clone(),
+        lesson: lesson(outline, examples),
+    }
+}
+
+/// The free text under the scenario's title, and that under the `Examples:` of its row.
+fn lesson(outline: &Outline, examples: Option<&Examples>) -> Vec<(usize, String)> {
+    let mut lines = outline.description.clone();
+    lines.retain(|(line, _)| match outline.examples.iter().rfind(|above| above.line < *line) {
+        Some(above) => examples.is_some_and(|own| own.line == above.line),
+        None => *line > outline.line,
+    });
+    lines
 }
 
 fn fill_step(step: &Step, header: &Row, values: &Row) -> Result<Step, Problem> {

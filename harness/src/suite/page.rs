@@ -2,12 +2,13 @@
 //! `docs/golden-pages.md` gives the format.
 
 mod format_1;
+mod guide;
 mod index;
 
 use std::fmt::Write;
 use std::sync::Arc;
 
-pub(crate) use index::index;
+pub(crate) use index::{Indexes, is_index};
 
 use crate::contract::vocabulary::Phrase;
 use crate::contract::{Golden, Problem, Row, Scenario, Step};
@@ -19,11 +20,8 @@ const RESULT: &str = "## Result";
 
 /// Whether a file is a page, or an index of pages, that sinkcheck wrote.
 pub(super) fn has_mark(text: &str) -> bool {
-    let mut lines = text.lines().map(str::trim_end).filter(|line| !line.is_empty());
-    match lines.next() {
-        Some(title) if title.starts_with("# Golden pages of `") => lines.next() == Some(index::MARK),
-        first => matches!(first, Some(MARK | format_1::MARK)),
-    }
+    let first = text.lines().map(str::trim_end).find(|line| !line.is_empty());
+    matches!(first, Some(MARK | format_1::MARK)) || is_index(text)
 }
 
 /// What a page shows before its result.
@@ -42,31 +40,21 @@ impl Head<'_> {
         format!("# {}", markdown(&self.scenario.title))
     }
 
-    /// The scenario's description, and then its feature's.
-    fn lesson(&self) -> String {
-        let paragraphs = self.scenario.description.chunk_by(|one, next| one.0 + 1 == next.0).rev();
-        let mut out = String::new();
-        for (position, lines) in paragraphs.enumerate() {
-            out.extend((position > 0).then_some("\n"));
-            lines.iter().for_each(|(_, line)| out.extend([&prose(line), "\n"]));
-        }
-        if out.is_empty() { format!("An example from \"{}\".\n", markdown(&self.scenario.feature)) } else { out }
-    }
-
     /// The relative path from the page to its contract's folder.
     fn up(&self) -> String {
         "../".repeat(self.scenario.id.matches('/').count() - 1)
     }
 
-    /// The index holds the text of a built-in contract's rules, so that links work in every copy of the pages. A
+    /// `rules_file` holds the text of a built-in contract's rules, so that links work in every copy of the pages. A
     /// suite's own contract has its rules in `contracts/`.
-    fn rules_line(&self) -> String {
-        let (contract, up) = (self.scenario.id.split('/').next().unwrap_or_default(), self.up());
-        let link = |id: &String| match sinkcheck_reference::suite::rules(contract) {
-            Some(_) => format!("[{id}]({up}README.md#{})", id.to_lowercase()),
+    fn rules_line(&self, rules_file: &str) -> String {
+        let contract = self.scenario.id.split('/').next().unwrap_or_default();
+        let up = self.up();
+        let links = self.rules.iter().map(|id| match sinkcheck_reference::suite::rules(contract) {
+            Some(_) => format!("[{id}]({up}{rules_file}#{})", id.to_lowercase()),
             None => format!("[{id}]({up}../../contracts/{contract}.md)"),
-        };
-        let links: Vec<_> = self.rules.iter().map(link).collect();
+        });
+        let links: Vec<_> = links.collect();
         format!("Rules: {}", if links.is_empty() { "none".to_owned() } else { links.join(", ") })
     }
 
@@ -78,23 +66,38 @@ impl Head<'_> {
 }
 
 pub(crate) fn write(head: &Head<'_>, body: &str) -> String {
-    let (mut notes, mut result) = (String::new(), String::new());
+    let mut notes = String::new();
+    let mut result = String::new();
+    let mut afterword = String::new();
     for line in body.lines() {
-        match line.strip_prefix(Golden::NOTE) {
-            Some(note) => notes.extend(["- ", &prose(note), "\n"]),
-            None => result.extend([line, "\n"]),
+        if let Some(markdown) = line.strip_prefix(Golden::AFTERWORD) {
+            afterword.extend([markdown, "\n"]);
+        } else if let Some(note) = line.strip_prefix(Golden::NOTE) {
+            notes.extend(["- ", &prose(note), "\n"]);
+        } else {
+            result.extend([line, "\n"]);
         }
     }
     notes.extend((!notes.is_empty()).then_some("\n"));
     format!(
-        "{MARK}\n{}\n\n{}\n{}\n\n{}\n{RESULT}\n\n{notes}{}\nThe [legend]({}README.md#legend) says how to read this result.\n",
+        "{MARK}\n{}\n\n{}{}\n\n{}\n{RESULT}\n\n{notes}{}\nThe [legend]({}README.md#legend) says how to read this result.\n{afterword}",
         head.title(),
-        head.lesson(),
-        head.rules_line(),
+        lesson(&head.scenario.lesson),
+        head.rules_line(index::RULES),
         head.steps(),
         fenced("text", &result),
         head.up(),
     )
+}
+
+/// Numbered lines of free text as Markdown. A blank line follows each paragraph.
+fn lesson(lines: &[(usize, String)]) -> String {
+    let mut out = String::new();
+    for paragraph in lines.chunk_by(|one, next| one.0 + 1 == next.0) {
+        paragraph.iter().for_each(|(_, line)| out.extend([&prose(line), "\n"]));
+        out.push('\n');
+    }
+    out
 }
 
 /// Checks that a page is this scenario's, and takes its body. Prose may stand anywhere outside the two blocks.
@@ -124,7 +127,10 @@ pub(crate) fn read(page: &str, head: &Head<'_>, file: &str) -> Result<Golden, Pr
         }
         opens(line, "gherkin")
     });
-    require(rules.or(opening), &head.rules_line())?;
+    // Stored pages of this format may link to the rules on the first page, where they used to be.
+    if rules.is_none_or(|(_, line)| line != head.rules_line("README.md")) {
+        require(rules.or(opening), &head.rules_line(index::RULES))?;
+    }
     require(opening, steps.next().unwrap_or_default())?;
     steps.try_for_each(|step| require(lines.find(|(_, line)| !line.is_empty()), step))?;
 

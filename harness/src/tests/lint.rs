@@ -6,7 +6,7 @@ use rstest::rstest;
 
 use crate::contract::shared::access::{self, Access};
 use crate::contracts;
-use crate::suite::{Pages, Source, Suite, index_path};
+use crate::suite::{Pages, Source, Suite};
 
 const FILE: &str = "features/cdc/mine.feature";
 const NULLS_PAGE: &str = "golden/cdc/nulls/a-null-column-is-listed.md";
@@ -197,8 +197,32 @@ fn the_built_in_suite_carries_every_rule_and_uses_every_step() {
 
         // An index quotes its contract's rules and its guide, so a change to either needs `--bless`.
         let name = &contract.name;
-        let index = suite.sources[0].text(&index_path(name)).transpose().unwrap();
-        assert!(index == suite.index(0, name), "run `sinkcheck check --suite . --bless --contract {name}`");
+        for (path, text) in suite.indexes(0, contract).files() {
+            let stored = suite.sources[0].text(&path).transpose().unwrap();
+            assert!(stored == Some(text), "{path}: run `sinkcheck check --suite . --bless --contract {name}`");
+        }
+        let first_page = suite.sources[0].files.get(&format!("golden/{name}/README.md"));
+        assert!(first_page.is_none_or(|bytes| bytes.len() < 16_000), "{name}: the first page must stay short");
+    }
+}
+
+#[test]
+fn a_page_has_its_own_text_or_none() {
+    let steps = GOOD.split_once("One\n").unwrap().1;
+    let feature = format!(
+        "Feature: Mine\nOf the feature.\nRule: R\nOf the rule.\nBackground:\nOf the background.\n\
+         Scenario: Bare\n{steps}Scenario Outline: Rows\nOf the outline.\n{steps}\
+         Examples:\nOf row a.\n| case |\n| a |\nExamples:\n| case |\n| b |\n"
+    );
+    let suite = load(&[(FILE, feature.as_bytes())]).unwrap();
+    let heads = [
+        "# Bare\n\nRules:",
+        "# Rows: a\n\nOf the outline.\n\nOf row a.\n\nRules:",
+        "# Rows: b\n\nOf the outline.\n\nRules:",
+    ];
+    for (position, head) in heads.into_iter().enumerate() {
+        let page = suite.cases[position].page("");
+        assert!(page.contains(head), "{page}");
     }
 }
 

@@ -233,6 +233,14 @@ fn a_page_that_a_person_edited_is_kept() {
 }
 
 #[test]
+fn the_index_of_a_topic_that_is_gone_is_an_orphan() {
+    let folder = Folder::blessed();
+    folder.write("acme/golden/acme/gone/README.md", &folder.read("acme/golden/acme/one/README.md"));
+    folder.run(CHECK, 2, &["gone/README.md:1: orphaned"]);
+    folder.run(BLESS, 0, &["removed acme/golden/acme/gone/README.md", "1 golden file changed"]);
+}
+
+#[test]
 fn a_page_may_be_written_by_hand() {
     let folder = Folder::with_one_scenario();
     let event = r#"{"id": <any>, "at": "<now>", "type": "t.insert", "tx": null, "data": {"id": 1}}"#;

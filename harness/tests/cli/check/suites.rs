@@ -1,6 +1,8 @@
 //! A user's own suite: blessing, failing, known failures and export.
 
+use std::collections::BTreeSet;
 use std::fs;
+use std::path::PathBuf;
 
 use rstest::rstest;
 use tempfile::{TempDir, tempdir};
@@ -20,6 +22,7 @@ const FEATURE: &str = r#"Feature: Prices
 const ID: &str = "cdc/prices/a-price-loses-its-trailing-zero";
 const FEATURE_PATH: &str = "mine/features/cdc/prices.feature";
 const PAGE: &str = "mine/golden/cdc/prices/a-price-loses-its-trailing-zero.md";
+const TOPIC_INDEX: &str = "mine/golden/cdc/prices/README.md";
 
 fn check(folder: &TempDir, more: &[&str]) -> Run {
     run(folder.path(), &[&["check", "--suite", "mine", "--no-builtin", "--report", "json=report.json"], more].concat())
@@ -68,7 +71,7 @@ fn blessing_refuses_a_failing_step_another_subject_and_ci() {
 fn blessing_renews_stale_pages_and_removes_only_its_own_orphans() {
     let folder = blessed();
     edit(&folder, FEATURE_PATH, "1e7 ", "2e7 ");
-    check(&folder, &[]).expect(2, &["trailing-zero.md:12: stale"]);
+    check(&folder, &[]).expect(2, &["trailing-zero.md:10: stale"]);
     edit(&folder, FEATURE_PATH, "A price loses its trailing zero", "Renamed");
     let notes = folder.path().join("mine/golden/cdc/notes.md");
     fs::write(&notes, "mine").unwrap();
@@ -88,6 +91,49 @@ fn blessing_leaves_the_users_own_files() {
     for file in [readme, folder.path().join(PAGE)] {
         assert_eq!(fs::read_to_string(file).unwrap(), "mine");
     }
+}
+
+#[test]
+fn a_topics_index_gives_way_to_the_users_file_and_goes_with_its_topic() {
+    let folder = blessed();
+    let readme = folder.path().join(TOPIC_INDEX);
+    fs::write(&readme, "mine").unwrap();
+    check(&folder, &["--bless"]).expect(0, &["prices/_index.md"]);
+    assert_eq!(follow_links(&folder.path().join("mine/golden/cdc")), [readme.canonicalize().unwrap()]);
+
+    fs::rename(folder.path().join(FEATURE_PATH), folder.path().join("mine/features/cdc/net (#1).feature")).unwrap();
+    check(&folder, &["--bless"]).expect(0, &["removed mine/golden/cdc/prices/_index.md"]);
+    assert_eq!(follow_links(&folder.path().join("mine/golden/cdc")), [readme.canonicalize().unwrap()]);
+    assert_eq!(fs::read_to_string(readme).unwrap(), "mine");
+}
+
+#[test]
+fn a_scenario_may_have_the_name_of_an_index() {
+    let folder = unblessed();
+    edit(&folder, FEATURE_PATH, "A price loses its trailing zero", "README");
+    check(&folder, &["--bless"]).expect(0, &["prices/readme.md", "prices/_index.md"]);
+    check(&folder, &[]).expect(0, &["1 passed"]);
+    assert!(follow_links(&folder.path().join("mine/golden/cdc")).is_empty());
+}
+
+#[test]
+fn a_page_on_a_retry_shows_the_batch_that_is_sent_again() {
+    let folder = unblessed();
+    let feature = r#"Feature: Prices
+  Scenario: A price loses its trailing zero
+    Given the setting pipelineBatchSize is 3
+    And the entity "prices" with the key "id"
+    When the source inserts 1 row
+    Given the connection is cut after XADD 5
+    When the source inserts 6 rows
+    Then the streams match the golden file
+"#;
+    fs::write(folder.path().join(FEATURE_PATH), feature).unwrap();
+    check(&folder, &["--bless"]).expect(0, &[]);
+    let page = fs::read_to_string(folder.path().join(PAGE)).unwrap();
+    let (_, repeats) = page.split_once("## With the repeats").unwrap();
+    let ids: Vec<_> = repeats.lines().filter_map(|line| line.trim().strip_prefix("id ")).map(str::trim).collect();
+    assert_eq!(ids, ["1", "2", "3", "4", "5", "6", "5", "6", "7"]);
 }
 
 #[cfg(unix)]
@@ -167,7 +213,7 @@ fn an_exported_suite_runs_and_is_not_overwritten_without_force() {
     assert!(fs::read_to_string(folder.path().join("mine/features/cdc/nulls.feature")).unwrap().contains("My nulls"));
 }
 
-fn stored(format: &str) -> std::path::PathBuf {
+fn stored(format: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/check").join(format)
 }
 
@@ -178,7 +224,7 @@ fn files_of_every_format_still_open(#[values("format-1", "format-2")] format: &s
     run(&stored(format), &args).expect(0, &["3 passed, 0 failed, 1 known failure"]);
 }
 
-fn files_under(folder: &Path) -> Vec<std::path::PathBuf> {
+fn files_under(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
@@ -191,33 +237,49 @@ fn blessing_rewrites_format_1_as_format_2() {
         fs::create_dir_all(copy.parent().unwrap()).unwrap();
         fs::copy(file, copy).unwrap();
     }
-    check(&folder, &["--bless", "--filter", "cdc/stored/no-entries"]).expect(0, &["2 golden files changed"]);
+    check(&folder, &["--bless", "--filter", "cdc/stored/no-entries"]).expect(0, &["4 golden files changed"]);
     let page = fs::read_to_string(folder.path().join("mine/golden/cdc/stored/no-entries.md")).unwrap();
     assert!(page.contains("format 2 -->") && page.contains("is refused: the stream key is blank"), "{page}");
     check(&folder, &["--known-failures", "mine/known-failures.txt"]).expect(0, &["3 passed"]);
 }
 
+/// Follows every link from the first page of a contract, and fails on a broken one. Returns the files that were not reached.
+fn follow_links(contract: &Path) -> Vec<PathBuf> {
+    let contract = contract.canonicalize().unwrap();
+    let mut unreached = BTreeSet::from_iter(files_under(&contract));
+    let mut waiting = vec![contract.join("README.md")];
+    while let Some(file) = waiting.pop() {
+        if !unreached.remove(&file) {
+            continue;
+        }
+        let text = fs::read_to_string(&file).unwrap();
+        let prose: String = text.split("\n```").step_by(2).collect();
+        for link in prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
+            let (path, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let path = path.replace("%20", " ").replace("%23", "#").replace("%28", "(").replace("%29", ")");
+            let target = if path.is_empty() { file.clone() } else { file.with_file_name(path) };
+            let target = target.canonicalize().unwrap_or_else(|_| panic!("{file:?}: {link}"));
+            assert!(anchor.is_empty() || has_heading(&target, anchor), "{file:?}: {link}");
+            waiting.push(target);
+        }
+    }
+    unreached.into_iter().collect()
+}
+
+fn has_heading(file: &Path, anchor: &str) -> bool {
+    let text = fs::read_to_string(file).unwrap();
+    let mut headings = text.lines().filter_map(|line| line.strip_prefix("##"));
+    headings.any(|heading| heading.trim_start_matches(['#', ' ']).eq_ignore_ascii_case(anchor))
+}
+
 #[test]
 #[ignore = "slow"]
-fn every_link_works_in_exported_and_blessed_pages() {
-    let folder = blessed();
-    run(folder.path(), &["export", "all"]).expect(0, &[]);
-    for (suite, least) in [("mine", 3), ("all", 3000)] {
-        let mut links = 0;
-        for file in files_under(&folder.path().join(suite).join("golden")) {
-            let text = fs::read_to_string(&file).unwrap();
-            let prose: String = text.split("\n```").step_by(2).collect();
-            for link in prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
-                let (path, anchor) = link.split_once('#').unwrap_or((link, ""));
-                let target = if path.is_empty() { file.clone() } else { file.with_file_name(path) };
-                let target = fs::read_to_string(target).unwrap_or_else(|_| panic!("{file:?}: {link}"));
-                let mut headings = target.lines().filter_map(|line| line.strip_prefix("##"));
-                let is_anchor = |heading: &str| heading.trim_start_matches(['#', ' ']).eq_ignore_ascii_case(anchor);
-                assert!(anchor.is_empty() || headings.any(is_anchor), "{file:?}: {link}");
-                links += 1;
-            }
-        }
-        assert!(links >= least, "{suite} has {links} links");
+fn every_exported_page_is_reached_and_every_link_works() {
+    let folder = tempdir().unwrap();
+    run(folder.path(), &["export", "."]).expect(0, &[]);
+    for contract in fs::read_dir(folder.path().join("golden")).unwrap() {
+        assert_eq!(follow_links(&contract.unwrap().path()), [] as [PathBuf; 0]);
     }
-    assert!(fs::read_to_string(folder.path().join("all/golden/cdc/README.md")).unwrap().contains("\n## Tour\n"));
+    let first_page = fs::read_to_string(folder.path().join("golden/cdc/README.md")).unwrap();
+    assert!(first_page.contains("\n## Tour\n") && first_page.contains("/examples/consumer/consumer.py)"));
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use sinkcheck_reference::cdc::{self, Change, Column, Entity, Op, Settings, Value};
 
-use super::{Before, Entry, Expected, Optional, Page, Reading, notes};
+use super::{Before, Entry, Expected, Optional, Page, Reading, notes, repeats};
 use crate::contract::Golden;
 use crate::contract::shared::golden::fold;
 use crate::contracts::cdc::compare::json::{self, Node};
@@ -26,7 +26,7 @@ pub(crate) fn draft(plan: &Plan, writes: &[Write], before: &Before<'_>) -> Strin
     notes.extend(notes::of_trimming(plan, &Vec::from_iter(appended), before));
     page.streams.iter_mut().for_each(|(_, entries)| trim(&plan.setup, entries));
     let notes = notes.iter().map(|note| format!("{}{}\n", Golden::NOTE, printable(note)));
-    notes.chain([fold(&page.to_string())]).collect()
+    notes.chain([fold(&page.to_string()), repeats::afterword(plan, writes, &page)]).collect()
 }
 
 /// The same result, for a scenario that stores no page.

@@ -13,6 +13,7 @@
 mod draft;
 mod expected;
 mod notes;
+mod repeats;
 mod vector;
 
 use std::fmt;

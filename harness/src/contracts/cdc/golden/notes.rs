@@ -98,6 +98,7 @@ pub(super) fn of_trimming(plan: &Plan, streams: &[(String, Vec<usize>)], before:
             let surplus = numbers.len().saturating_sub(usize::try_from(number).unwrap_or(usize::MAX));
             let what = match surplus {
                 0 => "keeps every one".to_owned(),
+                1 => format!("{may} the first, that of change {}", numbers[0]),
                 _ => format!("{may} the first {surplus}, up to that of change {}", numbers[surplus - 1]),
             };
             let appended = count(numbers.len(), "entry", "entries");
