@@ -29,8 +29,17 @@
 //! | `contract` | The trait that a contract implements, and what its steps can use |
 //! | `subject`, `server`, `tap` | The thing under test, clean servers, and the proxy between them |
 //! | `system`, `model` | Processes, files and signals; errors, diffs and text |
+//!
+//! `cli` and `tools` are compiled only with the feature `cli`. It is a default, so that `cargo install` works; a test
+//! builds faster without it.
+
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "the lower layers have items that only the command uses")
+)]
 
 mod blackbox;
+#[cfg(feature = "cli")]
 mod cli;
 mod contract;
 mod contracts;
@@ -44,8 +53,10 @@ mod system;
 mod tap;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "cli")]
 mod tools;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as __cli_main;
 pub use contracts::Sink;
@@ -70,7 +81,7 @@ impl Check {
     pub fn test_main(self) -> std::process::ExitCode {
         // The reference relay is this same executable, started again with other arguments.
         if run::program::was_started_as_reference(&self.registry) {
-            return cli::main();
+            return contracts::relay_main(std::env::args_os().last().unwrap_or_default().as_ref());
         }
         self.use_dockers_engine();
         run::program::enable_reference();

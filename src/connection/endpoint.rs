@@ -64,7 +64,7 @@ impl Endpoint {
     /// Connects, signs in, selects the database and names the connection.
     pub async fn connect(&self) -> Result<Connection, Error> {
         let stream = within(self.timeout, self.open()).await?;
-        let mut connection = Connection { stream, decoder: Default::default(), timeout: self.timeout };
+        let mut connection = Connection { stream, parser: redis::Parser::new(), timeout: self.timeout };
         if let Some(password) = &self.password {
             connection.call::<()>(cmd("AUTH").arg(&self.username).arg(password)).await.map_err(
                 |error| match error {

@@ -4,8 +4,10 @@
 //! reconnect and resend by themselves and drop the replies of a pipeline that is cut, and the contracts have rules for
 //! exactly those moments.
 
+mod crypto;
 mod endpoint;
 mod lazy;
+mod reply;
 mod router;
 mod slots;
 mod tls;
@@ -13,13 +15,15 @@ mod url;
 
 use std::time::Duration;
 
-use combine::parser::combinator::AnySendSyncPartialState;
-use combine::stream::{Decoder, PointerOffset};
-use redis::{Cmd, FromRedisValue, ServerError, Value};
+use redis::{Cmd, FromRedisValue, Parser, ServerError, Value};
 use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 
+#[doc(hidden)]
+pub use crypto::crypto_provider;
 pub use endpoint::Endpoint;
 pub(crate) use lazy::LazyConnection;
+#[doc(hidden)]
+pub use reply::read_reply;
 pub(crate) use router::{Recovery, Router};
 pub use tls::Tls;
 
@@ -73,7 +77,7 @@ impl Error {
 /// One plain RESP2 connection. It never reconnects or resends; after a transient error, drop it.
 pub struct Connection {
     stream: Box<dyn Transport>,
-    decoder: Decoder<AnySendSyncPartialState, PointerOffset<[u8]>>,
+    parser: Parser,
     timeout: Duration,
 }
 
@@ -99,7 +103,7 @@ impl Connection {
 
     /// Waits for the next reply or message, however long it takes. An error reply is a [`Value::ServerError`].
     pub async fn receive(&mut self) -> Result<Value, Error> {
-        redis::parse_redis_value_async(&mut self.decoder, &mut self.stream)
+        read_reply(&mut self.parser, &mut self.stream)
             .await
             .map_err(|error| if error.is_io_error() { lost(error) } else { Error::Unexpected(error.to_string()) })
     }

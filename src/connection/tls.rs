@@ -3,18 +3,17 @@
 use std::io::ErrorKind;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use p12_keystore::{KeyStore, KeyStoreEntry, Pkcs12ImportPolicy};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use tokio_rustls::rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use tokio_rustls::rustls::crypto::{self, WebPkiSupportedAlgorithms, ring};
+use tokio_rustls::rustls::crypto::{self, WebPkiSupportedAlgorithms};
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use tokio_rustls::rustls::server::ParsedCertificate;
 use tokio_rustls::rustls::{self, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 
-use super::{Error, Transport};
+use super::{Error, Transport, crypto_provider};
 
 static PLATFORM: LazyLock<Mutex<Arc<RootCertStore>>> = LazyLock::new(|| {
     let mut roots = RootCertStore::empty();
@@ -56,15 +55,11 @@ impl Tls {
         Self::trusting_some(certificates.map_err(|error| Error::Setting(format!("bad PEM certificate: {error}")))?)
     }
 
-    /// Trusts the authorities in a PKCS#12 trust store.
+    /// Trusts the authorities in a PKCS#12 trust store. Without the default feature `pkcs12`, this is an error.
     pub fn from_pkcs12(store: &[u8], password: &str) -> Result<Self, Error> {
-        let store = KeyStore::from_pkcs12(store, password, Pkcs12ImportPolicy::Raw)
-            .map_err(|error| Error::Setting(format!("cannot open the PKCS#12 trust store: {error}")))?;
-        let certificates = store.entries().filter_map(|(_, entry)| match entry {
-            KeyStoreEntry::Certificate(certificate) => Some(certificate.as_der().to_vec().into()),
-            _ => None,
-        });
-        Self::trusting_some(certificates.collect())
+        let certificates = pkcs12_certificates(store, password)
+            .map_err(|cause| Error::Setting(format!("cannot open the PKCS#12 trust store: {cause}")))?;
+        Self::trusting_some(certificates)
     }
 
     /// Accepts a certificate from a trusted authority without checking its host name.
@@ -97,8 +92,7 @@ impl Tls {
 
     pub(super) async fn secure(&self, host: &str, stream: TcpStream) -> Result<Box<dyn Transport>, Error> {
         let name = ServerName::try_from(host.to_owned()).map_err(|error| Error::Setting(format!("{host}: {error}")))?;
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with no more than a C compiler")]
-        let provider = Arc::new(ring::default_provider());
+        let provider = crypto_provider()?;
         let verifier = Verifier { tls: self.clone(), algorithms: provider.signature_verification_algorithms };
         let config = ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
@@ -117,6 +111,23 @@ impl Tls {
             Err(error) => Err(Error::Lost(format!("the connection was lost during the TLS handshake: {error}"))),
         }
     }
+}
+
+#[cfg(feature = "pkcs12")]
+fn pkcs12_certificates(store: &[u8], password: &str) -> Result<Vec<CertificateDer<'static>>, String> {
+    use p12_keystore::{KeyStore, KeyStoreEntry, Pkcs12ImportPolicy};
+
+    let store = KeyStore::from_pkcs12(store, password, Pkcs12ImportPolicy::Raw).map_err(|error| error.to_string())?;
+    let certificates = store.entries().filter_map(|(_, entry)| match entry {
+        KeyStoreEntry::Certificate(certificate) => Some(certificate.as_der().to_vec().into()),
+        _ => None,
+    });
+    Ok(certificates.collect())
+}
+
+#[cfg(not(feature = "pkcs12"))]
+fn pkcs12_certificates(_store: &[u8], _password: &str) -> Result<Vec<CertificateDer<'static>>, String> {
+    Err("sinkcheck-reference was built without its feature `pkcs12`".into())
 }
 
 /// rustls's own checks, each of which a setting can turn off.

@@ -1,19 +1,15 @@
 //! `sinkcheck reference`: the reference behind the adapter protocol, or the reference relay.
 
 use std::io::{self, BufRead, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use futures_util::FutureExt;
 use serde_json::{Value, json};
 use sinkcheck_reference::json::{Json, Kind, Tape};
-use sinkcheck_reference::relay;
-use tokio::runtime::Builder;
 
-use crate::model::escape::printable;
 use crate::subject::{MAX_LINE_BYTES, Responder};
-use crate::system::runtime::{self, HangUp};
+use crate::system::runtime;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -32,19 +28,9 @@ enum Program {
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     match args.program {
-        None => runtime::block_on(serve_adapter)?,
-        // One task does all the work, and is fastest on the thread that polls its sockets.
-        Some(Program::Relay { file }) => {
-            Builder::new_current_thread().enable_all().build()?.block_on(run_relay(&file))?
-        }
+        None => runtime::block_on(serve_adapter).map(|()| ExitCode::SUCCESS),
+        Some(Program::Relay { file }) => Ok(crate::contracts::relay_main(&file)),
     }
-    Ok(ExitCode::SUCCESS)
-}
-
-async fn run_relay(file: &Path) -> anyhow::Result<()> {
-    let config = relay::Config::read(file)?;
-    let stop = runtime::listen(HangUp::LeaveAlone).map(drop);
-    Ok(relay::run(config, stop, |line| super::note(&printable(line))).await?)
 }
 
 /// Reading blocks only this thread; tasks that an adapter spawns keep running on the runtime's threads.

@@ -10,6 +10,7 @@ mod streams;
 use std::sync::LazyLock;
 
 pub use cdc::Sink;
+pub(crate) use relay::main as relay_main;
 
 use crate::contract::{Registered, Registry};
 

@@ -1,4 +1,8 @@
-//! Certificates made at run time, and the trust store that a subject is given.
+//! The tap's certificates, and the trust store that a subject is given.
+//!
+//! The trust stores and their authority are files in `trust/`, because a library that writes PKCS#12 would add more than
+//! 50 crates to each sink's test. That authority's key is therefore public, and only a subject under test is told to
+//! trust it. Every other key is made at run time.
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -6,21 +10,28 @@ use std::sync::{Arc, LazyLock};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use p12_keystore::{KeyStore, KeyStoreEntry};
 use rcgen::{
-    BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa, KeyPair,
+    BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
     KeyUsagePurpose,
 };
-use sinkcheck_reference::connection::Tls;
+use sinkcheck_reference::connection::{Tls, crypto_provider};
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::crypto::ring;
-use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 
 use crate::system::files::{TempDir, temp_dir};
 
+#[cfg(test)]
+mod tests;
+
 const NAME: &str = "sinkcheck test authority";
+const AUTHORITY_KEY: &[u8] = include_bytes!("trust/authority.key");
+const ONE_PEM: &[u8] = include_bytes!("trust/one.pem");
+const ONE_STORE: &[u8] = include_bytes!("trust/one.p12");
+const MANY_PEM: &[u8] = include_bytes!("trust/many.pem");
+const MANY_STORE: &[u8] = include_bytes!("trust/many.p12");
 
 type Authority = CertifiedIssuer<'static, KeyPair>;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -88,21 +99,22 @@ impl PlatformStore {
 
 /// An authority, and its trust store in a folder that is removed on drop.
 pub(crate) struct Certificates {
-    authority: Authority,
+    authority: Issuer<'static, KeyPair>,
     /// A name that the tap has besides those of loopback.
     host: Option<String>,
     folder: TempDir,
 }
 
 impl Certificates {
-    /// The password protects nothing: the store holds only public certificates, for one run.
+    /// The password protects nothing: the store holds only public certificates.
     pub(crate) const STORE_PASSWORD: &str = "trust-store-password";
 
     pub(crate) fn new(host: Option<String>) -> Result<Self> {
         let folder = temp_dir("tls")?;
-        let certificates = Self { authority: authority(NAME)?, host, folder };
-        std::fs::write(certificates.store_path(), pkcs12(&[&certificates.authority])?)?;
-        std::fs::write(certificates.pem_path(), certificates.authority.pem())?;
+        let issuer = Issuer::new(authority_params(NAME), KeyPair::try_from(AUTHORITY_KEY)?);
+        let certificates = Self { authority: issuer, host, folder };
+        std::fs::write(certificates.store_path(), ONE_STORE)?;
+        std::fs::write(certificates.pem_path(), ONE_PEM)?;
         std::fs::write(certificates.other_pem_path(), authority("another authority")?.pem())?;
         let key = new_key()?;
         let client =
@@ -124,15 +136,8 @@ impl Certificates {
     pub(crate) fn larger_store(&self) -> Result<(PathBuf, PathBuf)> {
         let (store, pem) = (self.folder.path().join("many.p12"), self.folder.path().join("many.pem"));
         if !pem.exists() {
-            let others = (1..=20).map(|number| {
-                authority(&if number % 2 == 0 { format!("other authority {number}") } else { NAME.into() })
-            });
-            let others = others.collect::<Result<Vec<_>>>()?;
-            let mut all = Vec::from_iter([&self.authority].into_iter().chain(&others));
-            let text = String::from_iter(all.iter().map(|authority| authority.pem()));
-            all.swap(0, 17);
-            std::fs::write(&store, pkcs12(&all)?)?;
-            std::fs::write(&pem, text)?;
+            std::fs::write(&store, MANY_STORE)?;
+            std::fs::write(&pem, MANY_PEM)?;
         }
         Ok((store, pem))
     }
@@ -188,11 +193,10 @@ impl Certificates {
             }
         };
         chain.insert(0, certificate.into());
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with no more than a C compiler")]
-        let provider = Arc::new(ring::default_provider());
+        let provider = crypto_provider()?;
         let clients = if identity == Identity::Mutual {
             let mut roots = RootCertStore::empty();
-            roots.add(self.authority.der().clone())?;
+            roots.add(CertificateDer::from_pem_slice(ONE_PEM)?)?;
             WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone()).build()?
         } else {
             WebPkiClientVerifier::no_client_auth()
@@ -203,15 +207,6 @@ impl Certificates {
             .with_single_cert(chain, PrivatePkcs8KeyDer::from(key.serialize_der()).into())?;
         Ok(Arc::new(config).into())
     }
-}
-
-fn pkcs12(authorities: &[&Authority]) -> Result<Vec<u8>> {
-    let mut store = KeyStore::new();
-    for (number, authority) in authorities.iter().enumerate() {
-        let certificate = p12_keystore::Certificate::from_der(authority.der())?;
-        store.add_entry(&format!("sinkcheck-{number:02}"), KeyStoreEntry::Certificate(certificate));
-    }
-    Ok(store.writer(Certificates::STORE_PASSWORD).encryption_iterations(1024).mac_iterations(1024).write()?)
 }
 
 /// On the curve that is quickest, since sweeps make hundreds of handshakes.

@@ -143,6 +143,14 @@ impl HostCredentials {
         let Some(path) = self.certificate_path.as_ref().filter(|path| !is_blank(&path.to_string_lossy())) else {
             return Ok(Tls::platform());
         };
+        if cfg!(not(feature = "pkcs12"))
+            && let Some(path) = &self.certificate_pem_path
+        {
+            let pem = std::fs::read(path).map_err(|error| {
+                Error::Setting(format!("cannot read certificatePemPath {}: {error}", path.display()))
+            })?;
+            return Tls::from_pem(&pem);
+        }
         let store = std::fs::read(path)
             .map_err(|error| Error::Setting(format!("cannot read certificatePath {}: {error}", path.display())))?;
         Tls::from_pkcs12(&store, self.certificate_password.as_deref().unwrap_or_default())

@@ -10,12 +10,14 @@ mod first_package;
 mod lint;
 mod plan;
 mod process;
+mod reference;
 mod reservations;
 mod status;
 mod steps;
 mod watch;
 
 pub(super) use execute::Relay;
+pub(crate) use reference::main;
 
 /// The placeholder for the file's path in the subject's command line.
 const CONFIG: &str = "{config}";

@@ -65,6 +65,10 @@ async fn ping() -> Result<Docker, String> {
     let host = text_variable("DOCKER_HOST").unwrap_or_default();
     let is_tcp = host.starts_with("tcp:") || host.starts_with("http:");
     let uses_tls = host.starts_with("https:") || (is_tcp && variable("DOCKER_TLS_VERIFY").is_some_and(|it| it == "1"));
+    // testcontainers would connect without TLS.
+    if uses_tls && cfg!(not(feature = "ring")) {
+        return Err("it needs TLS, and sinkcheck was built without its feature `ring`".into());
+    }
     // testcontainers would panic.
     if uses_tls && variable("DOCKER_CERT_PATH").is_none() {
         return Err("it needs TLS, and DOCKER_CERT_PATH is not set".into());

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::time::{Duration, Instant};
 
 use redis::{Cmd, Value, cmd};
-use sinkcheck_reference::connection::{Endpoint, Error, Transport};
+use sinkcheck_reference::connection::{Endpoint, Error, Transport, read_reply};
 use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
 
@@ -103,11 +103,11 @@ impl StreamReader {
     /// What `XINFO STREAM` says, or None if there is no such key.
     pub(crate) async fn info(&mut self, stream: &[u8], cursor: &mut Cursor) -> Result<Option<StreamInfo>, Error> {
         let reply = self.retry(cursor, async |reader, _, node, asking| {
-            let (mut transport, mut decoder) = (reader.transport(node).await?, Default::default());
+            let (mut transport, mut parser) = (reader.transport(node).await?, redis::Parser::new());
             send(&mut transport, cmd("XINFO").arg("STREAM").arg(stream), asking).await?;
             let mut reply = Value::Nil;
             for _ in 0..=u8::from(asking) {
-                let received = timeout(node.timeout, redis::parse_redis_value_async(&mut decoder, &mut transport));
+                let received = timeout(node.timeout, read_reply(&mut parser, &mut transport));
                 reply = received.await.map_err(|_| Error::Timeout(node.timeout))?.map_err(lost)?;
             }
             reader.idle.insert(node.to_string(), transport);

@@ -113,7 +113,8 @@ fn without_a_default_socket_that_of_another_engine_is_found(#[case] socket: &str
 }
 
 #[rstest]
-#[case::no_certificates("tcp://127.0.0.1:1", ".docker")]
+#[cfg_attr(feature = "ring", case::no_certificates("tcp://127.0.0.1:1", ".docker"))]
+#[cfg_attr(not(feature = "ring"), case::no_tls("tcp://127.0.0.1:1", "without its feature `ring`"))]
 #[case::ssh("ssh://127.0.0.1", "behind SSH")]
 fn an_engine_that_cannot_be_used_gets_its_cause(#[case] host: &str, #[case] cause: &str) {
     let home = tempdir().unwrap();
