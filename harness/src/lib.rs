@@ -77,7 +77,9 @@ impl Check {
     /// The `main` of a test target with `harness = false`. Each scenario is a test named by its id, so filters, `--list`
     /// and nextest work. One that the subject or the server cannot support is ignored, with the reason.
     ///
-    /// Here `auto` pulls no image, and under nextest, which starts a process for each test, it prefers `local`.
+    /// With `SINKCHECK_BLESS=1` it first writes the pages of the selected tests, as [`Check::bless`] says, and starts a
+    /// suite in each [`Check::suite`] folder that is missing. Under nextest, which starts a process for each test, `auto`
+    /// prefers a `local` server.
     pub fn test_main(self) -> std::process::ExitCode {
         // The reference relay is this same executable, started again with other arguments.
         if run::program::was_started_as_reference(&self.registry) {
@@ -85,6 +87,12 @@ impl Check {
         }
         self.use_dockers_engine();
         run::program::enable_reference();
-        self.run_as_tests()
+        self.run_as_tests(libtest_mimic::Arguments::from_args())
+    }
+
+    /// For this crate's own tests, whose arguments belong to libtest.
+    #[doc(hidden)]
+    pub fn __test_main_with(self, args: &[&str]) -> std::process::ExitCode {
+        self.run_as_tests(libtest_mimic::Arguments::from_iter(["test"].iter().chain(args)))
     }
 }

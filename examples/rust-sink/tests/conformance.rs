@@ -25,5 +25,5 @@ async fn connect(options: Options) -> Result<Bridge, BoxError> {
 }
 
 fn main() -> std::process::ExitCode {
-    Check::new(Subject::sink("acme-sink", connect)).contract("delivery").test_main()
+    Check::new(Subject::sink("acme-sink", connect)).suite("tests/acme").also_contract("delivery").test_main()
 }

@@ -10,10 +10,8 @@ use super::inputs::Inputs;
 use super::progress::Bar;
 use super::reports;
 use crate::model::escape::printable;
-use crate::model::wording::count;
 use crate::report::{Destination, text};
-use crate::run::Check;
-use crate::run::bless::bless;
+use crate::run::{Check, bless};
 use crate::subject::Subject;
 use crate::suite::select::{Criteria, Shard};
 use crate::system::runtime::{self, SignalGuard};
@@ -181,7 +179,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     // Held until the reports are written, so that an interrupted run keeps its results.
     let _guard = SignalGuard::new();
     let (report, edits) = runtime::block_on(async || match args.bless {
-        true => bless(check, &mut Bar::default()).await,
+        true => bless::bless(check, &mut Bar::default()).await,
         false => Ok((check.run_with(&mut Bar::default()).await?, Vec::new())),
     })?;
     let mut out = String::new();
@@ -190,7 +188,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         out += &format!("{} {}\n{}\n", edit.verb(), printable(&path), text::diff(&edit.diff()));
     }
     if args.bless && report.conforms() {
-        out += &format!("{} changed; read them before you commit\n", count(edits.len(), "golden file", "golden files"));
+        out += &bless::summary(&edits);
     }
     reports::deliver(&args.report, &report, &(out + &text::report(&report)))?;
     Ok(report.exit_status().into())

@@ -4,13 +4,13 @@ use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 
 use super::export::write_files;
 use super::print;
 use crate::contracts;
 use crate::model::escape::{printable, shell_word};
-use crate::suite::declared;
+use crate::suite::starter;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -30,7 +30,7 @@ enum Starter {
     Python,
     /// A cdc adapter in Java
     Java,
-    /// A cdc adapter in Rust
+    /// A cdc adapter in Rust, and a test that checks a sink under `cargo test` instead
     Rust,
     /// A driver in Python, to check the delivery of a library
     Driver,
@@ -53,26 +53,20 @@ impl Starter {
         }
     }
 
-    /// Each file's path and text. The one to fill in comes first.
+    /// Each file's path and text. The one to fill in comes first. A suite's files depend on its name.
     fn files(self) -> &'static [(&'static str, &'static str)] {
         match self {
             Self::Python => &[("adapter.py", include_str!("../../templates/python/adapter.py"))],
             Self::Driver => &[("driver.py", include_str!("../../templates/driver/driver.py"))],
             Self::Profile => &[("profile.toml", include_str!("../../templates/profile/profile.toml"))],
             Self::Java => &[("Adapter.java", include_str!("../../templates/java/Adapter.java"))],
-            Self::Suite => &[
-                ("contracts/{name}.md", include_str!("../../templates/suite/contract.md")),
-                ("features/{name}/operations.feature", include_str!("../../templates/suite/operations.feature")),
-                ("features/{name}/values.feature", include_str!("../../templates/suite/values.feature")),
-                ("features/{name}/nulls.feature", include_str!("../../templates/suite/nulls.feature")),
-                ("features/{name}/keys.feature", include_str!("../../templates/suite/keys.feature")),
-                ("features/{name}/transactions.feature", include_str!("../../templates/suite/transactions.feature")),
-            ],
+            Self::Suite => &[],
             Self::Rust => &[
                 ("src/main.rs", include_str!("../../templates/rust/main.rs")),
                 // Kept under another name, because `cargo package` drops a folder that holds a Cargo.toml.
                 ("Cargo.toml", include_str!("../../templates/rust/manifest.toml")),
                 (".gitignore", "/target\n"),
+                (RUST_TEST, include_str!("../../templates/rust/conformance.rs")),
             ],
         }
     }
@@ -104,16 +98,31 @@ impl Starter {
     }
 }
 
-/// Puts a suite's name, and the prefix of its rules, into its files.
-fn name_suite(files: &mut [(String, String)], dir: &Path) -> anyhow::Result<()> {
-    let name = dir.file_name().context("give the suite a name, as in: sinkcheck init suite acme")?.to_string_lossy();
-    declared::check_name(&contracts::builtin(), &name).map_err(|cause| anyhow!(cause))?;
-    let letters: String = name.chars().filter(char::is_ascii_alphabetic).collect();
-    let prefix = if letters.is_empty() { "RULE".into() } else { letters.to_uppercase() };
-    for text in files.iter_mut().flat_map(|(path, text)| [path, text]) {
-        *text = text.replace("RULE-", &format!("{prefix}-")).replace("{name}", &name);
-    }
-    Ok(())
+/// It is outside `tests/`, so that the adapter builds without a dependency on sinkcheck.
+const RUST_TEST: &str = "conformance.rs";
+
+/// The other way to check a Rust sink, which needs no adapter.
+fn cargo_test_advice(file: &str) -> String {
+    let checkout = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let is_still_there = checkout.join("Cargo.toml").is_file();
+    let path = if is_still_there { checkout.to_string_lossy() } else { "YOUR-CHECKOUT/harness".into() };
+    format!(
+        r#"
+Or check the sink under `cargo test`, with no adapter. Move {file} to tests/ in your sink's crate, fill it in, and add
+this to that crate's Cargo.toml:
+
+  [dev-dependencies]
+  sinkcheck = {{ path = {path:?}, default-features = false }}
+
+  [[test]]
+  name = "conformance"
+  harness = false
+
+This then starts a suite, writes its pages from your sink, and runs the tests:
+
+  SINKCHECK_BLESS=1 cargo test
+"#
+    )
 }
 
 pub(super) fn run(args: &Args) -> anyhow::Result<ExitCode> {
@@ -121,7 +130,7 @@ pub(super) fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let (default_dir, advice) = args.kind.folder_and_advice();
     let dir = args.dir.as_deref().unwrap_or(Path::new(default_dir));
     if matches!(args.kind, Starter::Suite) {
-        name_suite(&mut files, dir)?;
+        files = starter::files(&contracts::builtin(), dir).map_err(|cause| anyhow!(cause))?;
     }
     write_files(dir, &files, args.force)?;
     let shown = |path: &str| printable(&dir.join(path).to_string_lossy()).into_owned();
@@ -129,6 +138,9 @@ pub(super) fn run(args: &Args) -> anyhow::Result<ExitCode> {
     text += &format!("\n{advice} {}. Next:\n\n", shown(&files[0].0));
     for command in args.kind.commands(dir) {
         text += &format!("    {}\n", printable(&command));
+    }
+    if matches!(args.kind, Starter::Rust) {
+        text += &cargo_test_advice(&shown(RUST_TEST));
     }
     print(&text)?;
     Ok(ExitCode::SUCCESS)

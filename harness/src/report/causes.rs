@@ -27,9 +27,16 @@ impl<'a> Cause<'a> {
 }
 
 /// The rule that a result breaks, or else its message without the names and numbers that differ from one to the next.
-fn kind(result: &ScenarioResult) -> String {
+pub(super) fn kind(result: &ScenarioResult) -> String {
     static DETAIL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"^write \d+, to the stream .*?: |"(?:[^"\\]|\\.)*"|\d+"#).expect("a valid pattern")
+        let details = [
+            r"^write \d+, to the stream .*?: ",
+            r#""(?:[^"\\]|\\.)*""#,
+            r"\d+",
+            r#"\bthe (?:stream|string|list|hash|set|zset|channel) (?:"(?:[^"\\]|\\.)*"|\S+)"#,
+            r" (?:is|has) .*, not .*",
+        ];
+        Regex::new(&details.join("|")).expect("a valid pattern")
     });
     let message = || DETAIL.replace_all(result.message.lines().next().unwrap_or_default(), "").into_owned();
     result.broken_rule.clone().unwrap_or_else(message)

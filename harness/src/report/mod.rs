@@ -193,6 +193,11 @@ impl ScenarioResult {
         }
     }
 
+    /// The same text for all the failures that have one cause.
+    pub(crate) fn cause(&self) -> String {
+        causes::kind(self)
+    }
+
     /// The rule that its failure names, and those that it is tagged with.
     fn all_rules(&self) -> impl Iterator<Item = &String> {
         self.broken_rule.iter().filter(|id| !self.rules.contains(id)).chain(&self.rules)
@@ -243,6 +248,9 @@ pub struct Report {
     #[serde(skip)]
     pub(crate) rules: HashMap<String, Vec<Rule>>,
     pub(crate) strict: bool,
+    /// Whether each scenario ran as a test, so that its reader has no command to give options to.
+    #[serde(skip)]
+    pub(crate) is_test: bool,
     /// Why the run ended early, and how many selected scenarios it left.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) stopped: Option<String>,
@@ -269,6 +277,7 @@ impl Report {
             contracts: contracts.iter().map(|contract| contract.name.clone()).collect(),
             rules: contracts.iter().map(|contract| (contract.name.clone(), contract.rules().to_vec())).collect(),
             strict,
+            is_test: false,
             stopped: None,
             not_run: 0,
             warnings: Vec::new(),
@@ -318,6 +327,11 @@ impl Report {
     /// Why rules that bind were not judged, in scenarios that judged others.
     fn unjudged_rules(&self) -> BTreeSet<&String> {
         self.scenarios.iter().filter_map(|result| result.measurement.as_ref()).flat_map(|it| &it.not_judged).collect()
+    }
+
+    /// Whether every scenario was unsupported, and nothing else is amiss.
+    pub(crate) fn is_all_unsupported(&self) -> bool {
+        self.count(Outcome::Unsupported) == self.scenarios.len() + self.not_run && self.unjudged_rules().is_empty()
     }
 
     /// The status that `sinkcheck check` exits with: 0 if the subject conforms, 1 if it does not, and 2 if it could not

@@ -61,7 +61,8 @@ fn by_cause(report: &Report) -> String {
         if causes.len() > LISTED {
             let _ = writeln!(out, "        and {}", count(causes.len() - LISTED, "more cause", "more causes"));
         }
-        let _ = writeln!(out, "To see any failure in full, rerun it with --filter ID, or write a --report.\n");
+        let how = if report.is_test { "run its test alone" } else { "rerun it with --filter ID, or write a --report" };
+        let _ = writeln!(out, "To see any failure in full, {how}.\n");
     }
     if let Some(start) = start {
         let _ = writeln!(out, "{STRONG}Start with {}.{STRONG:#} {}\n", printable(&start.id), causes::WHY_START_THERE);

@@ -1,30 +1,44 @@
 //! Writing golden pages: a built-in contract's from the reference, and a suite's own contract's from the user's sink.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::selection::Selection;
 use super::{Check, Progress, Runner, Verdict};
 use crate::contract::{Registered, seal};
 use crate::model::diff::Diff;
 use crate::model::error::Error;
+use crate::model::wording::count;
 use crate::report::Report;
 use crate::subject::Kind;
 use crate::suite::{Case, Pages, Source, declared, page};
 use crate::system::{files, in_ci};
 
 /// A file that blessing changes.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Edit {
     pub(crate) path: PathBuf,
+    /// The id of the scenario whose page it is. None for an index, or an orphan.
+    pub(super) scenario: Option<String>,
     old: Option<String>,
     new: Option<String>,
 }
 
 impl Edit {
+    pub(super) fn new_file(path: PathBuf, text: String) -> Self {
+        Self { path, scenario: None, old: None, new: Some(text) }
+    }
+
+    pub(super) fn is_change(&self) -> bool {
+        self.old.is_some() && self.new.is_some()
+    }
+
     pub(crate) fn verb(&self) -> &'static str {
         match (&self.old, &self.new) {
             (None, _) => "new",
@@ -46,52 +60,116 @@ impl Edit {
 
 /// Writes the pages of the user's suites. Nothing is written unless every step passes.
 pub(crate) async fn bless(check: Check, progress: &mut dyn Progress) -> Result<(Report, Vec<Edit>), Error> {
-    if in_ci() {
-        return Err(Error::Usage("--bless does not run when CI is set".into()));
-    }
-    let mut check = check.with_declared_contracts()?.no_builtin();
-    let is_from_sink = !matches!(check.subject.0, Kind::Reference);
-    let has_declared = check.registry.all().iter().any(|contract| contract.is_declared());
-    let reference_only = || {
-        let how = "leave the command out, or start a contract of your own with `sinkcheck init suite NAME`";
-        Error::Usage(format!("--bless writes a built-in contract's golden pages from the reference only; {how}"))
-    };
-    if is_from_sink && !has_declared {
-        return Err(reference_only());
-    } else if check.suites.is_empty() {
-        return Err(Error::Usage("--bless needs --suite DIR; the built-in pages are inside the binary".into()));
-    } else if !has_declared {
-        check.contract.get_or_insert("all".into());
-    }
-    let check = check.strict().deep();
-    let plan = |contracts: &[Arc<Registered>]| match is_from_sink && !contracts.iter().all(|it| it.is_declared()) {
-        true => Err(reference_only()),
-        false => check.select(contracts, Pages::Rewrite),
-    };
-    let mut pages = BTreeMap::new();
-    let work = async |runner: &_, mut selection, report: &mut _| {
-        if is_from_sink && !first_run(&check, runner, &mut selection, report, progress).await {
-            return selection;
-        }
-        let judging = check.judge(runner, &selection, report, progress, |case, verdict| {
-            pages.extend(verdict.page.take().map(|page| ((case.source, case.golden_path()), page)));
-        });
-        judging.await;
-        selection
-    };
-    let (mut report, selection) = Runner::with(&check, plan, work).await?;
-    if !report.conforms() {
-        report.warnings.push("no golden page was written".into());
-        return Ok((report, Vec::new()));
-    }
-    if is_from_sink {
-        require_data(&selection, &pages)?;
-    }
-    let edits = edits(&selection, pages, &mut report.warnings)?;
-    for edit in &edits {
+    refuse_in_ci()?;
+    let (report, edits) = Job::new(check.with_declared_contracts()?)?.draft(progress).await?;
+    let edits = edits.unwrap_or_default();
+    apply(&edits)?;
+    Ok((report, edits))
+}
+
+pub(super) fn refuse_in_ci() -> Result<(), Error> {
+    if in_ci() { Err(Error::Usage("no golden page is blessed when CI is set".into())) } else { Ok(()) }
+}
+
+pub(super) fn apply(edits: &[Edit]) -> Result<(), Error> {
+    for edit in edits {
         edit.apply().map_err(|error| Error::Suite(vec![format!("{}: cannot write: {error}", edit.path.display())]))?;
     }
-    Ok((report, edits))
+    Ok(())
+}
+
+pub(crate) fn summary(edits: &[Edit]) -> String {
+    format!("{} changed; read them before you commit\n", count(edits.len(), "golden file", "golden files"))
+}
+
+/// Results of scenarios, as their pages would show them, by id.
+type Results = HashMap<String, String>;
+
+/// The runs from which pages are made. It writes no file.
+pub(super) struct Job {
+    pub(super) check: Check,
+    /// The ids to bless, if not all that the check selects. With none of them left, indexes and orphans remain to do.
+    pub(super) only: Option<HashSet<String>>,
+    /// What the sink's first run gave, if another process has made that run.
+    pub(super) first_results: Option<Results>,
+}
+
+impl Job {
+    /// The check has its declared contracts.
+    pub(super) fn new(check: Check) -> Result<Self, Error> {
+        refuse_in_ci()?;
+        let mut job = Self { check: check.no_builtin().strict().deep(), only: None, first_results: None };
+        let has_declared = job.check.registry.all().iter().any(|contract| contract.is_declared());
+        if job.is_from_sink() && !has_declared {
+            return Err(reference_only());
+        } else if job.check.suites.is_empty() {
+            return Err(Error::Usage("--bless needs --suite DIR; the built-in pages are inside the binary".into()));
+        } else if job.check.known_failures.is_some() {
+            return Err(Error::Usage("blessing takes no known failures: their pages would show the bug".into()));
+        } else if !has_declared {
+            job.check.contract.get_or_insert("all".into());
+        }
+        Ok(job)
+    }
+
+    pub(super) fn is_from_sink(&self) -> bool {
+        !matches!(self.check.subject.0, Kind::Reference)
+    }
+
+    fn select(&self, contracts: &[Arc<Registered>]) -> Result<Selection, Error> {
+        if self.is_from_sink() && !contracts.iter().all(|contract| contract.is_declared()) {
+            return Err(reference_only());
+        }
+        let mut selection = self.check.select(contracts, Pages::Rewrite)?;
+        selection.keep_linted(|id| self.only.as_ref().is_none_or(|only| only.contains(id)))?;
+        Ok(selection)
+    }
+
+    /// Only the sink's first run, for [`Job::first_results`]. There are no results if it failed.
+    pub(super) async fn first_run(self) -> Result<(Report, Option<Results>), Error> {
+        let work = async |runner: &Rc<Runner>, mut selection, report: &mut _| {
+            let has_passed = first_run(&self.check, runner, &mut selection, report, &mut ()).await;
+            runner.first_runs.take().filter(|_| has_passed)
+        };
+        let (mut report, results) = Runner::with(&self.check, |contracts| self.select(contracts), work).await?;
+        report.warnings.extend(results.is_none().then(|| NOTHING_WRITTEN.into()));
+        Ok((report, results))
+    }
+
+    /// There are no edits if a scenario failed.
+    pub(super) async fn draft(self, progress: &mut dyn Progress) -> Result<(Report, Option<Vec<Edit>>), Error> {
+        let check = &self.check;
+        let mut pages = BTreeMap::new();
+        let work = async |runner: &Rc<Runner>, mut selection, report: &mut _| {
+            if self.first_results.is_some() {
+                runner.first_runs.replace(self.first_results.clone());
+            } else if self.is_from_sink() && !first_run(check, runner, &mut selection, report, progress).await {
+                return selection;
+            }
+            let judging = check.judge(runner, &selection, report, progress, |case, verdict| {
+                pages.extend(verdict.page.take().map(|page| ((case.source, case.golden_path()), page)));
+            });
+            judging.await;
+            selection
+        };
+        let (mut report, selection) = Runner::with(check, |contracts| self.select(contracts), work).await?;
+        if !report.conforms() && !selection.selected.is_empty() {
+            report.warnings.push(NOTHING_WRITTEN.into());
+            return Ok((report, None));
+        }
+        if self.is_from_sink() {
+            require_data(&selection, &pages)?;
+        }
+        let edits = edits(&selection, pages, &mut report.warnings)?;
+        Ok((report, Some(edits)))
+    }
+}
+
+const NOTHING_WRITTEN: &str = "no golden page was written";
+
+fn reference_only() -> Error {
+    let how = "leave the command out, or start a contract of your own with `sinkcheck init suite NAME`";
+    Error::Usage(format!("--bless writes a built-in contract's golden pages from the reference only; {how}"))
 }
 
 /// The first of a sink's two runs. Returns whether it passed; if it did not, the report has its results.
@@ -114,7 +192,7 @@ async fn first_run(
     check.judge(runner, selection, report, &mut (), keep).await;
     selection.selected.reverse();
     report.scenarios.reverse();
-    if !report.conforms() {
+    if !report.conforms() && !selection.selected.is_empty() {
         progress.begin(runner, 0);
         return false;
     }
@@ -149,7 +227,7 @@ fn require_data(selection: &Selection, pages: &BTreeMap<(usize, String), String>
         if is_blessed && !has_stored && (empties_a_page || !keeps_data) {
             return Err(Error::Usage(format!(
                 "the sink stored nothing in any scenario of {} that ran, so no golden page was written; check that it \
-                 writes to the host and port of the `open` request, or also select a scenario in which it stores something",
+                 writes to the host and port that it is opened with, or also select a scenario in which it stores something",
                 contract.name
             )));
         }
@@ -169,7 +247,7 @@ fn edits(
 ) -> Result<Vec<Edit>, Error> {
     let edit = |source: &Source, path: &str, new: Option<String>| {
         let old = source.text(path).map(Result::unwrap_or_default);
-        (old != new).then(|| Edit { old, new, path: source.name(path).into() })
+        (old != new).then(|| Edit { old, new, path: source.name(path).into(), scenario: None })
     };
     let (mut edits, mut problems) = (Vec::new(), Vec::new());
     // The old text of a page, if it belongs to a suite's own contract.
@@ -184,7 +262,10 @@ fn edits(
         }
         let Some(edit) = edit(source, &path, Some(text)) else { continue };
         match source.why_not_ours(&path) {
-            None => edits.push(edit),
+            None => {
+                let case = suite.cases.iter().find(|case| case.source == index && case.golden_path() == path);
+                edits.push(Edit { scenario: case.map(|case| case.id().to_owned()), ..edit });
+            }
             Some(why) => {
                 problems.push(format!("{}:1: {why}, so no page was written; move it away", source.name(&path)))
             }

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::selection::Selection;
-use super::{Progress, Runner, Verdict};
-use crate::contract::Registry;
+use super::{Progress, Runner, Verdict, bless, libtest};
+use crate::contract::{Registry, Role};
 use crate::model::error::Error;
 use crate::model::escape::shell_word;
 use crate::model::redact::redact;
@@ -33,6 +33,7 @@ pub struct Check {
     pub(crate) registry: Registry,
     pub(crate) subject: Subject,
     pub(crate) contract: Option<String>,
+    pub(crate) more_contracts: Vec<String>,
     pub(crate) server: Option<String>,
     pub(crate) preference: Preference,
     pub(crate) criteria: Criteria,
@@ -48,6 +49,9 @@ pub struct Check {
     pub(crate) suites: Vec<PathBuf>,
     pub(crate) builtin: bool,
     pub(crate) known_failures: Option<PathBuf>,
+    pub(crate) is_blessing: bool,
+    /// Whether each scenario runs as a test.
+    pub(crate) is_test: bool,
 }
 
 impl Check {
@@ -56,6 +60,7 @@ impl Check {
             registry,
             subject,
             contract: None,
+            more_contracts: Vec::new(),
             server: std::env::var("SINKCHECK_SERVER").ok().filter(|server| !server.is_empty()),
             preference: Preference::default(),
             criteria: Criteria::default(),
@@ -70,12 +75,20 @@ impl Check {
             suites: Vec::new(),
             builtin: true,
             known_failures: None,
+            is_blessing: false,
+            is_test: false,
         }
     }
 
     /// One contract, or `"all"`. By default those that the subject declares, and for the reference `cdc`.
     pub fn contract(self, name: &str) -> Self {
         Self { contract: Some(name.to_owned()), ..self }
+    }
+
+    /// Runs this contract too, such as `"delivery"` beside the format that a sink writes. Several add up.
+    pub fn also_contract(mut self, name: &str) -> Self {
+        self.more_contracts.push(name.to_owned());
+        self
     }
 
     /// `auto`, `docker[:IMAGE]`, `local[:PATH]`, `sim` or a URL.
@@ -225,18 +238,33 @@ impl Check {
         Self { known_failures: Some(file.into()), ..self }
     }
 
+    /// Writes the golden pages of each [`Check::suite`], from the subject if the suite declares its own contract. Nothing
+    /// is written unless every step passes, or when `CI` is set.
+    ///
+    /// With `test_main` it does what `SINKCHECK_BLESS=1` does. With [`Check::run`], which does not read that variable, it
+    /// does what `--bless` does; but a [`Sink`](crate::Sink) then has both of its runs in this process, so a value that
+    /// changes only from one process to the next is not found.
+    pub fn bless(self) -> Self {
+        Self { is_blessing: true, ..self }
+    }
+
     /// Runs the scenarios and prints nothing. From then on Ctrl-C and SIGTERM clean up and end the process.
     pub fn run(self) -> Result<Report, Error> {
+        if self.is_blessing {
+            return runtime::block_on(async || Ok(bless::bless(self, &mut ()).await?.0));
+        }
         runtime::block_on(async || self.run_with(&mut ()).await)
     }
 
     pub(crate) async fn run_with(&self, progress: &mut dyn Progress) -> Result<Report, Error> {
         let check = self.with_declared_contracts()?;
-        let plan = |contracts: &_| check.select(contracts, Pages::Check)?.linted(|_| true);
-        let work = async |runner: &_, selection, report: &mut _| {
-            check.judge(runner, &selection, report, progress, |_, _| {}).await
-        };
-        Ok(Runner::with(&check, plan, work).await?.0)
+        let greeted = Runner::greet(&check).await?;
+        let mut selection = check.select(&greeted.contracts, Pages::Check)?;
+        selection.keep_linted(|_| true)?;
+        let running = greeted.run(async |runner, report| {
+            check.judge(runner, &selection, report, progress, |_, _| {}).await;
+        });
+        Ok(running.await?.0)
     }
 
     /// Runs the selected scenarios and puts their results in the report. `inspect` sees each verdict first.
@@ -255,6 +283,9 @@ impl Check {
             let mut result = verdict.result;
             result.apply_known_failure(selection.known_failures.contains(case.id()));
             result.rerun = Some(self.rerun(case, runner, &verdict.schedule.so_far()));
+            if self.is_test && result.file_hint.is_some() {
+                result.file_hint = Some(format!("It is built in: {} in sinkcheck's repository", case.scenario.file));
+            }
             hangs = if verdict.hung && result.outcome == Outcome::Failed { hangs + 1 } else { 0 };
             progress.advance(&result);
             let stopped = match result.outcome.fails_the_run() {
@@ -271,6 +302,9 @@ impl Check {
 
     /// How to run one scenario again. `schedule` is empty unless it sweeps.
     pub(crate) fn rerun(&self, case: &Case, runner: &Runner, schedule: &Schedule) -> String {
+        if self.is_test {
+            return libtest::advice::command(Some(case.id()), self.is_blessing);
+        }
         let schedule = (!schedule.0.is_empty()).then(|| schedule.to_string());
         if matches!(self.subject.0, Kind::Embedded(_)) {
             // The command line cannot reach a subject in the caller's process.
@@ -299,12 +333,15 @@ impl Check {
         if let Kind::Profile(file) = &self.subject.0 {
             add("--profile", file.display().to_string());
         }
-        self.writer.promises.iter().for_each(|promise| add("--promise", promise.clone()));
-        self.writer.keys.iter().for_each(|glob| add("--key", glob.clone()));
-        self.writer.recovers_within.iter().for_each(|time| add("--recovers-within", time.as_secs_f64().to_string()));
-        if let Some(LongRun { events, seed }) = self.writer.long_run {
-            add("--long-run", events.to_string());
-            add("--seed", seed.to_string());
+        if matches!(case.contract.role, Role::Writer(_)) {
+            let writer = &self.writer;
+            writer.promises.iter().for_each(|promise| add("--promise", promise.clone()));
+            writer.keys.iter().for_each(|glob| add("--key", glob.clone()));
+            writer.recovers_within.iter().for_each(|time| add("--recovers-within", time.as_secs_f64().to_string()));
+            if let Some(LongRun { events, seed }) = writer.long_run {
+                add("--long-run", events.to_string());
+                add("--seed", seed.to_string());
+            }
         }
         words.extend((!self.builtin).then(|| "--no-builtin".into()));
         words.extend(self.criteria.strict.then(|| "--strict".into()));

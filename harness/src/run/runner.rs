@@ -62,6 +62,21 @@ pub(crate) struct Runner {
     guard: SignalGuard,
 }
 
+/// A run whose subject has said which contracts it serves. No server is started yet.
+pub(super) struct Greeted<'a> {
+    pub(super) contracts: Vec<Arc<Registered>>,
+    check: &'a Check,
+    started: Instant,
+    choice: Choice,
+    hello: Option<Hello>,
+    writer: Option<Rc<Writer>>,
+    unsupported: Unsupported,
+    adapters: Adapters,
+    warnings: Vec<String>,
+    /// Last, as in [`Runner`].
+    guard: SignalGuard,
+}
+
 impl Runner {
     /// Says `hello` to the subject, lets `plan` read the suite, and only then starts a server, which is slowest. Then
     /// `work` runs scenarios and fills the report, and everything that was started is stopped.
@@ -70,6 +85,12 @@ impl Runner {
         plan: impl FnOnce(&[Arc<Registered>]) -> Result<P, Error>,
         work: impl AsyncFnOnce(&Rc<Self>, P, &mut Report) -> T,
     ) -> Result<(Report, T), Error> {
+        let greeted = Self::greet(check).await?;
+        let plan = plan(&greeted.contracts)?;
+        greeted.run(async |runner, report| work(runner, plan, report).await).await
+    }
+
+    pub(super) async fn greet(check: &Check) -> Result<Greeted<'_>, Error> {
         let (started, guard) = (Instant::now(), SignalGuard::new());
         processes::kill_abandoned();
         files::remove_abandoned_temp_dirs();
@@ -91,7 +112,17 @@ impl Runner {
         let (unsupported, warnings) = Unsupported::read(&check.subject, hello.as_ref()).map_err(Error::Subject)?;
         let contracts = check.runnable(check.contracts(hello.as_ref())?)?;
         let writer = check.as_writer(&contracts)?.map(Rc::new);
-        let plan = plan(&contracts)?;
+        Ok(Greeted { contracts, check, started, choice, hello, writer, unsupported, adapters, warnings, guard })
+    }
+}
+
+impl Greeted<'_> {
+    pub(super) async fn run<T>(
+        self,
+        work: impl AsyncFnOnce(&Rc<Runner>, &mut Report) -> T,
+    ) -> Result<(Report, T), Error> {
+        // The guard is bound first, so that it is dropped last.
+        let Self { guard, contracts, check, started, choice, hello, writer, unsupported, adapters, warnings } = self;
         let given_up = async {
             guard.interrupted().await;
             // A container that is starting is easier to remove once it has started.
@@ -101,7 +132,7 @@ impl Runner {
             servers = Pool::open(&choice, check.preference) => Rc::new(servers.map_err(Error::Server)?),
             () = given_up => return Err(Error::Interrupted),
         };
-        let runner = Self {
+        let runner = Runner {
             check: check.clone(),
             servers,
             certificates: Rc::default(),
@@ -125,19 +156,17 @@ impl Runner {
         }
         let runner = Rc::new(runner);
         let mut report = runner.empty_report(&contracts);
-        let outcome = work(&runner, plan, &mut report).await;
+        let outcome = work(&runner, &mut report).await;
         runner.shut_down(&mut report).await;
         report.duration = started.elapsed();
         Ok((report, outcome))
     }
+}
 
+impl Runner {
     /// Waits for Ctrl-C or another signal.
     pub(crate) async fn interrupted(&self) {
         self.guard.interrupted().await;
-    }
-
-    pub(super) fn is_interrupted(&self) -> bool {
-        self.guard.is_interrupted()
     }
 
     /// Whether the adapter's log is printed as it comes.
@@ -167,7 +196,9 @@ impl Runner {
         };
         let (name, version) =
             profile.map_or((name, version), |profile| (profile.name.clone(), profile.version.clone()));
-        Report::new(SubjectInfo { name, version }, self.servers.info.clone(), contracts, self.check.criteria.strict)
+        let subject = SubjectInfo { name, version };
+        let report = Report::new(subject, self.servers.info.clone(), contracts, self.check.criteria.strict);
+        Report { is_test: self.check.is_test, ..report }
     }
 
     /// Why a scenario cannot run with this subject and server. It is an error if the user has not chosen that.
@@ -204,11 +235,17 @@ impl Runner {
         }
     }
 
-    /// Whether it is known before the run that a scenario cannot pass, through the user's own choice.
-    pub(super) fn is_ignored(&self, case: &Case) -> bool {
-        let promises = &case.compiled.needs.promises_to_pass;
+    /// Whether a scenario cannot run, through the user's own choice.
+    pub(super) fn is_unsupported(&self, case: &Case) -> bool {
         matches!(self.obstacle(case), Some(Stop::Unsupported(_)))
-            || self.writer.as_ref().is_some_and(|writer| writer.unmade(promises).is_some())
+    }
+
+    /// Whether it is known that a scenario is unsupported at best, although it runs and may fail.
+    pub(super) fn cannot_pass(&self, case: &Case) -> bool {
+        let needs = &case.compiled.needs;
+        let has_own_process = matches!(self.check.subject.0, Kind::Command(_));
+        (needs.environment_to_pass && !has_own_process)
+            || self.writer.as_ref().is_some_and(|writer| writer.unmade(&needs.promises_to_pass).is_some())
     }
 
     /// Runs scenarios and hands each verdict to `take`. If the run ends early, this gives the reason: `take`'s own, a
@@ -243,7 +280,10 @@ impl Runner {
         cases: &[Arc<Case>],
         mut take: impl FnMut(&Case, Verdict) -> ControlFlow<B>,
     ) -> Option<B> {
-        for contract in self.check.registry.all() {
+        // A suite's own contract is what its author works on, and an error in another one could end the run.
+        let mut contracts = Vec::from_iter(self.check.registry.all());
+        contracts.sort_by_key(|contract| !contract.is_declared());
+        for contract in contracts {
             let mut queue: Vec<_> = cases.iter().filter(|case| case.contract.name == contract.name).cloned().collect();
             // Scenarios that wait run first, so that they overlap; with --fail-fast quick scenarios run first, since
             // their failures are easier to read. Cluster scenarios run last, so that the cluster has time to start.

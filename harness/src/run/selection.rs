@@ -23,10 +23,10 @@ pub(crate) struct Selection {
 
 impl Selection {
     /// Keeps the selected scenarios whose ids are wanted, and lints any that have not been linted yet.
-    pub(crate) fn linted(mut self, is_wanted: impl Fn(&str) -> bool) -> Result<Self, Error> {
+    pub(super) fn keep_linted(&mut self, is_wanted: impl Fn(&str) -> bool) -> Result<(), Error> {
         self.selected.retain(|case| is_wanted(case.id()));
         let problems: Vec<_> = self.selected.iter().filter_map(|case| case.lint().err()).collect();
-        if problems.is_empty() { Ok(self) } else { Err(Error::Suite(problems)) }
+        if problems.is_empty() { Ok(()) } else { Err(Error::Suite(problems)) }
     }
 }
 
@@ -123,13 +123,25 @@ impl Check {
 
     /// The contracts to run. `hello` is there when the subject is an adapter.
     pub(crate) fn contracts(&self, hello: Option<&Hello>) -> Result<Vec<Arc<Registered>>, Error> {
+        let mut contracts = self.contracts_named(self.contract_name(), hello)?;
+        for name in &self.more_contracts {
+            for contract in self.contracts_named(Some(name), hello)? {
+                if contracts.iter().all(|known| known.name != contract.name) {
+                    contracts.push(contract);
+                }
+            }
+        }
+        Ok(contracts)
+    }
+
+    fn contracts_named(&self, name: Option<&str>, hello: Option<&Hello>) -> Result<Vec<Arc<Registered>>, Error> {
         let is_reference = matches!(self.subject.0, Kind::Reference);
         let declared = hello.map_or(&[][..], |hello| &hello.contracts);
         let undeclared =
             |wanted: &str| Error::Usage(format!("the subject declares the contracts {declared:?}, and not {wanted}"));
         let serves = |contract: &Registered| declared.iter().any(|name| name == contract.protocol);
         let own: Vec<_> = self.registry.all().iter().filter(|known| known.is_declared()).cloned().collect();
-        let name = match self.contract_name() {
+        let name = match name {
             None if !own.is_empty() => {
                 return if is_reference || serves(&own[0]) { Ok(own) } else { Err(undeclared(own[0].protocol)) };
             }
@@ -177,15 +189,25 @@ impl Check {
     }
 
     pub(crate) fn select(&self, contracts: &[Arc<Registered>], pages: Pages) -> Result<Selection, Error> {
-        let suite = match (self.builtin, &self.suites[..], pages) {
-            (false, [], _) => return Err(Error::Usage("--no-builtin leaves no scenario; add --suite DIR".into())),
-            (true, [], Pages::Check) => Suite::builtin(&self.registry, contracts)?,
+        let suite = self.read_suite(contracts, pages)?;
+        suite.require_no_mistake()?;
+        self.select_from(contracts, suite)
+    }
+
+    /// The suite may have mistakes.
+    pub(super) fn read_suite(&self, contracts: &[Arc<Registered>], pages: Pages) -> Result<Arc<Suite>, Error> {
+        match (self.builtin, &self.suites[..], pages) {
+            (false, [], _) => Err(Error::Usage("--no-builtin leaves no scenario; add --suite DIR".into())),
+            (true, [], Pages::Check) => Suite::builtin(&self.registry, contracts),
             (_, folders, _) => {
                 let read = |folder: &PathBuf| Source::from_folder(folder).map_err(|cause| Error::Suite(vec![cause]));
                 let sources = self.builtin.then(|| Ok(Source::builtin())).into_iter().chain(folders.iter().map(read));
-                Arc::new(Suite::load(sources.collect::<Result<_, _>>()?, &self.registry, contracts, pages)?)
+                Ok(Arc::new(Suite::read(sources.collect::<Result<_, _>>()?, &self.registry, contracts, pages)))
             }
-        };
+        }
+    }
+
+    pub(super) fn select_from(&self, contracts: &[Arc<Registered>], suite: Arc<Suite>) -> Result<Selection, Error> {
         let selected = self.criteria.apply(&suite.cases)?;
         let known = self.known_failures.as_ref().map(|file| select::known_failures(file, &self.registry, &suite.cases));
         Ok(Selection {

@@ -25,6 +25,8 @@ pub(crate) struct Needs {
     pub(crate) promises: Vec<&'static str>,
     /// The promises without which it runs and may fail, but cannot pass.
     pub(crate) promises_to_pass: Vec<&'static str>,
+    /// It passes only if the subject reads a variable that is set for the subject's own process.
+    pub(crate) environment_to_pass: bool,
     /// The scenario runs before the others of its contract, since they are pointless if it cannot be judged.
     pub(crate) goes_first: bool,
     /// How many servers the scenario needs in addition to the first.

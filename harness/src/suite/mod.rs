@@ -6,6 +6,7 @@ mod outline;
 pub(crate) mod page;
 pub(crate) mod select;
 mod source;
+pub(crate) mod starter;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -14,6 +15,7 @@ pub(crate) use source::Source;
 
 use crate::contract::{Compiled, Feature, Problem, Registered, Registry, Scenario};
 use crate::model::error::Error;
+use crate::model::escape::printable;
 use crate::model::wording::unknown;
 
 /// A scenario, with its compiled steps.
@@ -69,10 +71,34 @@ pub(crate) enum Pages {
     Rewrite,
 }
 
+/// How the message of a mistake ends if blessing would mend it.
+pub(crate) const RUN_BLESS: &str = "run with --bless";
+
+/// A mistake in a feature file or a golden page.
+#[derive(Clone)]
+pub(crate) struct Mistake {
+    /// The id of its scenario, or its file's path in the form of an id.
+    pub(crate) name: String,
+    /// It starts with `file:line`.
+    pub(crate) message: String,
+    /// Whether the scenarios of its file are unknown because of it.
+    pub(crate) hides_scenarios: bool,
+}
+
+impl Mistake {
+    fn in_file(path: &str, message: String) -> Self {
+        let (_, inside) = path.split_once('/').unwrap_or_default();
+        let name = inside.rsplit_once('.').map_or(inside, |(stem, _)| stem);
+        Self { name: printable(name).into_owned(), message, hides_scenarios: path.starts_with("features/") }
+    }
+}
+
 pub(crate) struct Suite {
     pub(crate) sources: Vec<Source>,
     /// In the order of their sources, files and lines.
     pub(crate) cases: Vec<Arc<Case>>,
+    /// While there is one, some of the cases may not compile.
+    pub(crate) mistakes: Vec<Mistake>,
 }
 
 impl Suite {
@@ -96,28 +122,40 @@ impl Suite {
         contracts: &[Arc<Registered>],
         pages: Pages,
     ) -> Result<Self, Error> {
+        let suite = Self::read(sources, registry, contracts, pages);
+        suite.require_no_mistake()?;
+        Ok(suite)
+    }
+
+    /// The same, but it keeps the mistakes beside the scenarios.
+    pub(crate) fn read(sources: Vec<Source>, registry: &Registry, contracts: &[Arc<Registered>], pages: Pages) -> Self {
         let mut loader =
-            Loader { contracts, registry, pages, cases: Vec::new(), places: HashMap::new(), problems: Vec::new() };
+            Loader { contracts, registry, pages, cases: Vec::new(), places: HashMap::new(), mistakes: Vec::new() };
         for (index, source) in sources.iter().enumerate() {
             for path in source.files.keys().filter(|path| path.starts_with("features/")) {
-                if let Err(problem) = loader.add_file(source, index, path) {
-                    loader.problems.push(problem);
+                if let Err(message) = loader.add_file(source, index, path) {
+                    loader.mistakes.push(Mistake::in_file(path, message));
                 }
             }
         }
-        let Loader { cases, mut problems, .. } = loader;
-        let suite = Self { sources, cases };
+        let Loader { cases, mistakes, .. } = loader;
+        let mut suite = Self { sources, cases, mistakes };
         // A scenario that could not be read would make its page look orphaned.
-        if problems.is_empty() && pages == Pages::Check {
-            problems.extend(suite.orphans(contracts).into_iter().map(|(source, path)| {
-                let problem =
-                    Problem::at(1, "orphaned golden page: no scenario uses it; remove it, or run with --bless");
-                problem.in_file(&suite.sources[source].name(path)).to_string()
-            }));
+        if suite.mistakes.is_empty() && pages == Pages::Check {
+            let orphans = suite.orphans(contracts).into_iter().map(|(source, path)| {
+                let cause = format!("orphaned golden page: no scenario uses it; remove it, or {RUN_BLESS}");
+                Mistake::in_file(path, Problem::at(1, cause).in_file(&suite.sources[source].name(path)).to_string())
+            });
+            suite.mistakes = orphans.collect();
         }
+        suite
+    }
+
+    pub(crate) fn require_no_mistake(&self) -> Result<(), Error> {
         let mut seen = HashSet::new();
+        let mut problems = Vec::from_iter(self.mistakes.iter().map(|mistake| mistake.message.clone()));
         problems.retain(|problem| seen.insert(problem.clone()));
-        if problems.is_empty() { Ok(suite) } else { Err(Error::Suite(problems)) }
+        if problems.is_empty() { Ok(()) } else { Err(Error::Suite(problems)) }
     }
 
     /// The pages and indexes of these contracts that no scenario uses, each with the index of its source. Files that
@@ -154,7 +192,7 @@ struct Loader<'a> {
     cases: Vec<Arc<Case>>,
     /// Where each id was first seen.
     places: HashMap<String, String>,
-    problems: Vec<String>,
+    mistakes: Vec<Mistake>,
 }
 
 impl Loader<'_> {
@@ -176,12 +214,16 @@ impl Loader<'_> {
         let feature = Arc::new(Feature { name: read.name, folder: folder.to_owned(), description: read.description });
         for outline in read.outlines {
             for scenario in outline::expand(outline, &file, &feature).map_err(located)? {
+                let name = scenario.id.clone();
                 let case = self.case(source, index, contract, scenario);
-                // A built-in scenario is linted only when it is selected, so that a run of one scenario starts quickly.
-                match case.and_then(|case| if source.is_embedded() { Ok(case) } else { case.lint().map(|()| case) }) {
-                    Ok(case) => self.cases.push(Arc::new(case)),
-                    Err(problem) => self.problems.push(problem),
-                }
+                let problem = match &case {
+                    // A built-in scenario is linted only when it is selected, so that a run of one starts quickly.
+                    Ok(case) if case.is_builtin => None,
+                    Ok(case) => case.lint().err(),
+                    Err(problem) => Some(problem.clone()),
+                };
+                self.mistakes.extend(problem.map(|message| Mistake { name, message, hides_scenarios: false }));
+                self.cases.extend(case.ok().map(Arc::new));
             }
         }
         Ok(())
@@ -216,7 +258,7 @@ impl Loader<'_> {
                     let head = page::head(&own, rules, phrases);
                     page::read(page, &head, &file).map(Some).map_err(|problem| problem.in_file(&file))
                 }
-                (None, Pages::Check) => Err(format!("the golden page {file} is missing; run with --bless").into()),
+                (None, Pages::Check) => Err(format!("the golden page {file} is missing; {RUN_BLESS}").into()),
                 (None, Pages::Rewrite) => Ok(None),
             };
             own_contract.compile(&own, &load_page).map_err(|problem| located(problem, &own))

@@ -154,7 +154,8 @@ pub(crate) fn read(page: &str, head: &Head<'_>, file: &str) -> Result<Golden, Pr
 
 fn stale(line: usize, expected: &str) -> Problem {
     let expected = excerpt(expected, 100);
-    let cause = format!("stale or damaged golden page: the scenario now gives \"{expected}\" here; run with --bless");
+    let cause =
+        format!("stale or damaged golden page: the scenario now gives \"{expected}\" here; {}", super::RUN_BLESS);
     Problem::at(line, cause)
 }
 

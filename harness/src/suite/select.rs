@@ -125,7 +125,7 @@ impl Criteria {
         });
         let mut selected: Vec<_> = selected.collect();
         if let Some(schedule) = schedule {
-            selected.retain(|case| case.compiled.sweep.includes(&schedule));
+            selected.retain(|case| case.lint().is_err() || case.compiled.sweep.includes(&schedule));
             if selected.is_empty() {
                 return Err(Error::Usage(format!("no selected scenario sweeps the faults of the schedule {schedule}")));
             }

@@ -51,10 +51,6 @@ impl SignalGuard {
         Self(SIGNALLED.subscribe())
     }
 
-    pub(crate) fn is_interrupted(&self) -> bool {
-        self.0.borrow().is_some()
-    }
-
     /// Waits for a signal.
     pub(crate) async fn interrupted(&self) {
         let _ = self.0.clone().wait_for(Option::is_some).await;

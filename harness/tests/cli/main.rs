@@ -10,6 +10,8 @@ mod init;
 #[cfg(unix)]
 mod own_format;
 mod relay;
+#[cfg(unix)]
+mod runners;
 mod schema;
 mod serve;
 mod streams;

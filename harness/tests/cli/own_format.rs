@@ -226,7 +226,7 @@ fn a_page_that_a_person_edited_is_kept() {
     assert!(folder.read(PAGE).contains("\"id\": \"<any>\""));
     folder.edit(PAGE, "t.insert", "t.created");
     let edited = folder.read(PAGE);
-    folder.run(BLESS, 1, &["edited by hand, so --bless keeps it", "no golden page was written"]);
+    folder.run(BLESS, 1, &["edited by hand, so blessing keeps it", "no golden page was written"]);
     folder.edit(FEATURE_PATH, "A row", "Renamed");
     folder.run(BLESS, 2, &["a-row.md:1: no scenario uses this page, but it was edited by hand"]);
     assert_eq!(folder.read(PAGE), edited);

@@ -191,7 +191,7 @@ fn in_ci_a_failed_pull_does_not_lead_to_the_simulator() {
 fn cargo_test_pulls_too() {
     const AS_USER: &str = "SINKCHECK_TEST_AS_USER";
     if std::env::var_os(AS_USER).is_some() {
-        let _ = Check::new(Subject::reference()).test_main();
+        let _ = Check::new(Subject::reference()).__test_main_with(&[ONE]);
         return;
     }
     let mut test = Command::new(std::env::current_exe().unwrap());

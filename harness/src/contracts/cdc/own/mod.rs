@@ -177,7 +177,7 @@ fn check_page(context: &mut ScenarioContext, stored: &Page<Vec<u8>>, clock: &Clo
         return compare::page(&read(golden)?, stored, clock).map_err(|mut stop| {
             if let Stop::Fail(failure) = &mut stop {
                 failure.message += &format!(
-                    "\n{}:{}: this result was written or edited by hand, so --bless keeps it; \
+                    "\n{}:{}: this result was written or edited by hand, so blessing keeps it; \
                      fix the sink or the page, or remove the page to bless it again",
                     golden.file, golden.line
                 );

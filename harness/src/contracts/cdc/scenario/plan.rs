@@ -142,6 +142,7 @@ impl Plan {
     fn declare_needs(&self, actions: &[Action], validation: &mut Validation<'_>) {
         let needs = &mut validation.needs;
         needs.cluster = self.setup.cluster.is_some();
+        needs.environment_to_pass = self.setup.has_platform_certificate;
         needs.loopback = self.setup.has_unresponsive_host || self.setup.credential("host").is_some();
         needs.tls = self.setup.credential("enableTls") == Some(&Value::Bool(true));
         needs.database = if self.connecting == Expectation::Succeeds { self.setup.database() } else { 0 };

@@ -1,0 +1,104 @@
+//! Which tests there are. Each scenario is one, and so is each mistake in a suite, which then stops no other test.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use libtest_mimic::Trial;
+
+use super::request::{IGNORED_SCENARIOS, Request, SETUP, Standing};
+use crate::contract::Registered;
+use crate::model::error::Error;
+use crate::run::selection::Selection;
+use crate::run::{Check, Runner};
+use crate::suite::{Case, Mistake, Pages};
+
+pub(super) struct Catalog {
+    /// The scenarios that have no mistake.
+    pub(super) selection: Selection,
+    /// No two have the same name.
+    pub(super) mistakes: Vec<Mistake>,
+}
+
+impl Catalog {
+    pub(super) fn read(check: &Check, contracts: &[Arc<Registered>]) -> Result<Self, Error> {
+        let suite = check.read_suite(contracts, Pages::Check)?;
+        let mut selection = match check.select_from(contracts, suite.clone()) {
+            Ok(selection) => selection,
+            // A filter or a known failure may name a scenario of a file that could not be read.
+            Err(error) => return Err(suite.require_no_mistake().err().unwrap_or(error)),
+        };
+        let mut names = HashSet::new();
+        let mut mistakes = suite.mistakes.clone();
+        mistakes.retain(|mistake| names.insert(mistake.name.clone()));
+        selection.selected.retain(|case| !names.contains(case.id()));
+        Ok(Self { selection, mistakes })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.selection.selected.len() + self.mistakes.len()
+    }
+
+    /// Keeps the tests that the runner asks for by name.
+    pub(super) fn narrow(&mut self, request: &Request) -> Result<(), Error> {
+        self.selection.keep_linted(|id| request.wants(id))?;
+        let has_match =
+            !self.selection.selected.is_empty() || self.mistakes.iter().any(|mistake| request.wants(&mistake.name));
+        // A filter that matches nothing may be meant for a scenario of a file that could not be read.
+        let may_hide_a_match = !has_match && request.args.filter.is_some() && !request.in_nextest;
+        self.mistakes.retain(|mistake| request.wants(&mistake.name) || (may_hide_a_match && mistake.hides_scenarios));
+        self.mistakes.retain(|_| request.takes(Standing::CanPass));
+        Ok(())
+    }
+}
+
+pub(super) fn standing(runner: &Runner, known_failures: &HashSet<String>, case: &Case) -> Standing {
+    if runner.is_unsupported(case) {
+        Standing::Unsupported
+    } else if runner.cannot_pass(case) || known_failures.contains(case.id()) {
+        Standing::CanOnlyFail
+    } else {
+        Standing::CanPass
+    }
+}
+
+/// Prints the list of tests, and gives the exit status.
+///
+/// If the listing fails, nextest runs no test of the whole workspace. So there an error is left for the tests to report.
+pub(super) async fn list(check: &Check, request: &Request) -> Result<u8, Error> {
+    let mut tests = BTreeMap::new();
+    let found = find_tests(check, request, &mut tests).await;
+    if !request.in_nextest {
+        found?;
+    } else if tests.values().all(|is_ignored| *is_ignored) {
+        tests.insert(SETUP.into(), false);
+    }
+    let trials = tests.into_iter().map(|(name, is_ignored)| Trial::test(name, || Ok(())).with_ignored_flag(is_ignored));
+    let _ = libtest_mimic::run(&request.args, trials.collect());
+    Ok(0)
+}
+
+/// Gives each test's name, and whether it is ignored. After an error, `tests` has what was known by then.
+async fn find_tests(check: &Check, request: &Request, tests: &mut BTreeMap<String, bool>) -> Result<(), Error> {
+    let check = check.with_declared_contracts()?;
+    let greeted = Runner::greet(&check).await?;
+    let Catalog { mut selection, mistakes } = Catalog::read(&check, &greeted.contracts)?;
+    tests.extend(mistakes.into_iter().map(|mistake| (mistake.name, false)));
+    tests.extend(selection.selected.iter().map(|case| (case.id().to_owned(), false)));
+    if !request.in_nextest && !request.args.ignored {
+        return Ok(());
+    }
+    selection.keep_linted(|_| true)?;
+    let standings = greeted.run(async |runner, _| {
+        Vec::from_iter(selection.selected.iter().map(|case| standing(runner, &selection.known_failures, case)))
+    });
+    let (_, standings) = standings.await?;
+    // With no scenario that can pass, `SETUP` runs them instead, and fails if it judges nothing.
+    let runs_ignored = request.in_nextest && standings.contains(&Standing::CanPass);
+    for (case, standing) in selection.selected.iter().zip(standings) {
+        tests.insert(case.id().to_owned(), standing != Standing::CanPass);
+        if standing == Standing::CanOnlyFail && runs_ignored {
+            tests.insert(format!("{}{IGNORED_SCENARIOS}", case.contract.name), false);
+        }
+    }
+    Ok(())
+}
