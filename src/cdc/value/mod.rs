@@ -67,7 +67,8 @@ impl Value {
     }
 
     /// The text that the source gives for it, as an adapter gets it, or None for a null. A decimal keeps its trailing
-    /// zeros, bytes are in Base64 and times in ISO 8601. An array or a map is JSON, with each scalar's text as a string.
+    /// zeros, and may have an exponent. Bytes are in Base64, and times in ISO 8601. An array or a map is JSON, with each
+    /// scalar's text as a string.
     ///
     /// ```
     /// use sinkcheck_reference::cdc::{Column, ColumnType, Value};
