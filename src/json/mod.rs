@@ -1,15 +1,21 @@
-//! The JSON parser of the decoder and of `encode`. Not part of the stable interface.
+//! JSON with what a `serde_json::Value` loses. `serde_json` parses it. Not part of the stable interface.
 //!
 //! A [`Tape`] lists the values of a text in order, each as a range of that text, and allocates nothing for them. So
 //! a number keeps every digit, a repeated member can be found, and an error can give the position of any value.
-//! `docs/benchmarks.md` compares its speed with that of `serde_json`.
+//! [`Ordered`] is for writing members in a given order, and [`parse`] gives a `serde_json::Value`.
 
-mod parse;
+mod error;
+mod ordered;
+mod read;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-pub use parse::SyntaxError;
+pub use error::SyntaxError;
+pub use ordered::{Ordered, parse};
+pub use read::MAX_DEPTH;
 
 /// The type of a JSON value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +82,7 @@ impl<'tape, 'text> Json<'tape, 'text> {
         let node = &self.nodes[0];
         let quote = u32::from(node.kind == Kind::String);
         let inner = &self.text[(node.start + quote) as usize..(node.end - quote) as usize];
-        if node.escaped { parse::unescape(inner).0.into() } else { inner.into() }
+        if node.escaped { read::unescape(self.raw()).unwrap_or_else(|lossy| lossy).into() } else { inner.into() }
     }
 
     /// An array's elements.
@@ -142,7 +148,7 @@ impl<'tape, 'text> Json<'tape, 'text> {
         None
     }
 
-    /// A name that some object holds twice, at any depth.
+    /// A name that some object holds twice, at any of the [`MAX_DEPTH`] levels.
     pub fn repeated_name(self) -> Option<Cow<'text, str>> {
         let mut objects = self.descendants(|node| node.kind == Kind::Object && node.size > 3);
         objects.find_map(|object| {
@@ -160,7 +166,7 @@ impl<'tape, 'text> Json<'tape, 'text> {
         // Most texts have no escape at all, and this search is faster than the next.
         memchr::memchr(b'\\', self.raw().as_bytes())?;
         let mut escaped = self.descendants(|node| node.escaped);
-        escaped.find(|string| string.raw().contains("\\u") && !parse::unescape(string.raw()).1)
+        escaped.find(|string| string.raw().contains("\\u") && read::unescape(string.raw()).is_err())
     }
 
     /// Describes the value for a message: a scalar's first characters, or "an array" or "an object".

@@ -6,9 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
-use serde_json::{Map, json};
-
 use super::{Error, Log};
+use crate::json::Ordered;
 
 const STATUS_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -58,14 +57,14 @@ pub(super) async fn keep_status(path: Option<&Path>, counts: &Counts, log: &Log)
         let start = Instant::now();
         tokio::time::sleep(STATUS_INTERVAL).await;
         let date = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-        let mut status = Map::from_iter([("date".to_owned(), json!(date))]);
+        let mut status = Ordered::object([("date", date.into())]);
         for ((name, counter), earlier) in counters.iter().zip(&mut earlier) {
             let count = counter.load(Relaxed) - *earlier;
             *earlier += count;
-            status.insert((*name).to_owned(), json!(count as f64 / start.elapsed().as_secs_f64()));
-            status.insert(format!("total_{name}"), json!(count));
+            status.set(name, Some((count as f64 / start.elapsed().as_secs_f64()).into()));
+            status.set(&format!("total_{name}"), Some(count.into()));
         }
-        if let Err(error) = replace(path, &json!(status).to_string()) {
+        if let Err(error) = replace(path, &status.to_string()) {
             log(&format!("cannot write the `status` file {}: {error}", path.display()));
         }
     }

@@ -2,65 +2,82 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use serde_json::{Map, Value as Json, json};
 
 use super::notification::{Bin, Event, Value};
 use super::{Error, Notification};
+use crate::json::Ordered;
 
-pub(super) fn nested(notification: &Notification, bins: &[&Bin]) -> Json {
+pub(super) fn nested(notification: &Notification, bins: &[&Bin]) -> Ordered {
     let Notification { namespace, set, digest, generation, last_update, event, .. } = notification;
-    let key = json!([namespace, set, STANDARD.encode(digest), notification.user_key().map(plain)]);
-    match event {
-        Event::Write { expiry, .. } => {
-            let bins: Vec<_> = bins.iter().copied().map(typed).collect();
-            json!({"msg": "write", "key": key, "gen": generation, "exp": expiry, "lut": last_update, "bins": bins})
+    let key = Ordered::Array(vec![
+        namespace.as_str().into(),
+        set.as_deref().into(),
+        STANDARD.encode(digest).into(),
+        notification.user_key().map_or(().into(), plain),
+    ]);
+    match *event {
+        Event::Write { expiry, .. } => Ordered::object([
+            ("msg", "write".into()),
+            ("key", key),
+            ("gen", (*generation).into()),
+            ("exp", expiry.into()),
+            ("lut", (*last_update).into()),
+            ("bins", bins.iter().copied().map(typed).collect()),
+        ]),
+        Event::Delete { durable } => {
+            Ordered::object([("msg", "delete".into()), ("key", key), ("durable", durable.into())])
         }
-        Event::Delete { durable } => json!({"msg": "delete", "key": key, "durable": durable}),
     }
 }
 
-pub(super) fn flat(notification: &Notification, bins: &[&Bin], metadata_key: &str) -> Result<Json, Error> {
+pub(super) fn flat(notification: &Notification, bins: &[&Bin], metadata_key: &str) -> Result<Ordered, Error> {
     let Notification { namespace, set, digest, generation, last_update, event, .. } = notification;
     if bins.iter().any(|bin| bin.name == metadata_key) {
         return Err(Error::BinClash(metadata_key.to_owned()));
     }
-    let (msg, expiry, durable) = match event {
-        Event::Write { expiry, .. } => ("write", Some(expiry), None),
-        Event::Delete { durable } => ("delete", None, Some(durable)),
+    let (msg, last) = match *event {
+        Event::Write { expiry, .. } => ("write", ("exp", Some(expiry.into()))),
+        Event::Delete { durable } => ("delete", ("durable", Some(durable.into()))),
     };
-    let mut metadata = json!({
-        "namespace": namespace, "set": set, "userKey": notification.user_key().map(plain), "digest": STANDARD.encode(digest),
-        "msg": msg, "gen": generation, "lut": last_update, "exp": expiry, "durable": durable,
-    });
-    if let Json::Object(members) = &mut metadata {
-        members.retain(|_, value| !value.is_null());
-    }
-    let mut message = Map::from_iter([(metadata_key.to_owned(), metadata)]);
-    message.extend(bins.iter().copied().map(member));
-    Ok(message.into())
+    let metadata = [
+        ("namespace", Some(namespace.as_str().into())),
+        ("set", set.as_deref().map(Ordered::from)),
+        ("userKey", notification.user_key().map(plain)),
+        ("digest", Some(STANDARD.encode(digest).into())),
+        ("msg", Some(msg.into())),
+        ("gen", Some((*generation).into())),
+        ("lut", Some((*last_update).into())),
+        last,
+    ];
+    let metadata = Ordered::object(metadata.into_iter().filter_map(|(name, value)| Some((name, value?))));
+    Ok(Ordered::object([(metadata_key, metadata)].into_iter().chain(bins.iter().copied().map(member))))
 }
 
-fn typed(bin: &Bin) -> Json {
-    let mut typed = json!({"name": bin.name, "type": type_name(&bin.value), "value": plain(&bin.value)});
+fn typed(bin: &Bin) -> Ordered {
+    let mut typed = Ordered::object([
+        ("name", bin.name.as_str().into()),
+        ("type", type_name(&bin.value).into()),
+        ("value", plain(&bin.value)),
+    ]);
     if matches!(bin.value, Value::List(_)) {
-        typed["ordered"] = false.into();
+        typed.set("ordered", Some(false.into()));
     }
     typed
 }
 
-fn member(bin: &Bin) -> (String, Json) {
-    (bin.name.clone(), plain(&bin.value))
+fn member(bin: &Bin) -> (&str, Ordered) {
+    (&bin.name, plain(&bin.value))
 }
 
-fn plain(value: &Value) -> Json {
+fn plain(value: &Value) -> Ordered {
     match value {
-        Value::Str(text) => json!(text),
-        Value::Int(number) => json!(number),
-        Value::Float(number) => json!(number),
+        Value::Str(text) => text.as_str().into(),
+        Value::Int(number) => (*number).into(),
+        Value::Float(number) => (*number).into(),
         Value::Blob(bytes) => STANDARD.encode(bytes).into(),
         Value::List(items) => items.iter().map(plain).collect(),
-        Value::Map(members) => members.iter().map(member).collect(),
-        Value::GeoJson(shape) => shape.object.clone().into(),
+        Value::Map(members) => Ordered::object(members.iter().map(member)),
+        Value::GeoJson(shape) => shape.object.clone(),
     }
 }
 

@@ -5,6 +5,8 @@ use base64::engine::general_purpose::STANDARD;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
+use crate::json::Ordered;
+
 /// A write or a delete of one record. It is read from the JSON that the `notify` command carries.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -66,7 +68,7 @@ pub(super) enum Value {
 #[derive(Clone, Debug)]
 pub(super) struct GeoJson {
     pub(super) text: String,
-    pub(super) object: serde_json::Map<String, serde_json::Value>,
+    pub(super) object: Ordered,
 }
 
 fn from_text<'de, D: Deserializer<'de>, T>(
@@ -97,7 +99,8 @@ fn blob<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error>
 impl<'de> Deserialize<'de> for GeoJson {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         from_text(deserializer, "a GeoJSON object", |text| {
-            Some(Self { text: text.to_owned(), object: serde_json::from_str(text).ok()? })
+            let object = Ordered::parse(text).ok().filter(|json| matches!(json, Ordered::Object(_)))?;
+            Some(Self { text: text.to_owned(), object })
         })
     }
 }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
+use sinkcheck_reference::json::Ordered;
 
 use crate::contract::Registered;
 use crate::contract::vocabulary::PARAMETER_TYPES;
@@ -15,17 +16,19 @@ pub(super) const GLUE_PATH: &str = "features/sinkcheck-steps.js";
 pub(super) fn json(contracts: &[Arc<Registered>]) -> String {
     let steps = contracts.iter().flat_map(|contract| {
         contract.phrases().into_iter().map(|phrase| {
-            json!({
-                "contract": contract.name,
-                "keyword": phrase.keyword.to_string(),
-                "expression": phrase.pattern,
-                "regexp": phrase.regex().as_str(),
-                "description": phrase.about,
-            })
+            Ordered::object([
+                ("contract", json!(contract.name).into()),
+                ("keyword", phrase.keyword.to_string().into()),
+                ("expression", phrase.pattern.into()),
+                ("regexp", phrase.regex().as_str().into()),
+                ("description", phrase.about.into()),
+            ])
         })
     });
-    let types = PARAMETER_TYPES.iter().map(|(name, regexp)| json!({"name": name, "regexp": regexp}));
-    format!("{:#}\n", json!({"parameter_types": Value::from_iter(types), "steps": Value::from_iter(steps)}))
+    let types = PARAMETER_TYPES
+        .iter()
+        .map(|(name, regexp)| Ordered::object([("name", (*name).into()), ("regexp", (*regexp).into())]));
+    format!("{:#}\n", Ordered::object([("parameter_types", types.collect()), ("steps", steps.collect())]))
 }
 
 /// Step definitions in JavaScript that do nothing. The language server only reads their expressions.

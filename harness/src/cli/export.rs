@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use serde_json::json;
+use sinkcheck_reference::json::Ordered;
 use sinkcheck_reference::suite::EXAMPLE_CONSUMER;
 
 use super::{editor, print};
@@ -49,10 +50,15 @@ fn vectors() -> anyhow::Result<Vec<(String, String)>> {
 }
 
 fn vector(Case { scenario, compiled, .. }: &Case) -> Option<String> {
-    let mut own = (compiled.vector)(compiled.golden.as_ref()?)?;
-    let mut vector = json!({"id": scenario.id, "title": scenario.title, "rules": compiled.rules, "strict": scenario.has_tag("strict")});
-    vector.as_object_mut()?.append(own.as_object_mut()?);
-    Some(vector.to_string())
+    let Ordered::Object(own) = (compiled.vector)(compiled.golden.as_ref()?)? else { return None };
+    let head = [
+        ("id", json!(scenario.id)),
+        ("title", json!(scenario.title)),
+        ("rules", json!(compiled.rules)),
+        ("strict", json!(scenario.has_tag("strict"))),
+    ];
+    let head = head.into_iter().map(|(name, value)| (name.to_owned(), value.into()));
+    Some(Ordered::object(head.chain(own)).to_string())
 }
 
 /// Writes all of the files under a folder, or none if a file there differs and `force` is not set.

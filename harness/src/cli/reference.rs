@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use serde_json::{Value, json};
-use sinkcheck_reference::json::{Json, Kind, Tape};
+use serde_json::Value;
+use sinkcheck_reference::json::{MAX_DEPTH, Ordered, Tape};
 
 use crate::subject::{MAX_LINE_BYTES, Responder};
 use crate::system::runtime;
@@ -48,8 +48,12 @@ async fn serve_adapter() -> anyhow::Result<()> {
             Err(_) => Err("it is not UTF-8".into()),
         };
         let answer = match request {
-            Ok(request) => responder.answer(&request).await,
-            Err(error) => json!({"id": null, "ok": false, "error": format!("request {number} is not JSON: {error}")}),
+            Ok(request) => Ordered::starting_with(&["id", "ok"], responder.answer(&request).await),
+            Err(error) => Ordered::object([
+                ("id", Value::Null.into()),
+                ("ok", false.into()),
+                ("error", format!("request {number} is not JSON: {error}").into()),
+            ]),
         };
         if io::stdout().write_all(format!("{answer}\n").as_bytes()).is_err() {
             break;
@@ -58,19 +62,8 @@ async fn serve_adapter() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// `serde_json` stops at 128 levels, and a value of the protocol takes two for each of its own.
+/// `json::parse` stops at 128 levels, and a value of the protocol takes two for each of its own.
 fn parse(text: &str) -> Result<Value, String> {
-    fn convert(json: Json<'_, '_>) -> serde_json::Result<Value> {
-        match json.kind() {
-            Kind::Array => json.elements().map(convert).collect(),
-            Kind::Object => json.members().map(|(name, value)| Ok((name.text(), convert(value)?))).collect(),
-            _ => serde_json::from_str(json.raw()),
-        }
-    }
-    let mut tape = Tape::default();
-    let json = tape.read_first(text, 300).map_err(|error| format!("{} at byte {}", error.cause, error.at))?;
-    if json.end() < text.len() {
-        return Err("more follows its first value".into());
-    }
-    convert(json).map_err(|error| error.to_string())
+    let request = Tape::default().read_within(text, MAX_DEPTH).and_then(Ordered::of);
+    request.map(Ordered::into_value).map_err(|error| error.to_string())
 }

@@ -16,6 +16,8 @@ mod tags;
 mod validation;
 pub(crate) mod vocabulary;
 
+use sinkcheck_reference::json::Ordered;
+
 pub(crate) use context::{Blessing, ScenarioContext, SharedCertificates};
 pub(crate) use golden::Golden;
 pub(crate) use problem::{Problem, misspelled_step};
@@ -67,7 +69,7 @@ pub(crate) trait Contract: Sized + 'static {
     fn validate(actions: &[Self::Action], validation: &mut Validation<'_>) -> Result<Self::Plan, Problem>;
 
     /// A scenario's input and golden page as a JSON object, which `export` writes for other languages' unit tests.
-    fn vector(_actions: &[Self::Action], _plan: &Self::Plan, _page: &Golden) -> Option<serde_json::Value> {
+    fn vector(_actions: &[Self::Action], _plan: &Self::Plan, _page: &Golden) -> Option<Ordered> {
         None
     }
 

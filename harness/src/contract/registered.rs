@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use futures_util::future::LocalBoxFuture;
+use sinkcheck_reference::json::Ordered;
 
 use super::rules::{self, Rule};
 use super::sweep::Sweep;
@@ -14,7 +15,7 @@ use crate::server::Needs;
 /// Reads a scenario's golden page, given its rules and the phrase of each step. None if the page is about to be
 /// written.
 type LoadPage<'a> = &'a dyn Fn(&[String], &[Arc<Phrase>]) -> Result<Option<Golden>, Problem>;
-type MakeVector = Box<dyn Fn(&Golden) -> Option<serde_json::Value> + Send + Sync>;
+type MakeVector = Box<dyn Fn(&Golden) -> Option<Ordered> + Send + Sync>;
 
 pub(crate) struct Registered {
     pub(crate) name: String,

@@ -19,7 +19,7 @@ impl Responder {
         Self { subject, open: None }
     }
 
-    pub(crate) async fn answer(&mut self, request: &Value) -> Value {
+    pub(crate) async fn answer(&mut self, request: &Value) -> Map<String, Value> {
         let result = self.dispatch(request).await;
         let mut answer = Map::from_iter([("id".into(), request["id"].clone()), ("ok".into(), result.is_ok().into())]);
         match result {
@@ -27,7 +27,7 @@ impl Responder {
             Ok(_) => {}
             Err(error) => drop(answer.insert("error".into(), error.to_string().into())),
         }
-        answer.into()
+        answer
     }
 
     async fn dispatch(&mut self, request: &Value) -> Result<Value, BoxError> {
@@ -72,7 +72,9 @@ impl Thread {
                         () = reply_to.closed() => return,
                     };
                     let _ = reply_to.send(
-                        answer.map_err(|panic| format!("panicked: {}", crate::model::error::panic_text(&*panic))),
+                        answer
+                            .map(Value::Object)
+                            .map_err(|panic| format!("panicked: {}", crate::model::error::panic_text(&*panic))),
                     );
                 }
             });

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::Value;
+use sinkcheck_reference::json;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
@@ -34,9 +35,9 @@ impl Process {
     }
 
     /// An error completes the sentence "the adapter ...".
-    pub(super) async fn exchange(&mut self, request: Value) -> Result<Value, String> {
+    pub(super) async fn exchange(&mut self, request: String) -> Result<Value, String> {
         let mut line = Vec::new();
-        let request = one_line(&request);
+        let request = one_line(request);
         let mut limited = (&mut self.output).take(MAX_LINE_BYTES + 1);
         let read = async {
             // Read while writing, since a faulty adapter may print and never read. A write error is ignored, because
@@ -69,7 +70,7 @@ impl Process {
         if line.len() as u64 > MAX_LINE_BYTES {
             return Err(format!("printed a line of more than {} MiB", MAX_LINE_BYTES >> 20));
         }
-        let answer = crate::system::encoding::decode(&line).ok().and_then(|text| serde_json::from_str(&text).ok());
+        let answer = crate::system::encoding::decode(&line).ok().and_then(|text| json::parse(&*text).ok());
         answer.filter(Value::is_object).ok_or_else(|| {
             let text = excerpt(&quote(line[..line.len().min(1000)].trim_ascii_end()), 200);
             format!("printed {text}, which is not a JSON answer (logs go to standard error)")
@@ -86,7 +87,7 @@ impl Process {
 }
 
 /// Escapes three line separators that JSON allows, because some languages' line readers split at them.
-fn one_line(request: &Value) -> String {
+fn one_line(request: String) -> String {
     let escape = |json: String, sign: char| json.replace(sign, &format!("\\u{:04x}", u32::from(sign)));
-    ['\u{85}', '\u{2028}', '\u{2029}'].into_iter().fold(request.to_string(), escape) + "\n"
+    ['\u{85}', '\u{2028}', '\u{2029}'].into_iter().fold(request, escape) + "\n"
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::embedded::Thread;
 use super::process::Process;
@@ -31,6 +31,18 @@ pub(crate) struct Hello {
 
 fn or_default<'de, D: serde::Deserializer<'de>, T: Default + Deserialize<'de>>(from: D) -> Result<T, D::Error> {
     Ok(Option::deserialize(from)?.unwrap_or_default())
+}
+
+#[derive(Serialize)]
+struct Request<'a, M> {
+    id: u64,
+    cmd: &'a str,
+    #[serde(flatten)]
+    members: M,
+}
+
+fn json_text(request: &impl Serialize) -> String {
+    serde_json::to_string(request).expect("a request has only text keys")
 }
 
 enum Transport {
@@ -100,7 +112,7 @@ impl Session {
     }
 
     /// Sends a command with the members of an object. Anything but an answer or a refusal fails the scenario.
-    pub(crate) async fn request(&mut self, command: &str, members: Value) -> Result<Answer, Stop> {
+    pub(crate) async fn request(&mut self, command: &str, members: impl Serialize) -> Result<Answer, Stop> {
         self.request_with_more_time(command, members, Duration::ZERO).await
     }
 
@@ -108,21 +120,18 @@ impl Session {
     pub(crate) async fn request_with_more_time(
         &mut self,
         command: &str,
-        members: Value,
+        members: impl Serialize,
         more: Duration,
     ) -> Result<Answer, Stop> {
         let timeout = self.timeout.saturating_add(more);
         let mut transport = self.transport.take().ok_or_else(|| Stop::error("the adapter is not running"))?;
         self.last_id += 1;
         self.is_open = command == "open" || (self.is_open && command != "close");
-        let mut request = Map::from_iter([("id".into(), self.last_id.into()), ("cmd".into(), command.into())]);
-        if let Value::Object(members) = members {
-            request.extend(members);
-        }
+        let request = Request { id: self.last_id, cmd: command, members };
         let exchange = async {
             match &mut transport {
-                Transport::Process(process) => process.exchange(request.into()).await,
-                Transport::Thread(thread) => thread.exchange(request.into()).await,
+                Transport::Process(process) => process.exchange(json_text(&request)).await,
+                Transport::Thread(thread) => thread.exchange(json!(request)).await,
             }
         };
         let answer = tokio::time::timeout(timeout, exchange).await.unwrap_or_else(|_| {

@@ -11,6 +11,11 @@ use crate::cloudevents::Invalid;
 pub(super) const REQUIRED: [&str; 4] = ["specversion", "id", "source", "type"];
 const OPTIONAL: [&str; 4] = ["datacontenttype", "dataschema", "subject", "time"];
 
+/// For sorting: the required attributes come first, in their usual order.
+pub(super) fn rank(name: &str) -> usize {
+    REQUIRED.iter().position(|required| *required == name).unwrap_or(REQUIRED.len())
+}
+
 pub(super) fn check(name: &str, value: &Value) -> Result<(), Invalid> {
     if name.is_empty() || !name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9')) {
         return Err(Invalid::new(format!("{name:?}"), "is not an attribute's name, which has only a-z and 0-9"));

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use serde_json::value::RawValue;
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use super::{Data, Event, attribute, is_json};
 use crate::cloudevents::Invalid;
+use crate::json::{Json, Kind, Ordered, Tape};
 
 /// Deeper JSON is carried as bytes. Parsers stop at about 128 levels, and an event is often nested in something more.
 const MAX_DEPTH: usize = 100;
@@ -17,10 +18,12 @@ impl Event {
     /// Reads and validates an event in the JSON format. A null attribute is absent. Numbers in the data keep every
     /// digit.
     pub fn from_json(json: &[u8]) -> Result<Self, Invalid> {
-        let mut members: BTreeMap<String, &RawValue> = serde_json::from_slice(json)
-            .map_err(|error| Invalid::caused_by("the event", "is not a JSON object:", error))?;
+        let mut tape = Tape::default();
+        let object = str::from_utf8(json).ok().and_then(|text| tape.read(text).ok());
+        let object = object.filter(|object| object.kind() == Kind::Object).ok_or_else(|| not_an_object(json))?;
+        let mut members = BTreeMap::from_iter(object.members().map(|(name, value)| (name.text(), value)));
         let data = members.remove("data");
-        members.retain(|_, value| value.get() != "null");
+        members.retain(|_, value| value.kind() != Kind::Null);
         let base64 = members.remove("data_base64");
 
         let mut event = Self { attributes: Map::new(), data: None };
@@ -37,10 +40,10 @@ impl Event {
                 Ok(bytes) => Some(Data::Binary(bytes)),
                 Err(error) => return Err(Invalid::caused_by("data_base64", "is not Base64:", error)),
             },
-            (Some(json), None) if json.get().starts_with('"') && !is_json(event.content_type()) => {
+            (Some(json), None) if json.kind() == Kind::String && !is_json(event.content_type()) => {
                 Some(Data::Text(parse("data", json)?))
             }
-            (Some(json), None) => Some(Data::classify(json.get().into(), event.content_type())),
+            (Some(json), None) => Some(Data::classify(json.raw().into(), event.content_type())),
             (None, None) => None,
         };
         Ok(event)
@@ -48,32 +51,33 @@ impl Event {
 
     /// The event in the JSON format, on one line.
     pub fn to_json(&self) -> String {
+        let attributes = Ordered::starting_with(&attribute::REQUIRED, self.attributes.clone()).to_string();
         let (name, value) = match &self.data {
-            None => return Value::from(self.attributes.clone()).to_string(),
+            None => return attributes,
             // In valid JSON a line break can only be white space.
             Some(Data::Json(json)) => ("data", json.replace(['\r', '\n'], " ")),
             Some(Data::Text(text)) => ("data", Value::from(text.as_str()).to_string()),
             Some(Data::Binary(bytes)) => ("data_base64", Value::from(STANDARD.encode(bytes)).to_string()),
         };
-        let attributes = Value::from(self.attributes.clone()).to_string();
         format!("{},\"{name}\":{value}}}", &attributes[..attributes.len() - 1])
     }
 }
 
-fn parse<T: serde::de::DeserializeOwned>(name: &str, json: &RawValue) -> Result<T, Invalid> {
-    serde_json::from_str(json.get()).map_err(|error| Invalid::caused_by(name, "cannot be read:", error))
+/// Parses again, because callers can inspect the source of the error as one of `serde_json`.
+fn not_an_object(json: &[u8]) -> Invalid {
+    match serde_json::from_slice::<BTreeMap<String, IgnoredAny>>(json) {
+        Err(error) => Invalid::caused_by("the event", "is not a JSON object:", error),
+        Ok(_) => Invalid::new("the event", "is not UTF-8"),
+    }
+}
+
+fn parse<T: serde::de::DeserializeOwned>(name: &str, json: Json<'_, '_>) -> Result<T, Invalid> {
+    serde_json::from_str(json.raw()).map_err(|error| Invalid::caused_by(name, "cannot be read:", error))
 }
 
 /// Whether this is JSON that any parser will read, so that it can be embedded in an event's JSON.
 pub(super) fn is_portable(text: &str) -> bool {
-    fn depth(value: &Value) -> usize {
-        match value {
-            Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-            Value::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
-            _ => 0,
-        }
-    }
-    serde_json::from_str(text).is_ok_and(|value| depth(&value) <= MAX_DEPTH)
+    Tape::default().read_within(text, MAX_DEPTH).and_then(Ordered::of).is_ok()
 }
 
 #[cfg(test)]

@@ -45,9 +45,13 @@ impl Event {
     }
 
     /// Sets the data to a JSON value, and the content type to `application/json`.
-    pub fn with_json(mut self, data: &Value) -> Self {
+    pub fn with_json(self, data: &Value) -> Self {
+        self.with_json_text(data.to_string())
+    }
+
+    fn with_json_text(mut self, json: String) -> Self {
         self.attributes.insert("datacontenttype".into(), "application/json".into());
-        Self { data: Some(Data::Json(data.to_string())), ..self }
+        Self { data: Some(Data::Json(json)), ..self }
     }
 
     /// Sets the raw data and its content type.

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::{Data, Event, attribute, json};
 use crate::cloudevents::EntryId;
 use crate::cloudevents::reply::Fields;
+use crate::json::Ordered;
 
 const CONTENT_TYPE: &str = "content-type";
 
@@ -22,7 +23,9 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b':').remove(b'/').remove(b'
 impl Event {
     /// CEA-2.
     pub(in crate::cloudevents) fn fields(&self, data_field: &str) -> impl Iterator<Item = (String, Cow<'_, [u8]>)> {
-        let attributes = self.attributes.iter().map(|(name, value)| {
+        let mut attributes = Vec::from_iter(&self.attributes);
+        attributes.sort_by_key(|(name, _)| (attribute::rank(name), *name));
+        let attributes = attributes.into_iter().map(|(name, value)| {
             let field = if name == "datacontenttype" { CONTENT_TYPE.into() } else { format!("ce_{name}") };
             (field, value.as_str().map_or_else(|| value.to_string().into_bytes().into(), |text| text.as_bytes().into()))
         });
@@ -40,13 +43,13 @@ impl Event {
     pub(in crate::cloudevents) fn from_entry(stream: &str, id: EntryId, mut fields: Fields, data_field: &str) -> Self {
         let mut event = Self::foreign("redis.entry", stream, &id.to_string());
         let data = fields.iter().rposition(|(name, _)| name == data_field.as_bytes()).map(|at| fields.remove(at).1);
-        let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         let texts: Map<_, _> = fields.iter().map(|(name, value)| (lossy(name), lossy(value).into())).collect();
         if !texts.contains_key("ce_id") {
             let time = i64::try_from(id.millis).ok().and_then(|millis| jiff::Timestamp::from_millisecond(millis).ok());
             event.attributes.extend(time.map(|time| ("time".into(), format!("{time:.3}").into())));
         }
-        for (field, value) in &texts {
+        for field in fields.iter().map(|(name, _)| lossy(name)) {
+            let value = &texts[&field];
             let name = if field == CONTENT_TYPE { Some("datacontenttype") } else { field.strip_prefix("ce_") };
             if let Some(name) = name.filter(|name| attribute::check(name, value).is_ok()) {
                 event.attributes.insert(name.into(), value.clone());
@@ -57,7 +60,10 @@ impl Event {
                 Self { data: Some(Data::Binary(raw)), ..event }
             }
             Some(raw) => event.with_raw(raw),
-            None => event.with_json(&texts.into()),
+            None => {
+                let members = fields.iter().map(|(name, value)| (lossy(name), lossy(value).into()));
+                event.with_json_text(Ordered::object(members).to_string())
+            }
         }
     }
 
@@ -86,6 +92,10 @@ impl Event {
     fn with_raw(self, raw: Vec<u8>) -> Self {
         Self { data: (!raw.is_empty()).then(|| Data::classify(raw, self.content_type())), ..self }
     }
+}
+
+fn lossy(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
 }
 
 #[cfg(test)]

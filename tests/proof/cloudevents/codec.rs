@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Map, Value, json};
 use sinkcheck_reference::cloudevents::Event;
+use sinkcheck_reference::json::parse;
 
 use super::faults::Fault::*;
 use super::faults::Variant;
@@ -91,7 +92,7 @@ fn foreign(id: &str) -> Value {
 
 fn with_data(is: Variant, mut event: Value, raw: &[u8]) -> Value {
     let raw = if is.has(ReadsAMebibyte) { &raw[..raw.len().min(1 << 20)] } else { raw };
-    match serde_json::from_slice::<Value>(raw) {
+    match parse(raw) {
         _ if raw.is_empty() => {}
         _ if is == Variant::Pedantic && event["datacontenttype"].is_null() => {
             event["data_base64"] = STANDARD.encode(raw).into();
@@ -109,7 +110,7 @@ fn with_data(is: Variant, mut event: Value, raw: &[u8]) -> Value {
 }
 
 pub(super) fn from_message(is: Variant, payload: &[u8], serial: usize) -> Value {
-    let event = serde_json::from_slice(payload).ok().filter(|event| validate(Variant::Eager, event).is_ok());
+    let event = parse(payload).ok().filter(|event| validate(Variant::Eager, event).is_ok());
     event.unwrap_or_else(|| with_data(is, foreign(&serial.to_string()), payload))
 }
 

@@ -10,6 +10,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 use sinkcheck::{Adapter, BoxError};
 use sinkcheck_reference::connection::{Connection, Endpoint};
+use sinkcheck_reference::json::parse;
 
 use self::Fault::*;
 
@@ -226,9 +227,9 @@ impl Plain {
         };
         match text(&typed["type"]) {
             "int" if self.has(RoundsIntegers) => json!(text(value).parse::<f64>().unwrap() as i64),
-            "float" if !packed => text(value).trim_end_matches(".0").parse().unwrap(),
-            "int" | "float" => text(value).parse().unwrap(),
-            "geojson" if !packed => text(value).parse().unwrap(),
+            "float" if !packed => parse(text(value).trim_end_matches(".0")).unwrap(),
+            "int" | "float" => parse(text(value)).unwrap(),
+            "geojson" if !packed => parse(text(value)).unwrap(),
             "blob" if packed => json!({"binary": value}),
             "list" => items(value).iter().map(inner).collect(),
             "map" => items(value).iter().rev().map(|item| (text(&item["name"]), inner(item))).collect(),

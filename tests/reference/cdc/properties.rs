@@ -29,9 +29,14 @@ proptest! {
         };
         let (flat, json) = (entry("FLAT"), entry("JSON"));
         let Json::Object(mut document) = serde_json::from_str(json.field("payload").unwrap()).unwrap() else { panic!("an object") };
-        let after = document.shift_remove("after").unwrap();
+        let after = document.remove("after").unwrap();
         let row = if change.op == Op::Delete { &document["keys"] } else { &after }.as_object().cloned().unwrap_or_default();
-        let nulls: Vec<_> = row.iter().filter(|(_, value)| value.is_null()).map(|(name, _)| name).collect();
+        let mut nulls: Vec<_> = row.iter().filter(|(_, value)| value.is_null()).map(|(name, _)| name).collect();
+        // A parsed object has lost the order of the columns.
+        match &change.after {
+            Some(columns) if change.op != Op::Delete => nulls.sort_by_key(|name| columns.iter().position(|column| column.name == **name)),
+            _ => nulls.sort_by_key(|name| entity.keys.iter().position(|key| key == *name)),
+        }
         let nulls = if nulls.is_empty() { Json::Null } else { json!(nulls) };
 
         let metadata = document.iter().map(|(name, value)| (format!("@{name}"), value)).chain([("@nulls".to_owned(), &nulls)]);

@@ -13,6 +13,8 @@ mod sink;
 
 use std::sync::Arc;
 
+use sinkcheck_reference::json::Ordered;
+
 pub(crate) use compare::value::{Shape, same_flat};
 pub(crate) use execute::Cdc;
 pub(crate) use own::OwnFormat;
@@ -39,7 +41,7 @@ impl Contract for Cdc {
         Plan::new(actions, validation).map(Arc::new)
     }
 
-    fn vector(actions: &[Action], plan: &Arc<Plan>, page: &Golden) -> Option<serde_json::Value> {
+    fn vector(actions: &[Action], plan: &Arc<Plan>, page: &Golden) -> Option<Ordered> {
         golden::vector(actions, plan, page)
     }
 

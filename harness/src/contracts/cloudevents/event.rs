@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use regex::Regex;
 use serde_json::{Map, Value, json};
+use sinkcheck_reference::json::parse;
 
 use crate::contract::shared::json;
 use crate::model::escape::{excerpt, quote, show};
@@ -112,7 +113,7 @@ pub(super) fn same_json(expected: &Value, actual: &Value) -> bool {
 }
 
 pub(super) fn parses_as(raw: &[u8], expected: &Value) -> bool {
-    serde_json::from_slice(raw).is_ok_and(|actual| same_json(expected, &actual))
+    parse(raw).is_ok_and(|actual| same_json(expected, &actual))
 }
 
 /// The bytes of an event's data.

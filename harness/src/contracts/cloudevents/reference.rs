@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sinkcheck_reference::cloudevents::{Client, Delivery, Event, Options, Published, Settings, Subscription};
+use sinkcheck_reference::json::parse;
 
 use crate::subject::{Adapter, BoxError};
 
@@ -127,7 +128,7 @@ impl OpenSubscription {
                 }
                 Ok(None) => break,
             };
-            let mut members = json!({"event": serde_json::from_str::<Value>(&delivery.event().to_json())?});
+            let mut members = json!({"event": parse(delivery.event().to_json())?});
             if let Some(token) = delivery.token() {
                 members["token"] = token.to_string().into();
             }

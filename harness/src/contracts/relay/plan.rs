@@ -229,7 +229,7 @@ impl Plan {
             ("password", json!(server.password.as_deref().unwrap_or_default())),
             ("channel", json!(list.key())),
         ];
-        values.extend(server.tls.then(|| ("ssl", json!(true))));
+        values.extend(server.tls.then_some(("ssl", json!(true))));
         for (key, value) in list.keys.iter().filter(|(key, _)| *key != "channel") {
             let is_text = ["mode", "filter", "filter_until", "filter_replace", "ordering"].contains(&key.as_str());
             values.push((key, value.parse::<i64>().ok().filter(|_| !is_text).map_or(json!(value), Into::into)));

@@ -9,8 +9,9 @@ use std::time::Duration;
 use redis::cmd;
 use serde_json::{Value, json};
 use sinkcheck_reference::connection::Connection;
+use sinkcheck_reference::json::parse;
 
-use super::message::Format;
+use super::message::{Format, Message};
 use super::notification::digest;
 use super::plan::Plan;
 use super::steps::{self, Action, Destination, RecordMatch};
@@ -27,7 +28,7 @@ use crate::tap::{Command, Effect, tick};
 /// How long a message is delayed, to see whether the router reports success too soon.
 const HOLD: Duration = Duration::from_millis(300);
 
-type SentMessages = BTreeMap<Destination, Vec<Value>>;
+type SentMessages = BTreeMap<Destination, Vec<Message>>;
 
 #[derive(Default)]
 pub(crate) struct Routing {
@@ -212,11 +213,12 @@ impl Routing {
 
     fn check(&self, context: &mut ScenarioContext, check: &Action, sent: &SentMessages) -> Result<(), Stop> {
         let format = &self.plan.format;
-        let mut messages = sent.values().flatten();
+        let mut messages = sent.values().flatten().map(|message| &message.value);
         match check {
             Action::NothingSent => require!(sent.is_empty(), "{}", overview(sent)),
             Action::Records(destination, records, record_match) => {
-                let versions = sent.get(destination).into_iter().flatten().map(|message| format.version(message));
+                let versions =
+                    sent.get(destination).into_iter().flatten().map(|message| format.version(&message.value));
                 let found: Vec<_> =
                     versions.map(|version| (0..=u8::MAX).find(|n| *version.digest == digest(*n))).collect();
                 let found: Vec<_> = found.into_iter().collect::<Option<_>>().ok_or_else(|| {
@@ -280,7 +282,7 @@ impl Routing {
     }
 
     fn match_golden(&self, context: &mut ScenarioContext, sent: &SentMessages) -> Result<(), Stop> {
-        let page = |render: &mut dyn FnMut(&Value) -> String| {
+        let page = |render: &mut dyn FnMut(&Message) -> String| {
             let mut page = String::new();
             for (destination, messages) in sent {
                 page.extend([destination.shown(), "\n".into()]);
@@ -288,19 +290,16 @@ impl Routing {
             }
             page
         };
-        let mut as_json = |message: &Value| printable(&message.to_string()).into_owned();
+        let mut as_json = |message: &Message| printable(&message.text).into_owned();
         let golden = golden::unfolded(context.golden(|| Ok(golden::fold(&page(&mut as_json))))?);
         // A matching message is replaced by the page's own line, so that the diff shows only differences in value.
-        let known: Vec<_> = golden
-            .body
-            .lines()
-            .filter_map(|line| Some((serde_json::from_str(line).ok()?, line.trim_start())))
-            .collect();
+        let known: Vec<_> =
+            golden.body.lines().filter_map(|line| Some((parse(line).ok()?, line.trim_start()))).collect();
         let mut in_order = known.iter();
         let actual = page(&mut |message| {
             // With open points a message can fit several lines, so the line at its position is tried first.
             let same = in_order.next().into_iter().chain(&known).find(|(expected, _)| {
-                self.plan.format.same(expected, &self.aligned(context.strict, message, "", expected))
+                self.plan.format.same(expected, &self.aligned(context.strict, &message.value, "", expected))
             });
             same.map_or_else(|| as_json(message), |(_, line)| (*line).to_owned())
         });
@@ -321,7 +320,7 @@ fn notify_failed(why: &str) -> Stop {
 }
 
 fn overview(sent: &SentMessages) -> String {
-    let part = |(destination, messages): (&Destination, &Vec<Value>)| {
+    let part = |(destination, messages): (&Destination, &Vec<Message>)| {
         format!("the {} got {}", destination.shown(), count(messages.len(), "message", "messages"))
     };
     if sent.is_empty() {

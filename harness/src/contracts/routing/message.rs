@@ -1,11 +1,12 @@
 //! What a router has sent, read as JSON and compared by value.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use serde_json::{Map, Value, json};
-use sinkcheck_reference::json::{Json, Tape};
+use serde_json::{Value, json};
+use sinkcheck_reference::json::{Ordered, Tape};
 
 use crate::contract::shared::json;
 
@@ -22,6 +23,19 @@ pub(crate) enum Format {
     MessagePack,
 }
 
+#[derive(PartialEq)]
+pub(super) struct Message {
+    pub(super) value: Value,
+    /// As JSON on one line, with its members in the order in which they were sent.
+    pub(super) text: String,
+}
+
+impl From<Ordered> for Message {
+    fn from(json: Ordered) -> Self {
+        Self { text: json.to_string(), value: json.into_value() }
+    }
+}
+
 /// What a consumer needs to keep the newest version of a record.
 pub(super) struct RecordVersion<'a> {
     pub(super) digest: &'a Value,
@@ -31,24 +45,30 @@ pub(super) struct RecordVersion<'a> {
 }
 
 impl Format {
-    pub(super) fn read(&self, body: &[u8], strict: bool) -> Result<Value, String> {
+    pub(super) fn read(&self, body: &[u8], strict: bool) -> Result<Message, String> {
         if matches!(self, Self::MessagePack) {
             let mut rest = body;
             let value = unpack(&mut rest, 0).filter(|_| rest.is_empty());
-            return value.ok_or_else(|| "it is not one MessagePack value of the contract's types".into());
+            return value
+                .map(Message::from)
+                .ok_or_else(|| "it is not one MessagePack value of the contract's types".into());
         }
         let text = str::from_utf8(body).map_err(|_| "it is not UTF-8")?;
-        let mut value: Value = serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))?;
+        let mut json = Ordered::parse(text).map_err(|error| format!("it is not JSON: {error}"))?;
         if let Some(name) = repeated_name(text) {
             return Err(format!("it has the member {name:?} twice"));
         }
         if let Self::FlatJson { metadata_key } = self
-            && let Some(Value::Object(metadata)) = value.get_mut(metadata_key).filter(|_| !strict)
+            && !strict
+            && let Ordered::Object(members) = &mut json
+            && let Some((_, Ordered::Object(metadata))) = members.iter_mut().find(|(name, _)| name == metadata_key)
         {
             // RTO-1
-            metadata.retain(|name, value| !(value.is_null() && (name == "set" || name == "userKey")));
+            metadata.retain(|(name, value)| {
+                !(*value == Ordered::Plain(Value::Null) && (name == "set" || name == "userKey"))
+            });
         }
-        Ok(value)
+        Ok(json.into())
     }
 
     pub(super) fn version<'a>(&self, message: &'a Value) -> RecordVersion<'a> {
@@ -111,18 +131,7 @@ impl Format {
 
 /// A member that some object of this JSON has twice.
 pub(super) fn repeated_name(text: &str) -> Option<String> {
-    Tape::default().read(text).ok().and_then(repeated_in)
-}
-
-fn repeated_in(json: Json<'_, '_>) -> Option<String> {
-    use sinkcheck_reference::json::Kind;
-    match json.kind() {
-        Kind::Array => json.elements().find_map(repeated_in),
-        Kind::Object => {
-            json.repeated_name().map(Into::into).or_else(|| json.members().find_map(|(_, value)| repeated_in(value)))
-        }
-        _ => None,
-    }
+    Tape::default().read(text).ok()?.repeated_name().map(Cow::into_owned)
 }
 
 /// Replaces a list's item, or sets or removes an object's member. The pointer's last part has no escapes.
@@ -130,7 +139,7 @@ fn set(message: &mut Value, pointer: &str, value: Option<&Value>) {
     let (parent, name) = pointer.rsplit_once('/').unwrap_or_default();
     match (message.pointer_mut(parent), value) {
         (Some(Value::Object(members)), Some(value)) => drop(members.insert(name.to_owned(), value.clone())),
-        (Some(Value::Object(members)), None) => drop(members.shift_remove(name)),
+        (Some(Value::Object(members)), None) => drop(members.remove(name)),
         (_, value) => {
             message.pointer_mut(pointer).into_iter().zip(value).for_each(|(item, value)| item.clone_from(value))
         }
@@ -146,7 +155,7 @@ fn unsigned(rest: &mut &[u8], width: usize) -> Option<u64> {
 }
 
 /// Written from the specification, so that a bug in the library that the reference uses cannot hide itself.
-fn unpack(rest: &mut &[u8], depth: usize) -> Option<Value> {
+fn unpack(rest: &mut &[u8], depth: usize) -> Option<Ordered> {
     let marker = *take(rest, 1).filter(|_| depth < MAX_DEPTH)?.first()?;
     let length = match marker {
         0x80..=0x9f => u64::from(marker & 0x0f),
@@ -158,7 +167,7 @@ fn unpack(rest: &mut &[u8], depth: usize) -> Option<Value> {
         _ => 0,
     } as usize;
     let width = 1 << (marker & 3);
-    Some(match marker {
+    Some(Ordered::Plain(match marker {
         0x00..=0x7f | 0xe0..=0xff => json!(marker as i8),
         0xc0 => Value::Null,
         0xc2 | 0xc3 => json!(marker == 0xc3),
@@ -171,15 +180,24 @@ fn unpack(rest: &mut &[u8], depth: usize) -> Option<Value> {
         0xc7..=0xc9 | 0xd4..=0xd8 if take(rest, 1)? == [GEOJSON_EXT] => {
             json!({"$geojson": str::from_utf8(take(rest, length)?).ok()?})
         }
-        0x90..=0x9f | 0xdc | 0xdd => (0..length).map(|_| unpack(rest, depth + 1)).collect::<Option<_>>()?,
-        0x80..=0x8f | 0xde | 0xdf => {
-            let mut member = |_| Some((unpack(rest, depth + 1)?.as_str()?.to_owned(), unpack(rest, depth + 1)?));
-            let members: Map<_, _> = (0..length).map(&mut member).collect::<Option<_>>()?;
-            let looks_typed = members.contains_key("$blob") || members.contains_key("$geojson");
-            (members.len() == length && !looks_typed).then_some(members)?.into()
-        }
+        0x90..=0x9f | 0xdc | 0xdd => return (0..length).map(|_| unpack(rest, depth + 1)).collect(),
+        0x80..=0x8f | 0xde | 0xdf => return unpack_map(rest, length, depth + 1),
         _ => return None,
-    })
+    }))
+}
+
+fn unpack_map(rest: &mut &[u8], length: usize, depth: usize) -> Option<Ordered> {
+    let mut members = Vec::new();
+    let mut names = HashSet::new();
+    for _ in 0..length {
+        let Ordered::Plain(Value::String(name)) = unpack(rest, depth)? else { return None };
+        let looks_typed = name == "$blob" || name == "$geojson";
+        if looks_typed || !names.insert(name.clone()) {
+            return None;
+        }
+        members.push((name, unpack(rest, depth)?));
+    }
+    Some(Ordered::Object(members))
 }
 
 #[cfg(test)]
@@ -199,7 +217,7 @@ mod tests {
     #[case(b"\x01\x01", None)]
     #[case(&[0x91; 100_000], None)]
     fn message_pack_is_read_in_any_width(#[case] body: &[u8], #[case] expected: Option<Value>) {
-        assert_eq!(Format::MessagePack.read(body, false).ok(), expected);
+        assert_eq!(Format::MessagePack.read(body, false).ok().map(|message| message.value), expected);
     }
 
     #[test]
@@ -233,6 +251,6 @@ mod tests {
 
     #[test]
     fn a_repeated_member_is_refused_at_any_depth() {
-        assert!(Format::Json.read(br#"{"a":[{"b":1,"b":1}]}"#, false).unwrap_err().contains("twice"));
+        assert!(Format::Json.read(br#"{"a":[{"b":1,"b":1}]}"#, false).is_err_and(|cause| cause.contains("twice")));
     }
 }

@@ -2,7 +2,8 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
+use sinkcheck_reference::json::Ordered;
 
 use super::message::repeated_name;
 use crate::contract::{Problem, Row};
@@ -49,7 +50,7 @@ fn notification(header: &Row, row: &Row) -> Result<Value, String> {
         notification["set"] = read_text(set)?.into();
     }
     if let Some(key) = cell("userKey") {
-        notification["userKey"] = typed(&parse("userKey", key)?)?;
+        notification["userKey"] = typed(&parse_json("userKey", key)?)?;
         if !["str", "int", "blob"].map(Value::from).contains(&notification["userKey"]["type"]) {
             return Err("a user key is a string, an integer or a blob".into());
         }
@@ -57,7 +58,11 @@ fn notification(header: &Row, row: &Row) -> Result<Value, String> {
     match (cell("msg").unwrap_or("write"), cell("bins").or(cell("exp")), cell("durable")) {
         ("write", _, None) => {
             notification["exp"] = number("exp", "0")?.into();
-            notification["bins"] = members(&parse("bins", cell("bins").unwrap_or(r#"{"n": 1}"#))?)?;
+            let bins = cell("bins").unwrap_or(r#"{"n": 1}"#);
+            let Ordered::Object(bins) = parse_json("bins", bins)? else {
+                return Err(bad("bins", bins, "expected an object"));
+            };
+            notification["bins"] = members(&bins)?;
         }
         ("delete", None, durable) => {
             notification["durable"] = parse::<bool>("durable", durable.unwrap_or("false"))?.into()
@@ -68,35 +73,50 @@ fn notification(header: &Row, row: &Row) -> Result<Value, String> {
 }
 
 pub(super) fn parse<T: serde::de::DeserializeOwned>(name: &str, text: &str) -> Result<T, String> {
-    let bad = |cause: String| format!("bad {name} {}: {cause}", excerpt(text, 60));
-    let value = serde_json::from_str(text).map_err(|error| bad(error.to_string()))?;
-    repeated_name(text).map_or(Ok(value), |member| Err(bad(format!("it has the member {member:?} twice"))))
+    serde_json::from_value(parse_json(name, text)?.into_value()).map_err(|error| bad(name, text, error))
 }
 
-fn members(object: &Map<String, Value>) -> Result<Value, String> {
-    let member = |(name, value): (&String, &Value)| {
+pub(super) fn parse_json(name: &str, text: &str) -> Result<Ordered, String> {
+    let json = Ordered::parse(text).map_err(|error| bad(name, text, error))?;
+    match repeated_name(text) {
+        Some(member) => Err(bad(name, text, format!("it has the member {member:?} twice"))),
+        None => Ok(json),
+    }
+}
+
+fn bad(name: &str, text: &str, cause: impl std::fmt::Display) -> String {
+    format!("bad {name} {}: {cause}", excerpt(text, 60))
+}
+
+fn members(object: &[(String, Ordered)]) -> Result<Value, String> {
+    let member = |(name, value): &(String, Ordered)| {
         let typed = typed(value)?;
         Ok(json!({"name": name, "type": typed["type"], "value": typed["value"]}))
     };
     object.iter().map(member).collect()
 }
 
-fn typed(value: &Value) -> Result<Value, String> {
+fn typed(value: &Ordered) -> Result<Value, String> {
     let (kind, value) = match value {
-        Value::String(_) => ("str", value.clone()),
-        Value::Number(number) if number.is_i64() => ("int", number.to_string().into()),
-        Value::Number(number) if number.is_f64() => ("float", number.to_string().into()),
-        Value::Array(items) => ("list", items.iter().map(typed).collect::<Result<_, _>>()?),
-        Value::Object(object) => match (object.get("$blob"), object.get("$geojson")) {
-            (Some(_), _) | (_, Some(_)) if object.len() > 1 => {
-                return Err("$blob or $geojson must be the only member of its object".into());
+        Ordered::Plain(text @ Value::String(_)) => ("str", text.clone()),
+        Ordered::Plain(Value::Number(number)) if number.is_i64() => ("int", number.to_string().into()),
+        Ordered::Plain(Value::Number(number)) if number.is_f64() => ("float", number.to_string().into()),
+        Ordered::Plain(other) => return Err(format!("a record cannot hold {other}")),
+        Ordered::Array(items) => ("list", items.iter().map(typed).collect::<Result<_, _>>()?),
+        Ordered::Object(object) => {
+            let special = object.iter().find(|(name, _)| name == "$blob" || name == "$geojson");
+            match special.map(|(name, value)| (name.as_str(), value)) {
+                None => ("map", members(object)?),
+                Some(_) if object.len() > 1 => {
+                    return Err("$blob or $geojson must be the only member of its object".into());
+                }
+                Some(("$blob", Ordered::Plain(Value::String(text)))) if STANDARD.decode(text).is_ok() => {
+                    ("blob", json!(text))
+                }
+                Some(("$geojson", shape @ Ordered::Object(_))) => ("geojson", shape.to_string().into()),
+                Some(_) => return Err("$blob takes Base64, and $geojson an object".into()),
             }
-            (Some(Value::String(text)), _) if STANDARD.decode(text).is_ok() => ("blob", json!(text)),
-            (_, Some(shape @ Value::Object(_))) => ("geojson", shape.to_string().into()),
-            (None, None) => ("map", members(object)?),
-            _ => return Err("$blob takes Base64, and $geojson an object".into()),
-        },
-        other => return Err(format!("a record cannot hold {other}")),
+        }
     };
     Ok(json!({"type": kind, "value": value}))
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::notification::{self, parse};
+use super::notification::{self, parse, parse_json};
 use crate::contract::Problem;
 use crate::contract::shared::faults::{error_reply, string_key_step};
 use crate::contract::vocabulary::{Args, Definition, given, then, when};
@@ -99,11 +99,12 @@ pub(super) fn all() -> Vec<Definition<Action>> {
             "A text block of JSON, compared by value. Messages are counted as the golden page lists them.",
             |args| {
                 let message = args.int_in(1..=10_000)?;
-                Ok(Action::Member { message, pointer: String::new(), value: parse("JSON", args.docstring()?)? })
+                let value = parse_json("JSON", args.docstring()?)?.into_value();
+                Ok(Action::Member { message, pointer: String::new(), value })
             },
         ),
         then("message {int} has {text} at {string}", "A JSON value at a JSON Pointer.", |args| {
-            let (message, value) = (args.int_in(1..=10_000)?, parse("JSON", args.raw())?);
+            let (message, value) = (args.int_in(1..=10_000)?, parse_json("JSON", args.raw())?.into_value());
             let pointer = args.string()?;
             if !pointer.is_empty() && !pointer.starts_with('/') {
                 return Err("a JSON Pointer starts with a slash, as \"/bins/0\" does".into());

@@ -45,7 +45,7 @@ fn environment(trial: &Trial) -> Vec<Trial> {
         let faults = write.fault.into_iter().flat_map(|(fault, _)| [None, Some((fault, 1))]);
         found.extend(faults.map(|fault| edited(trial, |trial| trial.writes[at].fault = fault)));
     }
-    found.extend(trial.settings.keys().map(|name| edited(trial, |trial| drop(trial.settings.shift_remove(name)))));
+    found.extend(trial.settings.keys().map(|name| edited(trial, |trial| drop(trial.settings.remove(name)))));
     for name in ["payloadLayout", "nullValueMode", "binaryEncoding", "trimStrategy"] {
         let choice = trial.settings.get(name).and_then(|choice| choice.as_str());
         found.extend(choice.map(|choice| edited(trial, |trial| trial.settings[name] = choice.to_uppercase().into())));

@@ -3,8 +3,9 @@
 use std::fs::File;
 use std::path::Path;
 
+use serde_json::Value;
 use sinkcheck_reference::cdc::Settings;
-use sinkcheck_reference::json::{Json, Kind};
+use sinkcheck_reference::json::{Json, Ordered};
 
 use super::{InputError, Problem, documents};
 use crate::model::escape::printable;
@@ -35,14 +36,14 @@ fn settings(document: Json<'_, '_>) -> Result<Settings, Problem> {
         return Err(Problem::at(name, format!("{} belongs inside \"configuration\"", name.raw())));
     }
     let object = wrapped.unwrap_or(document);
-    if object.kind() != Kind::Object {
-        return Err(Problem::expected(object, "the configuration", "an object"));
-    }
     if let Some((name, _)) = object.members().find(|(name, _)| !is_setting(*name)) {
         let known = Settings::NAMES.iter().copied().chain(wrapped.is_none().then_some("configuration"));
         return Err(Problem::at(name, unknown("setting", &name.text(), known)));
     }
-    let configuration = serde_json::from_str(object.raw()).map_err(|error| Problem::at(object, error))?;
+    let configuration = Ordered::of(object).map_err(|error| Problem { at: error.at, cause: error.cause.into() })?;
+    let Value::Object(configuration) = configuration.into_value() else {
+        return Err(Problem::expected(object, "the configuration", "an object"));
+    };
     Settings::from_json(&configuration).map_err(|error| {
         let message = error.to_string();
         let at_fault = object.members().find(|(name, _)| message.split(' ').next() == Some(&name.text()));

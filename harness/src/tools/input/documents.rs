@@ -6,6 +6,7 @@ use std::io::Read;
 use std::sync::LazyLock;
 
 use regex::Regex;
+pub(super) use sinkcheck_reference::json::MAX_DEPTH;
 use sinkcheck_reference::json::{Json, Kind, Tape};
 
 use super::dump::{self, Dump, Envelope, Line};
@@ -13,8 +14,6 @@ use super::form::{Form, TOMBSTONE};
 use super::window::{MAX_BYTES, Window};
 use super::{InputError, Partition, Problem, foreign, kafka};
 
-/// The protocol's form needs two levels of JSON for each of the 128 levels that a value may have.
-pub(super) const MAX_DEPTH: usize = 300;
 /// How far into a line a record's value may start.
 const MAX_PREFIX: usize = 64 << 10;
 /// A transaction of wal2json's format 1 that is longer than this is read one change at a time.

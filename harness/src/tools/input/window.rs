@@ -163,9 +163,7 @@ impl<R: Read> Window<R> {
             return self.error(error.at, cause);
         }
         match error.cause {
-            "the value nests too deep" => {
-                self.error(error.at, format!("the JSON nests deeper than {MAX_DEPTH} levels"))
-            }
+            SyntaxError::TOO_DEEP => self.error(error.at, format!("the JSON nests deeper than {MAX_DEPTH} levels")),
             _ if unread.starts_with('\0') => self.error(
                 error.at,
                 "not JSON: this is a zero byte; if the file is UTF-16, save it with a BOM or as UTF-8",

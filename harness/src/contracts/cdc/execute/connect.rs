@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
 use serde_json::{Value, json};
+use sinkcheck_reference::json::Ordered;
 
 use super::RECOVERY;
 use crate::contract::ScenarioContext;
@@ -14,6 +16,15 @@ use crate::tap::{Certificates, reserve_port};
 const LOOPBACK: &str = "127.0.0.1";
 /// Loopback too, but no tap listens there.
 const DEAD_HOST: &str = "127.0.0.2";
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Open<'a> {
+    contract: &'static str,
+    host_credentials: Value,
+    custom_host_credentials: Value,
+    configuration: &'a Ordered,
+}
 
 /// Returns whether the sink connected. Fails if that is not what the plan expects.
 pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<bool, Stop> {
@@ -75,10 +86,15 @@ pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<b
         let object = if matches!(*name, "commandTimeoutSeconds" | "clientName") { &mut custom } else { &mut host };
         match value {
             Some(value) => object[name] = value.clone(),
-            None => drop(object.as_object_mut().map(|members| members.shift_remove(*name))),
+            None => drop(object.as_object_mut().map(|members| members.remove(*name))),
         }
     }
-    let request = json!({"contract": "cdc", "hostCredentials": host, "customHostCredentials": custom, "configuration": setup.configuration});
+    let request = Open {
+        contract: "cdc",
+        host_credentials: host,
+        custom_host_credentials: custom,
+        configuration: &setup.written_configuration,
+    };
 
     let timeout = setup.command_timeout();
     if setup.has_platform_certificate {
@@ -120,10 +136,10 @@ pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<b
 /// A refusal of the platform's authority proves something only if the sink accepts it when it has no trust store.
 async fn require_platform_trust(
     context: &mut ScenarioContext,
-    mut request: Value,
+    mut request: Open<'_>,
     timeout: Duration,
 ) -> Result<(), Stop> {
-    if let Some(host) = request["hostCredentials"].as_object_mut() {
+    if let Some(host) = request.host_credentials.as_object_mut() {
         host.retain(|name, _| !name.starts_with("certificate"));
     }
     let answer = open_with_retries(context, &request, timeout).await?;
@@ -134,7 +150,11 @@ async fn require_platform_trust(
 }
 
 /// A cold JVM on a busy machine can exceed a scenario's short timeout, and is then right to fail. So `open` is retried.
-async fn open_with_retries(context: &mut ScenarioContext, request: &Value, timeout: Duration) -> Result<Answer, Stop> {
+async fn open_with_retries(
+    context: &mut ScenarioContext,
+    request: &Open<'_>,
+    timeout: Duration,
+) -> Result<Answer, Stop> {
     let mut attempts_left = 3;
     loop {
         let started = Instant::now();

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::faults::{self, WriteEnded};
 use super::{RECOVERY, WriteResult};
@@ -107,7 +107,7 @@ fn batch_count(setup: &Setup, write: &Write) -> usize {
 /// A write with no fault, of which only the answer is judged. The sink may send any commands.
 pub(super) async fn in_any_format(context: &mut ScenarioContext, write: &Write) -> Result<WriteResult, Stop> {
     let (began, started_ms) = (tap::tick(), now_ms());
-    let request = json!({"entity": write.entity, "changes": write.changes});
+    let request = request(write);
     let more = more_time_for_size(context.timeout, &Setup::default(), write);
     let answer = context.subject.request_with_more_time("write", request, more).await?;
     let (ended, window) = (tap::tick(), Window::new(started_ms, now_ms(), context.clock_skew));
@@ -140,7 +140,7 @@ async fn request_write(
 ) -> Result<(Answer, u64), Stop> {
     let limit = context.deadline(setup.command_timeout() + RECOVERY);
     let waits = write.faults.iter().map(|fault| fault.duration(setup, batch_count(setup, write))).sum::<Duration>();
-    let request = json!({"entity": write.entity, "changes": write.changes});
+    let request = request(write);
     let request = context.subject.request_with_more_time(
         "write",
         request,
@@ -225,4 +225,14 @@ fn check_error_message(write: &Write, why: &str) -> Result<(), Stop> {
         }
         None => Ok(()),
     }
+}
+
+/// The members of a `write` request.
+fn request(write: &Write) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Members<E, C> {
+        entity: E,
+        changes: C,
+    }
+    Members { entity: &write.entity, changes: &write.changes }
 }

@@ -1,34 +1,46 @@
 //! A golden page and its input as JSON, for unit tests in other languages. `docs/vectors.md` gives the form.
 
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 use sinkcheck_reference::cdc::{ColumnType, Entity, Op};
+use sinkcheck_reference::json::{Ordered, Tape};
 
 use super::{Entry, Expected, Page, Reading};
 use crate::contract::Golden;
 use crate::contracts::cdc::scenario::{Action, Expectation, InputChange, Plan, Setup};
 
-pub(crate) fn vector(actions: &[Action], plan: &Plan, golden: &Golden) -> Option<Json> {
+pub(crate) fn vector(actions: &[Action], plan: &Plan, golden: &Golden) -> Option<Ordered> {
     let page = Page::read(golden, plan).ok()?;
     let stored = |number: usize| {
         let mut entries = page.streams.iter().flat_map(|(key, entries)| entries.iter().map(move |entry| (key, entry)));
         entries.find(|(_, entry)| entry.change == number)
     };
     let writes = plan.writes.iter().map(|write| {
-        let entries = (write.first_number..)
-            .zip(&write.changes)
-            .map(|(number, sent)| stored(number).map(|(key, own)| entry(key, own, &plan.setup, &write.entity, sent)));
+        let entries = (write.first_number..).zip(&write.changes).map(|(number, sent)| {
+            stored(number).map_or(().into(), |(key, own)| entry(key, own, &plan.setup, &write.entity, sent))
+        });
         let outcome = match write.expectation {
             Expectation::Succeeds => "succeeds",
             Expectation::Fails => "fails",
             Expectation::Either | Expectation::EitherEvenIfStrict => "either",
         };
-        json!({"entity": write.entity, "changes": write.changes, "outcome": outcome, "entries": Vec::from_iter(entries)})
+        Some(Ordered::object([
+            ("entity", as_sent(&write.entity)?),
+            ("changes", as_sent(&write.changes)?),
+            ("outcome", outcome.into()),
+            ("entries", entries.collect()),
+        ]))
     });
-    Some(json!({
-        "needsServer": needs_server(actions, plan),
-        "configuration": plan.setup.configuration,
-        "writes": Vec::from_iter(writes),
-    }))
+    Some(Ordered::object([
+        ("needsServer", needs_server(actions, plan).into()),
+        ("configuration", plan.setup.written_configuration.clone()),
+        ("writes", writes.collect::<Option<_>>()?),
+    ]))
+}
+
+/// The JSON that an adapter gets for a part of a request.
+fn as_sent(part: &impl Serialize) -> Option<Ordered> {
+    let text = serde_json::to_string(part).ok()?;
+    Tape::default().read(&text).and_then(Ordered::of).ok()
 }
 
 /// Whether the result depends on more than the settings, the entities and the changes.
@@ -40,42 +52,48 @@ fn needs_server(actions: &[Action], plan: &Plan) -> bool {
         || plan.setup.trim().is_some_and(|trim| !trim.by_age && (1..entries).contains(&trim.number))
 }
 
-fn entry(stream: &[u8], entry: &Entry, setup: &Setup, entity: &Entity, sent: &InputChange) -> Json {
+fn entry(stream: &[u8], entry: &Entry, setup: &Setup, entity: &Entity, sent: &InputChange) -> Ordered {
     let field = |(name, expected): &(Vec<u8>, Expected)| {
         let compare = if entry.document.is_some() { "json" } else { comparison(name, setup, sent) };
-        let mut field = json!({"name": text(name), "compare": compare, "readings": readings(expected)});
+        let mut field =
+            Ordered::object([("name", text(name)), ("compare", compare.into()), ("readings", readings(expected))]);
         if let Expected::Open(point, _) = expected {
-            field["point"] = point.as_str().into();
+            field.set("point", Some(point.as_str().into()));
         }
         field
     };
-    let (mut out, fields) = (json!({"stream": text(stream)}), entry.fields.iter().map(field).collect());
+    let mut members = vec![("stream", text(stream))];
     if let Some((optional, reference_has_it)) = entry.optional {
-        out["optional"] = json!({"point": optional.point(), "inReference": reference_has_it});
+        let optional = [("point", optional.point().into()), ("inReference", reference_has_it.into())];
+        members.push(("optional", Ordered::object(optional)));
     }
     if entry.has_open_row {
-        out["openRow"] = true.into();
+        members.push(("openRow", true.into()));
     }
     if entry.document.is_none() && sent.change.op == Op::Delete && entity.keys.len() > 1 {
-        out["openOrder"] = true.into();
+        members.push(("openOrder", true.into()));
     }
+    let fields = entry.fields.iter().map(field).collect();
     match &entry.document {
-        Some(name) => (out["jsonField"], out["members"]) = (text(name), fields),
-        None => out["fields"] = fields,
+        Some(name) => members.extend([("jsonField", text(name)), ("members", fields)]),
+        None => members.push(("fields", fields)),
     }
-    out
+    Ordered::object(members)
 }
 
-fn readings(expected: &Expected) -> Json {
-    let reading = |reading: &Reading| match reading {
-        Reading::Text(bytes) => json!({"kind": "text", "text": text(bytes)}),
-        Reading::Absent => json!({"kind": "absent"}),
-        Reading::Any => json!({"kind": "any"}),
-    };
+fn readings(expected: &Expected) -> Ordered {
     if *expected == Expected::Now {
-        json!([{"kind": "now"}])
+        Ordered::Array(vec![Ordered::object([("kind", "now".into())])])
     } else {
         expected.readings(false).iter().map(reading).collect()
+    }
+}
+
+fn reading(reading: &Reading) -> Ordered {
+    match reading {
+        Reading::Text(bytes) => Ordered::object([("kind", "text".into()), ("text", text(bytes))]),
+        Reading::Absent => Ordered::object([("kind", "absent".into())]),
+        Reading::Any => Ordered::object([("kind", "any".into())]),
     }
 }
 
@@ -93,6 +111,6 @@ fn comparison(name: &[u8], setup: &Setup, sent: &InputChange) -> &'static str {
 }
 
 /// The protocol carries only text, so a page for its input holds only text.
-fn text(bytes: &[u8]) -> Json {
+fn text(bytes: &[u8]) -> Ordered {
     String::from_utf8_lossy(bytes).into()
 }

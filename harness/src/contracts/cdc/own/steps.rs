@@ -1,6 +1,7 @@
 //! `cdc`'s steps, without those that depend on its format or its rules. Settings and values are read in another way.
 
 use serde_json::Value;
+use sinkcheck_reference::json::Ordered;
 
 use super::pattern::Pattern;
 use crate::contract::Problem;
@@ -74,11 +75,11 @@ fn replacements() -> Vec<Definition<Action>> {
 }
 
 /// A number that JSON would write in another way, such as `1.50`, stays text, so that no digit is lost.
-fn setting(name: &str, written: &str) -> Result<(String, Option<Value>), String> {
-    let value = match serde_json::from_str::<Value>(written) {
+fn setting(name: &str, written: &str) -> Result<(String, Option<Ordered>), String> {
+    let value = match Ordered::parse(written) {
         _ if written == ABSENT => None,
         _ if written.is_empty() => return Err(format!("{name} has no value; write \"\" for empty text, or {ABSENT}")),
-        Ok(Value::Number(number)) if number.to_string() != written => Some(written.into()),
+        Ok(Ordered::Plain(Value::Number(number))) if number.to_string() != written => Some(written.into()),
         Ok(value) => Some(value),
         Err(_) => Some(read_text(written)?.into()),
     };

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value as Json, json};
 use sinkcheck_reference::cdc::{Change, Column, ColumnType, Op, Value};
+use sinkcheck_reference::json::Ordered;
 
 use super::{ABSENT, cell};
 use crate::contract::{Problem, Row};
@@ -14,7 +15,7 @@ use crate::model::wording::unknown;
 #[derive(Clone)]
 pub(crate) struct InputChange {
     /// None for a generated change, whose values have no spelling of their own to keep.
-    written: Option<Json>,
+    written: Option<Ordered>,
     pub(crate) change: Change,
 }
 
@@ -35,7 +36,12 @@ impl Serialize for InputChange {
 
 impl InputChange {
     pub(super) fn new(json: Json) -> Result<Self, Problem> {
-        Ok(Self { change: Change::deserialize(&json).map_err(|error| error.to_string())?, written: Some(json) })
+        let change = Change::deserialize(&json).map_err(|error| error.to_string())?;
+        let Json::Object(members) = json else { return Err("a change is an object".into()) };
+        // The change's own image comes last.
+        let other_image = if change.op == Op::Delete { "after" } else { "before" };
+        let first = ["op", "snapshot", "transaction", "snapshotTransaction", other_image];
+        Ok(Self { written: Some(Ordered::starting_with(&first, members)), change })
     }
 
     /// The insert of a row that has an `id`, and maybe a `v`.

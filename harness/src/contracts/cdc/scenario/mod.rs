@@ -15,6 +15,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use sinkcheck_reference::cdc::{self, Entity};
+use sinkcheck_reference::json::Ordered;
 
 pub(crate) use changes::CONTROLS;
 pub(super) use changes::InputChange;
@@ -47,7 +48,7 @@ pub(crate) enum Action {
 pub(crate) enum Declaration {
     Settings(NamedValues),
     /// Settings of any name, in a suite's own contract.
-    OwnSettings(Vec<(String, Option<Value>)>),
+    OwnSettings(Vec<(String, Option<Ordered>)>),
     Connection(NamedValues),
     TrustStore(TrustStore),
     UnresponsiveHost,

@@ -6,6 +6,7 @@ use std::fmt::{Debug, Display};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use sinkcheck_reference::cdc::{Entity, Op};
+use sinkcheck_reference::json::Ordered;
 
 use super::{
     Action, Assertion, CommandAssertion, Declaration, Expectation, InputChange, Plan, Seeds, ServerStep, Source, Write,
@@ -129,6 +130,14 @@ impl<'a> PlanReader<'a> {
         given.iter().try_for_each(|(name, value)| self.set(format!("{owner} {name}"), value))
     }
 
+    fn configure(&mut self, name: &str, written: Option<Ordered>) -> Result<(), Problem> {
+        let given = [(name, written.clone().map(Ordered::into_value))];
+        self.set_all("the setting", &given)?;
+        apply(&given, &mut self.plan.setup.configuration);
+        self.plan.setup.written_configuration.set(name, written);
+        Ok(())
+    }
+
     fn declare(&mut self, declaration: &Declaration) -> Result<(), Problem> {
         match declaration {
             Declaration::Settings(_)
@@ -142,12 +151,10 @@ impl<'a> PlanReader<'a> {
                 return Err("settings come before the sink connects or writes".into());
             }
             Declaration::Settings(given) => {
-                self.set_all("the setting", given)?;
-                apply(given, &mut self.plan.setup.configuration);
+                given.iter().try_for_each(|(name, value)| self.configure(name, value.clone().map(Ordered::Plain)))?;
             }
             Declaration::OwnSettings(given) => {
-                self.set_all("the setting", given)?;
-                apply(given, &mut self.plan.setup.configuration);
+                given.iter().try_for_each(|(name, value)| self.configure(name, value.clone()))?;
             }
             Declaration::Connection(given) => {
                 self.set_all("the connection setting", given)?;
@@ -429,7 +436,7 @@ fn apply(given: &[(impl AsRef<str>, Option<Value>)], members: &mut Map<String, V
     for (name, value) in given {
         match value {
             Some(value) => members.insert(name.as_ref().to_owned(), value.clone()),
-            None => members.shift_remove(name.as_ref()),
+            None => members.remove(name.as_ref()),
         };
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 use sinkcheck_reference::cdc::Entity;
+use sinkcheck_reference::json::{self, Ordered};
 
 use super::{ABSENT, Seeds, TrustStore};
 use crate::model::escape::{excerpt, show};
@@ -90,7 +91,7 @@ pub(super) fn member(members: Members, name: &str, written: &str) -> Result<(&'s
             serde_json::from_str::<Vec<String>>(written).map_err(|_| wrong("a list of names"))?.into()
         }
         Kind::Names => written.split(',').map(|name| read_text(name.trim())).collect::<Result<Vec<_>, _>>()?.into(),
-        Kind::Json => serde_json::from_str(written).map_err(|_| wrong("JSON"))?,
+        Kind::Json => json::parse(written).map_err(|_| wrong("JSON"))?,
     };
     match (*name, &value) {
         ("host", host) if host != "localhost" && host != "127.0.0.1" => Err(wrong("localhost or 127.0.0.1")),
@@ -118,6 +119,8 @@ pub(crate) struct Trim {
 #[derive(Default)]
 pub(crate) struct Setup {
     pub(crate) configuration: Map<String, Value>,
+    /// The same in the scenario's order, as the sink gets it.
+    pub(crate) written_configuration: Ordered,
     /// Members of both credentials objects. None removes a member that the harness would otherwise send.
     pub(crate) connection: Vec<(&'static str, Option<Value>)>,
     pub(crate) trust_store: Option<TrustStore>,

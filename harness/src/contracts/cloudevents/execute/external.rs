@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use redis::cmd;
-use serde_json::Value;
+use sinkcheck_reference::json::{self, Ordered};
 
 use super::CloudEvents;
 use super::inspect::pending;
@@ -32,6 +32,11 @@ impl CloudEvents {
             ExternalClientStep::AddEntry { stream, name, fields, is_malformed } => {
                 let kind = if *is_malformed { EventKind::Malformed } else { EventKind::Foreign };
                 let data = if *is_malformed { Data::Unjudged } else { foreign_data(fields, self.plan.data_field()) };
+                let written = match fields.iter().rfind(|(field, _)| field == self.plan.data_field().as_bytes()) {
+                    Some((_, raw)) => Ordered::parse(raw).unwrap_or_default(),
+                    None => as_object(fields),
+                };
+                self.written_data.insert(name.text.clone(), written);
                 let time = fields.iter().find(|(field, _)| field == b"ce_time");
                 let time = time.map(|(_, time)| String::from_utf8_lossy(time).into_owned());
                 let tracked =
@@ -40,7 +45,8 @@ impl CloudEvents {
             }
             ExternalClientStep::Send { channel, name, payload } => {
                 let outcome = Outcome::Receivers(node.call(cmd("PUBLISH").arg(channel).arg(payload)).await?);
-                let time = serde_json::from_slice::<Value>(payload).ok().and_then(|it| it.get("time").map(event::text));
+                self.written_data.insert(name.text.clone(), Ordered::parse(payload).unwrap_or_default());
+                let time = json::parse(payload).ok().and_then(|it| it.get("time").map(event::text));
                 let tracked = TrackedEvent::new(&name.text, channel, EventKind::Malformed, Data::Unjudged, outcome);
                 self.tracked.add(TrackedEvent { time, ..tracked });
             }
@@ -210,11 +216,15 @@ fn read(consumer: &str, group: &str, count: usize, stream: &str) -> redis::Cmd {
     cmd("XREADGROUP").arg(&["GROUP", group, consumer, "COUNT"]).arg(count).arg(&["STREAMS", stream, ">"]).take()
 }
 
+fn as_object(fields: &Fields) -> Ordered {
+    let members = fields.iter().map(|(name, value)| (String::from_utf8_lossy(name), String::from_utf8_lossy(value)));
+    Ordered::object(members.map(|(name, value)| (name, value.into())))
+}
+
 /// CEF-1 and CEF-2.
 fn foreign_data(fields: &Fields, data_field: &str) -> Data {
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     match fields.iter().find(|(name, _)| name == data_field.as_bytes()) {
         Some((_, raw)) => Data::Bytes(raw.clone()),
-        None => Data::Json(fields.iter().map(|(name, value)| (text(name), text(value))).collect::<Value>()),
+        None => Data::Json(as_object(fields).into_value()),
     }
 }

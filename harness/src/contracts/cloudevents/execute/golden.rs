@@ -6,6 +6,7 @@
 use std::fmt::Write;
 
 use serde_json::Value;
+use sinkcheck_reference::json::{self, Ordered};
 
 use super::CloudEvents;
 use super::delivery::{REDELIVERED, Received, is_marked_redelivered};
@@ -66,8 +67,8 @@ impl CloudEvents {
 
     fn published_lines(&self, tracked: &TrackedEvent) -> Vec<Line> {
         let line = |(field, value): &(Vec<u8>, Vec<u8>)| match &*String::from_utf8_lossy(field) {
-            "" => ("payload".into(), open(2, &show(sorted_json(value)))),
-            name if name == self.plan.data_field() => (show_word(field), data_value(&tracked.data, value)),
+            "" => ("payload".into(), open(2, &show(self.sorted_json(tracked, value)))),
+            name if name == self.plan.data_field() => (show_word(field), self.data_value(tracked, value)),
             name if is_content_type_field(name) => (show_word(field), open(3, &show(value))),
             _ => (show_word(field), show(value)),
         };
@@ -105,30 +106,44 @@ impl CloudEvents {
                 Data::Bytes(bytes) => bytes.clone(),
                 _ => event::raw_data(event).unwrap_or_default(),
             };
-            lines.extend([("data".into(), data_value(&tracked.data, &raw)), ("(member)".into(), open(5, member))]);
+            lines.extend([("data".into(), self.data_value(tracked, &raw)), ("(member)".into(), open(5, member))]);
         }
         let is_fixed = !self.tracked.all.iter().any(|tracked| tracked.has_clock_id) && subscriber.sources.len() == 1;
         lines
             .extend(received.token.iter().filter(|_| is_fixed).map(|token| ("(token)".into(), open(17, &show(token)))));
         lines
     }
-}
 
-fn data_value(data: &Data, raw: &[u8]) -> String {
-    if matches!(data, Data::Json(_) | Data::Bytes(_)) { show(raw) } else { open(4, &show(raw)) }
+    fn data_value(&self, tracked: &TrackedEvent, raw: &[u8]) -> String {
+        let shown = match Ordered::parse(raw) {
+            Ok(data) if data.to_string().as_bytes() == raw => show(self.in_written_order(tracked, data).to_string()),
+            _ => show(raw),
+        };
+        if matches!(tracked.data, Data::Json(_) | Data::Bytes(_)) { shown } else { open(4, &shown) }
+    }
+
+    /// The contract does not fix the order of an event's members.
+    fn sorted_json(&self, tracked: &TrackedEvent, payload: &[u8]) -> Vec<u8> {
+        let Ok(Ordered::Object(mut members)) = Ordered::parse(payload) else { return payload.to_vec() };
+        members.sort_by_cached_key(|(name, _)| (rank(name), name.clone()));
+        if let Some((_, data)) = members.iter_mut().find(|(name, _)| name == "data") {
+            *data = self.in_written_order(tracked, std::mem::take(data));
+        }
+        Ordered::Object(members).to_string().into()
+    }
+
+    /// A request does not keep the order of the data's members, so a page takes that order from the scenario.
+    fn in_written_order(&self, tracked: &TrackedEvent, data: Ordered) -> Ordered {
+        let Some(written) = self.written_data.get(&tracked.name) else { return data };
+        let value = data.clone().into_value();
+        let mut candidates = [written].into_iter().chain(written.get("data"));
+        candidates.find(|written| (*written).clone().into_value() == value).cloned().unwrap_or(data)
+    }
 }
 
 /// The required attributes come first, in their usual order.
 fn rank(name: &str) -> usize {
     REQUIRED.iter().position(|required| *required == name).unwrap_or(REQUIRED.len())
-}
-
-/// The contract does not fix the order of an event's members.
-fn sorted_json(payload: &[u8]) -> Vec<u8> {
-    let Ok(members) = serde_json::from_slice::<event::Members>(payload) else { return payload.to_vec() };
-    let mut members: Vec<_> = members.into_iter().collect();
-    members.sort_by_cached_key(|(name, _)| (rank(name), name.clone()));
-    Value::from_iter(members).to_string().into()
 }
 
 /// Widths are fixed, so that a long name in one line does not change the other lines.
@@ -151,7 +166,7 @@ fn required_parts(expected: &str, actual: &str) -> (String, String) {
             let (one_text, other_text) = (String::from_utf8_lossy(&one), String::from_utf8_lossy(&other));
             event::same_attribute(name.trim_start_matches("ce_"), &one_text, &other_text)
                 && (one == other || name.ends_with("time"))
-                || serde_json::from_slice(&one).is_ok_and(|json| event::parses_as(&other, &json))
+                || json::parse(&one).is_ok_and(|json| event::parses_as(&other, &json))
         });
         name == other_name && same_value
     };

@@ -137,7 +137,7 @@ impl CloudEvents {
         let fields = fields.ok_or_else(|| Stop::fail(format!("the client added no entry for {}", name.text)))?;
         for (field, expected) in expected {
             let actual = fields.iter().find(|(own, _)| own == field.as_bytes()).map(|(_, value)| value);
-            let json = expected.as_ref().and_then(|json| serde_json::from_slice(json).ok());
+            let json = expected.as_ref().and_then(|json| sinkcheck_reference::json::parse(json).ok());
             let by_value = json.zip(actual).is_some_and(|(json, actual)| parses_as(actual, &json));
             if expected.as_ref() != actual && !(by_value && field == self.plan.data_field()) {
                 let shown = |value: Option<&Vec<u8>>| value.map_or("(absent)".into(), quote);

@@ -19,6 +19,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use sinkcheck_reference::connection::Connection;
+use sinkcheck_reference::json::Ordered;
 
 use self::subscribe::Subscriber;
 use self::tracked::TrackedEvents;
@@ -41,6 +42,8 @@ pub(crate) struct CloudEvents {
     is_open: bool,
     /// Events that a step has changed, and that are not published yet.
     drafts: HashMap<String, Members>,
+    /// The JSON data or payload of each named event, with its members in the scenario's order.
+    written_data: HashMap<String, Ordered>,
     tracked: TrackedEvents,
     /// In the order in which they subscribed. A subscriber that has left stays in the list.
     subscribers: Vec<Subscriber>,
@@ -92,9 +95,12 @@ impl Contract for CloudEvents {
                 let draft = self.drafts.entry(name.clone()).or_insert_with(|| event::standard(name));
                 for (member, value) in changes {
                     match value {
-                        Some(value) => draft.insert(member.clone(), value.clone()),
-                        None => draft.shift_remove(member),
+                        Some(value) => draft.insert(member.clone(), value.clone().into_value()),
+                        None => draft.remove(member),
                     };
+                    if let ("data", Some(data)) = (member.as_str(), value) {
+                        self.written_data.insert(name.clone(), data.clone());
+                    }
                 }
             }
             Action::Access(access) => access.apply(context).await?,

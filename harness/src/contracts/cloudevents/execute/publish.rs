@@ -155,7 +155,10 @@ impl CloudEvents {
 
     fn judge_message(&mut self, command: &Command, call: &[usize]) -> Result<Option<usize>, Stop> {
         let payload = command.args.get(2).map_or(&[][..], |payload| payload);
-        let structured = serde_json::from_slice::<Members>(payload).ok().filter(|it| it.contains_key("specversion"));
+        let structured = match sinkcheck_reference::json::parse(payload) {
+            Ok(Value::Object(members)) if members.contains_key("specversion") => Some(members),
+            _ => None,
+        };
         let id = structured.as_ref().and_then(|event| event.get("id")).and_then(Value::as_str);
         let Some(index) = self.sent_event(call, id, payload)? else { return Ok(None) };
         let tracked = &mut self.tracked.all[index];

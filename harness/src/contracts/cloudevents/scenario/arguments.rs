@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
+use sinkcheck_reference::json::Ordered;
 
 use super::{EventName, ExpectedFields, Fields, Resume};
 use crate::contract::Problem;
@@ -24,10 +25,14 @@ const LAG_COLUMNS: [&str; 5] = ["stream", "lag", "pending", "consumers", "last_d
 
 /// JSON, or else bare text.
 pub(super) fn value(written: &str) -> Result<Option<Value>, String> {
+    Ok(ordered_value(written)?.map(Ordered::into_value))
+}
+
+fn ordered_value(written: &str) -> Result<Option<Ordered>, String> {
     if let Some(bytes) = repeated(written)? {
         return Ok(Some(into_text(bytes)?.into()));
     }
-    match serde_json::from_str(written) {
+    match Ordered::parse(written) {
         _ if written == ABSENT => Ok(None),
         Ok(json) => Ok(Some(json)),
         Err(error) if written.starts_with(['{', '[']) => Err(format!("{} is not JSON: {error}", excerpt(written, 40))),
@@ -89,6 +94,10 @@ fn rows<T>(args: &mut Args<'_>, read: fn(&str, &str) -> Result<T, String>) -> Re
 
 pub(super) fn members(args: &mut Args<'_>) -> Result<Vec<(String, Option<Value>)>, Problem> {
     rows(args, |name, written| Ok((read_text(name)?, value(written)?)))
+}
+
+pub(super) fn ordered_members(args: &mut Args<'_>) -> Result<Vec<(String, Option<Ordered>)>, Problem> {
+    rows(args, |name, written| Ok((read_text(name)?, ordered_value(written)?)))
 }
 
 pub(super) fn fields(args: &mut Args<'_>) -> Result<Fields, Problem> {

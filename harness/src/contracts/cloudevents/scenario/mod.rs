@@ -8,6 +8,7 @@ mod steps;
 use std::time::Duration;
 
 use serde_json::Value;
+use sinkcheck_reference::json::Ordered;
 
 pub(super) use self::plan::{ADDRESS, AUTHORITY, IDENTITY, OTHER_AUTHORITY, Plan};
 pub(super) use self::steps::steps;
@@ -34,7 +35,7 @@ pub(crate) enum Action {
     /// With no value the setting is left out.
     Setting(&'static str, Option<Value>),
     /// Changes or removes members of an event that is not published yet.
-    Define(String, Vec<(String, Option<Value>)>),
+    Define(String, Vec<(String, Option<Ordered>)>),
     Access(Access),
     Fault {
         command: String,

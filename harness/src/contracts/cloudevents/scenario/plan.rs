@@ -115,7 +115,7 @@ impl Plan {
         match value {
             Some(value) => object[name] = value.clone(),
             None if object.is_null() => *object = json!({}),
-            None => drop(object.as_object_mut().map(|members| members.shift_remove(name))),
+            None => drop(object.as_object_mut().map(|members| members.remove(name))),
         }
     }
 

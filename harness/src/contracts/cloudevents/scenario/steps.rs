@@ -39,7 +39,7 @@ fn client() -> Vec<Definition<Action>> {
         given("the server uses TLS and asks for the client's certificate", "The known authority has signed both certificates.",
             |_| Ok(Access::Tls(Identity::Mutual).into())),
         given("the event {string} has", "A table of members, as JSON, bare text or (absent). The rest is a valid event whose id and data hold its name.",
-            |args| Ok(Action::Define(arguments::bare_name(&args.string()?)?, arguments::members(args)?))),
+            |args| Ok(Action::Define(arguments::bare_name(&args.string()?)?, arguments::ordered_members(args)?))),
         when("the client publishes {strings} to {string}", "One call, which must succeed. \"E1..E9\" is nine events.",
             |args| publish(names(args)?, Some(args.string()?), true)),
         when("the client publishes {strings}", "To the default channel or stream.",

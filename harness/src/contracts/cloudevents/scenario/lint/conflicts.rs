@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
+use sinkcheck_reference::json::Ordered;
 
 use super::effect::uses_client;
 use crate::contracts::cloudevents::scenario::{Action, ClientStep, EventCheck, ExpectedOutcome, ExternalClientStep};
@@ -66,7 +67,8 @@ fn statements(action: &Action) -> Vec<Statement> {
         Action::Setting(name, value) => vec![says(format!("the setting {name}"), json(value), Until::End)],
         Action::Define(name, members) => {
             let topic = |member| format!("the member {} of \"{name}\"", quote(member));
-            members.iter().map(|(member, value)| says(topic(member), json(value), Until::End)).collect()
+            let values = members.iter().map(|(member, value)| (member, value.clone().map(Ordered::into_value)));
+            values.map(|(member, value)| says(topic(member), json(&value), Until::End)).collect()
         }
         Action::Access(access) => {
             access.effects().into_iter().map(|(topic, value)| says(topic, value, Until::ClientStep)).collect()
