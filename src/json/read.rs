@@ -32,17 +32,36 @@ impl Tape {
         self.fill(text, max_depth.min(MAX_DEPTH))
     }
 
+    /// Like [`Tape::read_first`], but keeps what the tape holds already. Returns the value's index and its end.
+    pub fn append(&mut self, text: &str) -> Result<(usize, usize), SyntaxError> {
+        let index = self.0.len();
+        self.add(text, MAX_DEPTH)?;
+        Ok((index, self.0[index].end as usize))
+    }
+
+    /// A value that was appended. `text` must start as it did then.
+    #[inline]
+    pub fn get<'text>(&self, index: usize, text: &'text str) -> Json<'_, 'text> {
+        Json { text, nodes: &self.0[index..][..self.0[index].size as usize] }
+    }
+
     fn fill<'text>(&mut self, text: &'text str, max_depth: usize) -> Result<Json<'_, 'text>, SyntaxError> {
+        self.0.clear();
+        self.add(text, max_depth)?;
+        Ok(Json { text, nodes: &self.0 })
+    }
+
+    fn add(&mut self, text: &str, max_depth: usize) -> Result<(), SyntaxError> {
         if u32::try_from(text.len()).is_err() {
             return Err(SyntaxError { at: 0, cause: "the text is longer than 4 GiB" });
         }
+        self.0.reserve(64);
         match Filler::run(&mut self.0, text, max_depth, Strings::AsText) {
             Err(error) if error.cause == SyntaxError::HALF_A_PAIR => {
-                Filler::run(&mut self.0, text, max_depth, Strings::AsBytes)?;
+                Filler::run(&mut self.0, text, max_depth, Strings::AsBytes)
             }
-            result => result?,
+            result => result,
         }
-        Ok(Json { text, nodes: &self.0 })
     }
 }
 
@@ -79,9 +98,9 @@ struct Filler<'a> {
 
 impl Filler<'_> {
     fn run(nodes: &mut Vec<Node>, text: &str, max_depth: usize, strings: Strings) -> Result<(), SyntaxError> {
-        nodes.clear();
-        nodes.reserve(64);
-        Filler { text, nodes, strings, at: 0, depth: 0, max_depth, base: 0, failure: None }.parse_from(0)
+        let length = nodes.len();
+        let result = Filler { text, nodes, strings, at: 0, depth: 0, max_depth, base: 0, failure: None }.parse_from(0);
+        result.inspect_err(|_| nodes.truncate(length))
     }
 
     fn parse_from(&mut self, start: usize) -> Result<(), SyntaxError> {

@@ -13,11 +13,17 @@ pub(super) fn shape(fields: &[(&str, &str)]) -> Option<Shape> {
         return Some(Shape::Flat { prefix: prefix.into() });
     }
     let mut tape = Tape::default();
-    let (field, _) = fields.iter().find(|(_, value)| match tape.read(value) {
-        Ok(json) => has_cdc_names(|wanted| json.members().any(|(name, _)| name.text() == wanted)),
-        Err(_) => value.starts_with('{') && has_cdc_names(|wanted| value.contains(&format!("\"{wanted}\""))),
-    })?;
+    let (field, _) =
+        fields.iter().filter(|(_, value)| may_be_cdc(value)).find(|(_, value)| match tape.read(value) {
+            Ok(json) => has_cdc_names(|wanted| json.members().any(|(name, _)| name.text() == wanted)),
+            Err(_) => value.starts_with('{') && has_cdc_names(|wanted| value.contains(&format!("\"{wanted}\""))),
+        })?;
     Some(Shape::Json { field: (*field).into() })
+}
+
+/// This spares most values of other formats the parser. A name can also be written with escapes.
+fn may_be_cdc(value: &str) -> bool {
+    value.trim_start().starts_with('{') && ["entity", "snapshot", "\\u"].iter().any(|part| value.contains(part))
 }
 
 /// Other formats have `op`, `key` and `ts_ms` too. `entity` and `snapshot` identify this format.

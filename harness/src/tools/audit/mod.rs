@@ -133,7 +133,7 @@ impl Audit {
                         on_broken_rule(key, id, error);
                     }
                 };
-                page.for_each(|id, fields| judge.entry(key, id, fields, recent, &mut on_broken_rule));
+                judge.page(key, page, recent, &mut on_broken_rule);
                 named || !judge.is_foreign()
             };
             *error = self.reader.read(key, cursor, &mut visit).await.err();

@@ -94,17 +94,41 @@ impl StreamJudge {
         }
     }
 
-    pub(super) fn entry(
+    pub(super) fn page(
+        &mut self,
+        stream: &[u8],
+        page: &Page,
+        recent: &mut RecentEntries,
+        on_broken_rule: OnBrokenRule,
+    ) {
+        let (is_json, _) = self.decoder.layout();
+        if !is_json {
+            return page.for_each(|id, fields| self.entry(stream, id, fields, None, recent, on_broken_rule));
+        }
+        let decoder = self.decoder.clone();
+        page.entries().for_each_prepared(
+            |fields, _| decoder.decode(fields).ok(),
+            |id, fields, correct| {
+                // The layout may have changed within the page.
+                let correct = correct.flatten().filter(|_| decoder == self.decoder);
+                self.entry(stream, id, fields, correct, recent, on_broken_rule);
+            },
+        );
+    }
+
+    /// `correct` is the entry if it has been decoded already, and breaks no rule of a single entry.
+    fn entry<'a>(
         &mut self,
         stream: &[u8],
         id: Id,
-        fields: &Fields<'_>,
+        fields: &'a Fields<'_>,
+        correct: Option<Decoded<'a>>,
         recent: &mut RecentEntries,
         on_broken_rule: OnBrokenRule,
     ) {
         self.findings.entries += 1;
         self.findings.span.get_or_insert((id, id)).1 = id;
-        let mut decoded = self.decoder.inspect(fields, &mut self.errors);
+        let mut decoded = correct.or_else(|| self.decoder.inspect(fields, &mut self.errors));
         let other = if self.errors.is_empty() { None } else { Decoder::infer(fields) };
         let other = other.filter(|other| !other.has_layout_of(&self.decoder));
         if let Some(other) = &other {

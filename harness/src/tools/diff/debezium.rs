@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 
 use sinkcheck_reference::cdc::{Change, Op, Settings};
+use sinkcheck_reference::json::Tape;
 
 use super::record::Place;
 use super::side::Side;
@@ -60,10 +61,17 @@ fn field<'a>(fields: &Fields<'a>, wanted: &[u8]) -> Option<&'a [u8]> {
     fields.iter().find(|(name, _)| *name == wanted).map(|(_, value)| *value)
 }
 
+/// A tape that holds only the value of the entry's record.
+pub(super) fn parse(fields: &Fields<'_>) -> Option<Tape> {
+    let mut tape = Tape::default();
+    tape.append(Message::of(fields)?.value).ok()?;
+    Some(tape)
+}
+
 /// Whether an entry is a change event, or a message that Debezium writes between those.
 pub(super) fn is_event(fields: &Fields<'_>) -> bool {
     Message::of(fields).is_some_and(|message| {
-        match EventReader::default().read(message.key, message.value, &mut |_, _, _, _, _| Ok(())) {
+        match EventReader::default().read(message.key, message.value, None, &mut |_, _, _, _, _| Ok(())) {
             Event::Change | Event::Refused(_) => true,
             Event::Control => message.has_json_key(),
             Event::Other(_) => message.has_json_key() && message.value == DEFAULT_NULL,
@@ -88,16 +96,24 @@ impl<'a> Events<'a> {
     }
 
     /// Adds an entry if it is Debezium Server's, and returns whether it is.
-    pub(super) fn add(&mut self, side: &mut Side, stream: &[u8], id: Id, fields: &Fields<'_>) -> bool {
+    pub(super) fn add(
+        &mut self,
+        side: &mut Side,
+        stream: &[u8],
+        id: Id,
+        fields: &Fields<'_>,
+        parsed: Option<Tape>,
+    ) -> bool {
         let deleted = self.deleted.take();
         let Some(message) = Message::of(fields) else { return false };
         let Message { key, value } = message;
-        let event = self.reader.read(key, value, &mut |entity, change, gaps, origin, has_wrong_key| {
-            self.deleted = (change.op == Op::Delete).then(|| key.into());
-            let change = &*without_snapshot_clock(change);
-            let captured = Captured { entity, change, gaps, origin, place: Place::Entry(id), has_wrong_key };
-            self.transcriber.add(side, Some(stream), captured).map_err(|error| error.to_string())
-        });
+        let event =
+            self.reader.read(key, value, parsed.as_ref(), &mut |entity, change, gaps, origin, has_wrong_key| {
+                self.deleted = (change.op == Op::Delete).then(|| key.into());
+                let change = &*without_snapshot_clock(change);
+                let captured = Captured { entity, change, gaps, origin, place: Place::Entry(id), has_wrong_key };
+                self.transcriber.add(side, Some(stream), captured).map_err(|error| error.to_string())
+            });
         let held = side.held(stream);
         let may_be_control = held.has_events || message.has_json_key();
         let is_text = !value.trim_start().starts_with(['{', '[']);
@@ -130,5 +146,5 @@ impl<'a> Events<'a> {
 
 /// With the names of the extended layout, `--ignore` can reach into a record whose field has its key as a name.
 fn add_as_fields(side: &mut Side, stream: &[u8], id: Id, message: Message<'_>) {
-    side.add_other(stream, id, &[(b"key", message.key.as_bytes()), (b"value", message.value.as_bytes())]);
+    side.add_other(stream, id, &[(b"key", message.key.as_bytes()), (b"value", message.value.as_bytes())], None);
 }

@@ -28,7 +28,7 @@ pub(super) struct Sink {
 }
 
 pub(super) fn read(
-    source: impl Read,
+    source: impl Read + Send + 'static,
     keys: &Keys,
     options: Arc<Options>,
     sink: &Sink,

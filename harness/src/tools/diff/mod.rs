@@ -23,6 +23,7 @@ mod lane;
 mod ledger;
 mod other;
 mod partitions;
+mod prepared;
 mod record;
 mod repeats;
 mod results;

@@ -9,6 +9,7 @@ use sinkcheck_reference::connection::{Endpoint, Error};
 
 use super::debezium::{self, Events};
 use super::file::Sink;
+use super::prepared::{Guess, Prepared};
 use super::side::{Key, Options, Side, Trimmed};
 use crate::tools::streams::{Fields, Id, Page, StreamInfo, StreamReader};
 
@@ -150,21 +151,16 @@ impl<'a> Server<'a> {
         self.check_outage()?;
         let mut cursor = self.reader.cursor();
         after.into_iter().for_each(|id| cursor.move_after(id));
+        let has_changes = self.streams.get(key).is_none_or(|stream| stream.has_changes);
         let Self { side, events, reader, progress, .. } = self;
         let mut count = 0;
         let result = reader
             .read(key, &mut cursor, &mut |page: &Page| {
-                let known = count;
-                let mut is_past_end = false;
-                page.for_each(|id, fields| {
-                    is_past_end = id > last;
-                    if !is_past_end {
-                        add(side, events, key, id, fields);
-                        count += 1;
-                    }
-                });
-                progress.inc(count - known);
-                !is_past_end
+                let guess = Guess::of(side, key, has_changes);
+                let added = add_page(side, events, key, page, guess, last);
+                count += added;
+                progress.inc(added);
+                page.last_id() <= Some(last)
             })
             .await;
         result.map(|()| count).map_err(|error| self.failed(&error))
@@ -225,14 +221,51 @@ impl<'a> Server<'a> {
     }
 }
 
+/// Adds the entries up to the id `last`, and returns how many they are.
+fn add_page(
+    side: &mut Side,
+    events: &mut Events<'_>,
+    stream: &[u8],
+    page: &Page,
+    guess: Option<Guess>,
+    last: Id,
+) -> u64 {
+    let mut count = 0;
+    match &guess {
+        Some(guess) => page.entries().for_each_prepared(
+            |fields, tape| guess.prepare(fields, tape),
+            |id, fields, prepared| {
+                if id <= last {
+                    add(side, events, stream, id, fields, prepared.unwrap_or_default());
+                    count += 1;
+                }
+            },
+        ),
+        None => page.for_each(|id, fields| {
+            if id <= last {
+                add(side, events, stream, id, fields, Prepared::default());
+                count += 1;
+            }
+        }),
+    }
+    count
+}
+
 /// Adds an entry in whichever format it has.
-pub(super) fn add(side: &mut Side, events: &mut Events<'_>, stream: &[u8], id: Id, fields: &Fields<'_>) {
+pub(super) fn add<'a>(
+    side: &mut Side,
+    events: &mut Events<'_>,
+    stream: &[u8],
+    id: Id,
+    fields: &Fields<'a>,
+    prepared: Prepared<'a>,
+) {
     // The format that the stream has shown is tried first.
     let has_events = side.held(stream).has_events;
-    let is_added = has_events && events.add(side, stream, id, fields)
-        || side.add_cdc(stream, id, fields)
-        || !has_events && events.add(side, stream, id, fields);
+    let is_added = has_events && events.add(side, stream, id, fields, prepared.event)
+        || side.add_cdc(stream, id, fields, prepared.skim)
+        || !has_events && events.add(side, stream, id, fields, None);
     if !is_added {
-        side.add_other(stream, id, fields);
+        side.add_other(stream, id, fields, prepared.canonical);
     }
 }

@@ -170,10 +170,21 @@ impl Side {
         self.has_two_positions
     }
 
+    /// The decoder of the last cdc entry.
+    pub(super) fn last_decoder(&self) -> Option<&Decoder> {
+        Some(&self.formats[self.last_format?].decoder)
+    }
+
     /// Adds an entry if it is a cdc entry, and returns whether it is.
-    pub(super) fn add_cdc(&mut self, stream: &[u8], id: Id, fields: &Fields<'_>) -> bool {
-        let mut skim =
-            self.last_format.and_then(|index| Skim::of(fields, &self.formats[index].decoder, &mut self.tape));
+    pub(super) fn add_cdc<'a>(
+        &mut self,
+        stream: &[u8],
+        id: Id,
+        fields: &Fields<'a>,
+        prepared: Option<(Skim<'a>, &Decoder)>,
+    ) -> bool {
+        let known = prepared.filter(|(_, decoder)| self.last_decoder() == Some(decoder)).map(|(skim, _)| skim);
+        let mut skim = known.or_else(|| Skim::of(fields, &self.formats[self.last_format?].decoder, &mut self.tape));
         if skim.is_none() {
             let Some(decoder) = Decoder::infer(fields) else { return false };
             skim = Skim::of(fields, &decoder, &mut self.tape);
@@ -191,8 +202,14 @@ impl Side {
     }
 
     /// Adds an entry of any other format.
-    pub(super) fn add_other(&mut self, stream: &[u8], id: Id, fields: &Fields<'_>) {
-        let canonical = other::canonical(fields, &self.options.ignored, &mut self.tape);
+    pub(super) fn add_other<'a>(
+        &mut self,
+        stream: &[u8],
+        id: Id,
+        fields: &Fields<'a>,
+        prepared: Option<Vec<other::CanonicalField<'a>>>,
+    ) {
+        let canonical = prepared.unwrap_or_else(|| other::canonical(fields, &self.options.ignored, &mut self.tape));
         let fields: Vec<_> = canonical.iter().map(|field| (field.name, &*field.value)).collect();
         let spot = self.keep(Place::Entry(id), None, &[], &fields);
         self.held(stream).lane(b"").entries.push(hash(&fields), spot);

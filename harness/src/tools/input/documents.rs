@@ -2,7 +2,7 @@
 //!
 //! Memory use depends on the largest document, not on the size of the input.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -11,6 +11,7 @@ use sinkcheck_reference::json::{Json, Kind, Tape};
 
 use super::dump::{self, Dump, Envelope, Line};
 use super::form::{Form, TOMBSTONE};
+use super::pieces::{self, Piece, Pieces};
 use super::window::{MAX_BYTES, Window};
 use super::{InputError, Partition, Problem, foreign, kafka};
 
@@ -43,25 +44,25 @@ pub(super) fn each(
     source: impl Read,
     visit: &mut impl FnMut(Json<'_, '_>) -> Result<(), Problem>,
 ) -> Result<(), InputError> {
-    split(source, None, |document, _| visit(document))
+    split(Pieces::new(source), None, |document, _| visit(document))
 }
 
 /// Calls `visit` with each document of a change file as soon as it is complete, and with its Kafka key if it has one.
 pub(super) fn each_record(
-    source: impl Read,
+    source: impl Read + Send + 'static,
     visit: impl FnMut(Json<'_, '_>, Envelope<'_>) -> Result<(), Problem>,
 ) -> Result<(), InputError> {
-    split(source, Some(Dump::default()), visit)
+    split(pieces::read_ahead(source)?, Some(Dump::default()), visit)
 }
 
 fn split(
-    source: impl Read,
+    pieces: impl Iterator<Item = io::Result<Piece>>,
     dump: Option<Dump>,
     visit: impl FnMut(Json<'_, '_>, Envelope<'_>) -> Result<(), Problem>,
 ) -> Result<(), InputError> {
     let receiver = Receiver { visit, waiting: None, last_key: String::new() };
     let mut splitter =
-        Splitter { window: Window::new(source), tape: Tape::default(), place: Place::Outside, dump, receiver };
+        Splitter { window: Window::new(pieces), tape: Tape::default(), place: Place::Outside, dump, receiver };
     let result = splitter.run();
     splitter.receiver.waiting.map_or(result, |(_, refusal)| Err(refusal))
 }
@@ -93,8 +94,8 @@ impl<V: FnMut(Json<'_, '_>, Envelope<'_>) -> Result<(), Problem>> Receiver<V> {
     }
 }
 
-struct Splitter<R, V> {
-    window: Window<R>,
+struct Splitter<P, V> {
+    window: Window<P>,
     tape: Tape,
     place: Place,
     /// Set if lines may hold more than JSON.
@@ -102,7 +103,11 @@ struct Splitter<R, V> {
     receiver: Receiver<V>,
 }
 
-impl<R: Read, V: FnMut(Json<'_, '_>, Envelope<'_>) -> Result<(), Problem>> Splitter<R, V> {
+impl<P, V> Splitter<P, V>
+where
+    P: Iterator<Item = io::Result<Piece>>,
+    V: FnMut(Json<'_, '_>, Envelope<'_>) -> Result<(), Problem>,
+{
     fn run(&mut self) -> Result<(), InputError> {
         while let Some(byte) = self.window.next_token()? {
             self.step(byte)?;
@@ -179,7 +184,11 @@ impl<R: Read, V: FnMut(Json<'_, '_>, Envelope<'_>) -> Result<(), Problem>> Split
     fn document(&mut self, envelope: Envelope<'_>, may_be_key: bool) -> Result<bool, InputError> {
         loop {
             let rest = self.window.rest();
-            let error = match self.tape.read_first(rest, MAX_DEPTH) {
+            let read = match self.window.parsed() {
+                Some(json) => Ok(json),
+                None => self.tape.read_first(rest, MAX_DEPTH),
+            };
+            let error = match read {
                 Ok(json) if json.end() <= MAX_BYTES => {
                     let ends_line = matches!(rest.as_bytes().get(json.end()), Some(b'\n' | b'\r'));
                     if may_be_key && !ends_line && matches!(Form::of(json), Form::Unknown) {
@@ -255,13 +264,13 @@ fn is_folded_by_psql((read, unread): (&str, &str)) -> bool {
 mod tests {
     use rstest::rstest;
 
-    use super::super::window::CHUNK;
+    use super::super::pieces::CHUNK;
     use super::*;
 
     /// Returns a few bytes for each read, because a pipe may split the input anywhere.
-    struct SlowPipe<'a>(&'a [u8], usize);
+    struct SlowPipe(io::Cursor<Vec<u8>>, usize);
 
-    impl Read for SlowPipe<'_> {
+    impl Read for SlowPipe {
         fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
             self.0.read(&mut buffer[..self.1])
         }
@@ -274,21 +283,29 @@ mod tests {
     #[case("{}\n\n  {\"é\":x}", "{}|line 3, column 8: not JSON: expected a value, at `x}`")]
     #[case("{\n\"a\":1\n", "line 2, column 6: the input ends inside the document that starts on line 1")]
     #[case("[{},", "{}|line 1, column 5: the input ends before the array's ]")]
+    #[case("[{\"a\":\"{}\",\"b\":{\"c\":1}},{\"d\":{}}]", r#"{"a":"{}","b":{"c":1}}|{"d":{}}|"#)]
     #[case("[{} {}]", "{}|line 1, column 5: expected a comma or ]")]
     fn the_result_depends_on_neither_the_encoding_nor_the_size_of_reads(#[case] input: &str, #[case] expected: &str) {
         let with_bom = format!("\u{feff}{}", input.trim_start_matches('\u{feff}'));
         let utf16 = |bytes: fn(u16) -> [u8; 2]| with_bom.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
         for bytes in [input.into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
-            for size in [1, 2, 3, 5, 1000] {
-                let mut seen = String::new();
-                let result = each(SlowPipe(&bytes, size), &mut |json: Json<'_, '_>| {
-                    seen.extend([json.raw(), "|"]);
-                    Ok(())
-                });
-                seen.extend(result.err().map(|error| error.to_string()));
-                assert_eq!(seen, expected, "{size} bytes at a time");
+            for size in [1, 2, 3, 5, 13, 1000] {
+                let pipe = SlowPipe(io::Cursor::new(bytes.clone()), size);
+                assert_eq!(seen(Pieces::new(pipe)), expected, "{size} bytes at a time");
+                let pipe = SlowPipe(io::Cursor::new(bytes.clone()), size);
+                assert_eq!(seen(pieces::read_ahead(pipe).unwrap()), expected, "{size} bytes at a time, read ahead");
             }
         }
+    }
+
+    fn seen(pieces: impl Iterator<Item = io::Result<Piece>>) -> String {
+        let mut seen = String::new();
+        let result = split(pieces, None, |json, _| {
+            seen.extend([json.raw(), "|"]);
+            Ok(())
+        });
+        seen.extend(result.err().map(|error| error.to_string()));
+        seen
     }
 
     #[test]

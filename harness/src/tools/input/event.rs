@@ -34,8 +34,19 @@ impl EventReader {
         Self { tape: Tape::default(), keys }
     }
 
-    pub(crate) fn read(&mut self, key: &str, value: &str, accept: &mut AcceptEvent<'_>) -> Event {
-        let json = self.tape.read_first(value, MAX_DEPTH).ok().filter(|json| value[json.end()..].trim().is_empty());
+    /// `parsed` may hold the value already, and nothing else.
+    pub(crate) fn read(
+        &mut self,
+        key: &str,
+        value: &str,
+        parsed: Option<&Tape>,
+        accept: &mut AcceptEvent<'_>,
+    ) -> Event {
+        let json = match parsed {
+            Some(tape) => Some(tape.get(0, value)),
+            None => self.tape.read_first(value, MAX_DEPTH).ok(),
+        };
+        let json = json.filter(|json| value[json.end()..].trim().is_empty());
         let Some(json) = json else { return Event::Other(None) };
         let has_wrong_key = match Form::of(json) {
             Form::Debezium { event, .. } => kafka::contradicts(key, event),

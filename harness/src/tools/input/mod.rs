@@ -1,6 +1,6 @@
 //! Files of changes in any of their forms, and the settings file.
 //!
-//! `documents` splits the input, with `dump` for lines that hold more than JSON. `form` tells the form of each document,
+//! `pieces` reads the input and `documents` splits it, with `dump` for lines that hold more than JSON. `form` tells the form of each document,
 //! and `foreign` names a format that is not read. To add a form, add a file like `debezium.rs`, a variant of `Form`, and
 //! a line in `ChangeReader::document`.
 
@@ -17,6 +17,7 @@ mod members;
 mod native;
 mod notes;
 mod origin;
+mod pieces;
 mod postgres;
 mod times;
 mod wal2json;
@@ -101,7 +102,7 @@ type Accept<'a> = dyn FnMut(&Entity, &Change, &Gaps, Origin) -> Result<(), Strin
 
 /// Passes each change of the input to `accept`, which may refuse it with a reason.
 pub(crate) fn read(
-    source: impl Read,
+    source: impl Read + Send + 'static,
     keys: &Keys,
     accept: &mut dyn FnMut(&Entity, &Change) -> Result<(), String>,
 ) -> Result<Notes, InputError> {
@@ -109,7 +110,11 @@ pub(crate) fn read(
 }
 
 /// Like [`read`], for a caller that compares the changes with what a sink wrote.
-pub(crate) fn read_with_gaps(source: impl Read, keys: &Keys, accept: &mut Accept<'_>) -> Result<Notes, InputError> {
+pub(crate) fn read_with_gaps(
+    source: impl Read + Send + 'static,
+    keys: &Keys,
+    accept: &mut Accept<'_>,
+) -> Result<Notes, InputError> {
     let mut reader = ChangeReader::new(keys, accept);
     documents::each_record(source, |document, Envelope { key, partition }| {
         reader.partition = partition;

@@ -190,7 +190,7 @@ mod tests {
     /// As text, because NaN equals nothing.
     fn changes(input: &str) -> Vec<String> {
         let mut seen = Vec::new();
-        let result = read(input.as_bytes(), &Keys::default(), &mut |entity, change| {
+        let result = read(std::io::Cursor::new(input.to_owned()), &Keys::default(), &mut |entity, change| {
             seen.push(format!("{entity:?}{change:?}"));
             Ok(())
         });

@@ -1,25 +1,25 @@
 //! The part of the input that is in memory, as text, and the line and column of an error in it.
 
-use std::io::{ErrorKind, Read};
+use std::io;
 
-use sinkcheck_reference::json::SyntaxError;
+use sinkcheck_reference::json::{Json, SyntaxError};
 
 use super::documents::MAX_DEPTH;
+use super::pieces::{CHUNK, Objects, Piece};
 use super::{InputError, foreign};
 use crate::model::escape::printable;
-use crate::system::encoding::{InvalidText, TextDecoder};
+use crate::system::encoding::InvalidText;
 
 /// The limit of one document.
 pub(super) const MAX_BYTES: usize = 64 << 20;
-pub(super) const CHUNK: usize = 128 << 10;
 /// How much of the text after a syntax error the message shows.
 const QUOTED_CHARACTERS: usize = 20;
 
-pub(super) struct Window<R> {
-    source: R,
-    decoder: TextDecoder,
-    chunk: Vec<u8>,
+pub(super) struct Window<P> {
+    pieces: P,
     text: String,
+    /// Those of the last piece.
+    objects: Objects,
     /// The text before this offset has been read.
     at: usize,
     /// The line and column at which `text` starts, both counted from zero.
@@ -29,14 +29,19 @@ pub(super) struct Window<R> {
     invalid: Option<InvalidText>,
 }
 
-impl<R: Read> Window<R> {
-    pub(super) fn new(source: R) -> Self {
-        let (chunk, text) = (vec![0; CHUNK], String::new());
-        Self { source, decoder: TextDecoder::new(), chunk, text, at: 0, origin: (0, 0), ended: false, invalid: None }
+impl<P: Iterator<Item = io::Result<Piece>>> Window<P> {
+    pub(super) fn new(pieces: P) -> Self {
+        let objects = Objects::default();
+        Self { pieces, text: String::new(), objects, at: 0, origin: (0, 0), ended: false, invalid: None }
     }
 
     pub(super) fn rest(&self) -> &str {
         &self.text[self.at..]
+    }
+
+    /// The object that starts here, if it has been parsed ahead.
+    pub(super) fn parsed(&self) -> Option<Json<'_, '_>> {
+        self.objects.first_of(self.rest())
     }
 
     pub(super) fn next_token(&mut self) -> Result<Option<u8>, InputError> {
@@ -44,7 +49,7 @@ impl<R: Read> Window<R> {
             // In concatenated files, each one may start with a BOM or end with Ctrl-Z.
             let rest = self.rest().trim_start_matches([' ', '\t', '\n', '\r', '\u{feff}', '\u{1a}']);
             let (first, left) = (rest.bytes().next(), rest.len());
-            self.at = self.text.len() - left;
+            self.advance(self.rest().len() - left);
             if first.is_some() || self.ended {
                 return Ok(first);
             }
@@ -54,6 +59,7 @@ impl<R: Read> Window<R> {
 
     pub(super) fn advance(&mut self, length: usize) {
         self.at += length;
+        self.objects.skip_to(&self.text[self.at..]);
     }
 
     pub(super) fn has_ended(&self) -> bool {
@@ -112,6 +118,7 @@ impl<R: Read> Window<R> {
     }
 
     fn blank(&mut self, offset: usize, length: usize) {
+        self.objects = Objects::default();
         self.text.replace_range(self.at + offset..self.at + offset + length, &" ".repeat(length));
     }
 
@@ -137,14 +144,16 @@ impl<R: Read> Window<R> {
 
     /// Drops the text that has been read, and appends what the source has ready.
     fn fill(&mut self) -> Result<(), InputError> {
+        if self.ended {
+            return Ok(());
+        }
         self.origin = position_after(self.origin, &self.text[..self.at]);
         self.text.drain(..std::mem::take(&mut self.at));
-        let length = match self.source.read(&mut self.chunk) {
-            Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(()),
-            length => length?,
-        };
-        self.invalid = self.decoder.append(&self.chunk[..length], length == 0, &mut self.text).err();
-        self.ended = length == 0 || self.invalid.is_some();
+        let piece = self.pieces.next().ok_or_else(|| io::Error::other("the thread that reads the input stopped"))??;
+        self.text.push_str(&piece.text);
+        self.objects = piece.objects;
+        self.invalid = piece.invalid;
+        self.ended = piece.is_last;
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 mod info;
 mod page;
+mod parallel;
 mod reader;
 
 pub(crate) use info::StreamInfo;

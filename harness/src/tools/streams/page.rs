@@ -8,6 +8,8 @@ use std::ops::Range;
 use sinkcheck_reference::connection::Error;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
+use super::parallel::Entries;
+
 /// A part ends with the entry that reaches this size.
 const PART_BYTES: usize = 1 << 20;
 
@@ -138,8 +140,18 @@ impl Page {
         self.end / self.entries.len().max(1)
     }
 
-    pub(super) fn last_id(&self) -> Option<Id> {
+    pub(crate) fn last_id(&self) -> Option<Id> {
         self.entries.last().map(|(id, _)| *id)
+    }
+
+    pub(crate) fn entries(&self) -> Entries<'_> {
+        let mut entries = Entries::default();
+        for (id, strings) in &self.entries {
+            let (pairs, _) = self.strings[strings.clone()].as_chunks();
+            entries
+                .push(*id, pairs.iter().map(|[name, value]| (&self.bytes[name.clone()], &self.bytes[value.clone()])));
+        }
+        entries
     }
 
     pub(crate) fn for_each(&self, mut visit: impl FnMut(Id, &Fields<'_>)) {

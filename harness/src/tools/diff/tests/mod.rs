@@ -66,7 +66,7 @@ fn server_side(stream: Stream<'_>, options: Arc<Options>) -> Side {
     side.held(b"all").trimmed = Trimmed { at_most: stream.trimmed as u64, is_guessed: false };
     for (ms, entry) in (1..).zip(stream.entries).skip(stream.trimmed) {
         let fields: Vec<_> = entry.iter().map(|(name, value)| (name.as_bytes(), value.as_bytes())).collect();
-        server::add(&mut side, &mut events, b"all", Id { ms, sequence: 0 }, &fields);
+        server::add(&mut side, &mut events, b"all", Id { ms, sequence: 0 }, &fields, Default::default());
     }
     side
 }
