@@ -235,7 +235,10 @@ pub(crate) fn details(result: &ScenarioResult) -> String {
     let rules: Vec<_> = result.quoted_rules.iter().map(|rule| format!("{}: {}", rule.id, rule.text)).collect();
     for (title, lines) in (!rules.is_empty()).then_some(("Rules", &rules[..])).into_iter().chain(evidence(result)) {
         let _ = writeln!(out, "\n  {title}:");
-        lines.iter().for_each(|line| out.extend(["    ", &printable(line), "\n"]));
+        for same in lines.chunk_by(|line, next| line == next) {
+            let times = if same.len() > 1 { format!(" ({} times)", same.len()) } else { String::new() };
+            let _ = writeln!(out, "    {}{times}", printable(&same[0]));
+        }
     }
     out
 }

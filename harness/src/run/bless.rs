@@ -35,8 +35,8 @@ impl Edit {
         Self { path, scenario: None, old: None, new: Some(text) }
     }
 
-    pub(super) fn is_change(&self) -> bool {
-        self.old.is_some() && self.new.is_some()
+    pub(super) fn changes_a_page(&self) -> bool {
+        self.scenario.is_some() && self.old.is_some()
     }
 
     pub(crate) fn verb(&self) -> &'static str {

@@ -14,6 +14,7 @@ use crate::contract::{Execution, Role, ScenarioContext};
 use crate::model::error::{Stop, panic_text};
 use crate::model::redact::redact;
 use crate::report::{Outcome, ScenarioResult};
+use crate::subject::Kind;
 use crate::suite::Case;
 use crate::tap::{self, ScheduleRun};
 
@@ -130,9 +131,13 @@ impl ScenarioRun {
                 && matches!(case.contract.role, Role::Adapter(_))
             {
                 let tap = &context.nodes[0].tap;
+                let how = if matches!(runner.check.subject.0, Kind::Command(_)) {
+                    "of the `open` request; from a container, that takes --network host or --tap-host"
+                } else {
+                    "that it is opened with"
+                };
                 result.message += &format!(
-                    "\nThe subject never connected to the tap, at {}:{}. It must use the host and port of the `open` request; \
-                     from a container, that takes --network host or --tap-host.",
+                    "\nThe subject never connected to the tap, at {}:{}. It must use the host and port {how}.",
                     tap.host(),
                     tap.address().port()
                 );

@@ -268,7 +268,7 @@ fn what_is_unsupported_is_ignored_but_a_run_must_judge_something() {
         assert!(ignored.iter().any(|name| name == id), "{ignored:?}");
     }
     assert!(user.listed("").iter().any(|name| name == "delivery/ignored-scenarios"));
-    user.in_nextest("1", "--exact delivery/stop/sigterm --ignored").expect(0, &["ignored ("]);
+    user.in_nextest("1", "--exact delivery/stop/sigterm --ignored").expect(0, &["unsupported: 1 scenario"]);
     user.cargo("--exact delivery/stop/sigterm").expect(2, &["could not be judged"]);
 
     user.set("CHECK", "tls").cargo("").expect(2, &["0 passed; 0 failed"]);

@@ -252,12 +252,12 @@ async fn be_first_run(check: &Check, request: &Request, file: &Path) -> Result<b
     std::process::exit(FAILED.into())
 }
 
-/// A new file is only named, since a new suite has dozens.
+/// An index or a new page is only named, since a new suite has dozens.
 fn describe(edits: &[Edit]) -> String {
     let mut out = String::new();
     for edit in edits {
         out += &format!("{} {}\n", edit.verb(), printable(&edit.path.to_string_lossy()));
-        if edit.is_change() {
+        if edit.changes_a_page() {
             out += &text::diff(&edit.diff());
         }
     }

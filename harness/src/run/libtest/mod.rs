@@ -65,10 +65,6 @@ async fn bless_and_run(check: &Check, request: &Request) -> Result<u8, Error> {
     let mut catalog = Catalog::read(&check, &greeted.contracts)?;
     let mut output = Output::new(request, catalog.len());
     catalog.narrow(request)?;
-    // Blessing removes an orphaned page, and with it the test that stood for that mistake.
-    if catalog.len() == 0 && request.in_nextest && request.exact().is_some() && !is_blessing {
-        return Err(Error::Usage("the suite has changed since nextest listed this test; run it again".into()));
-    }
     let Catalog { mut selection, mistakes } = catalog;
     if selection.selected.is_empty() {
         output.start(&mistakes, 0);

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
+use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
@@ -37,8 +38,16 @@ pub(super) struct LockedNotes {
     file: File,
 }
 
+/// The process that shows a cause keeps the lock until it exits, so that nextest reports it before those that name it.
+static HELD: Mutex<Option<LockedNotes>> = Mutex::new(None);
+
+fn hold(locked: Option<LockedNotes>) {
+    *HELD.lock().unwrap_or_else(PoisonError::into_inner) = locked;
+}
+
 impl LockedNotes {
     pub(super) fn open() -> io::Result<Self> {
+        hold(None);
         let run = std::env::var("NEXTEST_RUN_ID").map_err(|_| io::Error::other("NEXTEST_RUN_ID is not set"))?;
         let path = std::env::current_exe()?.with_extension("sinkcheck-notes");
         let mut file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
@@ -66,5 +75,6 @@ pub(super) fn earlier_failure(cause: String, failure: Failure) -> Option<Failure
     locked.notes.causes.insert(cause, failure);
     // Without the note the cause is shown again, which does no harm.
     let _ = locked.save();
+    hold(Some(locked));
     None
 }

@@ -68,8 +68,9 @@ impl<'a> Output<'a> {
         self.ended.push((name.to_owned(), ending));
     }
 
+    /// nextest has lines of its own for these.
     fn print_as_libtest(&self, text: &str) {
-        if !self.request.wants_plain_results() {
+        if !self.request.wants_plain_results() && !self.request.is_one_of_nextest() {
             print(self.request, text);
         }
     }
@@ -83,14 +84,15 @@ impl<'a> Output<'a> {
             details += &repeated_failure(self.request, report).unwrap_or_else(|| text::report(report));
         }
         if !details.is_empty() {
-            print_with_advice(self.request, &format!("\n{details}"));
+            self.print_as_libtest("\n");
+            print_with_advice(self.request, &details);
         }
         if self.request.wants_plain_results() {
             let trials = self.ended.into_iter().map(|(name, ending)| Trial::ignorable_test(name, || ending.into()));
             let args = libtest_mimic::Arguments { filter: None, ignored: false, ..self.request.args.clone() };
             let _ = libtest_mimic::run(&args, trials.collect());
         } else {
-            print(self.request, &self.totals(status));
+            self.print_as_libtest(&self.totals(status));
         }
         status
     }

@@ -31,6 +31,11 @@ impl Request {
         self.args.filter.as_deref().filter(|_| self.args.exact)
     }
 
+    /// Whether nextest has started this process for one test.
+    pub(super) fn is_one_of_nextest(&self) -> bool {
+        self.in_nextest && self.exact().is_some()
+    }
+
     fn contract_of_ignored_scenarios(&self) -> Option<&str> {
         self.exact()?.strip_suffix(IGNORED_SCENARIOS).filter(|contract| !contract.contains('/'))
     }
@@ -58,7 +63,7 @@ impl Request {
 
     /// Whether the run is good although it judged nothing. nextest cannot skip a test that has started.
     pub(super) fn may_judge_nothing(&self) -> bool {
-        self.args.ignored || (self.in_nextest && self.exact().is_some_and(|name| name != SETUP))
+        self.args.ignored || (self.is_one_of_nextest() && self.exact() != Some(SETUP))
     }
 
     /// Whether the results are for a program to read, or go to a file.
