@@ -60,6 +60,7 @@ fn user_main(args: &str) -> ! {
         "cdc" => check.suite("mine").no_builtin(),
         "tls" => check.filter("cdc/tls/a-certificate-*"),
         "delivery" => check.suite("acme").also_contract("delivery"),
+        "built-in" => check.suite("acme").contract("cdc"),
         "method" => check.suite("acme").bless(),
         _ => check.suite("acme"),
     };
@@ -156,8 +157,9 @@ fn a_missing_suite_is_started_by_blessing() {
     user.cargo("").expect(2, &["To start a suite in acme, run: SINKCHECK_BLESS=1 cargo test"]);
     assert_eq!(user.nextest("").0, ["sinkcheck/setup"]);
     user.set("SINKCHECK_BLESS", "1").set("CI", "true").cargo("").expect(2, &["CI is set"]);
+    user.set("CI", "").set("CHECK", "built-in").cargo("").expect(2, &["cannot read the folder"]);
     assert!(!user.path("acme").exists());
-    user.set("CI", "").cargo("an-insert").expect(0, &["wrote acme/contracts/acme.md", "1 passed"]);
+    user.set("CHECK", "").cargo("an-insert").expect(0, &["wrote acme/contracts/acme.md", "1 passed"]);
     assert!(user.page("acme/operations/an-insert").is_some() && user.page("acme/operations/an-update").is_none());
 }
 

@@ -1,8 +1,9 @@
 //! What to do next, for a reader who has a test and no `sinkcheck` command.
 
+use super::blessing;
 use crate::model::escape::shell_word;
 use crate::run::Check;
-use crate::suite::{Mistake, RUN_BLESS, starter};
+use crate::suite::{Mistake, RUN_BLESS};
 use crate::system::in_ci;
 
 pub(super) const BLESS_VARIABLE: &str = "SINKCHECK_BLESS";
@@ -33,7 +34,7 @@ pub(super) fn for_all(mistakes: &[Mistake]) -> Option<String> {
 
 /// How to get a suite, if a folder of the check has none.
 pub(super) fn for_missing_suite(check: &Check) -> Option<String> {
-    let folder = check.suites.iter().find(|folder| starter::is_vacant(folder))?;
+    let folder = blessing::suites_to_start(check).next()?;
     Some(format!("To start a suite in {}, run{}: {}", folder.display(), outside_ci(), command(None, true)))
 }
 

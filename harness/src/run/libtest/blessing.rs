@@ -81,9 +81,16 @@ fn cannot_share(error: io::Error) -> Error {
     Error::Usage(format!("nextest's processes cannot share a file beside the test binary ({error}); bless with: {how}"))
 }
 
-/// Writes the starting scenarios into each suite folder that is missing or empty.
+/// The suite folders that are missing or empty, if a contract of the user's own would run there.
+pub(super) fn suites_to_start(check: &Check) -> impl Iterator<Item = &PathBuf> {
+    let has_sink = !matches!(check.subject.0, Kind::Reference) && !check.subject.is_plain_writer();
+    let is_built_in = check.contract.as_deref().is_some_and(|name| check.registry.named(name).is_some());
+    let would_run = has_sink && (!is_built_in || !check.more_contracts.is_empty());
+    check.suites.iter().filter(move |folder| would_run && starter::is_vacant(folder))
+}
+
 fn start_suites(check: &Check, request: &Request) -> Result<(), Error> {
-    for folder in check.suites.iter().filter(|folder| starter::is_vacant(folder)) {
+    for folder in suites_to_start(check) {
         bless::refuse_in_ci()?;
         let files = starter::files(&check.registry, folder).map_err(Error::Usage)?;
         let edits = Vec::from_iter(files.into_iter().map(|(path, text)| Edit::new_file(folder.join(path), text)));
