@@ -108,8 +108,8 @@ fn cargo_test_advice(file: &str) -> String {
     let path = if is_still_there { checkout.to_string_lossy() } else { "YOUR-CHECKOUT/harness".into() };
     format!(
         r#"
-Or check the sink under `cargo test`, with no adapter. Move {file} to tests/ in your sink's crate, fill it in, and add
-this to that crate's Cargo.toml:
+Or check the sink under `cargo test`, with no adapter. Move {file} to tests/ in your
+sink's crate, fill it in, and add this to that crate's Cargo.toml:
 
   [dev-dependencies]
   sinkcheck = {{ path = {path:?}, default-features = false }}
