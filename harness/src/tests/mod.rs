@@ -1,4 +1,5 @@
 //! Tests that need several layers at once.
 
+mod features;
 mod layers;
 mod lint;
