@@ -71,3 +71,21 @@ fn encode(event: &Event) -> String {
 fn object(row: &Row) -> Value {
     row.iter().cloned().collect()
 }
+
+/// These are built with sinkcheck as a dev-dependency, and expect what `serde_json` does in a build without it.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn members_are_sorted_as_without_preserve_order() {
+        let row = vec![("b".into(), None), ("a".into(), None)];
+        assert_eq!(object(&row).to_string(), r#"{"a":null,"b":null}"#);
+    }
+
+    #[test]
+    fn a_long_number_is_rounded_as_without_float_roundtrip_or_arbitrary_precision() {
+        let number: Value = serde_json::from_str("21.024567890123482").unwrap();
+        assert_eq!(number.to_string(), "21.02456789012348");
+    }
+}

@@ -22,7 +22,7 @@ const REVIEWED: &[(&str, &str)] = &[
     ("regex", "perf* unicode*"),
     ("rustls", "tls12"),
     ("serde", "alloc derive serde_derive"),
-    ("serde_json", "alloc raw_value"),
+    ("serde_json", "alloc"),
     ("time", "alloc formatting macros parsing serde serde-well-known"),
     ("tokio", "bytes fs io-util libc macros mio net process rt* signal* socket2 sync time tokio-macros windows-sys"),
     ("tokio-rustls", "tls12"),
