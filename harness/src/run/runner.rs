@@ -243,8 +243,9 @@ impl Runner {
     /// Whether it is known that a scenario is unsupported at best, although it runs and may fail.
     pub(super) fn cannot_pass(&self, case: &Case) -> bool {
         let needs = &case.compiled.needs;
-        let has_own_process = matches!(self.check.subject.0, Kind::Command(_));
-        (needs.environment_to_pass && !has_own_process)
+        // The reference is in this process too, but the harness gives it directly what the variable would.
+        let lacks_environment = matches!(self.check.subject.0, Kind::Embedded(_));
+        (needs.environment_to_pass && lacks_environment)
             || self.writer.as_ref().is_some_and(|writer| writer.unmade(&needs.promises_to_pass).is_some())
     }
 
