@@ -16,6 +16,11 @@ pub const MAX_DEPTH: usize = 300;
 const LEVELS_OF_A_PARSER: usize = 120;
 
 impl Tape {
+    /// A tape with room for the values of a usual text of this many bytes.
+    pub fn for_bytes(length: usize) -> Self {
+        Self(Vec::with_capacity(length / 6))
+    }
+
     /// Reads a text that holds one value and nothing else. An array or an object that is below [`MAX_DEPTH`] levels must
     /// be valid too, but it seems to have nothing inside.
     pub fn read<'text>(&mut self, text: &'text str) -> Result<Json<'_, 'text>, SyntaxError> {
@@ -158,9 +163,11 @@ impl Filler<'_> {
             b't' => self.push(Kind::Boolean, start, start + "true".len(), false),
             b'f' => self.push(Kind::Boolean, start, start + "false".len(), false),
             _ => {
-                let digits =
-                    rest.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E'));
-                self.push(Kind::Number, start, start + digits.count(), false);
+                let mut length = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+                while matches!(rest.get(length), Some(b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E')) {
+                    length += 1;
+                }
+                self.push(Kind::Number, start, start + length, false);
             }
         }
         Ok(())

@@ -28,38 +28,49 @@ pub(super) struct Piece {
 #[derive(Default)]
 pub(super) struct Objects {
     tape: Tape,
-    /// For each object, how many bytes are left of the piece at its start, and its index on the tape.
+    /// For each object, its offset in the piece and its index on the tape.
     starts: VecDeque<(usize, usize)>,
+    piece_length: usize,
 }
 
-impl Objects {
-    fn of(text: &str) -> Self {
-        let mut objects = Self::default();
+impl Piece {
+    /// An object that goes on in the next piece is moved to `unfinished`, so that it is parsed ahead too. One that is
+    /// longer than a piece is left to the splitter.
+    fn parse(mut self, unfinished: &mut String) -> Self {
+        self.text.insert_str(0, unfinished);
+        unfinished.clear();
+        let mut tape = Tape::for_bytes(self.text.len());
+        let mut starts = VecDeque::new();
         let mut at = 0;
-        while let Some(skipped) = memchr::memchr(b'{', &text.as_bytes()[at..]) {
+        while let Some(skipped) = memchr::memchr(b'{', &self.text.as_bytes()[at..]) {
             at += skipped;
-            match objects.tape.append(&text[at..]) {
+            match tape.append(&self.text[at..]) {
                 Ok((index, length)) => {
-                    objects.starts.push_back((text.len() - at, index));
+                    starts.push_back((at, index));
                     at += length;
+                }
+                Err(error) if at + error.at == self.text.len() && at > 0 && !self.is_last => {
+                    *unfinished = self.text.split_off(at);
                 }
                 Err(error) => at += error.at.max(1),
             }
         }
-        objects
+        Self { objects: Objects { tape, starts, piece_length: self.text.len() }, ..self }
     }
+}
 
+impl Objects {
     /// Forgets the objects that start before `rest`, which ends where the piece does.
     pub(super) fn skip_to(&mut self, rest: &str) {
-        while self.starts.front().is_some_and(|(left, _)| *left > rest.len()) {
+        while self.starts.front().is_some_and(|(start, _)| start + rest.len() < self.piece_length) {
             self.starts.pop_front();
         }
     }
 
     /// The next object, if `rest` starts with it.
     pub(super) fn first_of<'a>(&self, rest: &'a str) -> Option<Json<'_, 'a>> {
-        let (left, index) = *self.starts.front()?;
-        (left == rest.len()).then(|| self.tape.get(index, rest))
+        let (start, index) = *self.starts.front()?;
+        (start + rest.len() == self.piece_length).then(|| self.tape.get(index, rest))
     }
 }
 
@@ -106,9 +117,9 @@ impl<R: Read> Iterator for Pieces<R> {
 pub(super) fn read_ahead(source: impl Read + Send + 'static) -> io::Result<mpsc::IntoIter<io::Result<Piece>>> {
     let (sender, receiver) = mpsc::sync_channel(MAX_WAITING);
     std::thread::Builder::new().name("read-ahead".into()).spawn(move || {
+        let mut unfinished = String::new();
         for piece in Pieces::new(source) {
-            let parsed = piece.map(|piece| Piece { objects: Objects::of(&piece.text), ..piece });
-            if sender.send(parsed).is_err() {
+            if sender.send(piece.map(|piece| piece.parse(&mut unfinished))).is_err() {
                 break;
             }
         }
