@@ -298,6 +298,29 @@ Feature: Redis Cluster
     When the sink connects
     Then connecting fails
 
+  @CONN-8 @CONN-7
+  Scenario: A certificate for another host is refused in a cluster too
+    Given a cluster of three nodes
+    And the server uses TLS with a certificate for another host
+    And the sink is given the trust store
+    And the connection setting enableTls is true
+    When the sink connects
+    Then connecting fails
+
+  @CONN-8 @DLV-2 @DLV-5
+  Scenario: A redirection and a cut leave the size of a batch as it was
+    Given a cluster of three nodes
+    And the setting pipelineBatchSize is 4
+    And the connection setting commandTimeoutSeconds is 20
+    And the entity "a" with the key "id"
+    And the slot moves before XADD 2
+    When the source inserts 4 rows
+    Given the connection is cut before XADD 2
+    When the source inserts 4 rows
+    And the source inserts 5 rows
+    Then the write goes out in batches of 4, 1
+    And the stream "a" holds the rows 1 to 13
+
   @CONN-8 @DLV-2
   Scenario: Batches are pipelined in a cluster too
     Given a cluster of three nodes

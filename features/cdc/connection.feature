@@ -1,7 +1,7 @@
 Feature: Connecting
   The host, the credentials, the database, the name and the timeout.
 
-  @CONN-1
+  @CONN-1 @CONN-10
   Scenario Outline: Connecting sends PING
     Given the connection setting host is <host>
     When the sink connects

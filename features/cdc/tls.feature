@@ -122,12 +122,36 @@ Feature: TLS
     Then the write may fail
     And the stream "t" holds the rows 1, maybe 2
 
-  @CONN-7 @O-23 @strict
+  @CONN-7
   Scenario: A certificate for another host is refused
     Given the server uses TLS with a certificate for another host
     And the sink is given the trust store
     When the sink connects
     Then connecting fails
+
+  @CONN-7
+  Scenario Outline: The host is verified however the server is named and trusted
+    Given the server uses TLS with <certificate> for another host
+    And <store>
+    And the connection setting host is <host>
+    When the sink connects
+    Then connecting fails
+
+    Examples:
+      | case                | host      | certificate                | store                                          |
+      | by name             | localhost | a certificate              | the sink is given the trust store              |
+      | with no trust store | 127.0.0.1 | the platform's certificate | the connection setting certificatePath is null |
+
+  @CONN-7 @O-17
+  Scenario: The host is verified again on reconnecting
+    Given the server uses TLS with a certificate from the known authority
+    And the sink is given the trust store
+    And the entity "t" with the key "id"
+    When the source inserts 1 row
+    Given a server for another host stands in for the first 1000 ms of the write
+    When the source inserts 1 row
+    Then the write may fail
+    And the stream "t" holds the rows 1, maybe 2
 
   @CONN-7 @DLV-2
   Scenario: Batches are pipelined under TLS

@@ -45,12 +45,23 @@ pub(crate) enum Role {
     Server,
 }
 
+/// A second run of a failed scenario, with one change that should make no difference. If the subject passes it, the
+/// subject has broken `rule`.
+pub(crate) struct Control<S> {
+    pub(crate) rule: &'static str,
+    /// Completes "The scenario passes when ...".
+    pub(crate) change: String,
+    pub(crate) state: S,
+}
+
 /// A contract's steps. The implementing type is the state of one scenario, and each scenario gets a new value.
 pub(crate) trait Contract: Sized + 'static {
     const NAME: &'static str;
     const ROLE: Role;
     /// How many scenarios run at once, unless `--jobs` is given.
     const JOBS: usize = 4;
+    /// The rule that a subject breaks when the layers below fail it: it crashed, say, or could not close.
+    const PROTOCOL_RULE: Option<&'static str> = None;
 
     /// A step with its arguments read.
     type Action: Send + Sync;
@@ -74,6 +85,11 @@ pub(crate) trait Contract: Sized + 'static {
     }
 
     fn start(plan: &Self::Plan) -> Self;
+
+    /// The runs that could show that a failure under this rule has its cause under another.
+    fn controls(_plan: &Self::Plan, _broken_rule: &str) -> Vec<Control<Self>> {
+        Vec::new()
+    }
 
     async fn execute(&mut self, context: &mut ScenarioContext, action: &Self::Action) -> Result<(), Stop>;
 

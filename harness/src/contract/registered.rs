@@ -8,7 +8,7 @@ use sinkcheck_reference::json::Ordered;
 use super::rules::{self, Rule};
 use super::sweep::Sweep;
 use super::vocabulary::{self, Definition, Keyword, Phrase};
-use super::{Contract, Golden, Problem, Role, Scenario, ScenarioContext, Validation, misspelled_step, tags};
+use super::{Contract, Control, Golden, Problem, Role, Scenario, ScenarioContext, Validation, misspelled_step, tags};
 use crate::model::error::Stop;
 use crate::server::Needs;
 
@@ -16,6 +16,7 @@ use crate::server::Needs;
 /// written.
 type LoadPage<'a> = &'a dyn Fn(&[String], &[Arc<Phrase>]) -> Result<Option<Golden>, Problem>;
 type MakeVector = Box<dyn Fn(&Golden) -> Option<Ordered> + Send + Sync>;
+type MakeControls = Box<dyn Fn(&str) -> Vec<Control<Box<dyn Execution>>> + Send + Sync>;
 
 pub(crate) struct Registered {
     pub(crate) name: String,
@@ -25,6 +26,7 @@ pub(crate) struct Registered {
     pub(crate) declared_in: Option<String>,
     pub(crate) role: Role,
     pub(crate) jobs: usize,
+    pub(crate) protocol_rule: Option<&'static str>,
     vocabulary: Box<dyn Vocabulary>,
     rules: OnceLock<Vec<Rule>>,
 }
@@ -40,6 +42,8 @@ pub(crate) struct Compiled {
     /// The result on its golden page, unless the page is about to be written.
     pub(crate) golden: Option<Golden>,
     pub(crate) begin: Box<dyn Fn() -> Box<dyn Execution> + Send + Sync>,
+    /// See [`Contract::controls`].
+    pub(crate) controls: MakeControls,
     /// See [`Contract::vector`].
     pub(crate) vector: MakeVector,
 }
@@ -58,7 +62,16 @@ impl Registered {
     pub(crate) fn of<C: Contract>() -> Self {
         let vocabulary = Box::new(Steps::<C>(C::steps()));
         let (name, rules) = (C::NAME.into(), OnceLock::new());
-        Self { name, protocol: C::NAME, declared_in: None, role: C::ROLE, jobs: C::JOBS, vocabulary, rules }
+        Self {
+            name,
+            protocol: C::NAME,
+            declared_in: None,
+            role: C::ROLE,
+            jobs: C::JOBS,
+            protocol_rule: C::PROTOCOL_RULE,
+            vocabulary,
+            rules,
+        }
     }
 
     /// The same steps, under the name and the rules that a suite's file gives.
@@ -135,9 +148,31 @@ impl<C: Contract> Vocabulary for Steps<C> {
         let actions: Arc<[C::Action]> = actions.into();
         let script = (actions.clone(), plan.clone());
         let vector = Box::new(move |page: &Golden| C::vector(&script.0, &script.1, page));
+        let controls = controls::<C>(actions.clone(), plan.clone());
         let begin = Box::new(move || Box::new(Executing { state: C::start(&plan), actions: actions.clone() }) as _);
-        Ok(Compiled { rules, needs, sweep, phrases, has_page: page.is_some(), golden: page.flatten(), begin, vector })
+        Ok(Compiled {
+            rules,
+            needs,
+            sweep,
+            phrases,
+            has_page: page.is_some(),
+            golden: page.flatten(),
+            begin,
+            controls,
+            vector,
+        })
     }
+}
+
+fn controls<C: Contract>(actions: Arc<[C::Action]>, plan: Arc<C::Plan>) -> MakeControls {
+    Box::new(move |broken_rule| {
+        let mut controls = Vec::new();
+        for Control { rule, change, state } in C::controls(&plan, broken_rule) {
+            let state: Box<dyn Execution> = Box::new(Executing { state, actions: actions.clone() });
+            controls.push(Control { rule, change, state });
+        }
+        controls
+    })
 }
 
 struct Executing<C: Contract> {

@@ -44,6 +44,8 @@ pub(crate) enum Stop {
     Fail(Box<Failure>),
     /// The harness or the server went wrong, not the subject.
     Error(String),
+    /// The scenario expects what no rule requires. It is an error, but a list of known failures may excuse it.
+    Mistake(String),
     /// An error that would affect every later scenario too, so the run ends here.
     Abort(String),
     /// The subject or the server cannot offer what the scenario needs.
@@ -83,7 +85,9 @@ impl fmt::Display for Stop {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Fail(failure) => f.write_str(&failure.message),
-            Self::Error(message) | Self::Abort(message) | Self::Unsupported(message) => f.write_str(message),
+            Self::Error(message) | Self::Mistake(message) | Self::Abort(message) | Self::Unsupported(message) => {
+                f.write_str(message)
+            }
         }
     }
 }

@@ -98,6 +98,9 @@ pub struct ScenarioResult {
     /// The rule that the failing check names, if any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) broken_rule: Option<String>,
+    /// Whether its error is a mistake in the scenario.
+    #[serde(skip)]
+    pub(crate) is_mistake: bool,
     /// For a failure: that rule and the tagged ones, with their text.
     #[serde(skip)]
     pub(crate) quoted_rules: Vec<Rule>,
@@ -140,12 +143,16 @@ impl ScenarioResult {
     /// `step` is the step that the scenario had reached when it ended. `stop` is None if the scenario passed.
     pub(crate) fn new(case: &Case, step: Option<&Step>, stop: Option<Stop>) -> Self {
         let (scenario, rules) = (&case.scenario, case.compiled.rules.clone());
+        let is_mistake = matches!(stop, Some(Stop::Mistake(_)));
         let (outcome, message, broken_rule, diff) = match stop {
             None => (Outcome::Passed, String::new(), None, None),
-            Some(Stop::Fail(failure)) => {
-                (Outcome::Failed, failure.message, failure.rule.map(str::to_owned), failure.diff)
-            }
-            Some(Stop::Error(cause) | Stop::Abort(cause)) => (Outcome::Error, cause, None, None),
+            Some(Stop::Fail(failure)) => (
+                Outcome::Failed,
+                failure.message,
+                failure.rule.or(case.contract.protocol_rule).map(str::to_owned),
+                failure.diff,
+            ),
+            Some(Stop::Error(cause) | Stop::Mistake(cause) | Stop::Abort(cause)) => (Outcome::Error, cause, None, None),
             Some(Stop::Unsupported(reason)) => (Outcome::Unsupported, reason, None, None),
         };
         let others = rules.iter().filter(|id| broken_rule.as_ref() != Some(id));
@@ -164,9 +171,17 @@ impl ScenarioResult {
                 .then(|| format!("It is built in. `sinkcheck export DIR` writes it to DIR/{}", scenario.file)),
             step: step.map(|step| format!("{}:{}: {}", scenario.file, step.line, step.text)),
             broken_rule,
+            is_mistake,
             diff,
             ..Self::plain(scenario.id.clone(), scenario.title.clone(), location, outcome, message)
         }
+    }
+
+    /// Names another rule for this failure, and quotes it first.
+    pub(crate) fn blame(&mut self, case: &Case, id: &str) {
+        self.quoted_rules.retain(|rule| rule.id != id);
+        self.quoted_rules.splice(..0, case.contract.rules().iter().find(|rule| rule.id == id).cloned());
+        self.broken_rule = Some(id.to_owned());
     }
 
     /// A result with no rules and no details.
@@ -182,6 +197,7 @@ impl ScenarioResult {
             file_hint: None,
             step: None,
             broken_rule: None,
+            is_mistake: false,
             quoted_rules: Vec::new(),
             diff: None,
             entries: None,
@@ -206,6 +222,7 @@ impl ScenarioResult {
     pub(crate) fn apply_known_failure(&mut self, is_listed: bool) {
         match self.outcome {
             Outcome::Failed if is_listed => self.outcome = Outcome::KnownFailure,
+            Outcome::Error if is_listed && self.is_mistake => self.outcome = Outcome::KnownFailure,
             Outcome::Passed if is_listed => {
                 self.outcome = Outcome::UnexpectedPass;
                 self.message = "it passes, so remove it from the known failures".into();

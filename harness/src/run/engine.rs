@@ -56,6 +56,7 @@ pub(super) async fn run<B>(
                 let case = hooks.case(feature, scenario);
                 let verdict = run.map(std::mem::take).unwrap_or_default().end(&hooks.runner, case, finished).await;
                 let verdict = sweep::run_rest(&hooks.runner, case, verdict).await;
+                let verdict = super::control::explain(&hooks.runner, case, verdict).await;
                 let _ = hooks.sender.send((case.clone(), verdict));
                 // cucumber would replace the panic hook again when it finishes, so the last scenario never returns to
                 // it.

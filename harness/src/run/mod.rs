@@ -3,6 +3,7 @@
 mod adapters;
 pub(crate) mod bless;
 mod check;
+mod control;
 mod engine;
 mod libtest;
 pub(crate) mod program;

@@ -37,7 +37,7 @@ pub(super) fn explain_open_files(check: &Check, stop: Stop) -> Stop {
     /// A scenario closes files when it ends, so the count may have been at the limit a moment ago.
     const MARGIN: u64 = 16;
     let is_ours = match &stop {
-        Stop::Unsupported(_) => return stop,
+        Stop::Unsupported(_) | Stop::Mistake(_) => return stop,
         Stop::Fail(_) => !matches!(check.subject.0, Kind::Command(_)),
         Stop::Error(_) | Stop::Abort(_) => true,
     };

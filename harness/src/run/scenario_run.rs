@@ -52,15 +52,23 @@ impl ScenarioRun {
     }
 
     pub(super) async fn begin(&mut self, runner: &Runner, case: &Case) {
-        if let Err(stop) = self.start(runner, case, ScheduleRun::new(runner.first_schedule(case))).await {
+        if let Err(stop) =
+            self.start(runner, case, ScheduleRun::new(runner.first_schedule(case)), (case.compiled.begin)()).await
+        {
             self.halt(stop);
         }
     }
 
-    async fn start(&mut self, runner: &Runner, case: &Case, schedule: ScheduleRun) -> Result<(), Stop> {
+    async fn start(
+        &mut self,
+        runner: &Runner,
+        case: &Case,
+        schedule: ScheduleRun,
+        execution: Box<dyn Execution>,
+    ) -> Result<(), Stop> {
         runner.obstacle(case).map_or(Ok(()), Err)?;
         let context = runner.context(case, schedule).await?;
-        (self.running, self.started) = (Some((context, (case.compiled.begin)())), Some(Instant::now()));
+        (self.running, self.started) = (Some((context, execution)), Some(Instant::now()));
         Ok(())
     }
 
@@ -71,11 +79,16 @@ impl ScenarioRun {
         Ok(())
     }
 
-    /// A further run of a sweep. cucumber knows of one run for each scenario.
-    pub(super) async fn without_cucumber(runner: &Runner, case: &Case, schedule: ScheduleRun) -> Verdict {
+    /// A further run, of a sweep or as a control. cucumber knows of one run for each scenario.
+    pub(super) async fn without_cucumber(
+        runner: &Runner,
+        case: &Case,
+        schedule: ScheduleRun,
+        execution: Box<dyn Execution>,
+    ) -> Verdict {
         let mut run = Self::default();
         let running = async {
-            run.start(runner, case, schedule).await?;
+            run.start(runner, case, schedule, execution).await?;
             while run.steps_done < case.scenario.steps.len() {
                 run.next_step().await?;
             }
@@ -115,7 +128,7 @@ impl ScenarioRun {
         if context.nodes.iter().any(|node| node.tap.watcher().connections() > 0) {
             runner.has_connected.set(true);
         }
-        let needs_evidence = matches!(stop, Some(Stop::Fail(_) | Stop::Error(_) | Stop::Abort(_)));
+        let needs_evidence = matches!(stop, Some(Stop::Fail(_) | Stop::Error(_) | Stop::Mistake(_) | Stop::Abort(_)));
         let mut verdict = verdict(case.scenario.steps.get(self.steps_done), stop);
         verdict.schedule = context.schedule.snapshot();
         let result = &mut verdict.result;

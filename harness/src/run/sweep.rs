@@ -73,7 +73,7 @@ fn unjudged(mut verdict: Verdict, stop: &Stop) -> Verdict {
 }
 
 async fn run_again(runner: &Runner, case: &Case, schedule: ScheduleRun, last: Verdict) -> Verdict {
-    let mut verdict = ScenarioRun::without_cucumber(runner, case, schedule).await;
+    let mut verdict = ScenarioRun::without_cucumber(runner, case, schedule, (case.compiled.begin)()).await;
     verdict.result.duration += last.result.duration;
     verdict
 }

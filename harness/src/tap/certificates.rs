@@ -57,6 +57,8 @@ pub(crate) enum Identity {
     ExpiredChain,
     /// As `Platform`, but it has expired.
     ExpiredPlatform,
+    /// As `Platform`, for another host.
+    WrongHostPlatform,
     /// From an authority that is among the platform's, and not in the trust store.
     Platform,
 }
@@ -165,7 +167,8 @@ impl Certificates {
 
     pub(crate) fn acceptor(&self, identity: Identity) -> Result<TlsAcceptor> {
         let own = Vec::from_iter(["localhost", "127.0.0.1"].into_iter().chain(self.host.as_deref()));
-        let names = if identity == Identity::WrongHost { &["other.invalid"] } else { &own[..] };
+        let is_for_another_host = matches!(identity, Identity::WrongHost | Identity::WrongHostPlatform);
+        let names = if is_for_another_host { &["other.invalid"] } else { &own[..] };
         let mut params = leaf(names, ExtendedKeyUsagePurpose::ServerAuth)?;
         let mut chain = Vec::new();
         let key = new_key()?;
@@ -177,7 +180,9 @@ impl Certificates {
         }
         let certificate = match identity {
             Identity::Untrusted => params.signed_by(&key, &*authority("unknown authority")?)?,
-            Identity::Platform | Identity::ExpiredPlatform => params.signed_by(&key, platform_authority()?)?,
+            Identity::Platform | Identity::ExpiredPlatform | Identity::WrongHostPlatform => {
+                params.signed_by(&key, platform_authority()?)?
+            }
             Identity::Chain | Identity::ExpiredChain => {
                 let mut own = authority_params("intermediate authority");
                 own.use_authority_key_identifier_extension = true;

@@ -59,7 +59,7 @@ fn load(files: &[(&str, &[u8])]) -> Result<Suite, String> {
 #[case("v: STRING |\n      | 1       | a ", "v: ARRAY |\n      | 1 | [1, 2 ", 6, "expected , or ]")]
 #[case("v: STRING |\n      | 1       | a ", "v: LOCAL_TIME |\n      | 1 | 10:15 ", 6, "has no seconds")]
 #[case("v: STRING", "_transaction: STRING", 4, "(O-13")]
-#[case("id: INT", "other: INT", 4, "tag the scenario @strict")]
+#[case("id: INT", "other: INT", 4, "has the key column \"id\", but a row of this step lacks it")]
 #[case("    Then its field \"v\" is a\n", "", 2, "no Then step")]
 #[case("is a\n", "is a\n      | x |\n", 7, "does not take the table")]
 #[case("is a\n", "is a\n    And the setting payloadLayout is JSON\n", 8, "settings come before")]

@@ -7,15 +7,7 @@ pub(super) const ALL: [(&str, &[Habit]); 15] = [
     // Opens with HELLO 3, replays what was not answered, and keeps its connection after a timeout.
     (
         "lettuce",
-        &[
-            Resp3,
-            ClientInfo,
-            RetriesOnlyUnanswered,
-            KeepsConnectionAfterTimeout,
-            TopologyConnections,
-            ShortestTimes,
-            AnyHostName,
-        ],
+        &[Resp3, ClientInfo, RetriesOnlyUnanswered, KeepsConnectionAfterTimeout, TopologyConnections, ShortestTimes],
     ),
     // The same client, under a connector that retries a write from its start.
     (

@@ -64,7 +64,8 @@ faults! {
         PlaceholdersMatchInAnyCase, PlaceholderIsReplacedOnce, ReplacementIsReadAsAPattern, UnknownPlaceholderIsDropped,
         DoubledBraceIsAnEscape;
     "KEY-3": EntityCacheWrapsAround, LongTableNameIsCut, TableNameLosesItsQuotes, EntitiesAreCachedByTheirFullName,
-        QualifiedTableLosesItsSchema, KeyPrefixIsIgnored in Marker | Json, KeyPrefixLosesItsColon, WhiteSpacePrefixIsKept, WhiteSpaceScopeIsKept,
+        QualifiedTableLosesItsSchema, KeyPrefixIsIgnored in Marker | Json, KeyPrefixLosesItsColon,
+        WhiteSpacePrefixIsKept, WhiteSpaceScopeIsKept,
         WhiteSpaceCollectionIsKept, KeyHoldsTheFullName, KeyIsLowerCased, KeyIsSanitised, KeyIsCachedByCollection,
         KeyIsCachedForAll, BlankCollectionAlwaysFails;
     "KEY-4": BlankKeyIsUsed in Insert | Template | Marker, WhiteSpaceKeyIsUsed, BlankExpansionFallsBack;
@@ -74,13 +75,13 @@ faults! {
     "ID-1": ManyKeyColumnsAreCut,
         IdOmitsTheScope in Flat | Json | Delete, IdKeepsABlankScope, IdStartsWithTheFullName,
         IdTakesOnlyTheFirstKey in Insert | Delete, IdSortsKeysByName, IdTakesTheLeadingColumns, IdEscapesSeparators,
-        IdQuotesStrings, IdDropsEmptyStrings, IdIsLowerCased, IdIsLeftOut in Delete | Update | Snapshot, IdIsNotEscapedInJson,
-        KeyColumnsAreCachedForAll;
+        IdQuotesStrings, IdDropsEmptyStrings, IdIsLowerCased, IdIsLeftOut in Delete | Update | Snapshot,
+        KeyColumnsAreCachedForAll, MappingSticks;
     "ID-2": ManyMappedColumnsAreCut,
         MappingIsIgnored in Update | Delete | Json | Snapshot, MappedPrefixIsIgnored, MappedSuffixIsIgnored,
         MappedSuffixNeedsAPrefix, MappedColumnsAreIgnored, MappedColumnsNeedAPrefix, MappedColumnsMustBeKeys,
         MappedSeparatorIsOneCharacter, MappedSeparatorMissesTheValues, MappingHasAnotherDefaultSeparator,
-        MappedPrefixPrecedesTheCollection, MappingSticks;
+        MappedPrefixPrecedesTheCollection;
     "ID-3": MissingMappedColumnIsEmpty in Insert | Update | Delete | Json | FirstKey | LaterKey | LaterChange,
         RefusedChangeIsSkipped in Mapping | Template => "KEY-4" | Flat => "FLAT-8", MarkerNeedsTheMappedColumns,
         MappedColumnsMatchInAnyCase, ChangesAfterARefusalAreAppended;
@@ -88,19 +89,18 @@ faults! {
         NullKeyIsDropped in FirstKey | LaterKey, NullKeyCountsAsMissing in Mapping;
 
     "OP-1": EntryIdIsTheSourceTime, EntryIdIsTheClock in Insert | Marker,
-        StreamIsNotCreated in Marker | Delete | Update, NoOpUpdateIsSkipped, KeyChangeIsADeleteAndAnInsert,
-        MarkersCoalesce;
+        StreamIsNotCreated in Marker | Delete | Update, NoOpUpdateIsSkipped, KeyChangeIsADeleteAndAnInsert;
     "OP-2": InsertShowsAStrayBefore in Flat | Json, InsertIsCalledCreate;
     "OP-3": BeforeIgnoresItsSwitch in Update Flat | Update Json | Delete Flat => "OP-4" | Delete Json => "OP-4",
         BeforeIsNeverShown in Update Flat | Update Json | Update Snapshot | Delete Flat => "OP-4"
-            | Delete Json => "OP-4", AfterHoldsOnlyChanges in Flat | Json, BeforeHoldsOnlyChanges, BeforeRepeatsAfter,
-        AfterIsFilledFromBefore;
-    "OP-4": BeforeHoldsOnlyKeys in Delete Flat | Delete Json, DeleteShowsAStrayAfter in Flat | Json,
-        TombstoneFollowsADelete;
+            | Delete Json => "OP-4", AfterHoldsOnlyChanges in Flat => "FLAT-4" | Json, BeforeHoldsOnlyChanges,
+        BeforeRepeatsAfter;
+    "OP-4": BeforeHoldsOnlyKeys in Delete Flat | Delete Json, DeleteShowsAStrayAfter in Flat => "FLAT-4" | Json,
+        TombstoneFollowsADelete, DeleteHasKeysAsAfter;
     "OP-5": StreamIsDeleted in Marker Live | Marker Snapshot => "OP-6", StreamIsEmptied in Marker | Delete => "OP-4",
         MarkerShowsItsTransaction in Flat | Json | Snapshot => "OP-6", MarkerShowsItsSourceTime in Flat | Json,
         MarkerHasAnId in Flat | Json, MarkerShowsAStrayRow in Flat | Json, MarkerShowsAStrayBefore in Flat | Json,
-        SnapshotFlagIsAlwaysSet in Marker, MarkerDropsEarlierChanges;
+        SnapshotFlagIsAlwaysSet in Marker, MarkersCoalesce;
     "OP-6": MarkerIsSkipped in Snapshot, SnapshotMarkerIsCalledDelete, MarkerShowsTheSnapshotTransaction in Flat | Json;
     "OP-7": MarkerIgnoresItsSwitch in Live | Snapshot | Json | LaterChange, EmptyWriteNeverEnds, EmptyWriteFails,
         SkippedMarkerEndsTheWrite, MarkerSwitchDropsDeletes;
@@ -120,13 +120,12 @@ faults! {
         TransactionIsParsed in Flat | Json, SnapshotTransactionIsIgnored in Insert | Update | Json,
         SnapshotTransactionIsAlwaysTaken in Delete Snapshot | Insert Live | Update Live | Json,
         SnapshotTransactionBeatsOwn in Insert | Update, TransactionSticks, TransactionIsThatOfTheFirstChange;
-    "META-4": ScalarsAreQuoted in Keys Flat | Keys Json | Keys Delete | Before Flat => "FLAT-7" | InArray => "VAL-10"
-            | InMap => "VAL-10", KeysHoldOnlyTheFirst in Flat | Json | Delete, KeysHoldTheWholeRow in Delete Json,
+    "META-4": KeysHoldOnlyTheFirst in Flat | Json | Delete, KeysHoldTheWholeRow in Delete Json,
         KeysMatchInAnyCase;
 
     "FLAT-1": ColumnsAreSorted in Insert | Update, KeyColumnsComeFirst, NumericNamesComeFirst,
-        SentinelsComeLast, ColumnOrderIsThatOfTheFirstRow, ColumnNamesAreLowerCased, ColumnNamesAreTrimmed,
-        NullsPrecedeTheRow, RowPrecedesMetadata, BeforeFollowsTheRow, TransactionPrecedesSourceTime;
+        SentinelsComeLast, ColumnOrderIsThatOfTheFirstRow, NullsPrecedeTheRow, RowPrecedesMetadata, BeforeFollowsTheRow,
+        TransactionPrecedesSourceTime, RetryIsMarked, ColumnNamesAreLowerCased;
     "FLAT-2": AbsentFieldsAreEmpty in Marker | Insert, AbsentKeysAreAnEmptyObject in Marker | Insert,
         FalseSnapshotIsLeftOut, SnapshotIsADigit, OpIsUpperCase in Marker | Delete, ClockHasAFraction;
     "FLAT-3": MetadataPrefixIsEscaped,
@@ -135,13 +134,13 @@ faults! {
         MetadataPrefixIsTrimmed, MetadataPrefixReplacesEveryUnderscore;
     "FLAT-4": WideRowsAreCut, BlankColumnNamesAreDropped, NamesThatFoldAlikeCollide,
         DeleteShowsTheWholeRow in Live | WithBefore, DeleteShowsNoColumns in Live | WithBefore,
-        AfterOmitsKeys in Insert | Update, ColumnsAreThoseOfTheFirstRow;
+        AfterOmitsKeys in Insert | Update, ColumnsAreThoseOfTheFirstRow, ColumnNamesAreTrimmed, AfterIsFilledFromBefore;
     "FLAT-5": EmptyTextIsNull, WhiteSpaceIsNull, TheTextNullIsNull, TheDefaultSentinelIsNull, EmptyBytesAreNull,
         ZeroAndFalseAreNull, EmptyContainerIsNull, NullIsAnEmptyField, NullsAreNotListed in Update | Delete,
         EmptyNullListIsShown in Insert | Marker, NullListIsJoinedByCommas, NullListIsNotEscaped, NullListIsSorted,
         NullListHoldsOnlyTheFirst, NullListCoversBefore in Update | Delete, NullsStick;
     "FLAT-6": SentinelsAreListedToo, NullModeIsIgnored in Update | Delete, SentinelIsOnlyForStrings,
-        CustomSentinelIsIgnored, SentinelIsTrimmed, SentinelLookalikeIsEscaped;
+        CustomSentinelIsIgnored, SentinelIsTrimmed;
     "FLAT-7": SentinelLeaksIntoJson in Keys Flat | Before Flat | InArray Flat => "VAL-10" | InMap Flat => "VAL-10"
             | Row Json => "JSON-4" | Before Json => "JSON-4" | Keys Json => "JSON-4",
         NullsAreDropped in Keys Flat | Before Flat | InArray => "VAL-10" | InMap => "VAL-10" | Deep => "VAL-10"
@@ -152,11 +151,11 @@ faults! {
         TransactionFieldNeverCollides, SourceTimeFieldNeverCollides, EmptyPrefixNeverCollides;
 
     "JSON-1": LayoutIsIgnored in Marker | Delete, JsonFieldNameIsIgnored in Insert | Marker, PayloadIsEncodedTwice,
-        PayloadHasAnOpBesideIt;
+        PayloadHasAnOpBesideIt, IdIsNotEscapedInJson;
     "JSON-2": AbsentMembersAreLeftOut in Insert | Marker, MembersAreSorted in Insert | Marker, MembersAreInFlatOrder,
         BeforePrecedesAfter, JsonListsNulls, SnapshotIsQuoted, ClockIsQuoted, SourceTimeIsQuoted,
         NumericTransactionIsANumber, AbsentSourceTimeIsZero, AbsentTransactionIsEmpty;
-    "JSON-3": DeleteHasKeysAsAfter, AbsentAfterIsEmpty in Delete | Marker,
+    "JSON-3": AbsentAfterIsEmpty in Delete | Marker,
         AbsentBeforeIsEmpty in Insert | Update | Marker, ImagesAreQuoted;
     "JSON-4": NullIsQuoted in Json, MembersTakeACustomPrefix, JsonRefusesCollisions;
 
@@ -168,13 +167,15 @@ faults! {
         TextIsEmbeddedWhenJson in Row Json | Before Flat, TextIsANumberWhenItCanBe in Row Json | Keys | InArray,
         EmptyTextIsJsonNull in Json, FlatTextIsEscaped, BackslashIsNotEscaped in Row Json | Keys Flat | Before Flat,
         RareControlsAreNotEscaped, AstralEscapeIsNotAPair,
-        NamesAreNotEscaped in Row Json => "JSON-2" | Keys => "META-4" | InMap => "VAL-10", LengthsCountCharacters;
+        NamesAreNotEscaped in Row Json => "JSON-1" | Keys => "META-4" | InMap => "VAL-10", LengthsCountCharacters,
+        SentinelLookalikeIsEscaped;
     "VAL-2": BooleansAreDigits in Row Flat | Row Json | Keys | InArray, BooleansAreCapitalised in Row Flat,
         BooleansAreQuoted in Row Json | Before Flat | InMap, FalseIsReadAsTrue;
     "VAL-3": IntegersPassThroughADouble in Row Flat | Row Json | Id => "ID-1" | Keys Flat | Keys Json | Before Flat
             | Before Json | InArray | InMap | Deep, IntegersGetAFraction in Row Json | InArray,
         LargeIntegersAreQuoted in Row Json | Keys | InMap, LongsWrapAt32Bits, BytesAreUnsigned in Flat | Json,
-        ShortsFallBackToText in Json | InArray;
+        ShortsFallBackToText in Json | InArray, ScalarsAreQuoted in Keys Flat | Keys Json | Keys Delete | Before Flat |
+        InArray | InMap;
     "VAL-4": FloatsHaveSixPlaces in Row Flat | Row Json | Keys | Before | InArray | InMap | Narrow,
         FloatsLoseTheirLastDigits in Flat | Json | Narrow, FloatsLoseOneDigit in Flat | Narrow,
         DoublesAreNarrowed in Json | InArray, FloatsAreQuoted in Row Json | Narrow, FloatsHaveADecimalComma in Flat,
@@ -205,7 +206,8 @@ faults! {
         OffsetsLoseTheirMinutes in OffsetTime | OffsetDateTime, SmallOffsetsLoseTheirSign, OffsetsLackTheirColon,
         LocalTimesAreCalledUtc in LocalDateTime, OldDatesAreJulian, YearIsThatOfTheWeek in LocalDate | LocalDateTime,
         YearIsUnpadded in LocalDate | LocalDateTime | OffsetDateTime, DatesGetAMidnight, SpaceReplacesT,
-        ClockHasTwelveHours, FractionLosesLeadingZeros in LocalTime | OffsetDateTime;
+        ClockHasTwelveHours, FractionLosesLeadingZeros in LocalTime | OffsetDateTime,
+        LocalTimesPassThroughTheMachinesZone, LocalTimesPassThroughAFixedZone in Flat | Json;
     "VAL-10": ContainersAreQuoted in Row Json | Before Flat | Keys | InArray | InMap, ArraysAreNotJson in Flat,
         EmptyContainerIsJsonNull in Json | InArray, EmptyMapIsAnArray in Flat | Json, LoneElementIsUnwrapped,
         ArraysAreSorted, ArraysLoseRepeats, LongContainersAreCut, DeepValuesBecomeNull, MemberNamesAreComposed;
@@ -214,55 +216,58 @@ faults! {
     "TRIM-1": NoTrimmingIsAHugeLength in Insert | Marker, NoTrimmingIsTheLowestId;
     "TRIM-2": TrimClauseIsMissing in Maxlen Marker | Maxlen Marker Snapshot | Maxlen Update | Maxlen Delete
             | Maxlen Json | Maxlen Insert Snapshot | Maxlen LaterBatch | Maxlen LaterWrite | Maxlen SecondEntity
-            | Maxlen Reconnected | Maxlen SecondRetry | Maxlen Cluster | Minid Marker => "TRIM-3" | Minid Delete => "TRIM-3"
+            | Maxlen Reconnected | Maxlen SecondRetry | Maxlen Cluster | Minid Marker => "TRIM-3" | Minid Delete =>
+        "TRIM-3"
             | Minid Json => "TRIM-3" | Minid LaterBatch => "TRIM-3" | Minid Reconnected => "TRIM-3",
         OnlyTheLastOfABatchTrims in Maxlen | Minid => "TRIM-3", LengthIsOffByOne, LengthPassesThroughAFloat,
         TrimmingIsAnXtrim;
     "TRIM-3": ThresholdStopsAtConnecting, ThresholdStopsAtTheFirstWrite, ThresholdFollowsTheSourceTime,
         RetentionIsTakenAsMillis, RetentionOverflows32Bits, ThresholdIsInSeconds, ThresholdIsRoundedToSeconds,
-        ThresholdLacksItsSequence;
-    "TRIM-4": ThresholdGoesNegative, ThresholdWrapsAround, ThresholdLosesItsSign, NegativeThresholdDropsTheClause;
+        ThresholdLacksItsSequence, ThresholdIsInTheFuture, NegativeThresholdDropsTheClause;
+    "TRIM-4": ThresholdGoesNegative, ThresholdWrapsAround, ThresholdLosesItsSign;
     "TRIM-5": TrimmingIsAlwaysApproximate in Maxlen | Minid | Marker, TrimmingIsAlwaysExact in Maxlen | Minid | Marker,
         OperatorIsJoinedToTheNumber, AbsentOperatorIsEmpty;
     "TRIM-6": XtrimFollowsToo in Maxlen | Minid, StreamGetsAnExpiry in Untrimmed | Minid,
         GroupIsCreated, CheckpointIsKept in LaterWrite | Closing, StreamIsIndexed, WriteIsPublished, ScriptIsRun,
-        ProbeWritesAKey, ProbeWritesAndDeletes, BatchIsATransaction in Insert | Cluster => "CONN-8";
+        ProbeWritesAKey, ProbeWritesAndDeletes, BatchIsATransaction in Insert | Cluster, FailedBatchIsDeadLettered;
 
     "DLV-1": DeletesGoFirst, DeletesGoLast, InsertsGoFirst, MarkersGoFirst, SnapshotRowsGoFirst, ChangesAreSortedByTime,
         ChangesAreSortedByKey, OnlyTheLastChangeOfARowIsKept, RepeatsInAWriteAreDropped,
         RepeatsOfEarlierWritesAreDropped, KnownTransactionsAreDropped, BufferIsNotCleared, PartialLastBatchIsDropped,
         BatchesOverlap, BatchesLeaveAGap, OldestChangesAreDroppedFromAFullQueue, LateBatchesAreDropped,
-        MemoryEstimateOnlyGrows in RealServer;
+        MemoryEstimateOnlyGrows in RealServer, MarkerDropsEarlierChanges;
     "DLV-2": EachReplyIsAwaited in Flat | Json | LaterBatch | Maxlen | Tls | Cluster, WriteIsOneBatch,
         BatchIsOneTooLarge, BatchIsOneTooSmall, BatchIsCappedAtTheDefault, PartialLastBatchJoinsThePrevious,
-        NextBatchLeavesEarly, BatchesChangeConnection, BatchIsCappedAtTenThousand, BatchEndsAtEightMegabytes;
+        NextBatchLeavesEarly, BatchesChangeConnection, BatchIsCappedAtTenThousand, BatchEndsAtEightMegabytes,
+        BatchIsHalved in AfterTimeout | AfterFailure | Cluster Reconnected, LargeBatchIsHalved in AfterTimeout;
     "DLV-3": EntityBatchSizeIsIgnored, EntityBatchSizeOfOneIsIgnored, SmallerBatchSizeWins, LargerBatchSizeWins,
         ZeroEntityBatchSizeIsUsed, NegativeEntityBatchSizeIsUsed, UnsetEntityBatchSizeIsTheDefault,
         EntityBatchSizeSticks;
     "DLV-4": RepliesAreNotAwaited in Insert | Marker, LastBatchIsNotAwaited in LaterBatch, LastReplyIsNotAwaited,
-        OnlyTheFirstReplyIsChecked, OnlyTheLastReplyIsChecked, OnlyTheEndsAreChecked,
         CutCountsAsSuccess in Insert | Retry | Cluster Asking, TimeoutCountsAsSuccess in Insert | Retry,
         GivingUpCountsAsSuccess;
     "DLV-5": CutIsNotRetried in Insert | Marker | LaterBatch | LaterWrite | Reconnected | Tls | Cluster,
         TimeoutIsNotRetried in Insert | LaterBatch, RetrySkipsTheBatch in Insert | LaterWrite | Cluster | LongWrite,
         RetrySkipsOneChange in Insert | Cluster | Retry | Cluster Flat,
         RetryIsReversed in Insert | Cluster, RetryGoesLast in Insert | Cluster,
-        RetryIsMarked, RetryRepeatsThePreviousWrite, RetryEndsTheWrite, SuccessfulRetryStillFails,
-        RetriesRunOut, SilentConnectionIsKept, AskingIsSentOncePerBatch in Cluster;
+        RetryRepeatsThePreviousWrite, RetryEndsTheWrite, SuccessfulRetryStillFails,
+        RetriesRunOut, SilentConnectionIsKept, AskingIsSentOncePerBatch in Cluster, MovedFailsTheWrite in Cluster |
+        Cluster LaterWrite, AskFailsTheWrite in Cluster;
     "DLV-6": ErrorIsIgnored in Oom | ReadOnly | NoPerm | WrongType | Loading | LaterBatch | Marker | Reconnected
             | Retry | LongWrite | Cluster, ErrorIsRetried in Oom | ReadOnly | NoPerm | WrongType | Loading | Cluster,
-        BatchesGoOnAfterAnError, FailedBatchIsRolledBack, FailedBatchIsDeadLettered, WrongKeyIsDeleted;
-    "DLV-7": RepliesAfterAnErrorStayUnread, LateRepliesMatchNewCommands, FailureIsPermanent, FailedWriteStaysBuffered;
+        BatchesGoOnAfterAnError, FailedBatchIsRolledBack, WrongKeyIsDeleted, OnlyTheFirstReplyIsChecked,
+        OnlyTheLastReplyIsChecked, OnlyTheEndsAreChecked, LateRepliesMatchNewCommands;
+    "DLV-7": RepliesAfterAnErrorStayUnread, FailureIsPermanent, FailedWriteStaysBuffered;
 
     "CONN-1": PingIsNotSent in Connecting | Cluster, PingErrorIsIgnored, AnyPingReplyIsAccepted in Connecting | Cluster,
         ConnectingIsDeferred, HostDefaultsToLoopback;
     "CONN-2": UsernameIsIgnored in Connecting | Reconnected => "CONN-4" | Cluster, WhiteSpaceUsernameIsSent,
-        RefusedSignInIsIgnored in AclUser | LaterWrite, UsernameIsUrlDecoded,
+        RefusedSignInIsIgnored in AclUser | LaterWrite => "CONN-4", UsernameIsUrlDecoded,
         PasswordIsTrimmed, PasswordPassesThroughAUrl, PasswordIsSentInline,
         NamePrecedesSigningIn in AclUser | Reconnected => "CONN-5";
     "CONN-3": DisableAuthIsIgnored in Connecting | AclUser | Reconnected | Cluster;
     "CONN-4": DatabaseIsForgotten in Connecting | Reconnected | Tls | SecondRetry,
-        CredentialsAreForgotten in Reconnected | Tls => "CONN-2" | SecondRetry => "CONN-2",
+        CredentialsAreForgotten in Reconnected | Tls => "CONN-2" | SecondRetry,
         EmptyDatabaseFails, WhiteSpaceDatabaseFails,
         NonNumericDatabaseIsZero, NegativeDatabaseIsZero, DatabaseIsItsLeadingDigits, DatabaseIsOneDigit,
         RefusedDatabaseIsIgnored in Connecting | Retry;
@@ -270,17 +275,19 @@ faults! {
         DefaultNameIsAnother, LongClientNameIsCut,
         ClientNameIsIgnored in Connecting | Reconnected, BlankNameTakesTheDefault, NameGetsANumber, OnlyTheProbeIsNamed;
     "CONN-6": NoTimeout in Connecting | Insert, HandshakeHasNoTimeout in Tls, TimeoutIsTakenAsMillis,
-        DefaultTimeoutIsOneSecond, DefaultTimeoutIsFiveSeconds, OneDeadlineForAllBatches;
+        DefaultTimeoutIsOneSecond, DefaultTimeoutIsFiveSeconds, OneDeadlineForAllBatches, TimeoutIsHalved in
+        AfterTimeout;
     "CONN-7": CertificateIsNotVerified in Connecting | TrustStore | Reconnected | Cluster | Cluster Insert,
         TrustFlagIsIgnored in Connecting | TrustStore | Reconnected | Cluster Flat,
+        HostIsNotVerified in Connecting | Reconnected | Cluster,
         PlatformIsTrustedToo, ExpiredCertificateIsAccepted, OnlyTheLastAuthorityIsKept,
         TrustStoreIsIgnored in Connecting | Reconnected,
         StorePasswordIsIgnored, TlsIsIgnored in Connecting | Reconnected | Cluster,
         RefusedCertificateIsAcceptedNextTime, TlsFallsBackToPlain, TrustFlagTurnsTlsOn, TrustStoreTurnsTlsOn;
     "CONN-8": EmptySeedListSelectsCluster, OnlyTheMainSeedIsTried in Cluster, MainHostIsNoSeed in Cluster,
         OnlyTwoSeedsAreTried in Cluster, SeedNeedsAPort in Cluster, EverySeedMustBeLive in Cluster,
-        DatabaseIsSelectedInACluster in Cluster, MovedFailsTheWrite in Cluster | Cluster LaterWrite,
-        AskFailsTheWrite in Cluster, AskIsRemembered in Cluster, SilentSeedIsFatal in Cluster;
+        DatabaseIsSelectedInACluster in Cluster, AskIsRemembered in Cluster, SilentSeedIsFatal in Cluster;
     "CONN-9": RefusedNameIsFatal in Connecting | Reconnected, RefusedClientInfoIsFatal, DatabaseZeroMustBeSelected,
         ProbeNeedsMorePrivileges;
+    "CONN-10": ClosingFails;
 }

@@ -34,15 +34,19 @@ fn needs_real_server(fault: &Fault) -> bool {
     fault.corners.contains(&Cluster) || fault.corners.contains(&RealServer)
 }
 
-/// Whether the failure names the rule that the bug breaks, or shows a symptom that is listed for the bug.
+/// Whether the failure names the rule that the bug breaks, or the symptom that is listed for the bug.
 fn is_caused_by(fault: &Fault, failure: &ScenarioResult) -> bool {
-    let names = |rule| failure.broken_rule() == Some(rule);
-    !failure.message.contains("panicked")
-        && (names(fault.rule)
-            || symptoms::of(fault.bug).any(|symptom| names(symptom) || failure.message.contains(symptom)))
+    let named = failure.broken_rule();
+    named == Some(fault.rule) || named.is_some_and(|rule| symptoms::of(fault.bug) == Some(rule))
 }
 
-/// Why this sink was not caught, if it was not. `correct_sinks_pass` shows that without the bug it passes every scenario.
+/// Whether a result is one that no faulty sink may get: a failure with no rule, or the blame put on the scenario.
+fn is_unexplained(result: &ScenarioResult) -> bool {
+    (result.outcome == Outcome::Failed && result.broken_rule().is_none())
+        || result.message.contains("a mistake in the scenario")
+}
+
+/// Why this sink was not caught, if it was not. Other tests show that without the bug it passes the same scenarios.
 fn why_not_caught(fault: &Fault) -> Option<String> {
     let check = Check::new(sink::subject(Some((fault.bug, fault.corners)), &[]));
     let check = match targets::of(fault) {
@@ -56,6 +60,10 @@ fn why_not_caught(fault: &Fault) -> Option<String> {
     // Which scenario fails first is a race. If that one shows only a side effect of the bug, all of them run.
     for check in [check.clone().fail_fast(), check] {
         let report = check.run().unwrap();
+        if let Some(result) = report.scenarios().iter().find(|result| is_unexplained(result)) {
+            why = format!("gets no rule in {}: {}", result.id, result.message);
+            break;
+        }
         let failures: Vec<_> = report.scenarios().iter().filter(|result| result.outcome == Outcome::Failed).collect();
         if failures.iter().any(|failure| is_caused_by(fault, failure)) {
             return None;
@@ -158,9 +166,27 @@ fn correct_sinks_pass_in_a_cluster() {
     assert_correct_sinks_pass(|check, _| check.server("local").filter("cdc/cluster"), |_| false);
 }
 
-/// The sinks share the long scenarios out, so that each runs on one or two of them.
+/// The plain sink is each faulty one without its bug, so it runs every long scenario that is there for a bug. The
+/// others share all long scenarios out, so that each runs on one of them.
 #[test]
 #[ignore = "needs redis-server, and takes minutes"]
 fn correct_sinks_pass_the_long_scenarios() {
-    assert_correct_sinks_pass(|check, position| check.server("local").tags(LONG).shard(1 + position % 8, 8), |_| false);
+    assert_correct_sinks_pass(select_long, |_| false);
+}
+
+fn select_long(check: Check, position: usize) -> Check {
+    let check = check.server("local").tags(LONG);
+    if position > 0 {
+        return check.shard(position, correct::ALL.len() - 1);
+    }
+    let filters = targets::filters().filter(|filter| *filter != targets::SILENT_FOR_GOOD);
+    filters.fold(check, |check, filter| check.filter(&format!("cdc/{filter}")))
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_plain_sink_passes_the_target_that_needs_strict() {
+    let check = Check::new(sink::subject(None, &[])).server("sim").strict();
+    let report = check.filter(&format!("cdc/{}", targets::SILENT_FOR_GOOD)).run().unwrap();
+    assert!(report.scenarios().iter().all(|result| result.outcome == Outcome::Passed), "{report}");
 }

@@ -57,6 +57,9 @@ pub(super) enum Corner {
     LaterBatch,
     LaterWrite,
     Reconnected,
+    /// In any write after one that timed out, or that failed.
+    AfterTimeout,
+    AfterFailure,
     /// The write has been retried once or more, or twice or more.
     Retry,
     SecondRetry,
@@ -114,7 +117,6 @@ pub(super) enum Habit {
     BareDeletes,
     UntimedDeletes,
     FailsOnTransientClusterErrors,
-    AnyHostName,
     KeysInListedOrder,
     /// Fails at whatever the contract calls not exercised.
     RefusesUnexercisedInput,

@@ -23,6 +23,9 @@ const TARGETS: &[(Bug, &[Corner], &str)] = &[
     (GivingUpCountsAsSuccess, &[], "sweeps/a-fault-that-outlasts-*"),
     (SilentConnectionIsKept, &[], SILENT_FOR_GOOD),
     (DefaultTimeoutIsFiveSeconds, &[], "retries/the-default-timeout-is-longer-*"),
+    (RetryIsMarked, &[], "retries/a-retry-sends-the-same-*"),
+    (LateRepliesMatchNewCommands, &[], "retries/late-replies-*"),
+    (FailedBatchIsDeadLettered, &[], "errors/one-error-reply-*/the-middle-one"),
     (OneDeadlineForAllBatches, &[], "retries/each-batch-has-*"),
 
     (OldestChangesAreDroppedFromAFullQueue, &[], "sizes/a-write-of-many-changes"),
@@ -48,10 +51,12 @@ const TARGETS: &[(Bug, &[Corner], &str)] = &[
     (ValuesAreCachedByTheirText, &[Json], "long-life/the-same-under-*/json"),
     (ValuesAreCachedByTheirText, &[Cluster], "long-life/the-same-in-a-cluster"),
     (MemoryEstimateOnlyGrows, &[RealServer], "long-life/more-is-written-*"),
-    (DecimalsKeepTrailingZeros, &[Before, Snapshot], "fuzz"),
+    (DecimalsKeepTrailingZeros, &[Before, Snapshot], "fuzz/case-{10,12,44}"),
 
     (TableNameLosesItsQuotes, &[], "names/every-name-in-the-flat-layout"),
     (MemberNamesAreComposed, &[], "names/every-name-in-the-json-layout"),
+    (IdIsNotEscapedInJson, &[], "names/every-name-in-the-json-layout"),
+    (NamesAreNotEscaped, &[Row, Json], "names/every-name-in-the-json-layout"),
     (MetadataPrefixIsEscaped, &[], "names/every-name-with-a-sentinel-*"),
     (NamesThatFoldAlikeCollide, &[], "names/names-that-are-nearly-*"),
     (BlankColumnNamesAreDropped, &[], "names/a-column-or-a-member-*"),
@@ -59,10 +64,24 @@ const TARGETS: &[(Bug, &[Corner], &str)] = &[
     (QualifiedTableLosesItsSchema, &[], "names/a-name-that-already-*"),
     (UsernameIsUrlDecoded, &[], "names/the-names-of-a-connection-*"),
 
+    (BatchIsHalved, &[AfterTimeout], "after-a-fault/*/after-a-timeout"),
+    (BatchIsHalved, &[AfterFailure], "after-a-fault/*/after-an-error-reply"),
+    (BatchIsHalved, &[Cluster, Reconnected], "cluster/a-redirection-and-a-cut-*"),
+    (LargeBatchIsHalved, &[AfterTimeout], "after-a-fault/a-timeout-leaves-*"),
+    (TimeoutIsHalved, &[AfterTimeout], "after-a-fault/*/after-a-timeout"),
+    (LocalTimesPassThroughTheMachinesZone, &[], "time-zones/*/skipped-in-india"),
+    (LocalTimesPassThroughAFixedZone, &[Flat], "time-zones/no-zone-*/flat"),
+    (LocalTimesPassThroughAFixedZone, &[Json], "time-zones/no-zone-*/json"),
+    (ThresholdIsInTheFuture, &[], "trimming/exact-minid-removes-*"),
+
+    (HostIsNotVerified, &[Connecting], "tls/a-certificate-for-another-host-is-refused"),
+    (HostIsNotVerified, &[Reconnected], "tls/the-host-is-verified-again-*"),
+    (HostIsNotVerified, &[Cluster], "cluster/a-certificate-for-another-host-*"),
     (PlatformIsTrustedToo, &[], "tls/a-trust-store-replaces-*"),
     (ExpiredCertificateIsAccepted, &[], "tls/a-certificate-is-refused-outside-*"),
     (OnlyTheLastAuthorityIsKept, &[], "tls/every-authority-*"),
     (AskingIsSentOncePerBatch, &[Cluster], "cluster/a-slot-stays-in-migration-*"),
+    (BatchIsATransaction, &[Cluster], "cluster/entities-on-different-nodes-*"),
     (AskIsRemembered, &[Cluster], "cluster/while-a-slot-moves-*"),
     (RetrySkipsOneChange, &[Cluster, Flat], "cluster/a-write-that-is-redirected-*"),
     (SilentSeedIsFatal, &[Cluster], "cluster/a-seed-that-never-answers-*"),
@@ -74,6 +93,11 @@ const TARGETS: &[(Bug, &[Corner], &str)] = &[
 
 /// The one target that needs `--strict`.
 pub(super) const SILENT_FOR_GOOD: &str = "sweeps/a-connection-that-is-silent-*";
+
+/// The filter of each target.
+pub(super) fn filters() -> impl Iterator<Item = &'static str> {
+    TARGETS.iter().map(|(.., filter)| *filter)
+}
 
 pub(super) fn of(fault: &Fault) -> Option<&'static str> {
     let found = TARGETS.iter().find(|(bug, corners, _)| *bug == fault.bug && *corners == fault.corners);

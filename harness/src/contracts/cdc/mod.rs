@@ -1,7 +1,7 @@
 //! The `cdc` contract: database changes appended to Redis Streams.
 //!
 //! `scenario` reads the steps into a plan, `execute` runs it, `golden` writes and reads pages, and `compare` compares
-//! entries with the pages. Only `golden::draft` calls the reference encoder, and only when a page is being written.
+//! entries with the pages. The reference encoder drafts pages, and helps `execute::blame` to explain a failure.
 //! `own` lends these steps to a contract that a suite declares.
 
 mod compare;
@@ -10,6 +10,7 @@ mod golden;
 mod own;
 mod scenario;
 mod sink;
+mod sql_types;
 
 use std::sync::Arc;
 
@@ -21,14 +22,16 @@ pub(crate) use own::OwnFormat;
 use scenario::{Action, Plan};
 pub(crate) use scenario::{CONTROLS, METADATA, Setup};
 pub use sink::Sink;
+pub(crate) use sql_types::{POSTGRES_TYPES, postgres_type};
 
 use crate::contract::vocabulary::Definition;
-use crate::contract::{Contract, Golden, Problem, Role, ScenarioContext, Validation};
+use crate::contract::{Contract, Control, Golden, Problem, Role, ScenarioContext, Validation};
 use crate::model::error::Stop;
 
 impl Contract for Cdc {
     const NAME: &str = "cdc";
     const ROLE: Role = Role::Adapter(sink::reference);
+    const PROTOCOL_RULE: Option<&'static str> = Some("CONN-10");
 
     type Action = Action;
     type Plan = Arc<Plan>;
@@ -47,6 +50,10 @@ impl Contract for Cdc {
 
     fn start(plan: &Arc<Plan>) -> Self {
         Self::new(plan.clone())
+    }
+
+    fn controls(plan: &Arc<Plan>, broken_rule: &str) -> Vec<Control<Self>> {
+        execute::controls(plan, broken_rule)
     }
 
     async fn execute(&mut self, context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {

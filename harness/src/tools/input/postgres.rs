@@ -3,34 +3,11 @@
 use sinkcheck_reference::cdc::{ColumnType, Value};
 
 use super::times;
+use crate::contracts::cdc::{POSTGRES_TYPES, postgres_type};
 use crate::model::escape::excerpt;
 
 /// PostgreSQL's own limit.
 const MAX_DIMENSIONS: usize = 6;
-
-/// For each type its OID, the OID of its array, and its names without their modifiers. Any other type is `OTHER`.
-const TYPES: &[(u32, u32, &[&str], ColumnType)] = &[
-    (23, 1007, &["integer", "int4"], ColumnType::Int),
-    (25, 1009, &["text"], ColumnType::String),
-    (20, 1016, &["bigint", "int8"], ColumnType::Long),
-    (1043, 1015, &["character varying", "varchar"], ColumnType::String),
-    (1700, 1231, &["numeric"], ColumnType::BigDecimal),
-    (16, 1000, &["boolean", "bool"], ColumnType::Boolean),
-    (1184, 1185, &["timestamp with time zone", "timestamptz"], ColumnType::OffsetDateTime),
-    (1114, 1115, &["timestamp without time zone", "timestamp"], ColumnType::LocalDateTime),
-    (1082, 1182, &["date"], ColumnType::LocalDate),
-    (1083, 1183, &["time without time zone", "time"], ColumnType::LocalTime),
-    (1266, 1270, &["time with time zone", "timetz"], ColumnType::OffsetTime),
-    (21, 1005, &["smallint", "int2"], ColumnType::Short),
-    (26, 1028, &["oid"], ColumnType::Long),
-    (700, 1021, &["real", "float4"], ColumnType::Float),
-    (701, 1022, &["double precision", "float8"], ColumnType::Double),
-    (17, 1001, &["bytea"], ColumnType::ByteArray),
-    (1042, 1014, &["character", "bpchar"], ColumnType::String),
-    (114, 199, &["json"], ColumnType::String),
-    (3802, 3807, &["jsonb"], ColumnType::String),
-    (2950, 2951, &["uuid"], ColumnType::Other),
-];
 
 #[derive(Clone, Copy)]
 pub(super) struct Type {
@@ -45,22 +22,16 @@ impl Type {
         let name = name.strip_prefix("pg_catalog.").unwrap_or(name);
         let element = name.strip_suffix("[]").or(name.strip_prefix('_'));
         let name = element.unwrap_or(name);
-        let (head, tail) = match (name.split_once('('), name.split_once(')')) {
-            (Some((head, _)), Some((_, tail))) => (head, tail),
-            _ => (name, ""),
-        };
-        let known =
-            TYPES.iter().find(|(_, _, names, _)| names.iter().any(|name| name.strip_prefix(head) == Some(tail)));
-        let delimiter = match head {
+        let delimiter = match name.split('(').next().unwrap_or(name) {
             "box" => ';',
             "geometry" | "geography" => ':',
             _ => ',',
         };
-        Self { kind: known.map_or(ColumnType::Other, |(.., kind)| *kind), delimiter: element.map(|_| delimiter) }
+        Self { kind: postgres_type(name).unwrap_or(ColumnType::Other), delimiter: element.map(|_| delimiter) }
     }
 
     pub(super) fn with_oid(oid: u32) -> Self {
-        match TYPES.iter().find(|(own, array, ..)| oid == *own || oid == *array) {
+        match POSTGRES_TYPES.iter().find(|(own, array, ..)| oid == *own || oid == *array) {
             Some((_, array, _, kind)) => Self { kind: *kind, delimiter: (oid == *array).then_some(',') },
             None => Self { kind: ColumnType::Other, delimiter: None },
         }

@@ -108,7 +108,57 @@ fn a_step_that_would_be_dropped_is_refused(#[case] steps: &str, #[case] problem:
 fn every_naming_step_is_checked() {
     let steps = r#"the setting payloadLayout is XML; ENTITY; WRITE; the write fails naming "WORD"; the write fails naming "FLAT"; the write fails"#;
     check(&suite("", &steps.replace("WORD", "JSON"))).expect(0, &["1 passed"]);
-    check(&suite("", &steps.replace("WORD", "Avro"))).expect(1, &["does not name Avro"]);
+    check(&suite("", &steps.replace("WORD", "Avro"))).expect(2, &["no rule requires that word", "does not name Avro"]);
+}
+
+#[rstest]
+#[case("TEXT", r#"the type for that is "STRING""#)]
+#[case("VARCHAR(20)", r#"the type for that is "STRING""#)]
+#[case("TIMESTAMP", r#"the type for that is "LOCAL_DATE_TIME""#)]
+#[case("timestamp(3) with time zone", r#"the type for that is "OFFSET_DATE_TIME""#)]
+#[case("BIGINT", r#"the type for that is "LONG""#)]
+#[case("Decimal (10, 2)", r#"the type for that is "BIG_DECIMAL""#)]
+#[case("text[]", r#"the type for that is "ARRAY""#)]
+#[case("STRNIG", r#"the nearest is "STRING""#)]
+#[case("MONEY", "the types are STRING, BOOLEAN")]
+fn an_unknown_type_gets_the_type_that_is_meant(#[case] written: &str, #[case] hint: &str) {
+    let steps = format!("ENTITY; the source inserts; | id: INT | v: {written} |; | 1 | null |; the write succeeds");
+    check(&suite("", &steps)).expect(2, &[&format!("mine.feature:6: unknown type \"{written}\"; {hint}")]);
+}
+
+#[rstest]
+#[case("| ID: INT |; | 1 |", r#"has the key column "id", but a row of this step lacks it (its columns: "ID")"#)]
+#[case("| id: INT | id: INT |; | 1 | 1 |", r#"the table has the column "id" twice"#)]
+fn a_mistake_in_a_table_is_not_taken_for_an_open_point(#[case] table: &str, #[case] problem: &str) {
+    let folder = suite("", &format!("ENTITY; the source inserts; {table}; the write succeeds"));
+    let refused = check(&folder).expect(2, &["mine.feature:5: ", problem]);
+    assert!(!refused.err.contains("@strict"), "{}", refused.err);
+}
+
+#[rstest]
+#[case::value(r#"WRITE; its field "id" is 7"#, "the field id is 2, but should be 7")]
+#[case::member(r#"WRITE; its member "id" of the field "_keys" is 7"#, "_keys.id is 2, but should be 7")]
+#[case::fields(r#"WRITE; the last entry's fields are "id""#, "has the unexpected field")]
+#[case::length(r#"WRITE; the stream "t" has 3 entries"#, "has 2 entries, not 3")]
+#[case::stream(r#"WRITE; the only stream is "u""#, r#"is missing the stream "u""#)]
+#[case::batches("WRITE; the write goes out in batches of 1, 1", "pipelineBatchSize is 1000")]
+#[case::command("WRITE; every XADD goes to database 1", "its settings ask for something else")]
+#[case::failure("WRITE; the write fails", "no rule makes it fail")]
+#[case::bad_setting("the setting payloadLayout is XML; WRITE; the write succeeds", "CFG-3 makes it fail")]
+#[case::error_reply(r#"the key "t" holds a string; WRITE; the write succeeds"#, "DLV-6 makes it fail")]
+#[case::password(r#"the server requires the password "a"; WRITE; the write succeeds"#, "the server needs a password")]
+fn a_wrong_expectation_is_the_scenarios_mistake(#[case] steps: &str, #[case] cause: &str) {
+    let folder = suite("", &format!("ENTITY; {steps}; the streams match the golden file"));
+    let blessed = run(folder.path(), &["check", "--suite", ".", "--no-builtin", "--bless"]);
+    let blessed = blessed.expect(2, &["a mistake in the scenario", cause]);
+    assert!(!blessed.out.contains("does not conform") && !folder.path().join("golden").exists(), "{}", blessed.out);
+}
+
+#[test]
+fn a_stored_scenario_may_be_tagged_with_a_point_that_has_been_closed() {
+    let steps = "the connection setting enableTls is true; the server uses TLS with a certificate for another host; \
+                 the sink is given the trust store; the sink connects; connecting fails";
+    check(&suite("@CONN-7 @O-23 @strict", steps)).expect(0, &["1 passed"]);
 }
 
 #[test]

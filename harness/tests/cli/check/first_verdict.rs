@@ -10,7 +10,7 @@ use super::*;
 const PLAINEST: &str = "cdc/operations/an-insert-with-every-default";
 
 /// Runs the reference behind a shell command that filters its requests.
-fn behind(folder: &Path, args: &[&str], filter: &str) -> Run {
+pub(super) fn behind(folder: &Path, args: &[&str], filter: &str) -> Run {
     let script = format!("{filter} | \"$0\" reference");
     run(folder, &[&["check"], args, &["--", "sh", "-c", &script, BINARY]].concat())
 }

@@ -40,6 +40,22 @@ fn the_rerun_line_is_about_the_users_sink() {
     assert!(text.contains(&format!(".filter(\"{ONE}\")")) && !text.contains("sinkcheck check"), "{text}");
 }
 
+struct Unfinished;
+
+impl Sink for Unfinished {
+    async fn write(&mut self, _: &Entity, _: &[Change]) -> Result<(), BoxError> {
+        Err("not written yet".into())
+    }
+}
+
+#[test]
+fn a_sink_that_refuses_every_write_breaks_one_rule() {
+    let _turn = ONE_AT_A_TIME.lock();
+    let subject = Subject::sink("unfinished", async |_: Options| Ok::<_, BoxError>(Unfinished));
+    let report = check(subject, "cdc/values-json/a-boolean").run().unwrap();
+    assert!(report.scenarios().iter().all(|result| result.broken_rule() == Some("OP-1")), "{report}");
+}
+
 struct ConnectionForEachStream {
     options: Options,
     sinks: Vec<cdc::Sink>,
@@ -90,7 +106,7 @@ fn an_unsupported_feature_is_understood_or_refused() {
     assert!(report.conforms() && report.to_string().contains("\"sentinel\" is declared unsupported"));
 }
 
-/// A suite of one file, whose scenarios each insert a row with the id 1 and expect the id that is given here.
+/// A suite of one file, whose scenarios each insert a row with the `v` that is given here, and expect it.
 fn own_suite(scenarios: &[(&str, u8)]) -> TempDir {
     let mut feature = String::from("Feature: Mine\n");
     for (number, (tags, expected)) in (1..).zip(scenarios) {
@@ -98,8 +114,10 @@ fn own_suite(scenarios: &[(&str, u8)]) -> TempDir {
             r#"{tags}
             Scenario: Number {number}
               Given the entity "t" with the key "id"
-              When the source inserts 1 row
-              Then its field "id" is {expected}
+              When the source inserts
+                | id: INT | v: INT     |
+                | 1       | {expected} |
+              Then its field "v" is {expected}
             "#
         );
     }
@@ -114,7 +132,7 @@ fn check_own(subject: Subject, suite: &TempDir) -> Check {
 }
 
 fn one_pass_and_one_failure() -> Report {
-    check_own(Subject::reference(), &own_suite(&[("", 1), ("", 2)])).run().unwrap()
+    check_own(closing(async || Ok(())), &own_suite(&[("", 1), ("", 2)])).run().unwrap()
 }
 
 fn outcomes(report: &Report) -> Vec<Outcome> {
@@ -127,7 +145,7 @@ fn a_result_gives_its_rule_location_and_diff() {
     let report = one_pass_and_one_failure();
     let [passed, failed] = report.scenarios() else { panic!("{report}") };
     assert_eq!((passed.broken_rule(), passed.diff()), (None, None));
-    assert!(passed.location().ends_with("mine.feature:3") && failed.location().ends_with("mine.feature:8"));
+    assert!(passed.location().ends_with("mine.feature:3") && failed.location().ends_with("mine.feature:10"));
     // VAL-3 says how an integer is written. The scenario has no tag, so the rule comes from the failure.
     assert_eq!(failed.broken_rule(), Some("VAL-3"));
     let diff = failed.diff().unwrap();
@@ -190,12 +208,15 @@ fn a_bad_shard_is_an_error(#[case] index: usize, #[case] count: usize, #[case] c
     assert!(matches!(&error, Error::Usage(message) if message.contains(cause)), "{error:?}");
 }
 
-/// The reference sink, with a `close` of the test's choice.
+/// The reference sink, with a `close` of the test's choice, and a bug: it stores every column `v` as 1.
 struct Closing<F>(cdc::Sink, F);
 
 impl<F: AsyncFn() -> Result<(), BoxError> + 'static> Sink for Closing<F> {
     async fn write(&mut self, entity: &Entity, changes: &[Change]) -> Result<(), BoxError> {
-        Ok(self.0.write(entity, changes).await?)
+        let mut changes = changes.to_vec();
+        let columns = changes.iter_mut().flat_map(|change| change.after.iter_mut().flatten());
+        columns.filter(|column| column.name == "v").for_each(|column| column.value = cdc::Value::Int(1));
+        Ok(self.0.write(entity, &changes).await?)
     }
 
     async fn close(&mut self) -> Result<(), BoxError> {

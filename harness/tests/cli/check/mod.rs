@@ -14,6 +14,7 @@ mod fuzz;
 #[cfg(target_os = "linux")]
 mod health;
 pub(crate) mod in_process;
+#[cfg(unix)]
 mod reports;
 mod routing_steps;
 mod selection;

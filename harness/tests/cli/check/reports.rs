@@ -7,6 +7,7 @@ use std::process::Command;
 use rstest::rstest;
 use serde_json::{Value, json};
 
+use super::first_verdict::behind;
 use super::{BINARY, ONE, finish, report, run};
 
 const MARKUP: &str = "</pre><img src=x onerror=document.title='ran'>]]>";
@@ -28,7 +29,7 @@ fn write_reports(folder: &Path) {
     When the source inserts
       | id: INT | note: STRING             |
       | 1       | "{MARKUP}\u001b{long}" |
-    Then its field "note" is other
+    Then its field "note" is "{MARKUP}\u001b{long}"
 
   @CONN-8
   Scenario: Clustered
@@ -41,10 +42,10 @@ fn write_reports(folder: &Path) {
     fs::create_dir_all(folder.join("features/cdc")).unwrap();
     fs::write(folder.join("features/cdc/mine.feature"), feature).unwrap();
     let reports = ["json=report.json", "junit=out/junit.xml", "html=report.html", "markdown=report.md"];
-    let args = ["check", "--suite", ".", "--no-builtin"]
-        .into_iter()
-        .chain(reports.into_iter().flat_map(|own| ["--report", own]));
-    run(folder, &Vec::from_iter(args)).expect(1, &["1 passed, 1 failed, 1 unsupported"]);
+    let args =
+        ["--suite", ".", "--no-builtin"].into_iter().chain(reports.into_iter().flat_map(|own| ["--report", own]));
+    let spoils_text = r#"while read -r line; do printf '%s\n' "$line" | sed s/xxx/yyy/; done"#;
+    behind(folder, &Vec::from_iter(args), spoils_text).expect(1, &["1 passed, 1 failed, 1 unsupported"]);
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn blessing_refuses_a_failing_step_another_subject_and_ci() {
     finish(command(folder.path()).args(["check", "--suite", "mine", "--bless"]).env("CI", "true"))
         .expect(2, &["CI is set"]);
     edit(&folder, FEATURE_PATH, "is 23.5", "is 23.50");
-    check(&folder, &["--bless"]).expect(1, &["no golden page was written"]);
+    check(&folder, &["--bless"]).expect(2, &["a mistake in the scenario", "no golden page was written"]);
     assert!(!folder.path().join("mine/golden").exists());
 }
 

@@ -55,6 +55,7 @@ impl Sink {
         let outcome = self.send_all(&mut delivery, size).await;
         self.history.asked = delivery.asking;
         self.history.has_failed = outcome.is_err();
+        s.set(AfterFailure, outcome.is_err() || s.is_in(AfterFailure));
         if outcome.is_err() && s.has(FailedWriteStaysBuffered) {
             self.history.unsent = entries.clone();
         }
@@ -137,6 +138,7 @@ impl Sink {
     async fn recover(&mut self, error: ConnectionError, retries: u32) -> Result<bool, String> {
         let s = self.s.clone();
         let is_silent = matches!(error, ConnectionError::Silent);
+        s.set(AfterTimeout, is_silent || s.is_in(AfterTimeout));
         if matches!(error, ConnectionError::Final(_))
             || s.has(if is_silent { TimeoutIsNotRetried } else { CutIsNotRetried })
             || s.has_habit(Habit::SingleRetry) && retries > 1 && !s.is_in(Cluster)

@@ -61,6 +61,7 @@ impl NodeConnection {
             (None, Some(DefaultTimeoutIsFiveSeconds)) => Duration::from_secs(5),
             (seconds, _) => Duration::from_secs(seconds.unwrap_or(60)),
         };
+        let timeout = if s.has(TimeoutIsHalved) { timeout / 2 } else { timeout };
         let mut endpoint = Endpoint::new(&address.0, address.1);
         endpoint.tls = trust(s, host)?;
         endpoint.timeout = if s.has(NoTimeout) || s.has(HandshakeHasNoTimeout) { FOR_EVER } else { timeout };
@@ -220,7 +221,7 @@ fn trust(s: &Switches, host: &Value) -> Result<Option<Tls>, String> {
             Tls::from_pkcs12(&store, password.unwrap_or_default()).map_err(|error| error.to_string())?
         }
     };
-    Ok(Some(if s.has_habit(Habit::AnyHostName) { tls.for_any_host() } else { tls }))
+    Ok(Some(if s.has(HostIsNotVerified) { tls.for_any_host() } else { tls }))
 }
 
 /// The arguments of `AUTH`.

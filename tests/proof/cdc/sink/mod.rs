@@ -49,6 +49,7 @@ impl Adapter for SinkAdapter {
             (_, Some(sink)) => {
                 sink.servers.close().await;
                 self.sink = None;
+                refuse_if(self.s.has(ClosingFails), "cannot close")?;
             }
             (_, None) => {}
         }

@@ -152,6 +152,7 @@ impl Settings {
             (_, Some(ThresholdIsInSeconds)) => format!("{}-0", oldest.max(0) / 1000),
             (_, Some(ThresholdIsRoundedToSeconds)) => format!("{}-0", oldest.max(0) / 1000 * 1000),
             (_, Some(ThresholdLacksItsSequence)) => oldest.max(0).to_string(),
+            (_, Some(ThresholdIsInTheFuture)) => format!("{}-0", now + number * 1000),
             (_, Some(ThresholdGoesNegative)) => format!("{oldest}-0"),
             (_, Some(ThresholdWrapsAround)) => format!("{}-0", oldest as u64),
             (_, Some(ThresholdLosesItsSign)) => format!("{}-0", oldest.abs()),

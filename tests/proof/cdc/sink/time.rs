@@ -23,8 +23,15 @@ pub(super) fn format(s: &Switches, text: &str) -> Formatted {
     let whole =
         format!("{}{local}{}", if has_date { "" } else { "2000-01-01T" }, if has_time { "" } else { "T00:00:00" });
     let mut at: DateTime = whole.parse().expect("the protocol sends ISO-8601");
+    // The hour that each zone skips. An in-process sink is in the machine's zone, so it only pretends.
+    let is_skipped = match s.bug() {
+        Some(LocalTimesPassThroughTheMachinesZone) => whole.starts_with("1942-09-01T00"),
+        Some(LocalTimesPassThroughAFixedZone) => whole.starts_with("2020-03-08T02"),
+        _ => false,
+    };
     let mut shift = |minutes| at = at.saturating_add(SignedDuration::from_mins(minutes));
     match (s.bug(), offset) {
+        (_, None) if is_skipped => shift(60),
         (Some(LocalTimesAreShifted), None) => shift(-ZONE_MINUTES),
         (Some(LocalTimesAreCalledUtc), None) if has_time => offset = Some(0),
         (Some(OffsetsBecomeUtc), Some(minutes)) => {

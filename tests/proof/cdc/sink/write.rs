@@ -275,6 +275,8 @@ fn batch_size(s: &Switches, settings: &Settings, entity: &Entity) -> usize {
     };
     let size = match s.bug() {
         Some(BatchIsOneTooLarge) => size + 1,
+        Some(BatchIsHalved) => size / 2,
+        Some(LargeBatchIsHalved) => (size / 2).max(100).min(size),
         Some(BatchIsOneTooSmall) => size - 1,
         Some(BatchIsCappedAtTheDefault) => size.min(1000),
         Some(BatchIsCappedAtTenThousand) => size.min(10_000),

@@ -2,22 +2,23 @@
 
 use std::collections::{HashMap, HashSet};
 
-use sinkcheck_reference::cdc::{Column, Entity, Op, Value};
+use sinkcheck_reference::cdc::Entity;
 
 use super::json::{self, Node};
 use super::value::{self, Difference, Shape};
 use crate::contract::shared::clock::Window;
 use crate::contracts::cdc::golden::{self, Entry, Expected, Reading};
-use crate::contracts::cdc::scenario::{InputChange, METADATA, Setup};
+use crate::contracts::cdc::scenario::{Focus, InputChange, METADATA, Setup};
 use crate::model::error::Stop;
 use crate::model::escape::{excerpt, printable, quote, show};
 
 type Field = (Vec<u8>, Vec<u8>);
-type Fields = [Field];
+pub(super) type Fields = [Field];
 
 /// Checks one entry. It holds what the page does not: the entry's change, and when that change was written.
 pub(crate) struct EntryChecker<'a> {
     pub(crate) setup: &'a Setup,
+    pub(crate) focus: &'a Focus,
     pub(crate) entity: &'a Entity,
     pub(crate) sent: &'a InputChange,
     /// The clock during its write.
@@ -26,12 +27,14 @@ pub(crate) struct EntryChecker<'a> {
 }
 
 /// A field or member that is not as expected.
-struct Mismatch {
+pub(super) struct Mismatch {
     rule: &'static str,
     message: String,
+    /// Inside the field, such as `.list[2]`.
+    pub(super) path: String,
     /// The line of the diff on each side, if it has one.
-    expected: Option<(String, String)>,
-    actual: Option<(String, String)>,
+    pub(super) expected: Option<(String, String)>,
+    pub(super) actual: Option<(String, String)>,
 }
 
 impl Mismatch {
@@ -75,20 +78,53 @@ impl EntryChecker<'_> {
     pub(crate) fn check_member(&self, path: &str, expected: &Expected, stored: &Fields) -> Result<(), Stop> {
         let (document, _) = self.document(self.setup.text("jsonFieldName", "payload").as_bytes(), stored)?;
         let (first, inner) = path.split_once('.').map_or((path, None), |(first, inner)| (first, Some(inner)));
-        let (mut actual, mut shape) = (json::member(document, first), self.shape(first.as_bytes(), true));
+        self.check_path(path, expected, json::member(document, first), self.shape(first.as_bytes(), true), inner)
+    }
+
+    /// One member of a field that holds JSON, in either layout.
+    pub(crate) fn check_member_of(
+        &self,
+        field: &str,
+        path: &str,
+        expected: &Expected,
+        stored: &Fields,
+    ) -> Result<(), Stop> {
+        let is_json = self.setup.is_json();
+        let Some((name, text)) = stored.iter().find(|(name, _)| name == field.as_bytes()) else {
+            let rule = if is_json { "JSON-1" } else { "FLAT-1" };
+            return Err(Stop::broke(rule, format!("the entry has no field {}", quote(field))));
+        };
+        if is_json {
+            return self.check_member(path, expected, stored);
+        }
+        let label = format!("{field}.{path}");
+        self.check_path(&label, expected, str::from_utf8(text).ok(), self.shape(name, false), Some(path))
+    }
+
+    /// The JSON value at the path `inner` of `actual`, which has this shape.
+    fn check_path(
+        &self,
+        label: &str,
+        expected: &Expected,
+        mut actual: Option<&str>,
+        mut shape: Shape<'_>,
+        inner: Option<&str>,
+    ) -> Result<(), Stop> {
         // A column's own name may hold dots.
         let is_whole = inner.is_some_and(|name| matches!(shape.member(name), Shape::Value(_)));
         for name in inner.into_iter().flat_map(|inner| inner.splitn(if is_whole { 1 } else { usize::MAX }, '.')) {
             (actual, shape) = (actual.and_then(|object| json::member(object, name)), shape.member(name));
         }
-        self.compare(path.as_bytes(), expected, actual.map(str::as_bytes), shape, true)
+        self.compare(label.as_bytes(), expected, actual.map(str::as_bytes), shape, true)
             .map_err(|mismatch| mismatch.into_stop())
     }
 
     /// The JSON layout's one field, and its members.
     fn document<'f>(&self, name: &[u8], stored: &'f Fields) -> Result<(&'f str, Vec<Field>), Stop> {
         let broke = |message: String| {
-            Stop::broke("JSON-1", message).with_diff(format!("{}  {{...}}", show(name)), show_fields(stored))
+            let only = stored.first().filter(|(own, _)| stored.len() == 1 && own == name);
+            let rule = only.and_then(|(_, text)| self.rule_of_invalid_json(text)).unwrap_or("JSON-1");
+            Stop::broke(rule, message).with_diff(format!("{}  {{...}}", show(name)), show_fields(stored))
         };
         let text = match stored {
             [(own, text)] if own == name => text,
@@ -128,8 +164,10 @@ impl EntryChecker<'_> {
         let mut seen = HashSet::new();
         let stop = if let Some((name, _)) = stored.iter().find(|(name, _)| !seen.insert(name)) {
             Stop::broke(order_rule, format!("the entry has the {noun} {} twice", quote(name)))
-        } else if let Some((_, first)) = mismatches.first() {
-            Stop::broke(first.rule, first.message.clone())
+        } else if let Some((name, first)) =
+            mismatches.iter().min_by_key(|(name, _)| self.follows_another(name, is_json))
+        {
+            Stop::broke(self.closer_rule(name, first, stored, is_json).unwrap_or(first.rule), first.message.clone())
         } else if in_order.clone().eq(names()) {
             return Ok(());
         } else if !self.is_same_but_for_key_order(in_order, names()) {
@@ -206,6 +244,7 @@ impl EntryChecker<'_> {
         Err(Box::new(Mismatch {
             rule,
             message,
+            path: difference.path,
             expected: wanted.map(|value| (label.clone(), value)),
             actual: found.map(|value| (label, value)),
         }))
@@ -252,7 +291,7 @@ impl EntryChecker<'_> {
         Err(first_difference.unwrap_or_default())
     }
 
-    fn metadata(&self, name: &[u8], is_json: bool) -> Option<&'static str> {
+    pub(super) fn metadata(&self, name: &[u8], is_json: bool) -> Option<&'static str> {
         if is_json {
             METADATA.into_iter().chain(["after"]).find(|own| own.as_bytes() == name)
         } else {
@@ -269,45 +308,6 @@ impl EntryChecker<'_> {
             Some("source_ts_ms") if is_json => Shape::Millis,
             None if !is_json => row.member(&String::from_utf8_lossy(name)),
             _ => Shape::Exact,
-        }
-    }
-
-    /// The rule for a field, when no VAL rule applies. `is_structural` means that the field is missing or unexpected.
-    fn rule(&self, name: &[u8], shape: Shape<'_>, is_json: bool, is_structural: bool) -> &'static str {
-        let change = &self.sent.change;
-        let op_rule = match change.op {
-            Op::Insert => "OP-2",
-            Op::Update => "OP-3",
-            Op::Delete => "OP-4",
-            Op::Truncate if change.snapshot => "OP-6",
-            Op::Truncate => "OP-5",
-        };
-        let null_rule = if self.setup.is("nullValueMode", "SENTINEL") { "FLAT-6" } else { "FLAT-5" };
-        let is_null_key = |column: &Column| column.value.is_null() && self.entity.keys.contains(&column.name);
-        match self.metadata(name, is_json) {
-            _ if is_json && is_structural => "JSON-2",
-            Some("op" | "snapshot" | "entity" | "ts_ms") if is_structural => {
-                if self.setup.metadata_prefix() == "_" {
-                    "FLAT-2"
-                } else {
-                    "FLAT-3"
-                }
-            }
-            Some("entity" | "ts_ms") => "META-1",
-            _ if change.op == Op::Truncate => op_rule,
-            Some("snapshot") => "OP-8",
-            Some("op") if change.snapshot => "OP-8",
-            Some("key") if self.entity.key_mapping.is_some() => "ID-2",
-            Some("key") if self.sent.row().iter().any(is_null_key) => "ID-4",
-            Some("key") => "ID-1",
-            Some("keys") => "META-4",
-            Some("source_ts_ms") => "META-2",
-            Some("transaction") => "META-3",
-            Some("nulls") => null_rule,
-            Some(_) => op_rule,
-            None if is_json => "JSON-4",
-            None if matches!(shape, Shape::Value(Value::Null(_))) => null_rule,
-            None => "FLAT-4",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Whether two texts are the same value of a type (O-2, O-3, O-4). Only the type comes from the scenario's input.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use bigdecimal::BigDecimal;
@@ -132,9 +132,14 @@ fn same_json_within(expected: &str, actual: &str, shape: Shape<'_>, levels_left:
             }
             (Node::String(expected), Node::String(actual), _) => expected == actual,
             (Node::Array(expected), Node::Array(actual), _) if expected.len() == actual.len() => {
-                for (index, (expected, actual)) in expected.into_iter().zip(actual).enumerate() {
-                    same_json_within(expected, actual, shape.element(index), below)
-                        .map_err(|difference| difference.inside(shape, &format!("[{index}]"), expected, actual))?;
+                for (index, (one, other)) in expected.iter().zip(&actual).enumerate() {
+                    same_json_within(one, other, shape.element(index), below).map_err(|mut difference| {
+                        // The elements are right, and only their order is not.
+                        if BTreeSet::from_iter(&expected) == BTreeSet::from_iter(&actual) {
+                            difference.rule = shape.rule();
+                        }
+                        difference.inside(shape, &format!("[{index}]"), one, other)
+                    })?;
                 }
                 true
             }

@@ -6,9 +6,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use sinkcheck_reference::json::Ordered;
 
-use super::RECOVERY;
+use super::{RECOVERY, blame};
 use crate::contract::ScenarioContext;
-use crate::contracts::cdc::scenario::{Expectation, Plan, Seed, Seeds, TrustStore};
+use crate::contracts::cdc::scenario::{Expectation, Plan, Seed, Seeds, TrustStore, configuration_names};
 use crate::model::error::Stop;
 use crate::subject::Answer;
 use crate::tap::{Certificates, reserve_port};
@@ -26,8 +26,12 @@ struct Open<'a> {
     configuration: &'a Ordered,
 }
 
-/// Returns whether the sink connected. Fails if that is not what the plan expects.
-pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<bool, Stop> {
+/// Returns the sink's answer. `reworded` replaces some of the plan's settings.
+pub(super) async fn open(
+    context: &mut ScenarioContext,
+    plan: &Plan,
+    reworded: &[(&str, Option<Value>)],
+) -> Result<Answer, Stop> {
     let setup = &plan.setup;
     let ports: Vec<u16> = context.nodes.iter().map(|node| node.tap.address().port()).collect();
     let (mut host, mut custom) = (json!({"host": context.nodes[0].tap.host(), "port": ports[0]}), json!({}));
@@ -82,7 +86,12 @@ pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<b
         host["certificatePassword"] = Certificates::STORE_PASSWORD.into();
         host["certificatePemPath"] = pem.to_string_lossy().into();
     }
-    for (name, value) in &setup.connection {
+    let mut configuration = setup.written_configuration.clone();
+    for (name, value) in setup.connection.iter().chain(reworded) {
+        if configuration_names().any(|own| own == *name) {
+            configuration.set(name, value.clone().map(Ordered::Plain));
+            continue;
+        }
         let object = if matches!(*name, "commandTimeoutSeconds" | "clientName") { &mut custom } else { &mut host };
         match value {
             Some(value) => object[name] = value.clone(),
@@ -93,7 +102,7 @@ pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<b
         contract: "cdc",
         host_credentials: host,
         custom_host_credentials: custom,
-        configuration: &setup.written_configuration,
+        configuration: &configuration,
     };
 
     let timeout = setup.command_timeout();
@@ -106,7 +115,7 @@ pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<b
         let answer = context.subject.request("open", request.clone()).await?;
         context.nodes.iter().for_each(|node| node.tap.heal());
         if answer.is_ok() {
-            return Ok(true);
+            return Ok(answer);
         }
         context.subject.close().await?;
     }
@@ -119,18 +128,12 @@ pub(super) async fn open(context: &mut ScenarioContext, plan: &Plan) -> Result<b
                 timeout + RECOVERY,
                 timeout.as_secs()
             );
-            tokio::time::timeout(limit, opening).await.map_err(|_| Stop::broke("CONN-6", late))??
+            tokio::time::timeout(limit, opening).await.map_err(|_| Stop::broke("CONN-6", late))?
         }
-        Expectation::Succeeds => open_with_retries(context, &request, timeout).await?,
-        Expectation::Either | Expectation::EitherEvenIfStrict => context.subject.request("open", request).await?,
+        Expectation::Succeeds => open_with_retries(context, &request, timeout).await,
+        Expectation::Either | Expectation::EitherEvenIfStrict => context.subject.request("open", request).await,
     };
-    match (answer, plan.connecting) {
-        (Ok(_), Expectation::Fails) => Err(Stop::fail("connecting succeeded, but it should fail")),
-        (Err(why), Expectation::Succeeds) => {
-            Err(Stop::fail(format!("connecting failed, but it should succeed: {why}")))
-        }
-        (answer, _) => Ok(answer.is_ok()),
-    }
+    answer.map_err(|stop| if context.subject.has_hung() { blame::under("CONN-6", stop) } else { stop })
 }
 
 /// A refusal of the platform's authority proves something only if the sink accepts it when it has no trust store.

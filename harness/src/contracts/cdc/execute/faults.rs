@@ -34,8 +34,8 @@ pub(super) async fn set(context: &ScenarioContext, owner: usize, write: &Write) 
             WriteFault::SlotMove { at, .. } => at_xadd(at, Effect::Pause),
             WriteFault::Delay { at, .. } => tap.inject(Rule::at(at, "XADD", Effect::LateReply).repeating().required()),
             WriteFault::SlowReplies(_) => tap.inject(Rule::at_every("XADD", Effect::LateReply).optional()),
-            WriteFault::UntrustedServer(_) => {
-                tap.impersonate(context.certificates()?.acceptor(Identity::Untrusted).map_err(Stop::error)?);
+            WriteFault::UntrustedServer(impostor) => {
+                tap.impersonate(context.certificates()?.acceptor(impostor.identity).map_err(Stop::error)?);
                 tap.cut_all().await;
             }
             WriteFault::Outage(_) => tap.go_down().await.map_err(Stop::error)?,
@@ -81,10 +81,10 @@ pub(super) async fn steer(
     began: u64,
     write: &Write,
     ended: &WriteEnded,
-    timeout: Duration,
+    limits: pacing::Limits,
 ) -> Result<(), Stop> {
     if !write.batches.is_empty() {
-        ended.unless(pacing::watch(&nodes[owner].tap, began, &write.batches, timeout)).await.transpose()?;
+        ended.unless(pacing::watch(&nodes[owner].tap, began, &write.batches, limits)).await.transpose()?;
     }
     for fault in &write.faults {
         let tap = &nodes[owner].tap;
@@ -122,13 +122,15 @@ pub(super) async fn steer(
                 ended.unless(attempts).await;
                 tap.heal();
             }
-            WriteFault::UntrustedServer(time) => {
-                ended.unless(sleep(time)).await;
+            WriteFault::UntrustedServer(impostor) => {
+                ended.unless(sleep(impostor.time)).await;
                 let was_forwarded = |command: &Command| command.arrived > began && command.fate == Fate::Forwarded;
                 if tap.inspect(|commands| commands.iter().any(was_forwarded)) {
+                    let flaw =
+                        if impostor.identity == Identity::WrongHost { "for another host" } else { "not trusted" };
                     return Err(Stop::broke(
                         "CONN-7",
-                        "the sink reconnected to a server whose certificate is not trusted",
+                        format!("the sink reconnected to a server whose certificate is {flaw}"),
                     ));
                 }
                 tap.heal();

@@ -1,5 +1,7 @@
 //! Running a plan, and checking the results.
 
+mod any_format;
+mod blame;
 mod connect;
 mod faults;
 mod pacing;
@@ -14,7 +16,10 @@ mod xadd;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::scenario::{Action, Assertion, Plan, Write};
+use blame::ServerState;
+pub(super) use blame::controls;
+
+use super::scenario::{Action, Assertion, NamedValues, Plan, Write};
 use crate::contract::ScenarioContext;
 use crate::contract::shared::clock::Window;
 use crate::model::error::Stop;
@@ -27,6 +32,9 @@ const RECOVERY: Duration = Duration::from_secs(10);
 /// One running scenario.
 pub(crate) struct Cdc {
     plan: Arc<Plan>,
+    /// In a control: the settings that the sink gets in other words than the plan's.
+    reworded: NamedValues,
+    server: ServerState,
     /// None before the sink is opened; then whether it connected.
     is_connected: Option<bool>,
     /// One for each write that has been made.
@@ -57,6 +65,8 @@ impl Cdc {
     pub(super) fn new(plan: Arc<Plan>) -> Self {
         Self {
             plan,
+            reworded: NamedValues::new(),
+            server: ServerState::default(),
             is_connected: None,
             write_results: Vec::new(),
             strings: Vec::new(),
@@ -69,7 +79,11 @@ impl Cdc {
     pub(super) async fn execute_action(&mut self, context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {
         if matches!(action, Action::Connect | Action::Send(_)) && self.is_connected.is_none() {
             self.check_retention(context)?;
-            self.is_connected = Some(connect::open(context, &self.plan).await?);
+            let answer = connect::open(context, &self.plan, &self.reworded).await?;
+            match (self.check_connecting(context, &answer), &answer) {
+                (Err(stop), Err(error)) => return Err(Self::unless_it_never_connects(context, error, stop).await),
+                (checked, _) => self.is_connected = Some(checked?),
+            }
         }
         match action {
             Action::Declare(_) | Action::Connect => Ok(()),
@@ -80,42 +94,21 @@ impl Cdc {
                 let writes = self.due(&plan);
                 for write in writes {
                     let number = self.write_results.len() + 1;
-                    let written = write::write(context, &plan.setup, write).await;
-                    let named = |stop| if writes.len() > 1 { name_write(stop, number, write) } else { stop };
-                    self.write_results.push(written.map_err(named)?);
+                    let written = self.write(context, write).await;
+                    written.map_err(|stop| if writes.len() > 1 { name_write(stop, number, write) } else { stop })?;
                 }
                 Ok(())
             }
             Action::Assertion(check) => {
                 let checked = match check {
-                    Assertion::Wire(check) => self.check_commands(&context.commands(), check),
+                    Assertion::Wire(check) => {
+                        self.check_commands(&context.commands(), check).map_err(|stop| self.blame_commands(check, stop))
+                    }
                     _ => self.check_stored(context, check).await,
                 };
                 self.unless_skewed(context, checked).await
             }
         }
-    }
-
-    /// For a suite's own contract: does what the step says, and checks nothing else. It skips checks of stored data.
-    pub(super) async fn execute_for_any_format(
-        &mut self,
-        context: &mut ScenarioContext,
-        action: &Action,
-    ) -> Result<(), Stop> {
-        if matches!(action, Action::Connect | Action::Send(_)) && self.is_connected.is_none() {
-            self.is_connected = Some(connect::open(context, &self.plan).await?);
-        }
-        match action {
-            Action::Server(step) => self.change_server(context, step).await?,
-            Action::Send(_) if self.is_connected == Some(true) => {
-                for write in self.due(&self.plan.clone()) {
-                    self.write_results.push(write::in_any_format(context, write).await?);
-                }
-            }
-            Action::Assertion(Assertion::Wire(check)) => self.check_commands(&context.commands(), check)?,
-            _ => {}
-        }
-        Ok(())
     }
 
     /// The writes of the step that is running.

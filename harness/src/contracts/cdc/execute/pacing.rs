@@ -1,6 +1,6 @@
 //! Checking a write's batches, by holding back the replies (DLV-2).
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::time::timeout;
 
@@ -16,10 +16,25 @@ pub(super) fn xadds(commands: &[Command], since: u64) -> impl Iterator<Item = &C
     commands[commands.partition_point(|command| command.arrived < since)..].iter().filter(|command| command.is("XADD"))
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    /// How long one answer may take.
+    pub(super) answer: Duration,
+    /// After this long without a reply, the sink is right to send a batch again.
+    pub(super) command_timeout: Duration,
+}
+
+impl Limits {
+    /// A batch may come in pieces, but a pause this long inside a batch means that the sink waits for a reply.
+    fn max_silence(self) -> Duration {
+        let usual = (self.answer / 2).min(Duration::from_secs(5)).max(self.answer / 6);
+        if usual < self.command_timeout { usual } else { self.command_timeout / 2 }
+    }
+}
+
 /// Releases the replies, which the tap is holding, one batch at a time.
-pub(super) async fn watch(tap: &Tap, began: u64, batches: &[usize], limit: Duration) -> Result<(), Stop> {
-    // A batch may come in pieces, but a pause this long inside a batch means that the sink waits for a reply.
-    let max_silence = (limit / 2).min(Duration::from_secs(5)).max(limit / 6);
+pub(super) async fn watch(tap: &Tap, began: u64, batches: &[usize], limits: Limits) -> Result<(), Stop> {
+    let max_silence = limits.max_silence();
     let seen = || tap.inspect(|commands| xadds(commands, began).count());
     let more_than = |count: usize| tap.until(move |commands| xadds(commands, began).count() > count);
     let mut before = 0;
@@ -27,6 +42,8 @@ pub(super) async fn watch(tap: &Tap, began: u64, batches: &[usize], limit: Durat
         let wanted = count(size, "XADD", "XADDs");
         let broke = |what: String| Stop::broke("DLV-2", format!("batch {number} should have {wanted}, but {what}"));
         more_than(before).await;
+        let first_seen =
+            tap.inspect(|commands| xadds(commands, began).nth(before).map_or_else(Instant::now, |xadd| xadd.time));
         while let sent = seen() - before
             && sent < size
         {
@@ -35,7 +52,11 @@ pub(super) async fn watch(tap: &Tap, began: u64, batches: &[usize], limit: Durat
                 .map_err(|_| broke(format!("the sink waited for a reply after {sent}")))?;
         }
         for (held, release) in [(size, size - 1), (1, 1)].into_iter().skip(usize::from(size == 1)) {
-            if timeout(GRACE, more_than(before + size)).await.is_ok() {
+            let has_sent_more = timeout(GRACE, more_than(before + size)).await.is_ok();
+            if first_seen.elapsed() >= limits.command_timeout {
+                return Err(Stop::Unsupported("the machine was too busy to answer a batch within the timeout".into()));
+            }
+            if has_sent_more {
                 return Err(broke(format!(
                     "the sink had sent {} while {held} of that batch's replies had not arrived yet",
                     seen() - before

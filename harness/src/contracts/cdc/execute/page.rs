@@ -32,7 +32,7 @@ impl Cdc {
         for entry in listed {
             let (write, context) = self
                 .context(entry.change, strict)
-                .ok_or_else(|| Stop::fail("the golden page lists a change whose write did not run"))?;
+                .ok_or_else(|| Stop::error("the golden page lists a change whose write did not run"))?;
             let must_succeed = strict && self.plan.writes[write].expectation != Expectation::EitherEvenIfStrict;
             let presence = match entry.optional {
                 Some((Optional::Trimmed, _)) => Presence::UnlessTrimmed,
@@ -93,9 +93,9 @@ impl Cdc {
                         failure.message = format!("{} ({}): {}", place(entry), change(due), failure.message);
                         Stop::Fail(failure)
                     }
-                    _ => Stop::fail(format!("{} is not {}", place(entry), change(due))),
+                    _ => Stop::broke(rule, format!("{} is not {}", place(entry), change(due))),
                 },
-                (None, None) => Stop::fail(format!("{} should not be there", place(entry)))
+                (None, None) => Stop::broke(rule, format!("{} should not be there", place(entry)))
                     .with_diff("", show_fields(&stored[entry].fields)),
             },
         })

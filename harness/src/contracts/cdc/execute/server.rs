@@ -14,6 +14,7 @@ use crate::tap::{Effect, Rule};
 
 impl Cdc {
     pub(super) async fn change_server(&mut self, context: &mut ScenarioContext, step: &ServerStep) -> Result<(), Stop> {
+        self.server.note(step, &self.plan.setup);
         let taps = || context.nodes.iter().map(|node| &node.tap);
         match step {
             ServerStep::Access(access) => access.apply(context).await?,

@@ -41,7 +41,7 @@ impl Cdc {
     /// Reads the clock of a new sink, through plain inserts. None if the clock does not show the suspected skew.
     async fn probe(&self, context: &mut ScenarioContext, mut skew: Skew) -> Option<Skew> {
         context.subject.close().await.ok()?;
-        connect::open(context, &self.plan).await.ok().filter(|is_connected| *is_connected)?;
+        connect::open(context, &self.plan, &self.reworded).await.ok()?.ok()?;
         let entity = Entity::new("sinkcheck-clock-probe", ["id"]);
         for id in 1..=PROBES {
             tokio::time::sleep(PAUSE).await;

@@ -1,18 +1,19 @@
 //! Checks on what the server holds, read with `XRANGE`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use sinkcheck_reference::cdc::{Op, Value};
 
 use super::Cdc;
+use super::blame::Unmet;
 use crate::contract::ScenarioContext;
 use crate::contracts::cdc::compare::sequence::{self, Presence, Slot};
 use crate::contracts::cdc::compare::{EntryChecker, json, show_fields};
 use crate::contracts::cdc::golden::{self, Expected, Page, Reading};
-use crate::contracts::cdc::scenario::Assertion;
-use crate::model::error::{Stop, require};
+use crate::contracts::cdc::scenario::{Assertion, Write, is_blank};
+use crate::model::error::Stop;
 use crate::model::escape::{excerpt, quote, show};
 use crate::model::wording::count;
 use crate::server::{StoredEntry, cluster};
@@ -22,10 +23,14 @@ pub(super) type Streams = BTreeMap<Vec<u8>, Vec<StoredEntry>>;
 impl Cdc {
     pub(super) async fn check_stored(&self, context: &mut ScenarioContext, check: &Assertion) -> Result<(), Stop> {
         let mut streams = self.read_streams(context).await?;
+        let mut old_entry = Ok(());
         if let Assertion::OldEntry { stream, id, is_kept } = check {
             let is_there =
                 streams.get(stream.as_bytes()).is_some_and(|entries| entries.iter().any(|entry| entry.id == *id));
-            require!(is_there == *is_kept, "the old entry {id} is {}", if is_there { "still there" } else { "gone" });
+            if is_there != *is_kept {
+                let state = if is_there { "still there" } else { "gone" };
+                old_entry = Err(Unmet::new(format!("the old entry {id} is {state}")));
+            }
         }
         streams.retain(|key, entries| {
             entries.retain(|entry| {
@@ -33,84 +38,91 @@ impl Cdc {
             });
             !entries.is_empty() || self.old_entries.iter().all(|(stream, _)| stream.as_bytes() != key)
         });
-        let entries_of = |stream: &str| streams.get(stream.as_bytes()).map_or(&[][..], Vec::as_slice);
-        let last = || self.last_entry(&streams, context.strict);
         match check {
-            Assertion::Field(name, expected) => {
-                last().and_then(|(context, entry)| context.check_field(name, expected, &entry.fields))?
+            Assertion::Field(..)
+            | Assertion::Member(..)
+            | Assertion::MemberOfField { .. }
+            | Assertion::Metadata(..)
+            | Assertion::WholeValue => {
+                let checked = self.check_last_entry(check, &streams, context.strict);
+                checked.map_err(|stop| self.blame_entry(context, &streams, stop))
             }
-            Assertion::Member(path, expected) => {
-                last().and_then(|(context, entry)| context.check_member(path, expected, &entry.fields))?
+            Assertion::Fields(names) => {
+                let last = self.last_entry(&streams, context.strict);
+                let (checker, entry) = last.map_err(|stop| self.blame_entry(context, &streams, stop))?;
+                check_field_names(&checker, names, entry).map_err(|found| self.blame_fields(context, &streams, found))
+            }
+            Assertion::Golden | Assertion::Encoder => {
+                let page = self.page(context, check)?;
+                self.check_page(&page, &streams, context.strict).map_err(|stop| self.blame_page(context, stop))
+            }
+            _ => {
+                let checked = old_entry.and_then(|()| self.check_streams(check, &streams));
+                checked.map_err(|found| self.blame_streams(context, &streams, found))?;
+                if let Assertion::DifferentNodes(keys) = check {
+                    require_different_nodes(context, keys).await
+                } else {
+                    Ok(())
+                }
+            }
+        }
+    }
+
+    fn page(&self, context: &mut ScenarioContext, check: &Assertion) -> Result<Page, Stop> {
+        let writes = &self.plan.writes[..self.write_results.len()];
+        if matches!(check, Assertion::Encoder) {
+            return Ok(golden::expected_page(&self.plan, writes));
+        }
+        let golden = context.golden(|| {
+            let before = golden::Before {
+                strings: &[&self.strings[..], &self.removed].concat(),
+                old_entries: &self.old_entries,
+            };
+            Ok(golden::draft(&self.plan, writes, &before))
+        })?;
+        Page::read(&golden, &self.plan).map_err(Stop::error)
+    }
+
+    fn check_last_entry(&self, check: &Assertion, streams: &Streams, strict: bool) -> Result<(), Stop> {
+        let (checker, entry) = self.last_entry(streams, strict)?;
+        match check {
+            Assertion::Field(name, expected) => checker.check_field(name, expected, &entry.fields),
+            Assertion::Member(path, expected) => checker.check_member(path, expected, &entry.fields),
+            Assertion::MemberOfField { field, path, expected } => {
+                checker.check_member_of(field, path, expected, &entry.fields)
             }
             Assertion::Metadata(name, expected) if self.plan.setup.is_json() => {
                 let expected = expected.clone().into_json(matches!(*name, "op" | "entity" | "key" | "transaction"));
-                last().and_then(|(context, entry)| context.check_member(name, &expected, &entry.fields))?;
+                checker.check_member(name, &expected, &entry.fields)
             }
             Assertion::Metadata(name, expected) => {
-                let name = [self.plan.setup.metadata_prefix(), name].concat();
-                last().and_then(|(context, entry)| context.check_field(&name, expected, &entry.fields))?;
+                checker.check_field(&[self.plan.setup.metadata_prefix(), name].concat(), expected, &entry.fields)
             }
-            Assertion::WholeValue => last().and_then(|(context, entry)| whole_value(&context, entry))?,
-            Assertion::Fields(names) => {
-                let (context, entry) = last()?;
-                let found = || entry.fields.iter().map(|(name, _)| &name[..]);
-                if context.strict || !context.is_same_but_for_key_order(names.iter().map(String::as_bytes), found()) {
-                    same_names("the last entry", "field", names, found())?
-                }
-            }
-            Assertion::Streams(keys) => {
-                let is_listed = |other: &Vec<u8>| keys.iter().any(|key| key.as_bytes() == other);
-                let missing = keys.iter().find(|key| !streams.contains_key(key.as_bytes()));
-                if let Some(key) = missing.filter(|_| !streams.keys().all(is_listed)) {
-                    return Err(self.missing_stream(key.as_bytes(), &streams));
-                }
-                same_names("the server", "stream", std::collections::BTreeSet::from_iter(keys), streams.keys())?
-            }
-            Assertion::NothingAppended => {
-                if let Some((key, entries)) = streams.iter().next() {
-                    return Err(unwanted_stream(key, entries));
-                }
-            }
-            Assertion::Length { stream, count: wanted } => {
-                let found = entries_of(stream).len();
-                require!(
-                    found == *wanted,
-                    "the stream {} has {}, not {wanted}",
-                    quote(stream),
-                    count(found, "entry", "entries")
-                );
-            }
-            Assertion::Rows { stream, rows } => self.check_rows(stream, rows, entries_of(stream))?,
-            Assertion::DifferentNodes(keys) => {
-                let mut owners = HashSet::new();
-                for key in keys {
-                    require!(!entries_of(key).is_empty(), "there is no stream {}", quote(key));
-                    if !owners.insert(cluster::owner(&mut context.nodes, key.as_bytes()).await?) {
-                        return Err(Stop::error(format!(
-                            "the scenario's stream {} shares its node with another",
-                            quote(key)
-                        )));
-                    }
-                }
-            }
-            Assertion::Golden => {
-                let golden = context.golden(|| {
-                    let before = golden::Before {
-                        strings: &[&self.strings[..], &self.removed].concat(),
-                        old_entries: &self.old_entries,
-                    };
-                    Ok(golden::draft(&self.plan, &self.plan.writes[..self.write_results.len()], &before))
-                })?;
-                let page = Page::read(&golden, &self.plan).map_err(Stop::error)?;
-                self.check_page(&page, &streams, context.strict)?;
-            }
-            Assertion::Encoder => {
-                let page = golden::expected_page(&self.plan, &self.plan.writes[..self.write_results.len()]);
-                self.check_page(&page, &streams, context.strict)?;
-            }
-            Assertion::OldEntry { .. } | Assertion::Wire(_) | Assertion::Own(_) => {}
+            _ => whole_value(&checker, entry),
         }
-        Ok(())
+    }
+
+    /// The steps about which streams there are, and which entries they hold.
+    fn check_streams(&self, check: &Assertion, streams: &Streams) -> Result<(), Unmet> {
+        match check {
+            Assertion::Streams(keys) => same_names("the server", "stream", BTreeSet::from_iter(keys), streams.keys()),
+            Assertion::NothingAppended => match streams.iter().next() {
+                Some((key, entries)) => {
+                    Err(Unmet::new(unwanted_message(key, entries)).with_diff(String::new(), first_entry(entries)))
+                }
+                None => Ok(()),
+            },
+            Assertion::Length { stream, count: wanted } if entries_of(streams, stream).len() != *wanted => {
+                let found = count(entries_of(streams, stream).len(), "entry", "entries");
+                Err(Unmet::new(format!("the stream {} has {found}, not {wanted}", quote(stream))))
+            }
+            Assertion::Rows { stream, rows } => self.check_rows(stream, rows, entries_of(streams, stream)),
+            Assertion::DifferentNodes(keys) => match keys.iter().find(|key| entries_of(streams, key).is_empty()) {
+                Some(key) => Err(Unmet::new(format!("there is no stream {}", quote(key)))),
+                None => Ok(()),
+            },
+            _ => Ok(()),
+        }
     }
 
     /// Every stream on every node. A key of another type, or in another database, fails here.
@@ -147,6 +159,7 @@ impl Cdc {
             write,
             EntryChecker {
                 setup: &self.plan.setup,
+                focus: &self.plan.focus,
                 entity: &self.plan.writes[write].entity,
                 sent,
                 window: self.write_results.get(write)?.window,
@@ -177,17 +190,26 @@ impl Cdc {
         let Some(other) = streams.keys().find(|other| !is_expected(other)) else {
             return Stop::broke("OP-1", format!("the stream {} has no entry", quote(key)));
         };
-        let entity = self.plan.writes.iter().find(|write| write.stream.as_bytes() == key).map(|write| &write.entity);
-        let rule = match entity.and_then(|entity| entity.stream_key.as_deref()) {
-            Some(own) if !own.trim().is_empty() => "KEY-1",
-            _ if !self.plan.setup.text("streamKeyTemplate", "").trim().is_empty() => "KEY-2",
-            _ => "KEY-3",
-        };
+        let write = self.plan.writes.iter().find(|write| write.stream.as_bytes() == key);
+        let rule = write.map_or("KEY-3", |write| self.key_rule(write, other));
         Stop::broke(rule, format!("the entries are in the stream {}, not {}", quote(other), quote(key)))
             .with_diff(show(key), show(other))
     }
 
-    fn check_rows(&self, stream: &str, rows: &[(String, bool)], stored: &[StoredEntry]) -> Result<(), Stop> {
+    /// The rule that a write breaks by going to this other key.
+    pub(super) fn key_rule(&self, write: &Write, other: &[u8]) -> &'static str {
+        let mut own_keys = self.plan.writes.iter().filter_map(|write| write.entity.stream_key.as_ref());
+        let has_own_key = write.entity.stream_key.as_deref().is_some_and(|key| !is_blank(key));
+        if has_own_key || own_keys.any(|key| key.as_bytes() == other) {
+            "KEY-1"
+        } else if is_blank(self.plan.setup.text("streamKeyTemplate", "")) {
+            "KEY-3"
+        } else {
+            "KEY-2"
+        }
+    }
+
+    fn check_rows(&self, stream: &str, rows: &[(String, bool)], stored: &[StoredEntry]) -> Result<(), Unmet> {
         let repeats = self.write_results.iter().any(|written| written.may_repeat);
         let slot = |(_, is_optional): &(String, bool)| Slot {
             write: 0,
@@ -217,13 +239,7 @@ impl Cdc {
             quote(stream),
             excerpt(&described.join(", "), 100)
         );
-        let stop = match (repeats, self.write_results.iter().all(|written| written.succeeded)) {
-            (true, _) => Stop::broke("DLV-5", message),
-            (false, true) if !self.plan.setup.flag("emitMarkerEvents", true) => Stop::broke("OP-7", message),
-            (false, true) if self.plan.setup.trim().is_none() => Stop::broke("DLV-1", message),
-            (false, _) => Stop::fail(message),
-        };
-        Err(stop.with_diff(lines(wanted), lines(found.iter().cloned())))
+        Err(Unmet::new(message).with_diff(lines(wanted), lines(found.iter().cloned())))
     }
 
     /// The text of a metadata field, or the JSON text of that member.
@@ -249,6 +265,28 @@ impl Cdc {
     }
 }
 
+fn entries_of<'a>(streams: &'a Streams, key: &str) -> &'a [StoredEntry] {
+    streams.get(key.as_bytes()).map_or(&[], Vec::as_slice)
+}
+
+async fn require_different_nodes(context: &mut ScenarioContext, keys: &[String]) -> Result<(), Stop> {
+    let mut owners = HashSet::new();
+    for key in keys {
+        if !owners.insert(cluster::owner(&mut context.nodes, key.as_bytes()).await?) {
+            return Err(Stop::error(format!("the scenario's stream {} shares its node with another", quote(key))));
+        }
+    }
+    Ok(())
+}
+
+fn check_field_names(checker: &EntryChecker<'_>, names: &[String], entry: &StoredEntry) -> Result<(), Unmet> {
+    let found = entry.fields.iter().map(|(name, _)| &name[..]);
+    if !checker.strict && checker.is_same_but_for_key_order(names.iter().map(String::as_bytes), found.clone()) {
+        return Ok(());
+    }
+    same_names("the last entry", "field", names, found)
+}
+
 fn whole_value(context: &EntryChecker<'_>, entry: &StoredEntry) -> Result<(), Stop> {
     let text = match context.sent.row().iter().find(|column| column.name == "v").map(|column| &column.value) {
         Some(Value::String(text)) => text.clone(),
@@ -272,7 +310,7 @@ fn same_names(
     noun: &str,
     wanted: impl IntoIterator<Item = impl AsRef<[u8]>>,
     found: impl IntoIterator<Item = impl AsRef<[u8]>>,
-) -> Result<(), Stop> {
+) -> Result<(), Unmet> {
     let wanted: Vec<_> = wanted.into_iter().map(|name| name.as_ref().to_vec()).collect();
     let found: Vec<_> = found.into_iter().map(|name| name.as_ref().to_vec()).collect();
     let only_in = |own: &[Vec<u8>], other: &[Vec<u8>]| own.iter().find(|name| !other.contains(name)).map(quote);
@@ -284,11 +322,17 @@ fn same_names(
         (None, None) if wanted.len() != found.len() => format!("{holder} has a {noun} twice"),
         (None, None) => format!("{holder} has its {noun}s in the wrong order"),
     };
-    Err(Stop::fail(message).with_diff(lines(wanted.iter().map(show)), lines(found.iter().map(show))))
+    Err(Unmet::new(message).with_diff(lines(wanted.iter().map(show)), lines(found.iter().map(show))))
 }
 
 pub(super) fn unwanted_stream(key: &[u8], entries: &[StoredEntry]) -> Stop {
-    let message =
-        format!("the stream {} should not be there; it has {}", quote(key), count(entries.len(), "entry", "entries"));
-    Stop::fail(message).with_diff("", entries.first().map(|entry| show_fields(&entry.fields)).unwrap_or_default())
+    Stop::broke("OP-1", unwanted_message(key, entries)).with_diff("", first_entry(entries))
+}
+
+fn unwanted_message(key: &[u8], entries: &[StoredEntry]) -> String {
+    format!("the stream {} should not be there; it has {}", quote(key), count(entries.len(), "entry", "entries"))
+}
+
+fn first_entry(entries: &[StoredEntry]) -> String {
+    entries.first().map(|entry| show_fields(&entry.fields)).unwrap_or_default()
 }

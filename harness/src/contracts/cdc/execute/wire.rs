@@ -2,11 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Cdc;
+use sinkcheck_reference::cdc::Op;
+
 use super::xadd::XaddArguments;
-use crate::contracts::cdc::scenario::{CommandAssertion, Trim};
+use super::{Cdc, blame};
+use crate::contracts::cdc::compare::operation_rule;
+use crate::contracts::cdc::scenario::{CommandAssertion, Trim, Write, WriteFault};
 use crate::model::error::Stop;
 use crate::model::escape::{excerpt, quote, show_word};
+use crate::model::wording::count;
 use crate::tap::{Command, Fate};
 
 /// Commands that change no data (TRIM-6): what clients send on their own, and what only reads.
@@ -23,6 +27,7 @@ const HARMLESS: &[&str] = &[
     "SCARD", "SMEMBERS", "SISMEMBER", "ZCARD", "ZRANGE", "ZSCORE",
 ];
 const HARMFUL: [&str; 3] = ["CLUSTER RESET", "CLUSTER SETSLOT", "CLUSTER FLUSHSLOTS"];
+const REMOVING: [&str; 6] = ["DEL", "UNLINK", "XDEL", "XTRIM", "FLUSHDB", "FLUSHALL"];
 
 /// An `XADD`, with the state of its connection when it was sent.
 struct Xadd<'a> {
@@ -58,7 +63,7 @@ fn xadds(commands: &[Command]) -> Vec<Xadd<'_>> {
             session.was_refused |= is_ours;
             session.lost_name |= is_ours && (command.is("CLIENT SETNAME") || command.is("HELLO"));
         } else if command.is("AUTH") {
-            session.user = Some(if command.args.len() > 2 { arg(1) } else { b"default" });
+            session.user = signed_in_as(command);
         } else if command.is("CLIENT SETNAME") {
             session.name = arg(2);
         } else if command.is("SELECT") {
@@ -87,6 +92,10 @@ fn hello_options(hello: &Command) -> (Option<&[u8]>, Option<&[u8]>) {
 }
 
 impl Xadd<'_> {
+    fn key(&self) -> &[u8] {
+        self.command.args.get(1).map_or(&[], |key| key)
+    }
+
     fn broke(&self, rule: &'static str, what: impl std::fmt::Display) -> Stop {
         Stop::broke(rule, format!("{what}, in: {}", excerpt(&self.command.shown(), 160)))
     }
@@ -100,18 +109,16 @@ impl Cdc {
             .iter()
             .find(|command| !command.is("XADD") && (!is_any(command, HARMLESS) || is_any(command, &HARMFUL)))
         {
-            return Err(Stop::broke("TRIM-6", format!("the sink sent {}", excerpt(&command.shown(), 160))));
+            return Err(Stop::broke(
+                self.rule_of_forbidden(command),
+                format!("the sink sent {}", excerpt(&command.shown(), 160)),
+            ));
         }
         let (xadds, setup) = (xadds(commands), &self.plan.setup);
-        let streams: HashSet<_> = self.plan.writes.iter().map(|write| write.stream.as_bytes()).collect();
+        self.check_keys(&xadds)?;
         for xadd in &xadds {
-            let key = xadd.command.args.get(1).map_or(&[][..], |key| key);
-            if !streams.contains(key) {
-                return Err(xadd.broke(
-                    "TRIM-6",
-                    format!("the sink wrote to the key {}, which is not the stream of any entity", quote(key)),
-                ));
-            }
+            // This comes first, since the rest of a clause that is malformed is read as the id.
+            self.check_trim(xadd, setup.trim())?;
             let id = xadd.arguments.id;
             if id != b"*" {
                 return Err(xadd.broke("OP-1", format!("the id is {}, not *", show_word(id))));
@@ -119,28 +126,82 @@ impl Cdc {
             if let Some((rule, how)) = xadd.arguments.harmful_option() {
                 return Err(xadd.broke(rule, how));
             }
-            self.check_trim(xadd, setup.trim())?;
             check_database(xadd, setup.database())?;
         }
         self.check_counts(&xadds)
     }
 
+    pub(super) fn check_number_of_xadds(&self, commands: &[Command]) -> Result<(), Stop> {
+        self.check_counts(&xadds(commands))
+    }
+
+    /// The position of the write that was the last to begin before a command.
+    fn write_of(&self, command: &Command) -> Option<usize> {
+        self.write_results.partition_point(|written| written.began < command.arrived).checked_sub(1)
+    }
+
+    /// Those of the `XADD`s that came from the start of one write to the start of the next.
+    fn sent_in<'x, 'c>(&self, index: usize, xadds: &'x [Xadd<'c>]) -> &'x [Xadd<'c>] {
+        let end = self.write_results.get(index + 1).map_or(u64::MAX, |next| next.began);
+        let first = xadds.partition_point(|xadd| xadd.command.arrived < self.write_results[index].began);
+        &xadds[first..xadds.partition_point(|xadd| xadd.command.arrived < end)]
+    }
+
+    /// TRIM-6, unless the command removes entries that the rule of a truncate, a delete or an error reply says must stay.
+    fn rule_of_forbidden(&self, command: &Command) -> &'static str {
+        let removes = self.plan.setup.trim().is_none() && REMOVING.iter().any(|name| command.is(name));
+        let Some(index) = self.write_of(command).filter(|_| removes) else { return "TRIM-6" };
+        if !self.write_results[index].succeeded {
+            return "DLV-6";
+        }
+        let changes = self.plan.writes[index].changes.iter().map(|sent| &sent.change);
+        let marker = changes.clone().find(|change| change.op == Op::Truncate);
+        marker.or(changes.clone().find(|change| change.op == Op::Delete)).map_or("TRIM-6", operation_rule)
+    }
+
+    /// An `XADD` to another key is an entry that has gone astray, or else one that the sink has made up.
+    fn check_keys(&self, xadds: &[Xadd<'_>]) -> Result<(), Stop> {
+        let writes = self.plan.writes.iter().zip(&self.write_results);
+        // The rest of such a write may arrive during a later one.
+        let unsettled = writes.filter(|(_, written)| !written.succeeded || written.may_repeat);
+        let late: HashSet<_> = unsettled.map(|(write, _)| write.stream.as_bytes()).collect();
+        for xadd in xadds.iter().filter(|xadd| !late.contains(xadd.key())) {
+            let key = xadd.key();
+            let Some(index) = self.write_of(xadd.command) else {
+                return Err(xadd.broke("TRIM-6", format!("the sink wrote to the key {} before any write", quote(key))));
+            };
+            let write = &self.plan.writes[index];
+            if key == write.stream.as_bytes() {
+                continue;
+            }
+            let right = self.sent_in(index, xadds).iter().filter(|xadd| xadd.key() == write.stream.as_bytes()).count();
+            let is_astray = right == 0 || (right < write.entries && self.write_results[index].succeeded);
+            let rule = if is_astray { self.key_rule(write, key) } else { "TRIM-6" };
+            let wanted = excerpt(&quote(&write.stream), 100);
+            return Err(
+                xadd.broke(rule, format!("the sink wrote to the key {}, not {wanted}", excerpt(&quote(key), 100)))
+            );
+        }
+        Ok(())
+    }
+
     pub(super) fn check_commands(&self, commands: &[Command], check: &CommandAssertion) -> Result<(), Stop> {
         let xadds = xadds(commands);
         let each = |check: &dyn Fn(&Xadd<'_>) -> Result<(), Stop>| match xadds.is_empty() {
-            true => Err(Stop::fail("the sink sent no XADD")),
+            true => Err(Stop::broke("OP-1", "the sink sent no XADD")),
             false => xadds.iter().try_for_each(check),
         };
         match check {
             CommandAssertion::Trim(trim) => each(&|xadd| self.check_trim(xadd, *trim)),
             CommandAssertion::Database(index) => each(&|xadd| check_database(xadd, *index)),
-            CommandAssertion::User(user) => each(&|xadd| match xadd.session.user {
-                Some(own) if own == user.as_bytes() => Ok(()),
-                Some(own) => Err(xadd.broke(
-                    "CONN-2",
-                    format!("the connection is authenticated as {}, not {}", quote(own), quote(user)),
-                )),
-                None => Err(xadd.broke("CONN-2", format!("the connection is not authenticated as {}", quote(user)))),
+            CommandAssertion::User(user) => each(&|xadd| {
+                let message = match xadd.session.user {
+                    Some(own) if own == user.as_bytes() => return Ok(()),
+                    Some(own) => format!("the connection is authenticated as {}, not {}", quote(own), quote(user)),
+                    None => format!("the connection is not authenticated as {}", quote(user)),
+                };
+                let has_forgotten = self.plan.setup.cluster.is_none() && has_signed_in_before(commands, user, xadd);
+                Err(xadd.broke(if has_forgotten { "CONN-4" } else { "CONN-2" }, message))
             }),
             CommandAssertion::Name(name) => {
                 each(&|xadd| match (xadd.session.name, name.as_deref().unwrap_or_default()) {
@@ -159,15 +220,10 @@ impl Cdc {
             }
             CommandAssertion::Pinged if commands.iter().any(|command| command.is("PING")) => Ok(()),
             CommandAssertion::Pinged => Err(Stop::broke("CONN-1", "the sink has not sent PING")),
-            CommandAssertion::NoCredentials => {
-                let authenticates = |command: &&Command| {
-                    command.is("AUTH") || (command.is("HELLO") && hello_options(command).0.is_some())
-                };
-                commands
-                    .iter()
-                    .find(authenticates)
-                    .map_or(Ok(()), |command| Err(Stop::broke("CONN-3", format!("the sink sent {}", command.shown()))))
-            }
+            CommandAssertion::NoCredentials => commands
+                .iter()
+                .find(|command| signed_in_as(command).is_some())
+                .map_or(Ok(()), |command| Err(Stop::broke("CONN-3", format!("the sink sent {}", command.shown())))),
         }
     }
 
@@ -180,6 +236,7 @@ impl Cdc {
         let (strategy, rule) = if trim.by_age { ("MINID", "TRIM-3") } else { ("MAXLEN", "TRIM-2") };
         let (approximate, threshold) = match words[..] {
             [own, "~", threshold] if own == strategy => (true, threshold),
+            [own, ""] if own == strategy => return Err(xadd.broke("TRIM-5", "the operator is an empty argument")),
             [own, "=", threshold] | [own, threshold] if own == strategy => (false, threshold),
             [] => return Err(xadd.broke(rule, format!("the {strategy} clause is missing"))),
             _ => return Err(xadd.broke(rule, format!("there should be one {strategy} clause, in separate arguments"))),
@@ -225,9 +282,7 @@ impl Cdc {
     fn check_counts(&self, xadds: &[Xadd<'_>]) -> Result<(), Stop> {
         let mut may_include_earlier_xadds = false;
         for (index, (write, written)) in self.plan.writes.iter().zip(&self.write_results).enumerate() {
-            let end = self.write_results.get(index + 1).map_or(u64::MAX, |next| next.began);
-            let before = |tick| xadds.partition_point(|xadd| xadd.command.arrived < tick);
-            let sent = &xadds[before(written.began)..before(end)];
+            let sent = self.sent_in(index, xadds);
             let first_error = sent.iter().position(|xadd| xadd.command.error().is_some());
             let batch = self.plan.setup.batch_size(&write.entity);
             let allowed =
@@ -242,17 +297,68 @@ impl Cdc {
                     return Err(Stop::broke("DLV-6", message));
                 }
                 None if written.succeeded && sent.len() != allowed => {
-                    return Err(Stop::broke(
-                        "OP-1",
-                        format!("write {} sent {} XADDs, not {allowed}", index + 1, sent.len()),
-                    ));
+                    let message =
+                        format!("write {} sent {}, not {allowed}", index + 1, count(sent.len(), "XADD", "XADDs"));
+                    return Err(Stop::broke(self.rule_of_count(write, sent.len()), message));
                 }
+                None if !written.succeeded && !sent.is_empty() => self.check_refused(index, sent.len())?,
                 _ => {}
             }
             // `XADD`s of such a write that were still in transit may be counted with the next write.
             may_include_earlier_xadds = !written.succeeded || written.may_repeat;
         }
         Ok(())
+    }
+
+    /// The rule that a write breaks by succeeding with another number of `XADD`s than it has entries.
+    fn rule_of_count(&self, write: &Write, sent: usize) -> &'static str {
+        if sent > write.entries && write.faults.iter().any(WriteFault::is_delay) {
+            return "CONN-6";
+        }
+        let changes = write.changes.iter().map(|sent| &sent.change);
+        let deletes = changes.clone().filter(|change| change.op == Op::Delete).count();
+        let markers: Vec<_> = changes.filter(|change| change.op == Op::Truncate).map(operation_rule).collect();
+        let mut rules = Vec::new();
+        if !self.plan.setup.flag("emitMarkerEvents", true) {
+            rules.extend((sent < write.entries || !markers.is_empty()).then_some("OP-7"));
+        } else if sent < write.entries && write.entries - sent <= markers.len() {
+            rules = markers;
+        }
+        // Each extra entry may be a tombstone.
+        rules.extend((sent > write.entries && sent - write.entries <= deletes).then_some("OP-4"));
+        rules.extend(["DLV-1", "OP-1"]);
+        self.plan.focus.choose(&rules)
+    }
+
+    /// Only the changes before a refused one may be appended (O-14).
+    fn check_refused(&self, index: usize, sent: usize) -> Result<(), Stop> {
+        let refusal = blame::refusal(&self.plan.setup, &self.plan.writes[index]);
+        let Some(refusal) = refusal.filter(|refusal| sent > refusal.entries_before) else { return Ok(()) };
+        let rule = if refusal.rule.starts_with("CFG") { "CFG-5" } else { refusal.rule };
+        let sent = count(sent, "XADD", "XADDs");
+        let allowed = refusal.entries_before;
+        let message = format!(
+            "write {} failed as it should, but sent {sent}, and may send {allowed}: {}",
+            index + 1,
+            refusal.why
+        );
+        Err(Stop::broke(rule, message))
+    }
+}
+
+/// Whether the sink signed in as this user on a connection before that of the `XADD`.
+fn has_signed_in_before(commands: &[Command], user: &str, xadd: &Xadd<'_>) -> bool {
+    let earlier = commands.iter().take_while(|command| command.connection != xadd.command.connection);
+    earlier.filter(|command| command.succeeded()).any(|command| signed_in_as(command) == Some(user.as_bytes()))
+}
+
+fn signed_in_as(command: &Command) -> Option<&[u8]> {
+    if command.is("AUTH") {
+        Some(if command.args.len() > 2 { &command.args[1] } else { b"default" })
+    } else if command.is("HELLO") {
+        hello_options(command).0
+    } else {
+        None
     }
 }
 

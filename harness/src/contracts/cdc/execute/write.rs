@@ -5,11 +5,10 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use super::faults::{self, WriteEnded};
-use super::{RECOVERY, WriteResult};
+use super::{Cdc, RECOVERY, WriteResult, pacing};
 use crate::contract::ScenarioContext;
 use crate::contract::shared::batch::Batches;
 use crate::contract::shared::clock::Window;
-use crate::contract::shared::error_text;
 use crate::contracts::cdc::scenario::{Expectation, InputChange, Setup, Write, WriteFault};
 use crate::model::error::Stop;
 use crate::model::wording::count;
@@ -21,7 +20,44 @@ use crate::tap::{self, Command, FaultKind};
 /// A deeper value makes a request of more than 64 levels, which some JSON parsers refuse by default.
 const READABLE_DEPTH: usize = 29;
 
-pub(super) async fn write(context: &mut ScenarioContext, setup: &Setup, write: &Write) -> Result<WriteResult, Stop> {
+/// A write that the sink has answered.
+pub(crate) struct Attempt {
+    /// The tap's ticks at its start and at its answer.
+    pub(super) began: u64,
+    answered: u64,
+    answer: Answer,
+    pub(super) xadds: Vec<Command>,
+    /// What it must come to, given the faults that fired.
+    expectation: Expectation,
+    /// Whether it met a fault that DLV-5 covers.
+    pub(super) may_retry: bool,
+    timed_out: bool,
+}
+
+impl Cdc {
+    pub(super) async fn write(&mut self, context: &mut ScenarioContext, write: &Write) -> Result<(), Stop> {
+        let attempted = attempt(context, &self.plan.setup, write).await;
+        let (attempt, result) = attempted.map_err(|stop| self.unanswered(context, write, stop))?;
+        self.write_results.push(result);
+        let is_slow = write.faults.iter().any(|fault| matches!(fault, WriteFault::SlowReplies(_)));
+        match (&attempt.answer, attempt.expectation) {
+            (Ok(_), Expectation::Fails) => Err(self.wrongly_succeeded(context, write, &attempt)),
+            (Ok(_), _) => check_accepted(write, &attempt.xadds, attempt.answered),
+            (Err(why), Expectation::Fails) => self.check_error_words(write, why),
+            (Err(_), Expectation::EitherEvenIfStrict) => Ok(()),
+            (Err(_), Expectation::Either) if !context.strict => Ok(()),
+            (Err(_), _) if is_slow && attempt.timed_out => {
+                Err(Stop::Unsupported("the machine was too busy to keep each reply within the timeout".into()))
+            }
+            (Err(why), _) => {
+                let stop = self.wrongly_failed(context, write, &attempt, why);
+                Err(self.unless_it_never_writes(context, why, stop).await)
+            }
+        }
+    }
+}
+
+async fn attempt(context: &mut ScenarioContext, setup: &Setup, write: &Write) -> Result<(Attempt, WriteResult), Stop> {
     let owner = cluster::owner(&mut context.nodes, write.stream.as_bytes()).await?;
     faults::set(context, owner, write).await?;
     let began = tap::tick();
@@ -46,31 +82,9 @@ pub(super) async fn write(context: &mut ScenarioContext, setup: &Setup, write: &
     let (expectation, may_retry) =
         if is_swept { after_schedule(context, write, &xadds) } else { (write.expectation, write.may_repeat(setup)) };
     let may_repeat = may_retry || timed_out || (setup.cluster.is_some() && xadds.iter().any(is_redirected));
-    match (&answer, expectation) {
-        (Ok(_), Expectation::Fails) => return Err(wrongly_succeeded(&xadds)),
-        (Ok(_), _) => check_accepted(write, &xadds, answered)?,
-        (Err(why), Expectation::Fails) => check_error_message(write, why)?,
-        (Err(_), Expectation::EitherEvenIfStrict) => {}
-        (Err(_), Expectation::Either) if !context.strict => {}
-        (Err(_), _) if slow.is_some() && timed_out => {
-            return Err(Stop::Unsupported("the machine was too busy to keep each reply within the timeout".into()));
-        }
-        (Err(why), _) if slow.is_some() => {
-            return Err(Stop::broke(
-                "CONN-6",
-                format!("the write failed, though no batch took as long as the timeout: {why}"),
-            ));
-        }
-        (Err(why), _) if may_retry => {
-            return Err(Stop::broke(
-                "DLV-5",
-                format!("the write failed, but should have been retried until it succeeded: {why}"),
-            ));
-        }
-        (Err(why), _) => return Err(Stop::fail(format!("the write failed, but should succeed: {why}"))),
-    }
     let unreached = unreached(write, xadds.len());
-    Ok(WriteResult { began, ended: answered, window, succeeded: answer.is_ok(), may_repeat, unreached })
+    let result = WriteResult { began, ended: answered, window, succeeded: answer.is_ok(), may_repeat, unreached };
+    Ok((Attempt { began, answered, answer, xadds, expectation, may_retry, timed_out }, result))
 }
 
 /// What a swept write must come to, given the faults that fired, and whether it had a reason to send changes again.
@@ -95,31 +109,13 @@ fn after_schedule(context: &ScenarioContext, write: &Write, xadds: &[Command]) -
 }
 
 /// No rule is about speed, so a large write gets up to ten times the timeout.
-fn more_time_for_size(timeout: Duration, setup: &Setup, write: &Write) -> Duration {
+pub(super) fn more_time_for_size(timeout: Duration, setup: &Setup, write: &Write) -> Duration {
     let bytes: usize = write.changes.iter().map(InputChange::size).sum();
     timeout * (bytes / 100_000 + batch_count(setup, write) / 100).min(9) as u32
 }
 
 fn batch_count(setup: &Setup, write: &Write) -> usize {
     write.entries.div_ceil(setup.batch_size(&write.entity))
-}
-
-/// A write with no fault, of which only the answer is judged. The sink may send any commands.
-pub(super) async fn in_any_format(context: &mut ScenarioContext, write: &Write) -> Result<WriteResult, Stop> {
-    let (began, started_ms) = (tap::tick(), now_ms());
-    let request = request(write);
-    let more = more_time_for_size(context.timeout, &Setup::default(), write);
-    let answer = context.subject.request_with_more_time("write", request, more).await?;
-    let (ended, window) = (tap::tick(), Window::new(started_ms, now_ms(), context.clock_skew));
-    match (&answer, write.expectation) {
-        (Ok(_), Expectation::Fails) => return Err(wrongly_succeeded(&[])),
-        (Err(why), Expectation::Fails) => check_error_message(write, why)?,
-        (Err(why), Expectation::Succeeds) => {
-            return Err(Stop::fail(format!("the write failed, but should succeed: {why}")));
-        }
-        _ => {}
-    }
-    Ok(WriteResult { began, ended, window, succeeded: answer.is_ok(), may_repeat: false, unreached: None })
 }
 
 /// Why the write's batches could not be checked, if its steps ask for that.
@@ -139,6 +135,7 @@ async fn request_write(
     write: &Write,
 ) -> Result<(Answer, u64), Stop> {
     let limit = context.deadline(setup.command_timeout() + RECOVERY);
+    let limits = pacing::Limits { answer: context.timeout, command_timeout: context.deadline(setup.command_timeout()) };
     let waits = write.faults.iter().map(|fault| fault.duration(setup, batch_count(setup, write))).sum::<Duration>();
     let request = request(write);
     let request = context.subject.request_with_more_time(
@@ -150,6 +147,8 @@ async fn request_write(
         [WriteFault::Sweep { .. }] => !write.follows_fault && context.schedule.len() == 1,
         _ => write.fault_count() == 1 && write.may_repeat(setup) && write.expectation == Expectation::Succeeds,
     };
+    // A stall ends as soon as the sink gives up waiting.
+    let late_rule = if matches!(write.faults[..], [WriteFault::Stall { .. }]) { "CONN-6" } else { "DLV-5" };
     let ended = WriteEnded::default();
     let asking = async {
         let answer = tokio::time::timeout(if is_bounded { limit } else { Duration::MAX }, request).await;
@@ -158,12 +157,12 @@ async fn request_write(
             "the write did not recover from one fault within {limit:?} (its command timeout plus {RECOVERY:?})"
         );
         Ok::<_, Stop>((
-            answer.map_err(|_| Stop::broke("DLV-5", late))?.map_err(|stop| unless_too_deep(stop, write))?,
+            answer.map_err(|_| Stop::broke(late_rule, late))?.map_err(|stop| unless_too_deep(stop, write))?,
             tap::tick(),
         ))
     };
     let controlling = async {
-        let controlled = faults::steer(&mut context.nodes, owner, began, write, &ended, context.timeout).await;
+        let controlled = faults::steer(&mut context.nodes, owner, began, write, &ended, limits).await;
         if controlled.is_err() {
             context.nodes[owner].tap.heal();
         }
@@ -183,7 +182,7 @@ fn unless_too_deep(stop: Stop, write: &Write) -> Stop {
     }
 }
 
-fn is_redirected(xadd: &Command) -> bool {
+pub(super) fn is_redirected(xadd: &Command) -> bool {
     xadd.reply.as_ref().is_some_and(|reply| reply.starts_with(b"-MOVED ") || reply.starts_with(b"-ASK "))
 }
 
@@ -194,13 +193,6 @@ fn is_refused_after_redirection(xadds: &[Command]) -> bool {
         let is_earlier = |xadd: &&Command| xadd.connection == refused.connection && xadd.arrived < refused.arrived;
         xadds.iter().filter(is_earlier).any(is_redirected)
     })
-}
-
-fn wrongly_succeeded(xadds: &[Command]) -> Stop {
-    match xadds.iter().filter(|xadd| !is_redirected(xadd)).find_map(Command::error) {
-        Some(error) => Stop::broke("DLV-6", format!("the write succeeded, though an XADD was answered with: {error}")),
-        None => Stop::fail("the write succeeded, but should fail"),
-    }
 }
 
 /// DLV-4. A change that was never sent is reported by the comparison instead, which can show the change.
@@ -218,17 +210,8 @@ fn check_accepted(write: &Write, xadds: &[Command], answered: u64) -> Result<(),
     Ok(())
 }
 
-fn check_error_message(write: &Write, why: &str) -> Result<(), Stop> {
-    match write.error_words.iter().find(|word| !error_text::names(why, word)) {
-        Some(word) => {
-            Err(Stop::fail(format!("the write failed as it should, but its message does not name {word}: {why}")))
-        }
-        None => Ok(()),
-    }
-}
-
 /// The members of a `write` request.
-fn request(write: &Write) -> impl Serialize {
+pub(super) fn request(write: &Write) -> impl Serialize {
     #[derive(Serialize)]
     struct Members<E, C> {
         entity: E,

@@ -7,6 +7,7 @@
 mod clock;
 mod compare;
 mod draft;
+mod member;
 mod page;
 mod pattern;
 mod present;
@@ -20,7 +21,6 @@ use std::sync::Arc;
 
 use clock::Clock;
 use page::{Item, Page, STREAM};
-use pattern::Pattern;
 use serde_json::json;
 pub(super) use steps::LastEntry;
 use stored::Stored;
@@ -145,17 +145,11 @@ fn check_last_entry(check: &LastEntry, entry: &Item<Vec<u8>>, clock: &Clock) -> 
             let compared = found.map(|(_, bytes)| wanted.as_ref().map(|it| compare::value(it, bytes, clock)));
             (format!("field {}", quote(name)), wanted.is_some(), compared)
         }
-        LastEntry::Member(path, wanted) => {
-            let mut values = entry.fields.iter().map(|(_, bytes)| Pattern::of(bytes));
-            let json = values.find(|value| !matches!(value, Pattern::Text(_)));
-            let json = json.ok_or("no field of the last entry holds JSON")?;
-            let found = path.split('.').try_fold(&json, |value, name| match value {
-                Pattern::Object(members) => compare::member(members, name),
-                Pattern::Array(elements) => elements.get(name.parse::<usize>().ok()?),
-                _ => None,
-            });
-            let compared = found.map(|found| wanted.as_ref().map(|it| compare::json(it, found, "", clock)));
-            (format!("member {}", quote(path)), wanted.is_some(), compared)
+        LastEntry::Member { field, path, wanted } => {
+            let found = member::find(entry, field.as_deref(), path)?;
+            let compared = found.map(|found| wanted.as_ref().map(|it| compare::json(it, &found, "", clock)));
+            let place = field.as_ref().map(|name| format!(" of the field {}", quote(name))).unwrap_or_default();
+            (format!("member {}{place}", quote(path)), wanted.is_some(), compared)
         }
     };
     match compared {

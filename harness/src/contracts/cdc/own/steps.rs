@@ -12,7 +12,7 @@ use crate::model::unescape::read_text;
 /// What a step expects of the last entry. None means that there is no such field or member.
 pub(crate) enum LastEntry {
     Field(String, Option<Pattern>),
-    Member(String, Option<Pattern>),
+    Member { field: Option<String>, path: String, wanted: Option<Pattern> },
 }
 
 /// Words of the steps that a suite's own contract lacks, and what to do instead.
@@ -67,8 +67,10 @@ fn replacements() -> Vec<Definition<Action>> {
         then("its field {string} is {text}", "The same.", field),
         then("the last entry has no field {string}", "In the stream that was written last.", no_field),
         then("it has no field {string}", "The same.", no_field),
-        then("the last entry's member {string} is {text}", "In its first field that holds JSON: a path such as \"row.age\", and JSON text or (absent).", member),
+        then("the last entry's member {string} is {text}", "In the first JSON field that has it: a path such as \"row.age\", and JSON text or (absent).", member),
         then("its member {string} is {text}", "The same.", member),
+        then("the last entry's member {string} of the field {string} is {text}", "The same, in this field alone.", member_of_field),
+        then("its member {string} of the field {string} is {text}", "The same.", member_of_field),
         then("the streams match the golden file", "Every key of any type, and every published message.",
             |_| Ok(Action::Assertion(Assertion::Golden))),
     ]
@@ -103,5 +105,11 @@ fn no_field(args: &mut Args<'_>) -> Result<Action, Problem> {
 }
 
 fn member(args: &mut Args<'_>) -> Result<Action, Problem> {
-    expect(LastEntry::Member(args.string()?, expected(args.raw(), Pattern::read_json)?))
+    expect(LastEntry::Member { field: None, path: args.string()?, wanted: expected(args.raw(), Pattern::read_json)? })
+}
+
+fn member_of_field(args: &mut Args<'_>) -> Result<Action, Problem> {
+    let path = args.string()?;
+    let field = Some(args.string()?);
+    expect(LastEntry::Member { field, path, wanted: expected(args.raw(), Pattern::read_json)? })
 }

@@ -26,6 +26,25 @@ fn read(body: &str) -> Result<Page, String> {
     Page::read(&Golden { file: "page.md".into(), line: 1, body: body.into() }).map_err(|problem| problem.to_string())
 }
 
+#[rstest]
+#[case(None, "name", Some("\"old\""))]
+#[case(None, "row.age", Some("36"))]
+#[case(None, "after.name", Some("\"Ada\""))]
+#[case(None, "after.age", None)]
+#[case(Some("after"), "name", Some("\"Ada\""))]
+#[case(Some("before"), "row.age", None)]
+fn a_member_is_found_in_any_field_that_holds_json(
+    #[case] field: Option<&str>,
+    #[case] path: &str,
+    #[case] value: Option<&str>,
+) {
+    let fields = [("op", "u"), ("before", r#"{"name":"old"}"#), ("after", r#"{"name":"Ada","row":{"age":36}}"#)];
+    let entry = Item { id: None, fields: fields.map(|(name, text)| (name.into(), text.into())).into() };
+    let found = member::find(&entry, field, path).unwrap();
+    assert_eq!(found.map(|found| found.quoted()).as_deref(), value);
+    assert!(member::find(&entry, Some("op"), path).unwrap_err().contains("no field \"op\" that holds JSON"));
+}
+
 fn blessed(first: &str, second: &str) -> Result<String, String> {
     let run = |value: &str| draft::of_run(&stored(b"v", value.as_bytes()), &clock());
     draft::Merger::default().pages(&run(first), &run(second)).map(|page| page.to_string())

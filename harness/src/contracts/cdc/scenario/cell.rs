@@ -4,16 +4,32 @@
 
 use serde_json::{Value as Json, json};
 use sinkcheck_reference::cdc::{ColumnType, Value};
+use strsim::damerau_levenshtein;
 
+use crate::contracts::cdc::sql_types::sql_type;
 use crate::model::escape::excerpt;
 use crate::model::unescape::{into_text, read_quoted, read_text};
-use crate::model::wording::unknown;
+use crate::model::wording::nearest;
 
 /// Each level becomes two levels of JSON, and the total must stay within the limits of common parsers.
 const MAX_DEPTH: usize = 50;
 
 pub(super) fn column_type(name: &str) -> Result<ColumnType, String> {
-    name.parse().map_err(|_| unknown("type", name, ColumnType::ALL.iter().map(|kind| kind.name())))
+    name.parse().map_err(|_| format!("unknown type \"{}\"; {}", excerpt(name, 80), suggest_type(name)))
+}
+
+/// Only a slip of the hand gets the nearest name. Any other word may look like a type that it has nothing to do with.
+fn suggest_type(written: &str) -> String {
+    if let Some(kind) = sql_type(written) {
+        return format!("the type for that is \"{kind}\"");
+    }
+    let names: Vec<_> = ColumnType::ALL.iter().map(|kind| kind.name()).collect();
+    match nearest(written, names.iter().copied()) {
+        Some(name) if damerau_levenshtein(&excerpt(written, 80).to_uppercase(), name) <= 1 + name.len() / 6 => {
+            format!("the nearest is \"{name}\"")
+        }
+        _ => format!("the types are {}", names.join(", ")),
+    }
 }
 
 /// The protocol's `value` for a cell of this type.

@@ -29,14 +29,15 @@ impl WriteFault {
     }
 
     /// Whether the sink gets past it only by timing out.
-    pub(super) fn is_silent(&self) -> bool {
+    pub(crate) fn is_silent(&self) -> bool {
         matches!(self, Self::Stall { .. } | Self::EveryAttempt { stalls: true, .. } | Self::Sweep { waits: true })
     }
 
     /// How long it keeps a write waiting that has this many batches.
     pub(crate) fn duration(&self, setup: &Setup, batches: usize) -> Duration {
         match *self {
-            Self::Delay { time, .. } | Self::Outage(time) | Self::UntrustedServer(time) => time,
+            Self::Delay { time, .. } | Self::Outage(time) => time,
+            Self::UntrustedServer(impostor) => impostor.time,
             Self::EveryAttempt { time, .. } => time,
             Self::SlowReplies(time) => time * batches as u32,
             _ if self.is_silent() => setup.command_timeout(),

@@ -3,6 +3,7 @@
 mod cell;
 mod changes;
 mod faults;
+mod focus;
 mod life;
 mod open_points;
 mod plan;
@@ -19,9 +20,10 @@ use sinkcheck_reference::json::Ordered;
 
 pub(crate) use changes::CONTROLS;
 pub(super) use changes::InputChange;
-pub(super) use open_points::is_padded;
+pub(super) use focus::Focus;
+pub(super) use open_points::{is_blank, is_padded};
 pub(super) use plan::{Plan, Write};
-pub(super) use setup::Trim;
+pub(super) use setup::{CHOICES, Trim, configuration_names};
 pub(crate) use setup::{METADATA, Setup};
 pub(super) use steps::steps;
 
@@ -29,12 +31,13 @@ use super::golden::Expected;
 use super::own::LastEntry;
 use crate::contract::shared::access::Access;
 use crate::contract::sweep::Stage;
+use crate::tap::Identity;
 
 /// A cell or value that means "left out".
 pub(super) const ABSENT: &str = "(absent)";
 
 /// Members by name, each with its value or with none when it is left out.
-type NamedValues = Vec<(&'static str, Option<Value>)>;
+pub(super) type NamedValues = Vec<(&'static str, Option<Value>)>;
 
 pub(crate) enum Action {
     /// Declarations are read into the plan, and do nothing when their step runs.
@@ -165,8 +168,7 @@ pub(crate) enum WriteFault {
         answers_ask: bool,
     },
     Outage(Duration),
-    /// A server with an unknown certificate takes the place of the real one.
-    UntrustedServer(Duration),
+    UntrustedServer(Impostor),
     /// Each batch's replies are this slow, so the sink may not repeat entries.
     SlowReplies(Duration),
     /// Every attempt is cut, or stalls, for this long.
@@ -179,6 +181,13 @@ pub(crate) enum WriteFault {
     Sweep {
         waits: bool,
     },
+}
+
+/// A server whose certificate must be refused. It takes the place of the real one for some time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Impostor {
+    pub(crate) identity: Identity,
+    pub(crate) time: Duration,
 }
 
 pub(crate) enum Source {
@@ -207,6 +216,12 @@ pub(crate) enum Assertion {
     WholeValue,
     /// Of the last entry in the JSON layout, by a dotted path, with JSON text.
     Member(String, Expected),
+    /// The same, in a field of either layout that holds JSON.
+    MemberOfField {
+        field: String,
+        path: String,
+        expected: Expected,
+    },
     /// One of the metadata names, in either layout, with flat text.
     Metadata(&'static str, Expected),
     Streams(Vec<String>),

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use serde_json::Value as Json;
 use sinkcheck_reference::cdc::{Column, Entity, Op, Value};
 
-use super::{Action, Expectation, InputChange, Plan, ServerStep, Setup, Write, WriteFault};
+use super::{Action, CHOICES, Expectation, InputChange, Plan, ServerStep, Setup, Write, WriteFault};
 use crate::contract::shared::access::Access;
-use crate::tap::Identity;
+use crate::model::escape::{excerpt, quote};
 
 const PLACEHOLDERS: [&str; 4] = ["{prefix}", "{scope}", "{collection}", "{entity}"];
 
-fn is_blank(text: &str) -> bool {
+pub(crate) fn is_blank(text: &str) -> bool {
     text.trim().is_empty()
 }
 
@@ -39,11 +39,6 @@ pub(super) fn of_connection(plan: &Plan, actions: &[Action]) -> Option<&'static 
         (
             authenticates && !server(|step| matches!(step, ServerStep::Access(Access::User { .. }))),
             "O-18: a password for a server that has none",
-        ),
-        (
-            server(|step| matches!(step, ServerStep::Access(Access::Tls(Identity::WrongHost))))
-                && !is_true("trustServerCertificate"),
-            "O-23: whether TLS verification covers the host name",
         ),
         (text("databaseName").is_some_and(is_odd_index), "a databaseName that is padded or signed"),
         (
@@ -81,6 +76,28 @@ pub(super) fn of_write(setup: &Setup, write: &Write) -> Option<&'static str> {
     .or_else(|| write.changes.iter().find_map(|sent| of_change(setup, &write.entity, sent)))
 }
 
+/// What is wrong with the columns of a write that should succeed. The contract leaves these cases open, but the
+/// reference refuses them, so `@strict` would not help.
+pub(super) fn mistake_in_table(write: &Write) -> Option<String> {
+    for sent in write.changes.iter().filter(|sent| sent.change.op != Op::Truncate) {
+        let mut names = HashSet::new();
+        if let Some(column) = sent.row().iter().find(|column| !names.insert(&column.name)) {
+            return Some(format!("the table has the column {} twice", quote(&column.name)));
+        }
+        if let Some(key) = write.entity.keys.iter().find(|key| !names.contains(key)) {
+            let columns: Vec<_> = sent.row().iter().map(|column| quote(&column.name)).collect();
+            return Some(format!(
+                "the entity {} has the key column {}, but a row of this step lacks it (its columns: {}); \
+                 add the column, or give the entity another key",
+                quote(&write.entity.table),
+                quote(key),
+                excerpt(&columns.join(", "), 200)
+            ));
+        }
+    }
+    None
+}
+
 fn of_settings(setup: &Setup, entity: &Entity) -> Option<&'static str> {
     let null_mode = setup.text("nullValueMode", "OMIT_AND_LIST");
     let has_bad_nulls = match null_mode.to_uppercase().as_str() {
@@ -90,7 +107,7 @@ fn of_settings(setup: &Setup, entity: &Entity) -> Option<&'static str> {
     };
     let has_own_batch_size = entity.pipeline_batch_size.is_some_and(|size| size > 0);
     let numbers = setup.configuration.values().filter_map(Json::as_i64).chain(entity.pipeline_batch_size);
-    let choices = ["payloadLayout", "nullValueMode", "binaryEncoding", "trimStrategy"].map(|name| setup.text(name, ""));
+    let choices = CHOICES.map(|(name, _)| setup.text(name, ""));
     let field = setup.text("jsonFieldName", "payload");
     first([
         (setup.is_json() && has_bad_nulls, "O-16: a bad null mode in the JSON layout"),

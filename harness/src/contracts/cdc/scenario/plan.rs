@@ -5,7 +5,7 @@ use sinkcheck_reference::cdc::{Entity, Op};
 
 use super::reader::PlanReader;
 use super::{
-    Action, Assertion, Declaration, Expectation, InputChange, ServerStep, Setup, Source, WriteFault, open_points,
+    Action, Assertion, Declaration, Expectation, Focus, InputChange, ServerStep, Setup, Source, WriteFault, open_points,
 };
 use crate::contract::{Problem, Validation};
 use crate::contracts::cdc::golden::Page;
@@ -14,6 +14,7 @@ use crate::tap::FaultKind;
 #[derive(Default)]
 pub(crate) struct Plan {
     pub(crate) setup: Setup,
+    pub(crate) focus: Focus,
     pub(crate) connecting: Expectation,
     pub(crate) sweeps_connecting: bool,
     pub(crate) writes: Vec<Write>,
@@ -93,13 +94,18 @@ impl Plan {
                 _ => {}
             }
         }
-        let (plan, connected_at) = reader.finish()?;
+        let (mut plan, connected_at) = reader.finish()?;
+        plan.focus = Focus(validation.scenario.tags.clone());
         if let Some(point) = open_points::of_connection(&plan, actions) {
             validation.needs_strict(connected_at, point)?;
         }
         for write in &plan.writes {
             write.check_batches().map_err(|cause| validation.problem(write.step, cause))?;
             if let Some(point) = open_points::of_write(&plan.setup, write) {
+                let is_meant = write.expectation != Expectation::Succeeds || validation.scenario.has_tag("strict");
+                if let Some(mistake) = open_points::mistake_in_table(write).filter(|_| !is_meant) {
+                    return Err(validation.problem(write.step, mistake));
+                }
                 validation.needs_strict(write.step, point)?;
             }
         }
@@ -124,7 +130,7 @@ impl Plan {
     }
 
     /// After repeats or a partial write, there is more than one correct result of trimming.
-    fn can_have_a_page(&self) -> Result<(), &'static str> {
+    pub(crate) fn can_have_a_page(&self) -> Result<(), &'static str> {
         let entries: usize = self.writes.iter().map(|write| write.entries).sum();
         let is_uncertain = |write: &Write| {
             write.fault_count() > 0 || (write.expectation != Expectation::Succeeds && write.entries > 1)

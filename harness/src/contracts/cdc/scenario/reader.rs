@@ -403,10 +403,13 @@ impl<'a> PlanReader<'a> {
             _ if self.is_slot_moving => {
                 "the streams cannot be read while a slot moves: \"the slot has moved\" comes first"
             }
-            Assertion::Member(..) if !setup.is_json() => "only the JSON layout has members",
+            Assertion::Member(..) if !setup.is_json() => {
+                "only the JSON layout has members; in the flat layout name the field, as in: its member \"id\" of the field \"_keys\" is 1"
+            }
             Assertion::Field(..)
             | Assertion::Fields(_)
             | Assertion::Member(..)
+            | Assertion::MemberOfField { .. }
             | Assertion::Metadata(..)
             | Assertion::Own(_)
             | Assertion::WholeValue

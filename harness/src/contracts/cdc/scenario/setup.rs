@@ -15,6 +15,14 @@ use crate::model::wording::unknown;
 pub(crate) const METADATA: [&str; 10] =
     ["op", "snapshot", "entity", "key", "keys", "ts_ms", "source_ts_ms", "transaction", "before", "nulls"];
 
+/// The enumerated settings and their names, the default first.
+pub(crate) const CHOICES: [(&str, &[&str]); 4] = [
+    ("payloadLayout", &["FLAT", "JSON"]),
+    ("nullValueMode", &["OMIT_AND_LIST", "SENTINEL"]),
+    ("binaryEncoding", &["HEX", "BASE64"]),
+    ("trimStrategy", &["NONE", "MAXLEN", "MINID"]),
+];
+
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
     Text,
@@ -48,6 +56,10 @@ pub(super) const CONFIGURATION: Members = &[
     ("sourceChangeRetention", Kind::Integer),
     ("technicalFields", Kind::Json),
 ];
+
+pub(crate) fn configuration_names() -> impl Iterator<Item = &'static str> {
+    CONFIGURATION.iter().map(|(name, _)| *name)
+}
 
 /// A host or a trust store's path is never taken from a scenario, so that a file cannot aim a subject elsewhere.
 pub(super) const CONNECTION: Members = &[
@@ -202,6 +214,26 @@ impl Setup {
 
     pub(crate) fn credential(&self, name: &str) -> Option<&Value> {
         self.connection.iter().rfind(|(own, _)| *own == name)?.1.as_ref()
+    }
+
+    pub(crate) fn is_on(&self, credential: &str) -> bool {
+        self.credential(credential) == Some(&Value::Bool(true))
+    }
+
+    /// The user that the sink signs in as, if it signs in (CONN-2, CONN-3).
+    pub(crate) fn user(&self) -> Option<&str> {
+        let password = self.credential("password").and_then(Value::as_str).unwrap_or_default();
+        if password.is_empty() || self.is_on("disableAuth") {
+            return None;
+        }
+        let name = self.credential("username").and_then(Value::as_str);
+        Some(name.filter(|name| !name.trim().is_empty()).unwrap_or("default"))
+    }
+
+    /// CONN-5.
+    pub(crate) fn client_name(&self) -> Option<&str> {
+        let name = self.credential("clientName").and_then(Value::as_str).unwrap_or("gluesync-redis-streams");
+        Some(name).filter(|name| !name.trim().is_empty())
     }
 
     pub(crate) fn database(&self) -> u32 {

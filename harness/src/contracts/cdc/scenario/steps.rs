@@ -8,8 +8,8 @@ use sinkcheck_reference::cdc::Entity;
 use super::setup::{self, CONFIGURATION, CONNECTION, ENTITY, KEY_MAPPING, Members};
 use super::sizes::MAX_ROWS;
 use super::{
-    ABSENT, Action, Assertion, CommandAssertion, Declaration, Expectation, InputChange, METADATA, NamedValues, Seed,
-    Seeds, ServerStep, Source, Trim, TrustStore, WriteFault, changes, sizes,
+    ABSENT, Action, Assertion, CommandAssertion, Declaration, Expectation, Impostor, InputChange, METADATA,
+    NamedValues, Seed, Seeds, ServerStep, Source, Trim, TrustStore, WriteFault, changes, sizes,
 };
 use crate::contract::shared::access::{self, Access};
 use crate::contract::shared::faults::string_key_step;
@@ -100,6 +100,8 @@ fn connection() -> Vec<Definition<Action>> {
             |_| Ok(Access::Tls(Identity::ExpiredPlatform).into())),
         given("the server uses TLS with a certificate from the platform's authority", "That authority is in SSL_CERT_FILE, and not in the trust store. For a sink that does not read that file, the scenario is unsupported.",
             |_| Ok(Access::Tls(Identity::Platform).into())),
+        given("the server uses TLS with the platform's certificate for another host", "The authority that has signed it is in SSL_CERT_FILE.",
+            |_| Ok(Access::Tls(Identity::WrongHostPlatform).into())),
         given("the server uses TLS with a certificate that has expired", "The known authority has signed it.",
             |_| Ok(Access::Tls(Identity::Expired).into())),
         given("the server uses TLS with a chain of certificates", "The known authority has signed an intermediate one, which the server sends too.",
@@ -153,7 +155,9 @@ fn faults() -> Vec<Definition<Action>> {
         given("the stream's server is down for the first {int} ms of the write", "It closes its connections and refuses new ones.",
             |args| fault(WriteFault::Outage(milliseconds(args)?))),
         given("an impostor stands in for the first {int} ms of the write", "A server with an untrusted certificate answers, and the sink must send it no command. The write may fail, under --strict too.",
-            |args| fault(WriteFault::UntrustedServer(milliseconds(args)?))),
+            |args| impostor(Identity::Untrusted, args)),
+        given("a server for another host stands in for the first {int} ms of the write", "The same, but the known authority has signed its certificate.",
+            |args| impostor(Identity::WrongHost, args)),
         given("replies arrive one byte at a time", "From now on.",
             |_| server(ServerStep::SplitReplies)),
         given("PING is answered with {string}", "A line of RESP, such as \"+OK\" or \"-LOADING wait\".", |args| match reply_line(args)? {
@@ -223,6 +227,8 @@ fn entries() -> Vec<Definition<Action>> {
             |args| check(Assertion::Fields(args.strings()?))),
         then("the last entry's member {string} is {text}", "In the JSON layout: a path such as \"after.age\", and JSON text.", member),
         then("its member {string} is {text}", "The same.", member),
+        then("the last entry's member {string} of the field {string} is {text}", "The same, in any field that holds JSON, such as \"_keys\".", member_of_field),
+        then("its member {string} of the field {string} is {text}", "The same.", member_of_field),
         then("the last entry's {word} is {text}", "In either layout: op, snapshot, entity, key, keys, ts_ms, source_ts_ms, transaction or before.", metadata),
         then("its {word} is {text}", "The same.", metadata),
         then("that value arrives whole", "The last entry holds the whole text or bytes of the column v, in either layout.",
@@ -282,6 +288,10 @@ fn server(step: ServerStep) -> Read {
 
 fn fault(fault: WriteFault) -> Read {
     declare(Declaration::Fault(fault))
+}
+
+fn impostor(identity: Identity, args: &mut Args<'_>) -> Read {
+    fault(WriteFault::UntrustedServer(Impostor { identity, time: milliseconds(args)? }))
 }
 
 fn check(check: Assertion) -> Read {
@@ -361,6 +371,12 @@ fn no_field(args: &mut Args<'_>) -> Read {
 
 fn member(args: &mut Args<'_>) -> Read {
     check(Assertion::Member(args.string()?, expected(args.raw(), Expected::read_json)?))
+}
+
+fn member_of_field(args: &mut Args<'_>) -> Read {
+    let path = args.string()?;
+    let field = args.string()?;
+    check(Assertion::MemberOfField { field, path, expected: expected(args.raw(), Expected::read_json)? })
 }
 
 fn metadata(args: &mut Args<'_>) -> Read {

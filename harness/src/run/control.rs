@@ -1,0 +1,26 @@
+//! Running a failed scenario again with a change that should make no difference, to find the rule behind the failure.
+//!
+//! The outcome and the evidence stay those of the first run.
+
+use super::scenario_run::ScenarioRun;
+use super::{Runner, Verdict};
+use crate::report::Outcome;
+use crate::suite::Case;
+use crate::tap::ScheduleRun;
+
+pub(super) async fn explain(runner: &Runner, case: &Case, mut verdict: Verdict) -> Verdict {
+    // A hang or a sweep takes too long to repeat, and someone who debugs expects each breakpoint once.
+    if verdict.hung || !runner.first_schedule(case).0.is_empty() || runner.check.is_debugging {
+        return verdict;
+    }
+    let Some(broken_rule) = verdict.result.broken_rule() else { return verdict };
+    for control in (case.compiled.controls)(broken_rule) {
+        let again = ScenarioRun::without_cucumber(runner, case, ScheduleRun::default(), control.state).await;
+        if again.result.outcome == Outcome::Passed {
+            verdict.result.message += &format!("\nThe scenario passes when {}.", control.change);
+            verdict.result.blame(case, control.rule);
+            break;
+        }
+    }
+    verdict
+}
