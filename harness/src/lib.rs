@@ -80,6 +80,9 @@ impl Check {
     /// With `SINKCHECK_BLESS=1` it first writes the pages of the selected tests, as [`Check::bless`] says, and starts a
     /// suite in each [`Check::suite`] folder that is missing. Under nextest, which starts a process for each test, `auto`
     /// prefers a `local` server.
+    ///
+    /// If Docker's engine is not at the default socket and `DOCKER_HOST` is not set, this starts the program again with
+    /// that variable. What `main` did before the call is then done twice.
     pub fn test_main(self) -> std::process::ExitCode {
         // The reference relay is this same executable, started again with other arguments.
         if run::program::was_started_as_reference(&self.registry) {

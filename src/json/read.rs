@@ -79,6 +79,25 @@ fn alone<'tape, 'text>(json: Json<'tape, 'text>) -> Result<Json<'tape, 'text>, S
     }
 }
 
+/// The length of the number that the parser has accepted at the start of these bytes. More may follow, as in `2024-01-05`.
+#[inline(always)]
+fn number_length(bytes: &[u8]) -> usize {
+    // Each part starts with a sign, a point or a digit.
+    let mut end = end_of_digits(bytes, 1);
+    if bytes.get(end) == Some(&b'.') {
+        end = end_of_digits(bytes, end + 1);
+    }
+    if matches!(bytes.get(end), Some(b'e' | b'E')) {
+        end = end_of_digits(bytes, end + 2);
+    }
+    end
+}
+
+#[inline(always)]
+fn end_of_digits(bytes: &[u8], start: usize) -> usize {
+    start + bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count()
+}
+
 /// How the parser is asked for a string.
 #[derive(Clone, Copy, PartialEq)]
 enum Strings {
@@ -162,13 +181,7 @@ impl Filler<'_> {
             b'n' => self.push(Kind::Null, start, start + "null".len(), false),
             b't' => self.push(Kind::Boolean, start, start + "true".len(), false),
             b'f' => self.push(Kind::Boolean, start, start + "false".len(), false),
-            _ => {
-                let mut length = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-                while matches!(rest.get(length), Some(b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E')) {
-                    length += 1;
-                }
-                self.push(Kind::Number, start, start + length, false);
-            }
+            _ => self.push(Kind::Number, start, start + number_length(rest), false),
         }
         Ok(())
     }

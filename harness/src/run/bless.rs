@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::selection::Selection;
 use super::{Check, Progress, Runner, Verdict};
-use crate::contract::{Registered, seal};
+use crate::contract::{Registered, Role, seal};
 use crate::model::diff::Diff;
 use crate::model::error::Error;
 use crate::model::wording::count;
 use crate::report::Report;
-use crate::subject::Kind;
+use crate::subject::{Kind, WriterOptions};
 use crate::suite::{Case, Pages, Source, declared, page};
 use crate::system::{files, in_ci};
 
@@ -98,6 +98,11 @@ impl Job {
     /// The check has its declared contracts.
     pub(super) fn new(check: Check) -> Result<Self, Error> {
         refuse_in_ci()?;
+        // A contract that judges any format has no pages.
+        let has_pages =
+            |name: &String| !check.registry.named(name).is_some_and(|it| matches!(it.role, Role::Writer(_)));
+        let more_contracts = check.more_contracts.iter().cloned().filter(has_pages).collect();
+        let check = Check { more_contracts, writer: WriterOptions::default(), ..check };
         let mut job = Self { check: check.no_builtin().strict().deep(), only: None, first_results: None };
         let has_declared = job.check.registry.all().iter().any(|contract| contract.is_declared());
         if job.is_from_sink() && !has_declared {

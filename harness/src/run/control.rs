@@ -16,11 +16,20 @@ pub(super) async fn explain(runner: &Runner, case: &Case, mut verdict: Verdict) 
     let Some(broken_rule) = verdict.result.broken_rule() else { return verdict };
     for control in (case.compiled.controls)(broken_rule) {
         let again = ScenarioRun::without_cucumber(runner, case, ScheduleRun::default(), control.state).await;
-        if again.result.outcome == Outcome::Passed {
+        if again.result.outcome != Outcome::Passed {
+            continue;
+        }
+        // A bug that shows only now and then would pass with any change.
+        let unchanged =
+            ScenarioRun::without_cucumber(runner, case, ScheduleRun::default(), (case.compiled.begin)()).await;
+        if unchanged.result.outcome == Outcome::Passed {
+            verdict.result.message +=
+                "\nThe scenario passed when it was run again, so the failure does not come every time.";
+        } else {
             verdict.result.message += &format!("\nThe scenario passes when {}.", control.change);
             verdict.result.blame(case, control.rule);
-            break;
         }
+        break;
     }
     verdict
 }

@@ -62,6 +62,9 @@ fn user_main(args: &str) -> ! {
         "delivery" => check.suite("acme").also_contract("delivery"),
         "built-in" => check.suite("acme").contract("cdc"),
         "method" => check.suite("acme").bless(),
+        "run" => std::process::exit(
+            check.suite("acme").also_contract("delivery").bless().run().unwrap().exit_status().into(),
+        ),
         _ => check.suite("acme"),
     };
     let code = check.__test_main_with(&Vec::from_iter(args.split_whitespace()));
@@ -200,6 +203,13 @@ fn neither_runner_blesses_a_broken_sink(#[case] value: &str, #[case] cause: &str
 }
 
 #[test]
+fn an_error_in_the_sinks_first_run_ends_blessing_under_nextest() {
+    let mut user = Crate::unblessed();
+    let (failed, output) = user.set("SINKCHECK_BLESS", "1").set("SINKCHECK_SERVER", "local:no-such-server").nextest("");
+    assert!(failed == [A_ROW, TWO_ROWS] && output.contains("no-such-server"), "{output}");
+}
+
+#[test]
 fn nextest_blesses_the_selected_pages_from_two_processes() {
     let mut user = Crate::unblessed();
     let (failed, output) = user.set("SINKCHECK_BLESS", "true").set("VALUE", "pid").nextest("two-rows");
@@ -220,6 +230,9 @@ fn only_a_clear_request_blesses() {
     user.set("SINKCHECK_BLESS", "1").cargo("--list").expect(0, &[A_ROW]);
     assert!(!user.path("acme/golden").exists());
     user.set("SINKCHECK_BLESS", "").set("CHECK", "method").cargo("").expect(0, &["2 passed"]);
+    fs::remove_dir_all(user.path("acme/golden")).unwrap();
+    user.set("CHECK", "run").cargo("").expect(0, &[]);
+    assert!(user.page(A_ROW).is_some());
 }
 
 #[test]

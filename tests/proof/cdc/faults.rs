@@ -256,8 +256,8 @@ faults! {
     "DLV-6": ErrorIsIgnored in Oom | ReadOnly | NoPerm | WrongType | Loading | LaterBatch | Marker | Reconnected
             | Retry | LongWrite | Cluster, ErrorIsRetried in Oom | ReadOnly | NoPerm | WrongType | Loading | Cluster,
         BatchesGoOnAfterAnError, FailedBatchIsRolledBack, WrongKeyIsDeleted, OnlyTheFirstReplyIsChecked,
-        OnlyTheLastReplyIsChecked, OnlyTheEndsAreChecked, LateRepliesMatchNewCommands;
-    "DLV-7": RepliesAfterAnErrorStayUnread, FailureIsPermanent, FailedWriteStaysBuffered;
+        OnlyTheLastReplyIsChecked, OnlyTheEndsAreChecked;
+    "DLV-7": RepliesAfterAnErrorStayUnread, FailureIsPermanent, FailedWriteStaysBuffered, LateRepliesMatchNewCommands;
 
     "CONN-1": PingIsNotSent in Connecting | Cluster, PingErrorIsIgnored, AnyPingReplyIsAccepted in Connecting | Cluster,
         ConnectingIsDeferred, HostDefaultsToLoopback;

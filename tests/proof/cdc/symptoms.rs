@@ -7,6 +7,8 @@ const SYMPTOMS: &[(Bug, &str)] = &[
     (OldestChangesAreDroppedFromAFullQueue, "DLV-2"),
     // Its last retry goes to a write that may fail. So the first wrong result is that it cannot write after that.
     (RetriesRunOut, "DLV-7"),
+    // It takes a late success for the answer to a refused entry, and so looks like a sink that ignores the error.
+    (LateRepliesMatchNewCommands, "DLV-6"),
     // These report success for entries that Redis never accepted, and so look like a sink that takes a cut for success.
     (RetrySkipsTheBatch, "DLV-4"),
     (RetrySkipsOneChange, "DLV-4"),

@@ -254,7 +254,8 @@ async fn be_first_run(check: &Check, request: &Request, file: &Path) -> Result<b
             std::process::exit(0)
         }
         Ok((report, None)) => report_failure(request, &report),
-        Err(error) => output::error(check, request, &error),
+        // Not through the notes, whose lock the waiting process holds.
+        Err(error) => output::error_in_full(check, &error),
     }
     std::process::exit(FAILED.into())
 }

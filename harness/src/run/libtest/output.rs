@@ -191,9 +191,14 @@ fn repeated(request: &Request, cause: String, message: &str) -> Option<String> {
 /// Reports why no test could run.
 pub(super) fn error(check: &Check, request: &Request, error: &Error) {
     let cause = error.to_string();
-    if let Some(short) = repeated(request, cause.clone(), &cause) {
-        return note(short.trim_end());
+    match repeated(request, cause.clone(), &cause) {
+        Some(short) => note(short.trim_end()),
+        None => error_in_full(check, error),
     }
+}
+
+pub(super) fn error_in_full(check: &Check, error: &Error) {
+    let cause = error.to_string();
     note(&format!("{BAD}error{BAD:#}: {cause}"));
     for line in [advice::for_missing_suite(check), advice::for_options(&cause)].into_iter().flatten() {
         note(&line);

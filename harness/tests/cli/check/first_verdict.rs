@@ -112,7 +112,7 @@ fn the_tap_listens_where_it_is_told_to() {
     let filters =
         ["--filter", ONE, "--filter", "cdc/tls/a-certificate-*authority*", "--filter", "cdc/retries/a-write-during-*"];
     let args = [&["--tap-host", "127.0.0.9"], &filters[..]].concat();
-    behind(folder.path(), &args, "tee requests").expect(0, &["0 failed", "it needs this machine's loopback"]);
+    behind(folder.path(), &args, "tee -a requests").expect(0, &["0 failed", "it needs this machine's loopback"]);
     assert!(fs::read_to_string(folder.path().join("requests")).unwrap().contains(r#""host":"127.0.0.9""#));
 }
 

@@ -78,6 +78,46 @@ fn a_sink_may_keep_a_connection_for_each_of_many_streams() {
     assert_eq!(report.scenarios()[0].outcome, Outcome::Passed, "{report}");
 }
 
+/// The reference, which writes the very first changes twice, or deletes a key of its own in each write.
+struct Flawed {
+    sink: cdc::Sink,
+    lock: Option<redis::Connection>,
+    is_first: Arc<AtomicBool>,
+}
+
+impl Sink for Flawed {
+    async fn write(&mut self, entity: &Entity, changes: &[Change]) -> Result<(), BoxError> {
+        if let Some(lock) = &mut self.lock {
+            redis::cmd("DEL").arg("my-lock").exec(lock)?;
+        } else if self.is_first.swap(false, Ordering::SeqCst) {
+            self.sink.write(entity, changes).await?;
+        }
+        Ok(self.sink.write(entity, changes).await?)
+    }
+}
+
+fn first_result_of_flawed_sink(has_lock: bool, filter: &str) -> sinkcheck::ScenarioResult {
+    let is_first = Arc::new(AtomicBool::new(true));
+    let open = move |options: Options| {
+        let is_first = is_first.clone();
+        async move {
+            let lock = if has_lock { Some(redis::Client::open(options.url()?)?.get_connection()?) } else { None };
+            Ok::<_, BoxError>(Flawed { sink: cdc::Sink::connect(&options).await?, lock, is_first })
+        }
+    };
+    check(Subject::sink("flawed", open), filter).run().unwrap().scenarios()[0].clone()
+}
+
+#[test]
+fn a_rule_is_named_only_if_the_evidence_shows_it_broken() {
+    let _turn = ONE_AT_A_TIME.lock();
+    let once = first_result_of_flawed_sink(false, "cdc/operations/an-insert-with-every-default");
+    assert!(once.message.contains("does not come every time"), "{}", once.message);
+    assert!(once.broken_rule().is_some_and(|rule| !rule.starts_with("CFG")), "{:?}", once.broken_rule());
+    let locking = first_result_of_flawed_sink(true, "cdc/flat/a-delete-has-only-its-key-columns");
+    assert_eq!(locking.broken_rule(), Some("TRIM-6"));
+}
+
 #[test]
 fn a_panic_hook_that_is_set_between_runs_stays() {
     let _turn = ONE_AT_A_TIME.lock();

@@ -110,7 +110,7 @@ impl Cdc {
             .find(|command| !command.is("XADD") && (!is_any(command, HARMLESS) || is_any(command, &HARMFUL)))
         {
             return Err(Stop::broke(
-                self.rule_of_forbidden(command),
+                self.rule_of_forbidden(command, commands),
                 format!("the sink sent {}", excerpt(&command.shown(), 160)),
             ));
         }
@@ -148,10 +148,17 @@ impl Cdc {
     }
 
     /// TRIM-6, unless the command removes entries that the rule of a truncate, a delete or an error reply says must stay.
-    fn rule_of_forbidden(&self, command: &Command) -> &'static str {
+    fn rule_of_forbidden(&self, command: &Command, commands: &[Command]) -> &'static str {
         let removes = self.plan.setup.trim().is_none() && REMOVING.iter().any(|name| command.is(name));
         let Some(index) = self.write_of(command).filter(|_| removes) else { return "TRIM-6" };
-        if !self.write_results[index].succeeded {
+        let stream = self.plan.writes[index].stream.as_bytes();
+        let is_flush = command.is("FLUSHDB") || command.is("FLUSHALL");
+        if !is_flush && command.args[1..].iter().all(|key| key != stream) {
+            return "TRIM-6";
+        }
+        let since_write_began = self.write_results[index].began..command.arrived;
+        let mut earlier = commands.iter().filter(|other| since_write_began.contains(&other.arrived));
+        if earlier.any(|other| other.is("XADD") && other.error().is_some()) {
             return "DLV-6";
         }
         let changes = self.plan.writes[index].changes.iter().map(|sent| &sent.change);
