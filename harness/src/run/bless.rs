@@ -94,15 +94,22 @@ pub(super) struct Job {
     pub(super) first_results: Option<Results>,
 }
 
+/// A contract that judges any format, such as `delivery`, has no pages. Its options go with it.
+fn without_further_writer_contracts(mut check: Check) -> Check {
+    for contract in check.registry.all() {
+        if matches!(contract.role, Role::Writer(_)) && check.more_contracts.contains(&contract.name) {
+            check.more_contracts.retain(|name| *name != contract.name);
+            check.writer = WriterOptions::default();
+        }
+    }
+    check
+}
+
 impl Job {
     /// The check has its declared contracts.
     pub(super) fn new(check: Check) -> Result<Self, Error> {
         refuse_in_ci()?;
-        // A contract that judges any format has no pages.
-        let has_pages =
-            |name: &String| !check.registry.named(name).is_some_and(|it| matches!(it.role, Role::Writer(_)));
-        let more_contracts = check.more_contracts.iter().cloned().filter(has_pages).collect();
-        let check = Check { more_contracts, writer: WriterOptions::default(), ..check };
+        let check = without_further_writer_contracts(check);
         let mut job = Self { check: check.no_builtin().strict().deep(), only: None, first_results: None };
         let has_declared = job.check.registry.all().iter().any(|contract| contract.is_declared());
         if job.is_from_sink() && !has_declared {
