@@ -261,6 +261,7 @@ fn edits(
         let old = source.text(path).map(Result::unwrap_or_default);
         (old != new).then(|| Edit { old, new, path: source.name(path).into(), scenario: None })
     };
+    let ids: HashMap<_, _> = suite.cases.iter().map(|case| ((case.source, case.golden_path()), case.id())).collect();
     let (mut edits, mut problems) = (Vec::new(), Vec::new());
     // The old text of a page, if it belongs to a suite's own contract.
     let own_page = |source: &Source, path: &str| {
@@ -274,10 +275,7 @@ fn edits(
         }
         let Some(edit) = edit(source, &path, Some(text)) else { continue };
         match source.why_not_ours(&path) {
-            None => {
-                let case = suite.cases.iter().find(|case| case.source == index && case.golden_path() == path);
-                edits.push(Edit { scenario: case.map(|case| case.id().to_owned()), ..edit });
-            }
+            None => edits.push(Edit { scenario: ids.get(&(index, path)).map(|id| (*id).to_owned()), ..edit }),
             Some(why) => {
                 problems.push(format!("{}:1: {why}, so no page was written; move it away", source.name(&path)))
             }

@@ -258,13 +258,15 @@ impl Check {
 
     pub(crate) async fn run_with(&self, progress: &mut dyn Progress) -> Result<Report, Error> {
         let check = self.with_declared_contracts()?;
-        let greeted = Runner::greet(&check).await?;
-        let mut selection = check.select(&greeted.contracts, Pages::Check)?;
-        selection.keep_linted(|_| true)?;
-        let running = greeted.run(async |runner, report| {
+        let plan = |contracts: &_| {
+            let mut selection = check.select(contracts, Pages::Check)?;
+            selection.keep_linted(|_| true)?;
+            Ok(selection)
+        };
+        let work = async |runner: &_, selection, report: &mut _| {
             check.judge(runner, &selection, report, progress, |_, _| {}).await;
-        });
-        Ok(running.await?.0)
+        };
+        Ok(Runner::with(&check, plan, work).await?.0)
     }
 
     /// Runs the selected scenarios and puts their results in the report. `inspect` sees each verdict first.

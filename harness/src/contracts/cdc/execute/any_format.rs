@@ -3,7 +3,6 @@
 use super::{Cdc, WriteResult, connect, write};
 use crate::contract::ScenarioContext;
 use crate::contract::shared::clock::Window;
-use crate::contract::shared::error_text;
 use crate::contracts::cdc::scenario::{Action, Assertion, Expectation, Setup, Write};
 use crate::model::error::Stop;
 use crate::system::runtime::now_ms;
@@ -55,10 +54,8 @@ async fn write_in_any_format(context: &mut ScenarioContext, write: &Write) -> Re
     match (&answer, write.expectation) {
         (Ok(_), Expectation::Fails) => return Err(Stop::fail("the write succeeded, but should fail")),
         (Err(why), Expectation::Fails) => {
-            if let Some(word) = write.error_words.iter().find(|word| !error_text::names(why, word)) {
-                return Err(Stop::fail(format!(
-                    "the write failed as it should, but its message does not name {word}: {why}"
-                )));
+            if let Some(missing) = super::blame::missing_word(write, why) {
+                return Err(Stop::fail(missing.message));
             }
         }
         (Err(why), Expectation::Succeeds) => {

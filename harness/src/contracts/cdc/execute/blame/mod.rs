@@ -12,7 +12,7 @@ mod writing;
 pub(super) use connecting::ServerState;
 pub(in crate::contracts::cdc) use controls::controls;
 pub(super) use step::Unmet;
-pub(super) use writing::refusal;
+pub(super) use writing::{missing_word, refusal};
 
 use crate::model::error::Stop;
 

@@ -54,6 +54,18 @@ pub(crate) fn refusal(setup: &Setup, write: &Write) -> Option<Refusal> {
     None
 }
 
+/// A word that the scenario expects in a write's error, and that is not there.
+pub(crate) struct MissingWord<'a> {
+    word: &'a str,
+    pub(crate) message: String,
+}
+
+pub(crate) fn missing_word<'a>(write: &'a Write, error: &str) -> Option<MissingWord<'a>> {
+    let word = write.error_words.iter().find(|word| !error_text::names(error, word))?;
+    let message = format!("the write failed as it should, but its message does not name {word}: {error}");
+    Some(MissingWord { word, message })
+}
+
 impl Cdc {
     /// A write that was expected to fail has succeeded.
     pub(crate) fn wrongly_succeeded(&self, context: &ScenarioContext, write: &Write, attempt: &Attempt) -> Stop {
@@ -163,8 +175,7 @@ impl Cdc {
 
     /// A write has failed as it should. Its error must name the words that the scenario gives.
     pub(crate) fn check_error_words(&self, write: &Write, error: &str) -> Result<(), Stop> {
-        let Some(word) = write.error_words.iter().find(|word| !error_text::names(error, word)) else { return Ok(()) };
-        let message = format!("the write failed as it should, but its message does not name {word}: {error}");
+        let Some(MissingWord { word, message }) = missing_word(write, error) else { return Ok(()) };
         if unknown_choices(&self.plan.setup).flatten().any(|name| name.eq_ignore_ascii_case(word)) {
             return Err(Stop::broke("CFG-3", message));
         }
