@@ -85,11 +85,11 @@ impl Check {
     /// that variable. What `main` did before the call is then done twice.
     pub fn test_main(self) -> std::process::ExitCode {
         // The reference relay is this same executable, started again with other arguments.
-        if run::program::was_started_as_reference(&self.registry) {
+        if self.registry.is_reference_process() {
             return contracts::relay_main(std::env::args_os().last().unwrap_or_default().as_ref());
         }
         self.use_dockers_engine();
-        run::program::enable_reference();
+        contract::kinds::enable_reference_programs();
         self.run_as_tests(libtest_mimic::Arguments::from_args())
     }
 

@@ -24,17 +24,17 @@ pub(crate) struct LackingCommand {
 }
 
 pub(crate) fn lacking_command(context: &ScenarioContext) -> Option<LackingCommand> {
-    let node = &context.nodes[0];
+    let node = context.servers.primary();
     if node.is_real() {
         return None;
     }
     let connections = node.tap.watcher().connections();
     node.tap.inspect(|commands| {
-        let lacking = Vec::from_iter(commands.iter().filter(|command| is_lacking(command, node.is_own())));
+        let lacking = Vec::from_iter(commands.iter().filter(|command| is_lacking(command, node.is_managed())));
         let command = lacking.last()?;
-        let words = if node.is_own() || command.args.len() < 2 || !is_subcommand(command) { 1 } else { 2 };
+        let words = if node.is_managed() || command.args.len() < 2 || !is_subcommand(command) { 1 } else { 2 };
         let name = excerpt(&String::from_utf8_lossy(&command.args[..words].join(&b' ')).to_uppercase(), 40);
-        let cause = if node.is_own() {
+        let cause = if node.is_managed() {
             "which the simulator lacks"
         } else {
             "which sinkcheck does not pass to your own server"

@@ -1,6 +1,5 @@
 //! One scenario's program, events and reads: the start with no fault, sending and waiting, and the history in the end.
 
-use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use redis::cmd;
@@ -17,7 +16,7 @@ use super::writes::{self, Writes};
 use super::{Pace, diagnosis};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
-use crate::server::{Node, replication};
+use crate::server::Node;
 use crate::subject::{InputKind, Writer};
 use crate::tap::Command;
 
@@ -63,10 +62,9 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     /// Starts the program, and sends events until it stores them.
-    pub(crate) async fn start(context: &mut ScenarioContext, setup: Setup) -> Result<Self, Stop> {
-        let writer = Rc::clone(context.writer()?);
+    pub(crate) async fn start(writer: &Writer, context: &mut ScenarioContext, setup: Setup) -> Result<Self, Stop> {
         let turn = writer.starting.acquire().await.map_err(Stop::error)?;
-        let mut recorder = Self::new(context, &writer, setup).await?;
+        let mut recorder = Self::new(context, writer, setup).await?;
         let giving_way = async {
             tokio::time::sleep(STARTING_TURN).await;
             drop(turn);
@@ -90,11 +88,11 @@ impl Recorder {
         for key in &writer.keys {
             named.push(KeyPattern::new(&installation.map_or(key.clone(), |installation| installation.fill(key))));
         }
-        let wire = Wire::new(context.nodes[0].tap.watcher(), &ledger);
+        let wire = Wire::new(context.servers.tap().watcher(), &ledger);
         let feed = Feed::new(supervisor, wire, &ledger, if finder.decodes() { 2 } else { 10 });
         let has_decode = finder.decodes();
         let mut observer = Observer::new(finder);
-        observer.listen(&context.nodes).await?;
+        observer.listen(&context.servers).await?;
         let counts_old_primary = setup.counts_old_primary;
         Ok(Self {
             setup,
@@ -183,7 +181,7 @@ impl Recorder {
             self.start.database = first.and_then(|key| key.database).unwrap_or(0);
         }
         let commands = self.feed.wire.tap.inspect(<[Command]>::to_vec);
-        let write_names = writes::ask_for_write_names(&mut context.nodes[0], &commands).await;
+        let write_names = writes::ask_for_write_names(context.servers.primary_mut(), &commands).await;
         let places = Vec::from_iter(self.survey(&self.start.snapshot).keys());
         self.feed.wire.writes = Writes::learn(&self.ledger.tokens, &commands, &write_names, &places, self.ledger.len());
         self.feed.set_pace(Pace::Normal);
@@ -329,12 +327,12 @@ impl Recorder {
 
     pub(super) async fn read(&mut self, context: &mut ScenarioContext) -> Result<Snapshot, Stop> {
         // The tap has stopped serving the program, so waiting for it would show nothing.
-        if let Some(cause) = context.nodes[0].tap.error() {
+        if let Some(cause) = context.servers.tap().error() {
             return Err(Stop::Error(cause));
         }
         // Where reading is slower than writing, events wait for it.
         let paused = self.observer.finder.decodes().then(|| self.feed.set_pace(Pace::Paused));
-        let snapshot = self.feed.during(self.observer.read(&mut context.nodes, self.start.database)).await?;
+        let snapshot = self.feed.during(self.observer.read(&mut context.servers, self.start.database)).await?;
         if let Some(pace) = paused {
             self.feed.set_pace(pace);
         }
@@ -386,15 +384,16 @@ async fn prepare_servers(context: &mut ScenarioContext, writer: &Writer, has_rep
     let profile = writer.profile();
     let can_tell_database = profile.is_none_or(|profile| profile.uses("url") || profile.uses("db"));
     let can_tell_password = profile.is_some_and(|profile| profile.uses("url") || profile.uses("password"));
-    let has_database = can_tell_database && context.nodes[0].select(DATABASE).await.is_ok();
-    let password = (can_tell_password && context.nodes[0].is_own()).then(crate::model::redact::new_password);
-    for node in context.nodes.iter_mut().filter(|node| node.is_own()) {
+    let has_database = can_tell_database && context.servers.primary_mut().select(DATABASE).await.is_ok();
+    let password =
+        (can_tell_password && context.servers.primary().is_managed()).then(crate::model::redact::new_password);
+    for node in context.servers.nodes_mut().iter_mut().filter(|node| node.is_managed()) {
         prepare_server(node, password.as_deref()).await?;
     }
     if has_replica {
-        replication::start(&mut context.nodes).await?;
+        context.servers.start_replication().await?;
     }
-    let tap = &context.nodes[0].tap;
+    let tap = context.servers.tap();
     tap.forget_old_commands();
     Ok(Target {
         host: tap.host().into(),

@@ -168,13 +168,13 @@ pub(super) async fn stop(
 ) -> Result<Snapshot, Stop> {
     recorder.feed.set_pace(Pace::Paused);
     let owes_events = drain(recorder, context, is_working).await?;
-    let tap = &context.nodes[0].tap;
+    let tap = context.servers.tap();
     if !is_working && !owes_events {
         recorder.feed.supervisor.end_life(Ending::Stopped);
     } else if !stop_politely(recorder, tap, is_working, owes_events).await {
         kill(recorder, context);
     }
-    let tap = &context.nodes[0].tap;
+    let tap = context.servers.tap();
     let carried_out = async {
         tap.all_disconnected().await;
         tap.settled().await;

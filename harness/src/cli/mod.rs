@@ -61,7 +61,7 @@ enum Command {
 
 /// The binary's `main`. It is public only because the binary is a crate of its own.
 pub fn main() -> ExitCode {
-    crate::run::program::enable_reference();
+    crate::contract::kinds::enable_reference_programs();
     let status = Command::try_parse().map_or_else(|error| usage(&error), run);
     status.unwrap_or_else(|error| {
         const MAX_LINES: usize = 50;

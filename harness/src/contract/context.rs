@@ -1,7 +1,6 @@
 //! What a scenario's steps have to work with.
 
 use std::cell::OnceCell;
-use std::ffi::OsString;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -9,7 +8,6 @@ use super::Golden;
 use crate::model::error::Stop;
 use crate::model::measurement::Measurement;
 use crate::server::Lease;
-use crate::subject::{Session, Writer};
 use crate::system::child::Log;
 use crate::tap::{Certificates, Command, ScheduleRun, SharedPlan};
 
@@ -24,14 +22,10 @@ pub(crate) struct Blessing {
     pub(crate) first_run: Option<String>,
 }
 
-/// The fields can be borrowed separately, so a step can control a tap while it waits for the subject.
+/// Everything but the subject, whose type depends on the contract.
 pub(crate) struct ScenarioContext {
-    /// Not running unless the contract's role is `Role::Adapter`.
-    pub(crate) subject: Session,
-    /// Clean servers, each with its tap: one, or as many as the scenario needs.
-    pub(crate) nodes: Lease,
-    /// The command line of a contract whose role is `Role::Program`.
-    pub(crate) program: Vec<OsString>,
+    /// Clean servers, each with its tap.
+    pub(crate) servers: Lease,
     /// The log that a failure shows: the adapter's, or whatever a step puts here.
     pub(crate) log: Log,
     /// Whether the subject must match the reference on open points.
@@ -53,8 +47,6 @@ pub(crate) struct ScenarioContext {
     pub(crate) faults: SharedPlan,
     /// The faults of this run, if the scenario sweeps.
     pub(crate) schedule: ScheduleRun,
-    /// The subject of a contract whose role is `Role::Writer`.
-    pub(crate) writer: Option<Rc<Writer>>,
     /// What became of the scenario's events, if its contract counts them.
     pub(crate) measurement: Option<Measurement>,
     /// For the end of the run. Each is shown once.
@@ -62,10 +54,6 @@ pub(crate) struct ScenarioContext {
 }
 
 impl ScenarioContext {
-    pub(crate) fn writer(&self) -> Result<&Rc<Writer>, Stop> {
-        self.writer.as_ref().ok_or_else(|| Stop::error("the subject is not a writer of events"))
-    }
-
     /// The run's certificates, made on first use.
     pub(crate) fn certificates(&self) -> Result<&Certificates, Stop> {
         let made = self
@@ -104,8 +92,8 @@ impl ScenarioContext {
 
     /// Waits until the servers have answered every command that the taps forwarded.
     pub(crate) async fn settle(&self) -> Result<(), Stop> {
-        for node in self.nodes.iter() {
-            self.within("the server to answer the subject's commands", node.tap.settled()).await?;
+        for tap in self.servers.taps() {
+            self.within("the server to answer the subject's commands", tap.settled()).await?;
         }
         Ok(())
     }
@@ -117,8 +105,12 @@ impl ScenarioContext {
 
     /// The same, from a [`tick`](crate::tap::tick) on.
     pub(crate) fn commands_since(&self, tick: u64) -> Vec<Command> {
-        let since = |log: &[Command]| log[log.partition_point(|command| command.arrived < tick)..].to_vec();
-        let mut commands: Vec<_> = self.nodes.iter().flat_map(|node| node.tap.inspect(since)).collect();
+        let mut commands = Vec::new();
+        for tap in self.servers.taps() {
+            tap.inspect(|log| {
+                commands.extend_from_slice(&log[log.partition_point(|command| command.arrived < tick)..])
+            });
+        }
         commands.sort_by_key(|command| command.arrived);
         commands
     }

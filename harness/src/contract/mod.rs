@@ -3,7 +3,9 @@
 //! A contract's rules are its page in `docs/contracts/`, and its scenarios are its folder in `features/`.
 
 mod context;
+mod execution;
 mod golden;
+pub(crate) mod kinds;
 mod problem;
 mod registered;
 mod registry;
@@ -19,31 +21,20 @@ pub(crate) mod vocabulary;
 use sinkcheck_reference::json::Ordered;
 
 pub(crate) use context::{Blessing, ScenarioContext, SharedCertificates};
+pub(crate) use execution::{Execution, Script};
 pub(crate) use golden::Golden;
+use kinds::SubjectKind;
 pub(crate) use problem::{Problem, misspelled_step};
-pub(crate) use registered::{Compiled, Execution, Registered};
+pub(crate) use registered::{Compiled, Registered};
 pub(crate) use registry::Registry;
 pub(crate) use scenario::{Feature, Row, Scenario, Step};
 pub(crate) use validation::Validation;
 use vocabulary::Definition;
 
 use crate::model::error::Stop;
-use crate::subject::BoxedAdapter;
 
-/// What a contract judges.
-#[derive(Clone, Copy)]
-pub(crate) enum Role {
-    /// A client behind the adapter protocol. The function makes the reference's adapter.
-    Adapter(fn() -> BoxedAdapter),
-    /// A program that the steps start themselves. The reference is our own binary with these arguments. An argument in
-    /// braces is a placeholder that the steps fill in. Every subject's command must contain it.
-    Program(&'static [&'static str]),
-    /// Anything that writes events: a driver, a profile's program, or an adapter of the contract that is named here.
-    /// The steps start it themselves.
-    Writer(&'static str),
-    /// The server.
-    Server,
-}
+/// A contract's subject, as its steps get it.
+pub(crate) type Running<C> = <<C as Contract>::Subject as SubjectKind>::Running;
 
 /// A second run of a failed scenario, with one change that should make no difference. If the subject passes it, the
 /// subject has broken `rule`.
@@ -57,12 +48,14 @@ pub(crate) struct Control<S> {
 /// A contract's steps. The implementing type is the state of one scenario, and each scenario gets a new value.
 pub(crate) trait Contract: Sized + 'static {
     const NAME: &'static str;
-    const ROLE: Role;
+    const SUBJECT: Self::Subject;
     /// How many scenarios run at once, unless `--jobs` is given.
     const JOBS: usize = 4;
     /// The rule that a subject breaks when the layers below fail it: it crashed, say, or could not close.
     const PROTOCOL_RULE: Option<&'static str> = None;
 
+    /// The kind of subject that it judges, from [`kinds`].
+    type Subject: SubjectKind;
     /// A step with its arguments read.
     type Action: Send + Sync;
     /// Facts that depend on the whole scenario, such as whether a write is meant to fail. `()` if there are none.
@@ -91,10 +84,15 @@ pub(crate) trait Contract: Sized + 'static {
         Vec::new()
     }
 
-    async fn execute(&mut self, context: &mut ScenarioContext, action: &Self::Action) -> Result<(), Stop>;
+    async fn execute(
+        &mut self,
+        subject: &mut Running<Self>,
+        context: &mut ScenarioContext,
+        action: &Self::Action,
+    ) -> Result<(), Stop>;
 
     /// Checks the rules that apply to every scenario. It runs when the steps have passed and the subject is closed.
-    async fn finish(&mut self, _context: &mut ScenarioContext) -> Result<(), Stop> {
+    async fn finish(&mut self, _subject: &mut Running<Self>, _context: &mut ScenarioContext) -> Result<(), Stop> {
         Ok(())
     }
 }

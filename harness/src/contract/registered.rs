@@ -2,21 +2,21 @@
 
 use std::sync::{Arc, OnceLock};
 
-use futures_util::future::LocalBoxFuture;
 use sinkcheck_reference::json::Ordered;
 
+use super::execution::{Script, script};
+use super::kinds::SubjectKind;
 use super::rules::{self, Rule};
 use super::sweep::Sweep;
 use super::vocabulary::{self, Definition, Keyword, Phrase};
-use super::{Contract, Control, Golden, Problem, Role, Scenario, ScenarioContext, Validation, misspelled_step, tags};
-use crate::model::error::Stop;
+use super::{Contract, Control, Golden, Problem, Scenario, Validation, misspelled_step, tags};
 use crate::server::Needs;
 
 /// Reads a scenario's golden page, given its rules and the phrase of each step. None if the page is about to be
 /// written.
 type LoadPage<'a> = &'a dyn Fn(&[String], &[Arc<Phrase>]) -> Result<Option<Golden>, Problem>;
 type MakeVector = Box<dyn Fn(&Golden) -> Option<Ordered> + Send + Sync>;
-type MakeControls = Box<dyn Fn(&str) -> Vec<Control<Box<dyn Execution>>> + Send + Sync>;
+type MakeControls = Box<dyn Fn(&str) -> Vec<Control<Box<dyn Script>>> + Send + Sync>;
 
 pub(crate) struct Registered {
     pub(crate) name: String,
@@ -24,7 +24,7 @@ pub(crate) struct Registered {
     pub(crate) protocol: &'static str,
     /// The file that declares it, if it is a suite's own. Such a contract has no reference.
     pub(crate) declared_in: Option<String>,
-    pub(crate) role: Role,
+    pub(crate) kind: Box<dyn SubjectKind>,
     pub(crate) jobs: usize,
     pub(crate) protocol_rule: Option<&'static str>,
     vocabulary: Box<dyn Vocabulary>,
@@ -41,36 +41,24 @@ pub(crate) struct Compiled {
     pub(crate) has_page: bool,
     /// The result on its golden page, unless the page is about to be written.
     pub(crate) golden: Option<Golden>,
-    pub(crate) begin: Box<dyn Fn() -> Box<dyn Execution> + Send + Sync>,
+    pub(crate) begin: Box<dyn Fn() -> Box<dyn Script> + Send + Sync>,
     /// See [`Contract::controls`].
     pub(crate) controls: MakeControls,
     /// See [`Contract::vector`].
     pub(crate) vector: MakeVector,
 }
 
-/// The steps of one scenario, with their state.
-pub(crate) trait Execution {
-    fn step<'a>(
-        &'a mut self,
-        context: &'a mut ScenarioContext,
-        position: usize,
-    ) -> LocalBoxFuture<'a, Result<(), Stop>>;
-    fn finish<'a>(&'a mut self, context: &'a mut ScenarioContext) -> LocalBoxFuture<'a, Result<(), Stop>>;
-}
-
 impl Registered {
     pub(crate) fn of<C: Contract>() -> Self {
-        let vocabulary = Box::new(Steps::<C>(C::steps()));
-        let (name, rules) = (C::NAME.into(), OnceLock::new());
         Self {
-            name,
+            name: C::NAME.into(),
             protocol: C::NAME,
             declared_in: None,
-            role: C::ROLE,
+            kind: Box::new(C::SUBJECT),
             jobs: C::JOBS,
             protocol_rule: C::PROTOCOL_RULE,
-            vocabulary,
-            rules,
+            vocabulary: Box::new(Steps::<C>(C::steps())),
+            rules: OnceLock::new(),
         }
     }
 
@@ -81,6 +69,15 @@ impl Registered {
 
     pub(crate) fn is_declared(&self) -> bool {
         self.declared_in.is_some()
+    }
+
+    pub(crate) fn judges_adapters(&self) -> bool {
+        self.kind.reference_adapter().is_some()
+    }
+
+    /// Whether it takes drivers and profiles, and the options that go with them.
+    pub(crate) fn judges_writers(&self) -> bool {
+        self.kind.writer_protocol().is_some()
     }
 
     pub(crate) fn rules(&self) -> &[Rule] {
@@ -133,11 +130,14 @@ impl<C: Contract> Vocabulary for Steps<C> {
         needs: Needs,
         load_page: LoadPage<'_>,
     ) -> Result<Compiled, Problem> {
-        let read = scenario.steps.iter().map(|step| {
-            let explain = |problem| C::explain_unknown(&step.text).map_or(problem, |why| Problem::at(step.line, why));
-            vocabulary::interpret(&self.0, step).map_err(explain)
-        });
-        let (phrases, actions): (Vec<Arc<Phrase>>, Vec<C::Action>) = read.collect::<Result<_, _>>()?;
+        let mut phrases = Vec::new();
+        let mut actions = Vec::new();
+        for step in &scenario.steps {
+            let (phrase, action) = vocabulary::interpret(&self.0, step)
+                .map_err(|problem| C::explain_unknown(&step.text).map_or(problem, |why| Problem::at(step.line, why)))?;
+            phrases.push(phrase);
+            actions.push(action);
+        }
         if phrases.iter().all(|phrase| phrase.keyword != Keyword::Then) {
             return Err("this scenario checks nothing: it has no Then step".into());
         }
@@ -146,10 +146,9 @@ impl<C: Contract> Vocabulary for Steps<C> {
         let plan = Arc::new(C::validate(&actions, &mut validation)?);
         let Validation { needs, sweep, page, .. } = validation;
         let actions: Arc<[C::Action]> = actions.into();
-        let script = (actions.clone(), plan.clone());
-        let vector = Box::new(move |page: &Golden| C::vector(&script.0, &script.1, page));
+        let vector = vector::<C>(actions.clone(), plan.clone());
         let controls = controls::<C>(actions.clone(), plan.clone());
-        let begin = Box::new(move || Box::new(Executing { state: C::start(&plan), actions: actions.clone() }) as _);
+        let begin = Box::new(move || script(C::start(&plan), actions.clone()));
         Ok(Compiled {
             rules,
             needs,
@@ -164,32 +163,16 @@ impl<C: Contract> Vocabulary for Steps<C> {
     }
 }
 
+fn vector<C: Contract>(actions: Arc<[C::Action]>, plan: Arc<C::Plan>) -> MakeVector {
+    Box::new(move |page| C::vector(&actions, &plan, page))
+}
+
 fn controls<C: Contract>(actions: Arc<[C::Action]>, plan: Arc<C::Plan>) -> MakeControls {
     Box::new(move |broken_rule| {
         let mut controls = Vec::new();
         for Control { rule, change, state } in C::controls(&plan, broken_rule) {
-            let state: Box<dyn Execution> = Box::new(Executing { state, actions: actions.clone() });
-            controls.push(Control { rule, change, state });
+            controls.push(Control { rule, change, state: script(state, actions.clone()) });
         }
         controls
     })
-}
-
-struct Executing<C: Contract> {
-    state: C,
-    actions: Arc<[C::Action]>,
-}
-
-impl<C: Contract> Execution for Executing<C> {
-    fn step<'a>(
-        &'a mut self,
-        context: &'a mut ScenarioContext,
-        position: usize,
-    ) -> LocalBoxFuture<'a, Result<(), Stop>> {
-        Box::pin(self.state.execute(context, &self.actions[position]))
-    }
-
-    fn finish<'a>(&'a mut self, context: &'a mut ScenarioContext) -> LocalBoxFuture<'a, Result<(), Stop>> {
-        Box::pin(self.state.finish(context))
-    }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Registered;
 use super::rules::Rule;
-use super::{Registered, Role};
 use crate::subject::{Embedded, Hello};
 
 /// Never empty. The first contract is the default.
@@ -40,14 +40,20 @@ impl Registry {
         self.contracts.iter().map(|contract| contract.name.as_str())
     }
 
+    /// Whether this process was started to be a contract's reference program.
+    pub(crate) fn is_reference_process(&self) -> bool {
+        let args = Vec::from_iter(std::env::args_os().skip(1));
+        self.contracts.iter().any(|contract| contract.kind.is_reference_command(&args))
+    }
+
     /// One adapter that serves the reference implementation of every contract that judges adapters.
     pub(crate) fn reference(&self) -> Embedded {
-        let adapter_of = |contract: &Arc<Registered>| match contract.role {
-            Role::Adapter(_) if contract.is_declared() => None,
-            Role::Adapter(make) => Some((contract.name.clone(), make)),
-            Role::Program(_) | Role::Writer(_) | Role::Server => None,
-        };
-        let adapters: Vec<_> = self.contracts.iter().filter_map(adapter_of).collect();
+        let mut adapters = Vec::new();
+        for contract in self.contracts.iter().filter(|contract| !contract.is_declared()) {
+            if let Some(make) = contract.kind.reference_adapter() {
+                adapters.push((contract.name.clone(), make));
+            }
+        }
         let hello = Hello {
             name: "sinkcheck-reference".into(),
             version: env!("CARGO_PKG_VERSION").into(),

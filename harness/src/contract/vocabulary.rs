@@ -1,9 +1,12 @@
 //! A contract's steps: patterns that turn a line of Gherkin into a typed action before anything runs.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
+use cucumber_expressions::expand::{IntoRegexCharIter, WithCustomParameters};
+use cucumber_expressions::{Expression, SingleExpression};
 use regex::Regex;
 
 use crate::contract::{Problem, Row, Step};
@@ -27,7 +30,7 @@ impl fmt::Display for Keyword {
 
 /// How a step is written.
 ///
-/// A pattern is words, in which `entry/entries` is a choice and `(s)` is optional, and placeholders: `{string}` is a
+/// The pattern is a Cucumber Expression, in which `entry/entries` is a choice and `(s)` is optional. `{string}` is a
 /// quoted string, `{strings}` several with commas, `{int}` an integer, `{word}` anything but spaces, and `{text}`
 /// anything.
 pub(crate) struct Phrase {
@@ -58,7 +61,7 @@ pub(crate) fn then<A>(pattern: &'static str, about: &'static str, parse: Parser<
 }
 
 const QUOTED_STRING: &str = r#""(?:[^"\\]|\\.)*""#;
-/// Each placeholder of a pattern, and what it matches.
+/// Our parameter types. They replace those of the same names, since `{string}` must keep its quotation marks for [`Args`].
 pub(crate) const PARAMETER_TYPES: [(&str, &str); 5] = [
     ("string", QUOTED_STRING),
     ("strings", r#""(?:[^"\\]|\\.)*"(?:(?:, *| and )"(?:[^"\\]|\\.)*")*"#),
@@ -69,10 +72,7 @@ pub(crate) const PARAMETER_TYPES: [(&str, &str); 5] = [
 
 impl Phrase {
     pub(crate) fn regex(&self) -> &Regex {
-        self.regex.get_or_init(|| {
-            let words: Vec<_> = self.pattern.split(' ').map(word_regex).collect();
-            Regex::new(&format!("^{}$", words.join(" +"))).expect("a step's pattern is valid")
-        })
+        self.regex.get_or_init(|| Regex::new(&expand(self.pattern)).expect("an expression expands to a valid pattern"))
     }
 
     pub(crate) fn matches(&self, text: &str) -> bool {
@@ -82,13 +82,19 @@ impl Phrase {
     }
 }
 
-fn word_regex(word: &str) -> String {
-    let choices: Vec<_> = word.split('/').map(regex::escape).collect();
-    let regex = format!("(?:{})", choices.join("|")).replace(r"\(", "(?:").replace(r"\)", ")?");
-    let fill = |regex: String, (name, matches): &(&str, &str)| {
-        regex.replace(&format!(r"\{{{name}\}}"), &format!("({matches})"))
-    };
-    PARAMETER_TYPES.iter().fold(regex, fill)
+/// The regular expression for a Cucumber Expression. A step may have several spaces where the expression has one.
+fn expand(pattern: &str) -> String {
+    let types = HashMap::from(PARAMETER_TYPES);
+    let mut regex = String::from("^");
+    for element in Expression::parse(pattern).expect("a step is a Cucumber Expression").0 {
+        if let SingleExpression::Whitespaces(_) = element {
+            regex += " +";
+        } else {
+            let expanded = WithCustomParameters { element, parameters: &types }.into_regex_char_iter();
+            regex.extend(expanded.map(|character| character.expect("a step has only our parameter types")));
+        }
+    }
+    regex + "$"
 }
 
 /// Finds the one definition that a step matches, and reads its arguments.
@@ -97,8 +103,8 @@ pub(crate) fn interpret<A>(definitions: &[Definition<A>], step: &Step) -> Result
     let Definition { phrase, parse } = match (found.next(), found.next()) {
         (Some(only), None) => only,
         (Some(one), Some(other)) => {
-            let (one, other) = (one.phrase.pattern, other.phrase.pattern);
-            return Err(Problem::at(step.line, format!("this step could be \"{one}\" or \"{other}\"")));
+            let message = format!("this step could be \"{}\" or \"{}\"", one.phrase.pattern, other.phrase.pattern);
+            return Err(Problem::at(step.line, message));
         }
         (None, _) => return Err(Problem::at(step.line, undefined(definitions, &step.text))),
     };
@@ -145,7 +151,8 @@ impl<'a> Args<'a> {
 
     /// `{strings}` that need not be text.
     pub(crate) fn byte_strings(&mut self) -> Result<Vec<Vec<u8>>, Problem> {
-        let (mut rest, mut strings) = (self.raw(), Vec::new());
+        let mut rest = self.raw();
+        let mut strings = Vec::new();
         while let Some(start) = rest.find('"') {
             let (bytes, after) = read_quoted(&rest[start..])?;
             strings.push(bytes);

@@ -236,7 +236,8 @@ fn complexity(Case { scenario, compiled, .. }: &Case) -> usize {
     let cells = scenario.steps.iter().flat_map(|step| &step.table).map(|row| row.cells.len()).sum::<usize>();
     let needs = &compiled.needs;
     // One step can stand for a cluster, a wait, or a thousand changes.
-    let burdens = [needs.cluster, needs.tls, needs.slow, !compiled.has_page].into_iter().filter(|has| *has).count();
+    let burdens =
+        [needs.is_cluster(), needs.tls, needs.slow, !compiled.has_page].into_iter().filter(|has| *has).count();
     if needs.goes_first { 0 } else { 5 * scenario.steps.len() + cells + 1000 * burdens }
 }
 

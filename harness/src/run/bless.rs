@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::selection::Selection;
 use super::{Check, Progress, Runner, Verdict};
-use crate::contract::{Registered, Role, seal};
+use crate::contract::{Registered, seal};
 use crate::model::diff::Diff;
 use crate::model::error::Error;
 use crate::model::wording::count;
@@ -97,7 +97,7 @@ pub(super) struct Job {
 /// A contract that judges any format, such as `delivery`, has no pages. Its options go with it.
 fn without_further_writer_contracts(mut check: Check) -> Check {
     for contract in check.registry.all() {
-        if matches!(contract.role, Role::Writer(_)) && check.more_contracts.contains(&contract.name) {
+        if contract.judges_writers() && check.more_contracts.contains(&contract.name) {
             check.more_contracts.retain(|name| *name != contract.name);
             check.writer = WriterOptions::default();
         }
@@ -210,7 +210,7 @@ async fn first_run(
     }
     report.scenarios.clear();
     runner.first_runs.replace(Some(drafts));
-    tokio::join!(runner.adapters.end(), tokio::time::sleep(Duration::from_secs(1)));
+    tokio::join!(runner.subjects.adapters.end(), tokio::time::sleep(Duration::from_secs(1)));
     true
 }
 

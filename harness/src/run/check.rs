@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::selection::Selection;
 use super::{Progress, Runner, Verdict, bless, libtest};
-use crate::contract::{Registry, Role};
+use crate::contract::Registry;
 use crate::model::error::Error;
 use crate::model::escape::shell_word;
 use crate::model::redact::redact;
@@ -335,7 +335,7 @@ impl Check {
         if let Kind::Profile(file) = &self.subject.0 {
             add("--profile", file.display().to_string());
         }
-        if matches!(case.contract.role, Role::Writer(_)) {
+        if case.contract.judges_writers() {
             let writer = &self.writer;
             writer.promises.iter().for_each(|promise| add("--promise", promise.clone()));
             writer.keys.iter().for_each(|glob| add("--key", glob.clone()));

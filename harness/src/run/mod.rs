@@ -1,12 +1,10 @@
 //! Running scenarios on a subject. It knows no contract: it is handed a registry.
 
-mod adapters;
 pub(crate) mod bless;
 mod check;
 mod control;
 mod engine;
 mod libtest;
-pub(crate) mod program;
 mod root_cause;
 mod runner;
 mod scenario_run;

@@ -7,21 +7,20 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::adapters::Adapters;
-use super::{Check, engine, program};
-use crate::contract::{Blessing, Registered, Role, ScenarioContext, SharedCertificates};
+use super::{Check, engine};
+use crate::contract::{Blessing, Registered, ScenarioContext, SharedCertificates};
 use crate::model::error::{Error, Stop};
 use crate::model::escape::{excerpt, printable, quote};
 use crate::model::redact::redact;
 use crate::report::{Outcome, Report, ScenarioResult, SubjectInfo};
 use crate::server::{Choice, Pool};
-use crate::subject::{Hello, Kind, Session, Unsupported, Writer};
+use crate::subject::{AdapterOptions, Adapters, Hello, Kind, Subjects, Unsupported};
 use crate::suite::Case;
 use crate::system::child::Log;
 use crate::system::open_files;
 use crate::system::runtime::SignalGuard;
 use crate::system::{files, note, processes};
-use crate::tap::{Schedule, ScheduleRun, SharedPlan, TapPlace};
+use crate::tap::{PlatformStore, Schedule, ScheduleRun, SharedPlan, TapPlace};
 
 /// The result of running one scenario.
 pub(crate) struct Verdict {
@@ -50,9 +49,10 @@ pub(crate) struct Runner {
     pub(crate) servers: Rc<Pool>,
     certificates: SharedCertificates,
     hello: Option<Hello>,
-    writer: Option<Rc<Writer>>,
     unsupported: Unsupported,
-    pub(super) adapters: Adapters,
+    pub(super) subjects: Subjects,
+    /// The files that an adapter is told to trust.
+    _trust_store: Option<PlatformStore>,
     /// Whether the subject has connected to a tap in any scenario so far.
     pub(super) has_connected: Cell<bool>,
     warnings: RefCell<BTreeSet<String>>,
@@ -69,9 +69,9 @@ pub(super) struct Greeted<'a> {
     started: Instant,
     choice: Choice,
     hello: Option<Hello>,
-    writer: Option<Rc<Writer>>,
     unsupported: Unsupported,
-    adapters: Adapters,
+    subjects: Subjects,
+    trust_store: Option<PlatformStore>,
     warnings: Vec<String>,
     /// Last, as in [`Runner`].
     guard: SignalGuard,
@@ -98,13 +98,22 @@ impl Runner {
         open_files::raise_limit();
         check.tap_place().map_or(Ok(()), |place| check_tap_place(&place, &choice)).map_err(Error::Usage)?;
         let has_adapter = check.has_adapter()?;
-        let adapters = Adapters::new(check, has_adapter).map_err(Error::Subject)?;
+        let is_program = matches!(check.subject.0, Kind::Command(_));
+        let trust_store = (has_adapter && is_program).then(PlatformStore::new).transpose();
+        let trust_store = trust_store.map_err(|cause| Error::Subject(format!("cannot make certificates: {cause}")))?;
+        let adapters = Adapters::new(AdapterOptions {
+            subject: check.subject.clone(),
+            reference: check.registry.reference(),
+            env: trust_store.iter().flat_map(PlatformStore::env).collect(),
+            timeout: check.deadline(),
+            is_live: check.is_verbose || check.is_debugging,
+            jobs: check.jobs.unwrap_or(4),
+        });
         let greeting = async {
             if has_adapter { adapters.greet(check.further_adapters(&choice)).await.map(Some) } else { Ok(None) }
         };
         // A subject in this process answers at once, and is started even after a signal: `fuzz` needs the reference
         // to save what it has found.
-        let is_program = matches!(check.subject.0, Kind::Command(_));
         let hello = tokio::select! {
             greeted = greeting => greeted.map_err(|cause| Error::Subject(cause + &check.driver_hint()))?,
             () = guard.interrupted(), if is_program => return Err(Error::Interrupted),
@@ -112,7 +121,8 @@ impl Runner {
         let (unsupported, warnings) = Unsupported::read(&check.subject, hello.as_ref()).map_err(Error::Subject)?;
         let contracts = check.runnable(check.contracts(hello.as_ref())?)?;
         let writer = check.as_writer(&contracts)?.map(Rc::new);
-        Ok(Greeted { contracts, check, started, choice, hello, writer, unsupported, adapters, warnings, guard })
+        let subjects = Subjects { subject: check.subject.clone(), adapters, writer };
+        Ok(Greeted { contracts, check, started, choice, hello, unsupported, subjects, trust_store, warnings, guard })
     }
 }
 
@@ -122,7 +132,8 @@ impl Greeted<'_> {
         work: impl AsyncFnOnce(&Rc<Runner>, &mut Report) -> T,
     ) -> Result<(Report, T), Error> {
         // The guard is bound first, so that it is dropped last.
-        let Self { guard, contracts, check, started, choice, hello, writer, unsupported, adapters, warnings } = self;
+        let Self { guard, contracts, check, started, choice, hello, unsupported, subjects, trust_store, warnings } =
+            self;
         let given_up = async {
             guard.interrupted().await;
             // A container that is starting is easier to remove once it has started.
@@ -137,15 +148,15 @@ impl Greeted<'_> {
             servers,
             certificates: Rc::default(),
             hello,
-            writer,
-            adapters,
+            subjects,
+            _trust_store: trust_store,
             has_connected: Cell::new(false),
             unsupported,
             guard,
             first_runs: RefCell::default(),
             warnings: RefCell::new(warnings.into_iter().collect()),
         };
-        if runner.servers.is_single() && check.jobs.is_some_and(|jobs| jobs > 1) {
+        if runner.servers.is_external() && check.jobs.is_some_and(|jobs| jobs > 1) {
             runner.warn(["--jobs has no effect: scenarios run one at a time on your own server".into()]);
         }
         if let Some(place) = check.tap_place().filter(|place| !place.bind.is_loopback()) {
@@ -182,16 +193,14 @@ impl Runner {
     }
 
     fn empty_report(&self, contracts: &[Arc<Registered>]) -> Report {
-        let profile = self.writer.as_ref().and_then(|writer| writer.profile());
-        let (name, version) = match (&self.hello, &self.check.subject.0, contracts[0].role) {
+        let profile = self.subjects.writer.as_ref().and_then(|writer| writer.profile());
+        let (name, version) = match (&self.hello, &self.check.subject.0, contracts[0].kind.is_server()) {
             (Some(hello), Kind::Command(words), _) if hello.name.is_empty() => {
                 (command_name(words), hello.version.clone())
             }
             (Some(hello), ..) => (redact(&hello.name).into_owned(), hello.version.clone()),
             (None, Kind::Command(words), _) => (command_name(words), String::new()),
-            (None, _, Role::Server) => {
-                (format!("the {} server", self.servers.info.kind), self.servers.info.version.clone())
-            }
+            (None, _, true) => (format!("the {} server", self.servers.info.kind), self.servers.info.version.clone()),
             (None, ..) => ("sinkcheck-reference".into(), env!("CARGO_PKG_VERSION").into()),
         };
         let (name, version) =
@@ -207,7 +216,7 @@ impl Runner {
             return Some(Stop::Unsupported(reason));
         }
         let reason = self.servers.lacks(&case.compiled.needs)?;
-        if self.servers.is_fallback() && matches!(case.contract.role, Role::Writer(_)) {
+        if self.servers.is_fallback() && case.contract.judges_writers() {
             return Some(Stop::error(
                 "it needs a real server, and `auto` found only the simulator: install redis-server or start Docker. To \
                  judge only what the simulator can, name it: --server sim, or SINKCHECK_SERVER=sim",
@@ -218,11 +227,11 @@ impl Runner {
 
     fn subject_lacks(&self, case: &Case) -> Option<String> {
         let needs = &case.compiled.needs;
-        let needs_loopback = needs.cluster || needs.loopback || matches!(case.contract.role, Role::Program(_));
-        let writer = self.writer.as_ref();
+        let needs_loopback = needs.is_cluster() || needs.loopback;
+        let writer = self.subjects.writer.as_ref();
         if needs.tls && self.unsupported.tls {
             Some("the subject does not support tls".into())
-        } else if needs.cluster && self.unsupported.cluster {
+        } else if needs.is_cluster() && self.unsupported.cluster {
             Some("the subject does not support cluster".into())
         } else if needs_loopback && self.check.tap.is_some() {
             Some("it needs this machine's loopback, and --tap-host is given".into())
@@ -246,7 +255,7 @@ impl Runner {
         // The reference is in this process too, but the harness gives it directly what the variable would.
         let lacks_environment = matches!(self.check.subject.0, Kind::Embedded(_));
         (needs.environment_to_pass && lacks_environment)
-            || self.writer.as_ref().is_some_and(|writer| writer.unmade(&needs.promises_to_pass).is_some())
+            || self.subjects.writer.as_ref().is_some_and(|writer| writer.unmade(&needs.promises_to_pass).is_some())
     }
 
     /// Runs scenarios and hands each verdict to `take`. If the run ends early, this gives the reason: `take`'s own, a
@@ -288,8 +297,11 @@ impl Runner {
             let mut queue: Vec<_> = cases.iter().filter(|case| case.contract.name == contract.name).cloned().collect();
             // Scenarios that wait run first, so that they overlap; with --fail-fast quick scenarios run first, since
             // their failures are easier to read. Cluster scenarios run last, so that the cluster has time to start.
-            queue.sort_by_key(|case| (case.compiled.needs.cluster, case.compiled.needs.slow == self.check.fail_fast));
-            let on_cluster = queue.iter().filter(|case| case.compiled.needs.cluster && self.obstacle(case).is_none());
+            queue.sort_by_key(|case| {
+                (case.compiled.needs.is_cluster(), case.compiled.needs.slow == self.check.fail_fast)
+            });
+            let on_cluster =
+                queue.iter().filter(|case| case.compiled.needs.is_cluster() && self.obstacle(case).is_none());
             let on_cluster = on_cluster.count();
             // A cluster's scenarios take turns. Unless the jobs are limited, they do so beside the others.
             let has_own_lane = on_cluster > 0 && self.check.fixed_jobs().is_none() && !self.check.fail_fast;
@@ -301,7 +313,8 @@ impl Runner {
                 std::future::pending().await
             };
             let (first, rest) = queue.into_iter().partition::<Vec<_>, _>(|case| case.compiled.needs.goes_first);
-            let (in_cluster, rest) = rest.into_iter().partition(|case| has_own_lane && case.compiled.needs.cluster);
+            let (in_cluster, rest) =
+                rest.into_iter().partition(|case| has_own_lane && case.compiled.needs.is_cluster());
             let take = RefCell::new(&mut take);
             let lane = async |cases, jobs| {
                 let flow = engine::run(self, cases, jobs, &mut |case, verdict| take.borrow_mut()(case, verdict)).await;
@@ -324,7 +337,7 @@ impl Runner {
 
     fn jobs(&self, contract: &Registered) -> usize {
         // With no adapter's process and no container to start, a worker costs little, and more waits can overlap.
-        let is_light = matches!(contract.role, Role::Adapter(_)) && !matches!(self.servers.choice, Choice::Docker(_));
+        let is_light = contract.judges_adapters() && !matches!(self.servers.choice, Choice::Docker(_));
         let default = match self.check.subject.0 {
             Kind::Reference if is_light => 3 * contract.jobs,
             Kind::Embedded(_) if is_light => 2 * contract.jobs,
@@ -334,7 +347,7 @@ impl Runner {
         const FILES_OF_A_JOB: u64 = 28;
         let affordable = open_files::limit().map_or(usize::MAX, |limit| (limit / FILES_OF_A_JOB).max(1) as usize);
         let default = default.min(affordable);
-        if self.servers.is_single() { 1 } else { self.check.fixed_jobs().unwrap_or(default) }
+        if self.servers.is_external() { 1 } else { self.check.fixed_jobs().unwrap_or(default) }
     }
 
     /// Empty unless the scenario sweeps.
@@ -342,14 +355,14 @@ impl Runner {
         self.check.criteria.schedule.clone().and_then(Result::ok).unwrap_or_else(|| case.compiled.sweep.first())
     }
 
-    /// Borrows clean servers and a subject for one run of a scenario.
+    /// Borrows clean servers for one run of a scenario.
     pub(super) async fn context(&self, case: &Case, schedule: ScheduleRun) -> Result<ScenarioContext, Stop> {
-        let mut nodes = self.servers.acquire(&case.compiled.needs).await?;
+        let mut servers = self.servers.acquire(case.compiled.needs.layout).await?;
         if self.is_live() {
             note(format!("\n== {} {}", printable(case.id()), schedule.plan()).trim_end());
         }
-        for node in nodes.iter_mut() {
-            if let Some(place) = self.check.tap_place().filter(|_| !matches!(case.contract.role, Role::Server)) {
+        for node in servers.nodes_mut() {
+            if let Some(place) = self.check.tap_place().filter(|_| !case.contract.kind.is_server()) {
                 node.tap =
                     node.tap.moved(&place).map_err(|error| Stop::Abort(format!("cannot move the tap: {error}")))?;
             }
@@ -357,18 +370,10 @@ impl Runner {
                 node.tap.show_live();
             }
         }
-        let (subject, program) = match (case.contract.role, &self.check.subject.0) {
-            (Role::Adapter(_), _) => (self.adapters.take().await.map_err(Stop::Error)?, Vec::new()),
-            (Role::Program(_), Kind::Command(words)) => (Session::default(), words.clone()),
-            (Role::Program(args), _) => (Session::default(), program::reference(args)?),
-            (Role::Writer(_) | Role::Server, _) => (Session::default(), Vec::new()),
-        };
         Ok(ScenarioContext {
-            log: if subject.is_reusable() { subject.log.clone() } else { Log::new(self.is_live()) },
-            subject,
-            faults: SharedPlan::of(nodes.iter().map(|node| &node.tap)),
-            nodes,
-            program,
+            log: Log::new(self.is_live()),
+            faults: SharedPlan::of(servers.taps()),
+            servers,
             strict: self.check.criteria.strict,
             timeout: self.check.deadline(),
             is_debugging: self.check.is_debugging,
@@ -382,7 +387,6 @@ impl Runner {
                 .map(|first_runs| Blessing { file: case.golden_path(), first_run: first_runs.get(case.id()).cloned() }),
             certificates: self.certificates.clone(),
             schedule,
-            writer: self.writer.clone(),
             measurement: None,
             warnings: Vec::new(),
         })
@@ -392,21 +396,20 @@ impl Runner {
         self.warnings.borrow_mut().extend(warnings);
     }
 
-    pub(super) fn return_session(&self, session: Session, log: &Log) {
+    pub(super) fn warn_of_flood(&self, log: &Log) {
         if log.flood().is_some() {
             let who = if self.check.subject.is_plain_writer() { "program" } else { "adapter" };
             self.warn([format!("the {who} floods its log; only the last lines are kept")]);
         }
-        self.adapters.give_back(session);
     }
 
     /// Stops everything that the run started, and adds the run's warnings to the report.
     async fn shut_down(&self, report: &mut Report) {
-        if self.servers.is_single() {
+        if self.servers.is_external() {
             // Whatever an adapter writes as it exits must be there when the user's server is cleaned.
-            self.adapters.end().await;
+            self.subjects.adapters.end().await;
         }
-        let (_, cleaned) = tokio::join!(self.adapters.end(), self.servers.shut_down());
+        let (_, cleaned) = tokio::join!(self.subjects.adapters.end(), self.servers.shut_down());
         report.warnings.extend(self.warnings.take());
         let Err(cause) = cleaned else { return };
         report.warnings.push(cause.clone());

@@ -10,11 +10,10 @@ use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, join_all};
 
 use super::{Runner, Verdict, root_cause};
-use crate::contract::{Execution, Role, ScenarioContext};
+use crate::contract::{Execution, ScenarioContext, Script};
 use crate::model::error::{Stop, panic_text};
 use crate::model::redact::redact;
 use crate::report::{Outcome, ScenarioResult};
-use crate::subject::Kind;
 use crate::suite::Case;
 use crate::tap::{self, ScheduleRun};
 
@@ -64,11 +63,13 @@ impl ScenarioRun {
         runner: &Runner,
         case: &Case,
         schedule: ScheduleRun,
-        execution: Box<dyn Execution>,
+        script: Box<dyn Script>,
     ) -> Result<(), Stop> {
         runner.obstacle(case).map_or(Ok(()), Err)?;
-        let context = runner.context(case, schedule).await?;
-        (self.running, self.started) = (Some((context, execution)), Some(Instant::now()));
+        let mut context = runner.context(case, schedule).await?;
+        let execution = script.start(&runner.subjects, &mut context).await?;
+        self.running = Some((context, execution));
+        self.started = Some(Instant::now());
         Ok(())
     }
 
@@ -84,11 +85,11 @@ impl ScenarioRun {
         runner: &Runner,
         case: &Case,
         schedule: ScheduleRun,
-        execution: Box<dyn Execution>,
+        script: Box<dyn Script>,
     ) -> Verdict {
         let mut run = Self::default();
         let running = async {
-            run.start(runner, case, schedule, execution).await?;
+            run.start(runner, case, schedule, script).await?;
             while run.steps_done < case.scenario.steps.len() {
                 run.next_step().await?;
             }
@@ -110,22 +111,22 @@ impl ScenarioRun {
             other => Some(Stop::error(format!("a bug in sinkcheck: {other:?}"))),
         });
         let Some((mut context, mut execution)) = self.running else { return verdict(None, stop) };
-        let closed = context.subject.close().await;
+        let closed = execution.subject().close().await;
         if stop.is_none() {
             let finishing = async {
                 closed?;
                 // What a subject sends as it closes counts too. The wait is short, because a subject may leave its
                 // connections open.
-                let disconnected = join_all(context.nodes.iter().map(|node| node.tap.all_disconnected()));
+                let disconnected = join_all(context.servers.nodes().iter().map(|node| node.tap.all_disconnected()));
                 let _ = tokio::time::timeout(Duration::from_millis(20), disconnected).await;
                 execution.finish(&mut context).await
             };
             stop = catch_panic(finishing).await.err();
         }
-        drop(execution);
-        let stop = root_cause::final_result(&mut context.nodes, &context.faults, stop).await;
+        let subject = execution.into_subject();
+        let stop = root_cause::final_result(context.servers.nodes_mut(), &context.faults, stop).await;
 
-        if context.nodes.iter().any(|node| node.tap.watcher().connections() > 0) {
+        if context.servers.nodes().iter().any(|node| node.tap.watcher().connections() > 0) {
             runner.has_connected.set(true);
         }
         let needs_evidence = matches!(stop, Some(Stop::Fail(_) | Stop::Error(_) | Stop::Mistake(_) | Stop::Abort(_)));
@@ -136,24 +137,14 @@ impl ScenarioRun {
         result.measurement = context.measurement;
         runner.warn(context.warnings);
         if needs_evidence {
-            result.trace = tap::trace(context.nodes.iter().map(|node| &node.tap));
+            result.trace = tap::trace(context.servers.taps());
             result.trace.iter_mut().for_each(|line| *line = redact(line).into_owned());
             result.log = context.log.lines();
             if !runner.has_connected.get()
                 && result.outcome == Outcome::Failed
-                && matches!(case.contract.role, Role::Adapter(_))
+                && let Some(advice) = subject.advice_on_connecting(context.servers.tap())
             {
-                let tap = &context.nodes[0].tap;
-                let how = if matches!(runner.check.subject.0, Kind::Command(_)) {
-                    "of the `open` request; from a container, that takes --network host or --tap-host"
-                } else {
-                    "that it is opened with"
-                };
-                result.message += &format!(
-                    "\nThe subject never connected to the tap, at {}:{}. It must use the host and port {how}.",
-                    tap.host(),
-                    tap.address().port()
-                );
+                result.message += &format!("\n{advice}");
             }
             if !verdict.schedule.fired().is_empty() {
                 result.message += &format!("\nThe schedule of faults: {}", context.schedule);
@@ -164,8 +155,9 @@ impl ScenarioRun {
         let drafted = context.golden.filter(|_| is_drafted);
         verdict.page = drafted.as_ref().map(|golden| case.page(&golden.body));
         verdict.draft = drafted.map(|golden| golden.body);
-        verdict.hung = context.subject.has_hung();
-        runner.return_session(context.subject, &context.log);
+        verdict.hung = subject.has_hung();
+        runner.warn_of_flood(&context.log);
+        subject.give_back(&runner.subjects);
         verdict
     }
 }

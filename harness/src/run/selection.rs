@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Check;
 use super::check::NO_DEADLINE;
-use super::{Check, program};
-use crate::contract::{Registered, Role};
+use crate::contract::Registered;
+use crate::contract::kinds::Candidate;
 use crate::model::error::Error;
 use crate::model::wording::unknown;
 use crate::server::Choice;
@@ -49,7 +50,7 @@ impl Check {
     }
 
     fn contract_for_writers(&self) -> Option<&Arc<Registered>> {
-        self.registry.all().iter().find(|known| matches!(known.role, Role::Writer(_)))
+        self.registry.all().iter().find(|known| known.judges_writers())
     }
 
     /// The value of `--contract`. For a driver or a profile it defaults to the one contract that can judge them.
@@ -62,13 +63,12 @@ impl Check {
 
     /// Whether the subject speaks the adapter protocol in this run.
     pub(super) fn has_adapter(&self) -> Result<bool, Error> {
-        let named = self.contract_name().filter(|name| *name != "all").map(|name| self.registry.named(name));
-        match (named.map(|contract| contract.map(|known| known.role)), &self.subject.0) {
-            (Some(Some(Role::Writer(_))), Kind::Command(words)) => {
-                Profile::check_spelling(words).map_err(Error::Usage).map(|()| !self.subject.is_plain_writer())
-            }
-            (_, Kind::Profile(_)) => Ok(false),
-            (role, _) => Ok(matches!(role, None | Some(Some(Role::Adapter(_) | Role::Writer(_))))),
+        match self.contract_name() {
+            None | Some("all") => Ok(!matches!(self.subject.0, Kind::Profile(_))),
+            Some(name) => match self.registry.named(name) {
+                Some(contract) => contract.kind.needs_hello(&self.subject).map_err(Error::Usage),
+                None => Ok(false),
+            },
         }
     }
 
@@ -85,22 +85,21 @@ impl Check {
     /// What to add when a command does not answer `hello`, in case it was meant as a driver.
     pub(super) fn driver_hint(&self) -> String {
         let Kind::Command(words) = &self.subject.0 else { return String::new() };
-        let role = self.contract_name().and_then(|name| self.registry.named(name)).map(|contract| contract.role);
-        match (role, Profile::check_spelling(words)) {
-            (Some(Role::Writer(_)), _) => {
+        let contract = self.contract_name().and_then(|name| self.registry.named(name));
+        match Profile::check_spelling(words) {
+            _ if contract.is_some_and(|contract| contract.judges_writers()) => {
                 "\nThe command holds neither {url} nor {port}, so it was taken for an adapter and not a driver.".into()
             }
             _ if Profile::is_driver(words) => "\nIf the command is a driver, use --contract delivery.".into(),
-            (_, Err(cause)) => format!("\nIf it is a driver, {cause}."),
+            Err(cause) => format!("\nIf it is a driver, {cause}."),
             _ => String::new(),
         }
     }
 
     /// The subject as a writer of events, if one of these contracts judges it so.
     pub(super) fn as_writer(&self, contracts: &[Arc<Registered>]) -> Result<Option<Writer>, Error> {
-        let role =
-            |contract: &Arc<Registered>| if let Role::Writer(adapter) = contract.role { Some(adapter) } else { None };
-        let launch = match (contracts.iter().find_map(role), &self.subject.0) {
+        let protocol = contracts.iter().find_map(|contract| contract.kind.writer_protocol());
+        let launch = match (protocol, &self.subject.0) {
             (None, _) if self.writer.is_empty() => return Ok(None),
             (None, _) => {
                 let name = self.contract_for_writers().map_or("", |contract| &contract.name);
@@ -148,7 +147,7 @@ impl Check {
             None if is_reference => &self.registry.default_contract().name,
             Some("all") if is_reference => return Ok(self.registry.all().to_vec()),
             None | Some("all") => {
-                let with_adapters = self.registry.all().iter().filter(|known| matches!(known.role, Role::Adapter(_)));
+                let with_adapters = self.registry.all().iter().filter(|known| known.judges_adapters());
                 let known: Vec<_> = with_adapters.filter(|known| serves(known)).cloned().collect();
                 return if known.is_empty() {
                     Err(undeclared("any that sinkcheck can check an adapter against"))
@@ -163,29 +162,11 @@ impl Check {
             .named(name)
             .cloned()
             .ok_or_else(|| Error::Usage(unknown("contract", name, self.registry.names().chain(["all"]))))?;
-        match (contract.role, &self.subject.0) {
-            (_, Kind::Reference) => Ok(vec![contract]),
-            (Role::Writer(adapter), _)
-                if self.subject.is_plain_writer() || declared.iter().any(|own| own == adapter) =>
-            {
-                Ok(vec![contract])
-            }
-            (Role::Writer(adapter), _) => Err(undeclared(adapter)),
-            (_, Kind::Profile(_)) => {
-                Err(Error::Usage(format!("a profile is not for the contract {name}; leave --contract out")))
-            }
-            (Role::Program(args), Kind::Command(words)) => {
-                program::require_placeholders(name, args, words).map(|()| vec![contract])
-            }
-            (Role::Adapter(_), _) if serves(&contract) => Ok(vec![contract]),
-            (Role::Adapter(_), _) => Err(undeclared(contract.protocol)),
-            (Role::Program(_), _) => {
-                Err(Error::Usage(format!("the contract {name} judges a program, given as a command")))
-            }
-            (Role::Server, _) => {
-                Err(Error::Usage(format!("the contract {name} judges the server: give --server, and no command")))
-            }
+        if !is_reference {
+            let candidate = Candidate { subject: &self.subject, declared, contract: name, protocol: contract.protocol };
+            contract.kind.accept(&candidate).map_err(Error::Usage)?;
         }
+        Ok(vec![contract])
     }
 
     pub(crate) fn select(&self, contracts: &[Arc<Registered>], pages: Pages) -> Result<Selection, Error> {

@@ -5,7 +5,8 @@ use std::time::Duration;
 use redis::{Value, cmd};
 use sinkcheck_reference::connection::Error;
 
-use super::{Host, Node, commands, info_field};
+use super::node::Host;
+use super::{Node, commands, info_field};
 use crate::tap::{Command, Fate};
 
 /// The prefixes of error replies that the server's own state causes, each with a description of that state.

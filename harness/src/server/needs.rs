@@ -1,5 +1,6 @@
 //! What a scenario requires.
 
+use super::Layout;
 use crate::model::version::Version;
 
 /// What a scenario requires of the subject and the server. If either lacks it, the scenario is unsupported.
@@ -7,18 +8,13 @@ use crate::model::version::Version;
 pub(crate) struct Needs {
     /// The subject must speak TLS.
     pub(crate) tls: bool,
-    /// The scenario runs on a cluster of three nodes.
-    pub(crate) cluster: bool,
+    pub(crate) layout: Layout,
     /// The scenario gives the subject a loopback address of its own choosing.
     pub(crate) loopback: bool,
-    /// The scenario adds users or changes the configuration, which is never done to the user's own server.
-    pub(crate) own_server: bool,
+    /// The scenario adds users or changes the configuration, which is never done to an external server.
+    pub(crate) managed_server: bool,
     /// The scenario puts the server in a state that the simulator does not have.
     pub(crate) real_server: bool,
-    /// The scenario gets two servers of its own. The first can be restarted, and the second can become its replica.
-    pub(crate) spare_server: bool,
-    /// The first of those two servers cannot save a snapshot.
-    pub(crate) failing_disk: bool,
     /// The scenario sends the subject a signal, so the subject needs a process of its own.
     pub(crate) signals: bool,
     /// The promises without which the scenario does not run.
@@ -29,8 +25,6 @@ pub(crate) struct Needs {
     pub(crate) environment_to_pass: bool,
     /// The scenario runs before the others of its contract, since they are pointless if it cannot be judged.
     pub(crate) goes_first: bool,
-    /// How many servers the scenario needs in addition to the first.
-    pub(crate) extra_servers: usize,
     /// The highest database index that the scenario uses.
     pub(crate) database: u32,
     /// The scenario waits for time to pass, so it starts early and overlaps with other scenarios.
@@ -39,4 +33,10 @@ pub(crate) struct Needs {
     pub(crate) since: Option<Version>,
     /// From the tag `@before-7.0`.
     pub(crate) before: Option<Version>,
+}
+
+impl Needs {
+    pub(crate) fn is_cluster(&self) -> bool {
+        self.layout == Layout::Cluster
+    }
 }

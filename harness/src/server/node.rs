@@ -5,13 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use futures_util::future::BoxFuture;
 use redis::{Arg, Cmd, FromRedisValue, Value, cmd};
 use sinkcheck_reference::connection::{Connection, Error};
+use sinkcheck_reference::sim::Simulator;
 
 use super::health::Baseline;
-use super::ownership::HarnessUser;
-use super::{Host, Ownership, commands, scan};
+use super::ownership::{HarnessUser, Ownership};
+use super::{commands, external, scan};
 use crate::model::error::Stop;
+use crate::system::child::Child;
+use crate::system::files::TempDir;
 use crate::tap::{Rule, Tap};
 
 /// A stream entry as the server holds it. A map would hide order and repeats.
@@ -21,13 +25,29 @@ pub(crate) struct StoredEntry {
     pub(crate) fields: Vec<(Vec<u8>, Vec<u8>)>,
 }
 
+/// What keeps a node's server running, or reserved for this run.
+#[allow(dead_code, reason = "most are held only to be dropped")]
+pub(super) enum Host {
+    Process {
+        child: Box<Child>,
+        command: Box<tokio::process::Command>,
+        _folder: TempDir,
+    },
+    /// With a way to start the server again with more arguments, unless it is the container's main process.
+    Container(Option<StartAgain>),
+    Simulator(Simulator),
+    External(external::Lock),
+}
+
+pub(super) type StartAgain = Box<dyn Fn(&[&str]) -> BoxFuture<'static, Result<(), String>>>;
+
 pub(crate) struct Node {
     pub(crate) tap: Tap,
     pub(super) host: Host,
-    /// The port that the other nodes of a cluster reach this node on. 0 outside a cluster.
-    pub(super) inner_port: u16,
-    /// The same for the other server of a pair.
-    pub(super) neighbour_port: u16,
+    /// The port on which the servers that were started with it reach it.
+    pub(super) peer_port: u16,
+    /// Whether the server tells clients the port of its tap.
+    pub(super) is_tap_advertised: bool,
     /// Whether a scenario has changed it in a way that is not undone, so that it is not used again.
     pub(super) is_used_up: bool,
     is_administered: bool,
@@ -49,8 +69,8 @@ impl Node {
         let mut node = Self {
             tap: start_tap(&owner)?,
             host,
-            inner_port: 0,
-            neighbour_port: 0,
+            peer_port: 0,
+            is_tap_advertised: false,
             is_used_up: false,
             is_administered: false,
             owner,
@@ -72,7 +92,7 @@ impl Node {
             let args = command.args_iter().filter_map(|arg| if let Arg::Simple(arg) = arg { Some(arg) } else { None });
             let args: Vec<_> = args.map(Bytes::copy_from_slice).collect();
             if commands::is_one_of(&args, commands::ADMINISTRATIVE) {
-                return Err(Error::Setting(super::NEEDS_STARTED_SERVER.into()));
+                return Err(Error::Setting(super::NEEDS_MANAGED_SERVER.into()));
             }
             if let Some(reply) = keys.lock().await.admit_from_harness(self.database, &args).await? {
                 return T::from_redis_value(reply).map_err(|error| Error::Unexpected(error.to_string()));
@@ -92,6 +112,11 @@ impl Node {
             self.control = Some(control);
         }
         reply
+    }
+
+    /// One section of `INFO`.
+    pub(crate) async fn info(&mut self, section: &str) -> Result<String, Error> {
+        self.call_unchecked(cmd("INFO").arg(section)).await
     }
 
     /// Another direct connection, for commands that would block the main one, such as a subscription. It must create no
@@ -138,16 +163,16 @@ impl Node {
         entries.into_iter().map(read).collect::<Result<_, _>>().map(Some)
     }
 
-    /// `ACL SETUSER`, for this scenario. The name may be `default`. The scenario needs `own_server`.
+    /// `ACL SETUSER`, for this scenario. The name may be `default`. The scenario needs `managed_server`.
     pub(crate) async fn add_user(&mut self, name: &str, rules: &[&str]) -> Result<(), Stop> {
-        self.require_own()?;
+        self.require_managed()?;
         self.users.insert(name.to_owned());
         Ok(self.call_unchecked(cmd("ACL").arg("SETUSER").arg(name).arg(rules)).await?)
     }
 
-    /// `CONFIG SET`, for this scenario. The scenario needs `own_server`.
+    /// `CONFIG SET`, for this scenario. The scenario needs `managed_server`.
     pub(crate) async fn configure(&mut self, setting: &str, value: &str) -> Result<(), Stop> {
-        self.require_own()?;
+        self.require_managed()?;
         let first: Vec<(String, String)> = self.call_unchecked(cmd("CONFIG").arg("GET").arg(setting)).await?;
         self.settings.extend(first);
         Ok(self.call_unchecked(cmd("CONFIG").arg("SET").arg(setting).arg(value)).await?)
@@ -155,8 +180,9 @@ impl Node {
 
     /// Any administrative command. It is not undone: the server is replaced after the scenario.
     pub(crate) async fn administer(&mut self, command: &Cmd) -> Result<(), Stop> {
-        self.require_own()?;
-        (self.is_used_up, self.is_administered) = (true, true);
+        self.require_managed()?;
+        self.is_used_up = true;
+        self.is_administered = true;
         Ok(self.call_unchecked(command).await?)
     }
 
@@ -175,7 +201,7 @@ impl Node {
     }
 
     /// Whether the harness started it, and so may change it.
-    pub(crate) fn is_own(&self) -> bool {
+    pub(crate) fn is_managed(&self) -> bool {
         self.owner.user_keys().is_none()
     }
 
@@ -189,8 +215,8 @@ impl Node {
         self.is_administered || !self.settings.is_empty()
     }
 
-    fn require_own(&self) -> Result<(), Stop> {
-        self.owner.user_keys().map_or(Ok(()), |_| Err(Stop::Unsupported(super::NEEDS_STARTED_SERVER.into())))
+    fn require_managed(&self) -> Result<(), Stop> {
+        if self.is_managed() { Ok(()) } else { Err(Stop::Unsupported(super::NEEDS_MANAGED_SERVER.into())) }
     }
 
     /// Undoes a scenario. A cluster node keeps its tap's port, which the cluster advertises. Any other node gets a new
@@ -218,7 +244,7 @@ impl Node {
         }
         self.select(0).await?;
         self.databases = BTreeSet::from([0]);
-        if self.inner_port != 0 {
+        if self.is_tap_advertised {
             self.tap.reset().map_err(no_tap)
         } else {
             self.tap = start_tap(&self.owner)?;

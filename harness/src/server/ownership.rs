@@ -12,7 +12,6 @@ use sinkcheck_reference::connection::{Connection, Endpoint, Error};
 use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 
-use super::Purpose;
 use super::user_keys::{Badge, Sender, UserKeys};
 use crate::tap::{Command, Upstream};
 
@@ -23,11 +22,14 @@ impl Marker {
     /// The server is told not to save, so no file has this name.
     const SETTING: &str = "dbfilename";
 
-    /// For a failing disk the name is longer than any file's can be. That needs no access to the server's files, and a
-    /// server with an append-only file never reads it.
-    pub(super) fn new(purpose: Purpose) -> Self {
-        let padding = if purpose == Purpose::FailingDisk { "-".repeat(255) } else { String::new() };
-        Self(format!("sinkcheck-{:032x}{padding}.rdb", fastrand::u128(..)))
+    pub(super) fn new() -> Self {
+        Self(format!("sinkcheck-{:032x}.rdb", fastrand::u128(..)))
+    }
+
+    /// With this name every snapshot fails. That needs no access to the server's files, and a server with an append-only
+    /// file never reads a snapshot.
+    pub(super) fn too_long_for_a_file() -> Self {
+        Self(format!("{}{}", Self::new().0, "-".repeat(255)))
     }
 
     pub(super) fn args(&self) -> [String; 2] {
@@ -91,8 +93,8 @@ impl Ownership {
         Self::new(endpoint, Owner::InProcess)
     }
 
-    pub(super) fn started(endpoint: Endpoint, marker: Marker) -> Self {
-        Self::new(endpoint, Owner::Started { marker, proof: Mutex::default() })
+    pub(super) fn started(port: u16, marker: Marker) -> Self {
+        Self::new(Endpoint::new("127.0.0.1", port), Owner::Started { marker, proof: Mutex::default() })
     }
 
     pub(super) fn user(endpoint: Endpoint) -> Self {
@@ -114,7 +116,8 @@ impl Ownership {
         let mut endpoint = self.endpoint.clone();
         if self.has_harness_user.load(Ordering::Relaxed) {
             let user = HarnessUser::get();
-            (endpoint.username, endpoint.password) = (Some(user.name.into()), Some(user.password.clone()));
+            endpoint.username = Some(user.name.into());
+            endpoint.password = Some(user.password.clone());
         }
         endpoint
     }

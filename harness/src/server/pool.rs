@@ -6,12 +6,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use futures_util::future::{join_all, select_all};
-use redis::cmd;
 use sinkcheck_reference::connection::Error;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
+use super::backend::Backend;
+use super::node::Host;
 use super::{
-    Backend, Choice, Host, NEEDS_STARTED_SERVER, Needs, Node, ServerInfo, cluster, info_field, local, user, version_in,
+    Choice, Layout, Migration, NEEDS_MANAGED_SERVER, Needs, Node, ServerInfo, Topology, external, info_field, local,
+    version_in,
 };
 use crate::model::error::Stop;
 use crate::model::escape::printable;
@@ -34,8 +36,14 @@ pub(super) enum Pull {
     Patiently,
 }
 
-/// Empty until a scenario needs it. A failure to start is remembered, so that later scenarios do not wait again.
-type Cluster = Result<Vec<Node>, String>;
+/// A cluster that scenarios use in turn, since it takes seconds to form.
+enum Cluster {
+    /// No scenario has needed it yet, or one has it now.
+    Absent,
+    Idle(Topology),
+    /// A failure to start is remembered, so that later scenarios do not wait again.
+    Failed(String),
+}
 
 pub(crate) struct Pool {
     backend: Backend,
@@ -64,11 +72,15 @@ impl Pool {
             order.reverse();
         }
         let in_ci = crate::system::in_ci();
-        order.extend((!in_ci).then_some(Choice::Sim));
-        let pull = match () {
-            () if preference.never_pull => Pull::Never,
-            () if in_ci => Pull::Patiently,
-            () => Pull::WhileItMoves,
+        if !in_ci {
+            order.push(Choice::Sim);
+        }
+        let pull = if preference.never_pull {
+            Pull::Never
+        } else if in_ci {
+            Pull::Patiently
+        } else {
+            Pull::WhileItMoves
         };
         let mut skipped = Vec::new();
         for choice in order {
@@ -92,18 +104,18 @@ impl Pool {
             Choice::Docker(_) => return Err("this build lacks the feature `docker`".into()),
             Choice::Local(Some(program)) => ("local", Backend::Local(program.clone())),
             Choice::Local(None) => ("local", Backend::Local(local::find_program()?)),
-            Choice::Url(..) => ("url", Backend::User),
+            Choice::Url(..) => ("url", Backend::External),
             Choice::Sim | Choice::Auto => ("sim", Backend::Sim),
         };
         let first = match choice {
-            Choice::Url(endpoint, _) => user::adopt(endpoint).await,
+            Choice::Url(endpoint, _) => external::adopt(endpoint).await,
             _ => backend.start().await.map(|node| (node, 16)),
         };
         if first.is_err() {
             backend.shut_down().await;
         }
         let (mut node, databases) = first?;
-        let about: String = node.call_unchecked(cmd("INFO").arg("server")).await.unwrap_or_default();
+        let about: String = node.info("server").await.unwrap_or_default();
         let redis_version = info_field(&about, "redis_version");
         Ok(Self {
             backend,
@@ -113,14 +125,14 @@ impl Pool {
             version: redis_version.and_then(|version| version.parse().ok()),
             databases,
             idle: RefCell::new(vec![node]),
-            clusters: std::array::from_fn(|_| Mutex::new(Ok(Vec::new())).into()),
+            clusters: std::array::from_fn(|_| Mutex::new(Cluster::Absent).into()),
             clusters_in_use: 1.into(),
         })
     }
 
-    /// Whether there is only the one server, the user's.
-    pub(crate) fn is_single(&self) -> bool {
-        matches!(self.backend, Backend::User)
+    /// Whether there is only the one server that the user has named.
+    pub(crate) fn is_external(&self) -> bool {
+        matches!(self.backend, Backend::External)
     }
 
     /// Whether `auto` found no real server, and took the simulator.
@@ -132,13 +144,13 @@ impl Pool {
     pub(crate) fn lacks(&self, needs: &Needs) -> Option<String> {
         // A server that reports no version is treated as 7.0, the version that the contracts describe.
         let version = self.version.or_else(|| "7.0".parse().ok())?;
-        if needs.cluster && matches!(self.backend, Backend::Sim | Backend::User) {
+        if needs.is_cluster() && matches!(self.backend, Backend::Sim | Backend::External) {
             Some("it needs a real cluster: use --server local or docker".into())
         } else if needs.real_server && matches!(self.backend, Backend::Sim) {
             Some("it needs a state that only a real server has: use --server local or docker".into())
-        } else if (needs.own_server || needs.real_server) && self.is_single() {
-            Some(NEEDS_STARTED_SERVER.into())
-        } else if needs.extra_servers > 0 && self.is_single() {
+        } else if (needs.managed_server || needs.real_server) && self.is_external() {
+            Some(NEEDS_MANAGED_SERVER.into())
+        } else if needs.layout.members().len() > 1 && self.is_external() {
             Some("it needs more than one server".into())
         } else if needs.database >= self.databases {
             Some(format!("the server has no database {}", needs.database))
@@ -160,66 +172,88 @@ impl Pool {
     /// Starts the clusters ahead of their use, since that takes seconds.
     pub(crate) async fn prepare_clusters(&self, count: usize) {
         self.clusters_in_use.set(count);
-        let prepare = async |cluster: &Arc<Mutex<_>>| drop(self.started(cluster.clone().lock_owned().await).await);
-        join_all(self.clusters[..count].iter().map(prepare)).await;
+        let clusters = self.clusters[..count].iter();
+        join_all(clusters.map(async |cluster| self.start_if_absent(&mut *cluster.lock().await).await)).await;
     }
 
-    async fn started(&self, mut cluster: OwnedMutexGuard<Cluster>) -> OwnedMutexGuard<Cluster> {
-        if cluster.as_ref().is_ok_and(Vec::is_empty) {
-            *cluster = self.backend.start_cluster().await;
+    async fn start_if_absent(&self, cluster: &mut Cluster) {
+        if matches!(cluster, Cluster::Absent) {
+            *cluster = match Topology::start(&self.backend, Layout::Cluster).await {
+                Ok(started) => Cluster::Idle(started),
+                Err(cause) => Cluster::Failed(cause),
+            };
         }
-        cluster
     }
 
-    pub(crate) async fn acquire(self: &Rc<Self>, needs: &Needs) -> Result<Lease, Stop> {
-        let mut lease = Lease { pool: self.clone(), nodes: Vec::new(), cluster: None };
-        if needs.cluster {
-            let clusters = &self.clusters[..self.clusters_in_use.get()];
-            let free = select_all(clusters.iter().map(|cluster| Box::pin(cluster.clone().lock_owned()))).await.0;
-            let mut cluster = self.started(free).await;
-            lease.nodes = std::mem::take(cluster.as_mut().map_err(Stop::error)?);
-            lease.cluster = Some(cluster);
-            if lease.iter().any(Node::was_changed_by_subject) || cluster::reset(&mut lease.nodes).await.is_err() {
-                for node in lease.iter_mut().filter(|node| !node.was_changed_by_subject()) {
-                    node.check_alive().await.map_err(Stop::Abort)?;
-                }
-                lease.nodes = self.backend.start_cluster().await.map_err(Stop::Error)?;
+    /// Clean servers for one scenario.
+    pub(crate) async fn acquire(self: &Rc<Self>, layout: Layout) -> Result<Lease, Stop> {
+        let mut lease = Lease { pool: self.clone(), topology: Topology::empty(layout), cluster: None };
+        if layout == Layout::Cluster {
+            self.lend_cluster(&mut lease).await?;
+        } else if layout.is_standalone() {
+            while lease.nodes().len() < layout.members().len() {
+                self.lend_server(&mut lease).await?;
             }
-        }
-        if needs.spare_server {
-            lease.nodes = self.backend.start_pair(needs.failing_disk).await.map_err(Stop::Abort)?;
-        }
-        while lease.nodes.len() <= needs.extra_servers {
-            let idle = self.idle.borrow_mut().pop();
-            match idle {
-                None => lease.nodes.push(self.backend.start().await.map_err(Stop::Abort)?),
-                Some(node) if node.is_used_up || node.was_changed_by_subject() => {}
-                Some(node) => {
-                    lease.nodes.push(node);
-                    let node = lease.nodes.last_mut().expect("just pushed");
-                    let Err(error) = node.reset().await else { continue };
-                    node.check_health().await.map_err(Stop::Abort)?;
-                    if self.is_single() {
-                        return Err(Stop::Abort(format!("cannot clean your server: {error}")));
-                    }
-                    // A scenario's own users have locked the harness out.
-                    lease.nodes.pop();
-                }
-            }
+        } else {
+            lease.topology = Topology::start(&self.backend, layout).await.map_err(Stop::Abort)?;
         }
         Ok(lease)
+    }
+
+    async fn lend_cluster(&self, lease: &mut Lease) -> Result<(), Stop> {
+        let clusters = &self.clusters[..self.clusters_in_use.get()];
+        let (mut cluster, ..) = select_all(clusters.iter().map(|cluster| Box::pin(cluster.clone().lock_owned()))).await;
+        self.start_if_absent(&mut cluster).await;
+        if let Cluster::Failed(cause) = &*cluster {
+            return Err(Stop::error(cause));
+        }
+        if let Cluster::Idle(idle) = std::mem::replace(&mut *cluster, Cluster::Absent) {
+            lease.topology = idle;
+        }
+        lease.cluster = Some(cluster);
+        if lease.nodes().iter().any(Node::was_changed_by_subject) || reset_cluster(lease).await.is_err() {
+            for node in lease.nodes_mut().iter_mut().filter(|node| !node.was_changed_by_subject()) {
+                node.check_alive().await.map_err(Stop::Abort)?;
+            }
+            lease.topology = Topology::start(&self.backend, Layout::Cluster).await.map_err(Stop::Error)?;
+        }
+        Ok(())
+    }
+
+    /// Adds a server to the lease, or finds that an idle one cannot be used again. A server is cleaned inside the lease, so
+    /// that it comes back to the pool if the run is interrupted.
+    async fn lend_server(&self, lease: &mut Lease) -> Result<(), Stop> {
+        let idle = self.idle.borrow_mut().pop();
+        let Some(idle) = idle else {
+            lease.add(self.backend.start().await.map_err(Stop::Abort)?);
+            return Ok(());
+        };
+        if idle.is_used_up || idle.was_changed_by_subject() {
+            return Ok(());
+        }
+        let node = lease.add(idle);
+        let Err(error) = node.reset().await else { return Ok(()) };
+        node.check_health().await.map_err(Stop::Abort)?;
+        if self.is_external() {
+            return Err(Stop::Abort(format!("cannot clean your server: {error}")));
+        }
+        // The users that a scenario added have locked the harness out.
+        lease.remove_last();
+        Ok(())
     }
 
     /// Removes the run's keys from the user's server, and stops every other server. Drop every lease first.
     pub(crate) async fn shut_down(&self) -> Result<(), String> {
         let mut nodes = self.idle.take();
         for cluster in &self.clusters {
-            nodes.extend(std::mem::replace(&mut *cluster.lock().await, Ok(Vec::new())).unwrap_or_default());
+            if let Cluster::Idle(cluster) = std::mem::replace(&mut *cluster.lock().await, Cluster::Absent) {
+                nodes.extend(cluster.into_nodes());
+            }
         }
         let mut cleaned = Ok(());
         for mut node in nodes {
             match &mut node.host {
-                Host::User(_) => cleaned = node.reset().await,
+                Host::External(_) => cleaned = node.reset().await,
                 Host::Process { child, .. } => child.kill().await,
                 Host::Container(_) | Host::Simulator(_) => {}
             }
@@ -232,33 +266,41 @@ impl Pool {
     }
 }
 
-/// A scenario's nodes, which go back to the pool when it is dropped.
+async fn reset_cluster(cluster: &mut Topology) -> Result<(), Error> {
+    for node in cluster.nodes_mut() {
+        node.reset().await?;
+    }
+    Migration::undo_all(cluster).await
+}
+
+/// A scenario's servers. When it is dropped, they go back to the pool or are stopped.
 pub(crate) struct Lease {
     pool: Rc<Pool>,
-    nodes: Vec<Node>,
+    topology: Topology,
     cluster: Option<OwnedMutexGuard<Cluster>>,
 }
 
 impl Deref for Lease {
-    type Target = [Node];
+    type Target = Topology;
 
-    fn deref(&self) -> &[Node] {
-        &self.nodes
+    fn deref(&self) -> &Topology {
+        &self.topology
     }
 }
 
 impl DerefMut for Lease {
-    fn deref_mut(&mut self) -> &mut [Node] {
-        &mut self.nodes
+    fn deref_mut(&mut self) -> &mut Topology {
+        &mut self.topology
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let nodes = std::mem::take(&mut self.nodes);
-        match &mut self.cluster {
-            Some(cluster) => **cluster = Ok(nodes),
-            None => self.pool.idle.borrow_mut().extend(nodes),
+        let topology = std::mem::take(&mut self.topology);
+        if let Some(cluster) = &mut self.cluster {
+            **cluster = Cluster::Idle(topology);
+        } else if topology.layout().is_standalone() {
+            self.pool.idle.borrow_mut().extend(topology.into_nodes());
         }
     }
 }

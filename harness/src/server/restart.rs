@@ -3,15 +3,13 @@
 use redis::cmd;
 use tokio::process::Command;
 
-use super::{Host, Node, START_LIMIT, poll_until};
+use super::node::Host;
+use super::{Node, START_LIMIT, poll_until};
 use crate::model::error::Stop;
 use crate::system::child::Child;
 
-/// They come after the base arguments, and replace them.
-pub(super) const APPEND_ONLY: [&str; 4] = ["--appendonly", "yes", "--appendfsync", "no"];
-
 impl Node {
-    /// The scenario needs `spare_server`. `SHUTDOWN` writes the file out, so every write is kept. It returns once the
+    /// The scenario needs `Layout::Replicated`. `SHUTDOWN` writes the file out, so every write is kept. It returns once the
     /// server answers, which may be with `LOADING`. The arguments hold for this start only.
     pub(crate) async fn restart(&mut self, more_args: &[&str]) -> Result<(), Stop> {
         match self.call_unchecked::<()>(&cmd("SHUTDOWN")).await {
@@ -29,7 +27,7 @@ impl Node {
             _ => return Err(failed("it was not started for that")),
         }
         self.owner.use_harness_user(false);
-        let answers = poll_until(async || self.call_unchecked::<String>(cmd("INFO").arg("server")).await.ok());
+        let answers = poll_until(async || self.info("server").await.ok());
         answers.await.map(drop).ok_or_else(|| failed(format!("it did not answer within {START_LIMIT:?}")))
     }
 

@@ -1,5 +1,6 @@
 //! The thing under test: a program behind the adapter protocol, or Rust code in this process.
 
+mod adapters;
 mod embedded;
 mod features;
 pub(crate) mod placeholders;
@@ -10,17 +11,27 @@ mod writer;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use futures_util::future::LocalBoxFuture;
 use serde_json::Value;
 
+pub(crate) use adapters::{AdapterOptions, Adapters};
 pub(crate) use embedded::Responder;
 pub(crate) use features::Unsupported;
 pub(crate) use process::MAX_LINE_BYTES;
 pub(crate) use profile::{InputKind, Profile};
 pub(crate) use session::{Answer, Hello, Session};
 pub(crate) use writer::{Launch, LongRun, Promise, Writer, WriterOptions};
+
+/// The subject of a run, in each form that a contract may need.
+pub(crate) struct Subjects {
+    pub(crate) subject: Subject,
+    pub(crate) adapters: Adapters,
+    /// Set if one of the run's contracts judges writers.
+    pub(crate) writer: Option<Rc<Writer>>,
+}
 
 /// Any error. A subject's errors are shown as text.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;

@@ -51,7 +51,6 @@ enum Transport {
 }
 
 /// One running adapter, which serves scenarios one after another.
-#[derive(Default)]
 pub(crate) struct Session {
     /// None once the adapter has broken the protocol, or a request was abandoned.
     transport: Option<Transport>,
@@ -60,6 +59,7 @@ pub(crate) struct Session {
     last_id: u64,
     is_open: bool,
     hung: bool,
+    is_process: bool,
 }
 
 impl Session {
@@ -77,7 +77,9 @@ impl Session {
             Kind::Command(words) => Transport::Process(Process::start(words, log.clone(), env)?.into()),
             Kind::Profile(_) => return Err("a profile's program is no adapter".into()),
         };
-        let mut session = Self { transport: Some(transport), log, timeout, last_id: 0, is_open: false, hung: false };
+        let is_process = matches!(transport, Transport::Process(_));
+        let mut session =
+            Self { transport: Some(transport), log, timeout, last_id: 0, is_open: false, hung: false, is_process };
         match session.greet().await {
             Ok(hello) => Ok((session, hello)),
             Err(cause) => {
@@ -179,6 +181,10 @@ impl Session {
     /// Whether the adapter can serve another scenario.
     pub(crate) fn is_reusable(&self) -> bool {
         self.transport.is_some() && !self.is_open
+    }
+
+    pub(crate) fn is_process(&self) -> bool {
+        self.is_process
     }
 
     pub(crate) fn has_hung(&self) -> bool {

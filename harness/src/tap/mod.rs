@@ -37,6 +37,8 @@ pub(crate) use proxy::proxy;
 pub(crate) use record::{Command, Fate, show_command, tick};
 use state::State;
 
+use crate::system::ports;
+
 /// The server behind a tap.
 pub(crate) trait Upstream: Send + Sync {
     /// A connection that is signed in where that is needed, so the subject never learns the user's password.
@@ -112,26 +114,12 @@ impl Shared {
     }
 }
 
-/// A port that is ours and refuses connections.
-pub(crate) fn reserve_port(port: u16) -> io::Result<TcpSocket> {
-    reserve((Ipv4Addr::LOCALHOST, port).into())
-}
-
-fn reserve(address: SocketAddr) -> io::Result<TcpSocket> {
-    let socket = TcpSocket::new_v4()?;
-    // The port may still have connections in TIME_WAIT when it is bound again. On Windows this flag would mean sharing
-    // the port.
-    socket.set_reuseaddr(cfg!(unix))?;
-    socket.bind(address)?;
-    Ok(socket)
-}
-
 impl Tap {
     pub(crate) fn start(server: Arc<dyn Upstream>) -> io::Result<Self> {
-        Self::start_on(reserve_port(0)?, server)
+        Self::start_on(ports::reserve(0)?, server)
     }
 
-    /// [`Tap::start`] on a port from [`reserve_port`].
+    /// [`Tap::start`] on a port from [`ports::reserve`].
     pub(crate) fn start_on(socket: TcpSocket, server: Arc<dyn Upstream>) -> io::Result<Self> {
         let address = socket.local_addr()?;
         let tap = Self {
@@ -147,7 +135,7 @@ impl Tap {
 
     /// A new tap for the same server, where a subject outside this machine's loopback can reach it.
     pub(crate) fn moved(&self, place: &TapPlace) -> io::Result<Self> {
-        let mut tap = Self::start_on(reserve((place.bind, 0).into())?, self.server.clone())?;
+        let mut tap = Self::start_on(ports::reserve_address((place.bind, 0).into())?, self.server.clone())?;
         tap.host.clone_from(&place.host);
         let plan = self.shared.read(|state| state.plan.clone());
         tap.shared.update(|state| state.plan = plan);
@@ -280,13 +268,13 @@ impl Tap {
     /// Retries, because a child process that is being started holds a copy of the listener for a moment.
     async fn reserve_again(&self) -> io::Result<TcpSocket> {
         for _ in 0..200 {
-            match reserve(self.address) {
+            match ports::reserve_address(self.address) {
                 Err(error) if error.kind() == io::ErrorKind::AddrInUse => {}
                 reserved => return reserved,
             }
             tokio::time::sleep(std::time::Duration::from_millis(10)).await;
         }
-        reserve(self.address)
+        ports::reserve_address(self.address)
     }
 
     /// Accepts connections again.
@@ -301,7 +289,7 @@ impl Tap {
         let acceptor = match self.replace_port(None) {
             Some(Port::Accepting(acceptor)) => acceptor,
             Some(Port::Refusing(socket)) => listen(socket)?,
-            None => listen(reserve(self.address)?)?,
+            None => listen(ports::reserve_address(self.address)?)?,
         };
         self.replace_port(Some(Port::Accepting(acceptor)));
         Ok(())

@@ -1,9 +1,11 @@
 //! No module imports from a layer above its own. `docs/architecture.md` draws the layers.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use regex::Regex;
+
+use super::sources;
 
 /// Each module, with the others of its own layer that it may use. They stand lowest first.
 const LAYERS: &[&[(&str, &[&str])]] = &[
@@ -17,12 +19,6 @@ const LAYERS: &[&[(&str, &[&str])]] = &[
     &[("tools", &[])],
     &[("cli", &[])],
 ];
-
-fn sources(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let all = paths.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] });
-    all.filter(|path| path.extension().is_some_and(|it| it == "rs") && !path.ends_with("tests.rs")).collect()
-}
 
 /// Why a file, given by its path below `src`, may not use `crate::first::second`.
 fn forbids(file: &[&str], first: &str, second: &str) -> Option<&'static str> {

@@ -10,7 +10,6 @@ use super::{note_fault, restart};
 use crate::blackbox::{Pace, Recorder};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
-use crate::server::replication;
 use crate::tap::{Command, Effect};
 
 /// A retry may begin with an event that is already stored, so refusing only its first write would test nothing.
@@ -108,7 +107,7 @@ async fn inject_at(
     step: usize,
     position: InBurst,
 ) -> Result<(), Stop> {
-    let tap = &context.nodes[0].tap;
+    let tap = context.servers.tap();
     let effect = match fault {
         BriefFault::Closed | BriefFault::ClosedWhileIdle => return close_connections(recorder, context, fault).await,
         BriefFault::CutBefore => Effect::CutBefore,
@@ -125,9 +124,9 @@ async fn inject_at(
     let began = recorder.ledger.now();
     let writes = recorder.feed.wire.writes.clone();
     match fault {
-        BriefFault::OneWriteRefused => refuse_held_write(recorder, context, ServerState::OutOfMemory, &[]).await?,
+        BriefFault::OneWriteRefused => refuse_held_write(context, ServerState::OutOfMemory, &[]).await?,
         BriefFault::ScriptsFlushed => {
-            context.nodes[recorder.observer.primary()].administer(cmd("SCRIPT").arg("FLUSH")).await?;
+            context.servers.primary_mut().administer(cmd("SCRIPT").arg("FLUSH")).await?;
         }
         BriefFault::LateReply(delay) => recorder.feed.pass(delay).await?,
         BriefFault::CutAndRefusal => cut_and_refuse(recorder, context, step).await?,
@@ -145,7 +144,7 @@ async fn inject_at(
         _ => {}
     }
     if holds_commands {
-        context.nodes[0].tap.heal();
+        context.servers.tap().heal();
     }
     if !recorder.is_stuck() {
         note_fault(recorder, began, fault.name());
@@ -155,31 +154,28 @@ async fn inject_at(
 
 /// Lets only the held write meet a state of the server. The program's later commands stay held.
 pub(super) async fn refuse_held_write(
-    recorder: &Recorder,
     context: &mut ScenarioContext,
     state: ServerState,
     keys: &[KeyName],
 ) -> Result<(), Stop> {
-    let primary = recorder.observer.primary();
-    hold_everything(&context.nodes[0].tap).await;
-    let undo = states::enter(&mut context.nodes[primary], state, keys).await?;
-    context.nodes[0].tap.resume();
-    hold_everything(&context.nodes[0].tap).await;
-    states::leave(&mut context.nodes[primary], undo).await
+    hold_everything(context.servers.tap()).await;
+    let undo = states::enter(context.servers.primary_mut(), state, keys).await?;
+    context.servers.tap().resume();
+    hold_everything(context.servers.tap()).await;
+    states::leave(context.servers.primary_mut(), undo).await
 }
 
 /// Memory runs out only once the retry has come to the same step. Otherwise Redis would refuse a write before it, and the
 /// step would never be sent.
 async fn cut_and_refuse(recorder: &mut Recorder, context: &mut ScenarioContext, step: usize) -> Result<(), Stop> {
     let test = recorder.feed.wire.writes.aim(step, None);
-    if !cut_and_fire_at(recorder, &context.nodes[0].tap, test, Effect::Pause).await? {
+    if !cut_and_fire_at(recorder, context.servers.tap(), test, Effect::Pause).await? {
         return Ok(());
     }
-    let primary = recorder.observer.primary();
-    let undo = states::enter(&mut context.nodes[primary], ServerState::OutOfMemory, &[]).await?;
-    release(recorder, &context.nodes[0].tap).await?;
+    let undo = states::enter(context.servers.primary_mut(), ServerState::OutOfMemory, &[]).await?;
+    release(recorder, context.servers.tap()).await?;
     recorder.feed.pass(REFUSING_RETRY).await?;
-    states::leave(&mut context.nodes[primary], undo).await
+    states::leave(context.servers.primary_mut(), undo).await
 }
 
 async fn cut_retries(
@@ -188,7 +184,7 @@ async fn cut_retries(
     step: usize,
     retries: usize,
 ) -> Result<(), Stop> {
-    let tap = &context.nodes[0].tap;
+    let tap = context.servers.tap();
     for _ in 0..retries {
         let test = recorder.feed.wire.writes.aim(step, None);
         if !cut_and_fire_at(recorder, tap, test, Effect::Pause).await? {
@@ -206,11 +202,11 @@ async fn fail_over(
 ) -> Result<(), Stop> {
     let Recorder { feed, observer, .. } = recorder;
     let failing_over = async {
-        hold_everything(&context.nodes[0].tap).await;
-        replication::fail_over(&mut context.nodes).await?;
-        observer.follow_failover(&mut context.nodes).await?;
+        hold_everything(context.servers.tap()).await;
+        context.servers.fail_over().await?;
+        observer.follow_failover(&mut context.servers).await?;
         if !keeps_connections {
-            context.nodes[0].tap.cut_all().await;
+            context.servers.tap().cut_all().await;
         }
         Ok(())
     };
@@ -224,7 +220,7 @@ async fn close_connections(recorder: &mut Recorder, context: &ScenarioContext, f
         recorder.wait_until_quiet(IDLE).await?;
     }
     let began = recorder.ledger.now();
-    context.nodes[0].tap.cut_all().await;
+    context.servers.tap().cut_all().await;
     if waits {
         recorder.feed.pass(IDLE / 4).await?;
     }

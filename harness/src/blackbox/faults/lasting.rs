@@ -64,7 +64,7 @@ async fn begin_at_main_write(
     context: &mut ScenarioContext,
     fault: LastingFault,
 ) -> Result<(), Stop> {
-    let tap = &context.nodes[0].tap;
+    let tap = context.servers.tap();
     if !fire_at_step(recorder, tap, recorder.feed.wire.writes.main_step(), Effect::Pause).await? {
         return Ok(());
     }
@@ -93,23 +93,23 @@ async fn enter_state(recorder: &mut Recorder, context: &mut ScenarioContext, sta
     let is_for_connections = state == ServerState::TooManyClients;
     let later_steps = if is_for_connections { 0..0 } else { 1..recorder.feed.wire.writes.steps() };
     for step in later_steps {
-        if !fire_at_step(recorder, &context.nodes[0].tap, step, Effect::Pause).await? {
+        if !fire_at_step(recorder, context.servers.tap(), step, Effect::Pause).await? {
             return Ok(());
         }
         let began = recorder.ledger.now();
-        refuse_held_write(recorder, context, state, &keys).await?;
-        context.nodes[0].tap.heal();
+        refuse_held_write(context, state, &keys).await?;
+        context.servers.tap().heal();
         note_fault(recorder, began, state.name());
     }
-    if !fire_at_step(recorder, &context.nodes[0].tap, 0, Effect::Pause).await? {
+    if !fire_at_step(recorder, context.servers.tap(), 0, Effect::Pause).await? {
         return Ok(());
     }
     let began = recorder.ledger.now();
-    hold_everything(&context.nodes[0].tap).await;
-    let undo = states::enter(&mut context.nodes[recorder.observer.primary()], state, &keys).await?;
+    hold_everything(context.servers.tap()).await;
+    let undo = states::enter(context.servers.primary_mut(), state, &keys).await?;
     recorder.faults.lasting =
         Some(Ongoing { fault: LastingFault::State(state), began, undo: Some(undo), filler: None });
-    let tap = &context.nodes[0].tap;
+    let tap = context.servers.tap();
     if !is_for_connections {
         return release(recorder, tap).await;
     }
@@ -140,7 +140,7 @@ async fn await_connection(recorder: &mut Recorder, earlier: usize) -> Result<(),
 /// as long as the first life needed.
 async fn start_in_outage(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
     stop(recorder, context, true).await?;
-    context.nodes[0].tap.go_down().await.map_err(Stop::error)?;
+    context.servers.tap().go_down().await.map_err(Stop::error)?;
     let began = recorder.ledger.now();
     recorder.faults.lasting = Some(Ongoing { fault: LastingFault::OutageAtStart, began, undo: None, filler: None });
     let life = recorder.ledger.lock().record.lives.len();
@@ -162,15 +162,14 @@ async fn start_in_outage(recorder: &mut Recorder, context: &mut ScenarioContext)
 
 pub(crate) async fn end(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
     let Some(Ongoing { fault, began, undo, filler }) = recorder.faults.lasting.take() else { return Ok(()) };
-    let primary = recorder.observer.primary();
     if let Some(undo) = undo {
-        hold_everything(&context.nodes[0].tap).await;
-        states::leave(&mut context.nodes[primary], undo).await?;
+        hold_everything(context.servers.tap()).await;
+        states::leave(context.servers.primary_mut(), undo).await?;
     }
     if let Some(filler) = filler {
-        recorder.feed.during(restart::end_loading(&mut context.nodes[primary], filler)).await?;
+        recorder.feed.during(restart::end_loading(context.servers.primary_mut(), filler)).await?;
     }
-    let tap = &context.nodes[0].tap;
+    let tap = context.servers.tap();
     tap.heal();
     tap.come_up().map_err(Stop::error)?;
     // A program may rightly write nothing during a fault, so its time starts now even if a step gave up on it.
@@ -197,6 +196,6 @@ pub(crate) async fn end_outage_into(
 /// That is no fault, but TCP may do it at any time.
 pub(crate) async fn split_replies(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
     recorder.learn(context).await?;
-    context.nodes[0].tap.inject(Rule::at_every("*", Effect::SplitReplies).optional().surviving_heal());
+    context.servers.tap().inject(Rule::at_every("*", Effect::SplitReplies).optional().surviving_heal());
     Ok(())
 }

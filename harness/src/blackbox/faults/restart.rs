@@ -44,22 +44,22 @@ pub(super) async fn restart(
     is_slow: bool,
 ) -> Result<Option<Filler>, Stop> {
     let Recorder { feed, observer, target, .. } = recorder;
-    let nodes = &mut context.nodes;
+    let servers = &mut context.servers;
     let restarting = async {
-        hold_everything(&nodes[0].tap).await;
-        let filler = if is_slow { Some(add_filler(&mut nodes[0]).await?) } else { None };
-        nodes[0].tap.go_down().await.map_err(Stop::error)?;
+        hold_everything(servers.tap()).await;
+        let filler = if is_slow { Some(add_filler(servers.primary_mut()).await?) } else { None };
+        servers.tap().go_down().await.map_err(Stop::error)?;
         let down_for_long_enough = tokio::time::sleep(RESTART);
-        observer.catch_up(nodes).await?;
-        nodes[0].restart(filler.as_ref().map_or(&[], |filler| filler.args)).await?;
+        observer.catch_up(servers).await?;
+        servers.primary_mut().restart(filler.as_ref().map_or(&[], |filler| filler.args)).await?;
         if !is_slow {
-            nodes[0].wait_until_loaded().await?;
+            servers.primary_mut().wait_until_loaded().await?;
         }
-        prepare_server(&mut nodes[0], target.password.as_deref()).await?;
-        observer.listen(nodes).await?;
+        prepare_server(servers.primary_mut(), target.password.as_deref()).await?;
+        observer.listen(servers).await?;
         down_for_long_enough.await;
-        nodes[0].tap.heal();
-        nodes[0].tap.come_up().map_err(Stop::error)?;
+        servers.tap().heal();
+        servers.tap().come_up().map_err(Stop::error)?;
         Ok(filler)
     };
     feed.during(restarting).await

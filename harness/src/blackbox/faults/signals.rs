@@ -51,7 +51,7 @@ pub(crate) async fn signal(recorder: &mut Recorder, context: &mut ScenarioContex
         if recorder.is_stuck() {
             break;
         }
-        signal_at(recorder, &context.nodes[0].tap, signal, moment).await?;
+        signal_at(recorder, context.servers.tap(), signal, moment).await?;
     }
     Ok(())
 }
@@ -59,7 +59,7 @@ pub(crate) async fn signal(recorder: &mut Recorder, context: &mut ScenarioContex
 /// Notes it if no signal would reach the program, and then skips every fault. It must be called before the first.
 pub(crate) async fn check_reach(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
     recorder.learn(context).await?;
-    let tap = &context.nodes[0].tap;
+    let tap = context.servers.tap();
     // While a write is held, the program has a connection.
     if recorder.is_stuck() || !fire_at_step(recorder, tap, 0, Effect::Pause).await? {
         return Ok(());

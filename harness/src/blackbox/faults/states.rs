@@ -18,7 +18,7 @@ pub(crate) enum ServerState {
     TooFewReplicas,
     WrongType,
     NoPermission,
-    /// `MISCONF`. The scenario needs `failing_disk`.
+    /// `MISCONF`. The server must have been started with a failing disk.
     CannotSave,
     Busy,
     TooManyClients,

@@ -2,15 +2,14 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU16, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use tokio::process::Command;
 
 use crate::subject::{Profile, placeholders};
 use crate::system::files::{TempDir, temp_dir};
+use crate::system::ports::free_port;
 use crate::system::processes::Descendants;
-use crate::tap::reserve_port;
 
 /// Where the program is to write.
 #[derive(Clone)]
@@ -38,7 +37,7 @@ pub(in crate::blackbox) struct Installation {
 impl Installation {
     pub(super) fn new(profile: &Arc<Profile>, target: &Target) -> std::io::Result<Self> {
         let folder = temp_dir("delivery")?;
-        let input_port = free_port()?;
+        let input_port = free_port(&[])?;
         let work = folder.path().join("work");
         fs::create_dir(&work)?;
         fs::write(folder.path().join(INPUT_FILE), "")?;
@@ -102,11 +101,3 @@ impl Installation {
 }
 
 const INPUT_FILE: &str = "input.log";
-
-/// A program cannot be handed a bound socket. These ports are below those that the system and our servers take, and
-/// each scenario of a run gets another.
-fn free_port() -> std::io::Result<u16> {
-    static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| fastrand::u16(..).into());
-    let mut attempts = (0..100).map(|_| 10_000 + NEXT.fetch_add(1, Ordering::Relaxed) % 2000);
-    attempts.find(|port| reserve_port(*port).is_ok()).map_or_else(|| Ok(reserve_port(0)?.local_addr()?.port()), Ok)
-}

@@ -67,11 +67,11 @@ impl Access {
 
     /// The contract sets `needs.tls` itself, because the subject's own settings decide whether it uses TLS.
     pub(crate) fn add_needs(&self, needs: &mut Needs) {
-        needs.own_server |= matches!(self, Self::User { .. });
+        needs.managed_server |= matches!(self, Self::User { .. });
     }
 
     pub(crate) async fn apply(&self, context: &mut ScenarioContext) -> Result<(), Stop> {
-        for node in 0..context.nodes.len() {
+        for node in 0..context.servers.nodes().len() {
             self.apply_to(context, node).await?;
         }
         Ok(())
@@ -84,14 +84,14 @@ impl Access {
                 let password = format!(">{password}");
                 let rules: Vec<_> =
                     ["reset", "on", &password].into_iter().chain(rules.iter().map(String::as_str)).collect();
-                context.nodes[node].add_user(name, &rules).await?;
+                context.servers.node_mut(node).add_user(name, &rules).await?;
                 if *is_only && name != "default" {
-                    context.nodes[node].add_user("default", &["off"]).await?;
+                    context.servers.node_mut(node).add_user("default", &["off"]).await?;
                 }
             }
             Self::Tls(identity) => {
                 let acceptor = context.certificates()?.acceptor(*identity).map_err(Stop::error)?;
-                context.nodes[node].tap.require_tls(acceptor);
+                context.servers.node(node).tap.require_tls(acceptor);
             }
         }
         Ok(())

@@ -20,7 +20,7 @@ pub(crate) async fn store_string(node: &mut Node, key: &str) -> Result<(), Stop>
 
 /// Closes every connection of the subject, after it has read its replies. `subject` is a noun, such as "sink".
 pub(crate) async fn cut_connections(context: &ScenarioContext, subject: &str) -> Result<(), Stop> {
-    for node in context.nodes.iter() {
+    for node in context.servers.nodes() {
         context.within(&format!("the {subject} to read its replies"), node.tap.cut_all()).await?;
     }
     Ok(())

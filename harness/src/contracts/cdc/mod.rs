@@ -24,15 +24,18 @@ pub(crate) use scenario::{CONTROLS, METADATA, Setup};
 pub use sink::Sink;
 pub(crate) use sql_types::{POSTGRES_TYPES, postgres_type};
 
+use crate::contract::kinds::AdapterKind;
 use crate::contract::vocabulary::Definition;
-use crate::contract::{Contract, Control, Golden, Problem, Role, ScenarioContext, Validation};
+use crate::contract::{Contract, Control, Golden, Problem, ScenarioContext, Validation};
 use crate::model::error::Stop;
+use crate::subject::Session;
 
 impl Contract for Cdc {
     const NAME: &str = "cdc";
-    const ROLE: Role = Role::Adapter(sink::reference);
+    const SUBJECT: AdapterKind = AdapterKind { reference: sink::reference };
     const PROTOCOL_RULE: Option<&'static str> = Some("CONN-10");
 
+    type Subject = AdapterKind;
     type Action = Action;
     type Plan = Arc<Plan>;
 
@@ -56,11 +59,16 @@ impl Contract for Cdc {
         execute::controls(plan, broken_rule)
     }
 
-    async fn execute(&mut self, context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {
-        self.execute_action(context, action).await
+    async fn execute(
+        &mut self,
+        session: &mut Session,
+        context: &mut ScenarioContext,
+        action: &Action,
+    ) -> Result<(), Stop> {
+        self.execute_action(session, context, action).await
     }
 
-    async fn finish(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
-        self.final_checks(context).await
+    async fn finish(&mut self, session: &mut Session, context: &mut ScenarioContext) -> Result<(), Stop> {
+        self.final_checks(session, context).await
     }
 }

@@ -13,6 +13,7 @@ mod plan;
 mod steps;
 mod volume;
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use judge::{Finding, Terms, Verdict};
@@ -20,10 +21,12 @@ use plan::Plan;
 use steps::{Action, RuleCheck};
 
 use crate::blackbox::{Recorder, Setup, diagnosis, faults, settle};
+use crate::contract::kinds::WriterKind;
 use crate::contract::vocabulary::Definition;
-use crate::contract::{Contract, Problem, Role, ScenarioContext, Validation};
+use crate::contract::{Contract, Problem, ScenarioContext, Validation};
 use crate::model::error::Stop;
 use crate::subject::Promise;
+use crate::subject::Writer;
 
 /// How long a recovery is awaited that the program has not promised.
 const UNPROMISED_WAIT: Duration = Duration::from_secs(10);
@@ -40,10 +43,11 @@ pub(super) struct Delivery {
 
 impl Contract for Delivery {
     const NAME: &str = "delivery";
-    const ROLE: Role = Role::Writer("cdc");
+    const SUBJECT: WriterKind = WriterKind { protocol: "cdc" };
     /// Nearly all of a scenario is waiting.
     const JOBS: usize = 32;
 
+    type Subject = WriterKind;
     type Action = Action;
     type Plan = Plan;
 
@@ -59,8 +63,13 @@ impl Contract for Delivery {
         Self { plan: plan.clone(), recorder: None, verdict: None, worst: Finding::Holds }
     }
 
-    async fn execute(&mut self, context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {
-        let Err(stop) = self.run_step(context, *action).await else { return Ok(()) };
+    async fn execute(
+        &mut self,
+        writer: &mut Rc<Writer>,
+        context: &mut ScenarioContext,
+        action: &Action,
+    ) -> Result<(), Stop> {
+        let Err(stop) = self.run_step(writer, context, *action).await else { return Ok(()) };
         Err(match (diagnosis::lacking_command(context), stop) {
             (Some(lacking), Stop::Abort(_)) => Stop::Abort(lacking.message),
             (Some(lacking), _) => Stop::Error(lacking.message),
@@ -68,7 +77,7 @@ impl Contract for Delivery {
         })
     }
 
-    async fn finish(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
+    async fn finish(&mut self, _: &mut Rc<Writer>, context: &mut ScenarioContext) -> Result<(), Stop> {
         if let Some(lacking) = diagnosis::lacking_command(context).filter(|lacking| lacking.is_needed) {
             return Err(Stop::Error(lacking.message));
         }
@@ -83,14 +92,14 @@ impl Contract for Delivery {
 }
 
 impl Delivery {
-    async fn run_step(&mut self, context: &mut ScenarioContext, action: Action) -> Result<(), Stop> {
+    async fn run_step(&mut self, writer: &Writer, context: &mut ScenarioContext, action: Action) -> Result<(), Stop> {
         if matches!(action, Action::Promised(_) | Action::GiveAgain) {
             return Ok(());
         }
-        let terms = Terms { plan: self.plan.clone(), promises: context.writer()?.promises.clone() };
+        let terms = Terms { plan: self.plan.clone(), promises: writer.promises.clone() };
         let recorder = match &mut self.recorder {
             Some(recorder) => recorder,
-            None => self.recorder.insert(start_recorder(context, &terms).await?),
+            None => self.recorder.insert(start_recorder(writer, context, &terms).await?),
         };
         match action {
             Action::Check(check) => {
@@ -115,7 +124,7 @@ impl Delivery {
             Action::Begin(fault) => faults::begin(recorder, context, fault).await,
             Action::Inject(fault) => faults::inject(recorder, context, fault).await,
             Action::Signal(signal) => faults::signal(recorder, context, signal).await,
-            Action::LongRun => volume::long_run(recorder, context).await,
+            Action::LongRun => volume::long_run(recorder, writer, context).await,
             Action::Promised(_) | Action::GiveAgain => Ok(()),
         }
     }
@@ -131,8 +140,8 @@ impl Delivery {
     }
 }
 
-async fn start_recorder(context: &mut ScenarioContext, terms: &Terms) -> Result<Recorder, Stop> {
-    let recovers_within = context.writer()?.recovers_within;
+async fn start_recorder(writer: &Writer, context: &mut ScenarioContext, terms: &Terms) -> Result<Recorder, Stop> {
+    let recovers_within = writer.recovers_within;
     let short_wait = recovers_within.min(UNPROMISED_WAIT);
     let setup = Setup {
         has_replica: terms.plan.has_failover,
@@ -141,7 +150,7 @@ async fn start_recorder(context: &mut ScenarioContext, terms: &Terms) -> Result<
         recovery_limit: if terms.missing_for_recovery().is_some() { short_wait } else { recovers_within },
         loss_limit: if terms.may_lose_events() { short_wait } else { recovers_within },
     };
-    let mut recorder = Recorder::start(context, setup).await?;
+    let mut recorder = Recorder::start(writer, context, setup).await?;
     if terms.plan.signal.is_some() {
         faults::check_reach(&mut recorder, context).await?;
     }

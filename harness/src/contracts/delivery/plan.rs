@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::steps::{Action, RuleCheck};
 use crate::blackbox::faults::{BriefFault, LastingFault, ServerState};
 use crate::contract::{Problem, Validation};
+use crate::server::Layout;
 use crate::subject::Promise;
 use crate::system::processes::Signal;
 
@@ -32,16 +33,19 @@ impl Plan {
     pub(super) fn new(actions: &[Action], validation: &mut Validation<'_>) -> Result<Self, Problem> {
         let mut plan = Self::default();
         let mut position = Position::default();
+        let mut has_failing_disk = false;
         for (step, action) in actions.iter().copied().enumerate() {
             position.follow(action).map_err(|cause| validation.problem(step, cause))?;
             plan.add(action);
             let needs = &mut validation.needs;
-            needs.own_server |= action == Action::Begin(LastingFault::State(ServerState::NoPermission));
+            needs.managed_server |= action == Action::Begin(LastingFault::State(ServerState::NoPermission));
             needs.real_server |= needs_real_server(action);
-            needs.failing_disk |= action == Action::Begin(LastingFault::State(ServerState::CannotSave));
-            needs.spare_server |= plan.has_failover || needs.failing_disk || is_restart(action);
+            has_failing_disk |= action == Action::Begin(LastingFault::State(ServerState::CannotSave));
+            if plan.has_failover || has_failing_disk || is_restart(action) {
+                needs.layout = Layout::Replicated { has_failing_disk };
+            }
             needs.slow |= is_slow(action);
-            if plan.has_failover && needs.failing_disk {
+            if plan.has_failover && has_failing_disk {
                 return Err(validation.problem(step, "a server that cannot save cannot have a replica"));
             }
             if action == Action::LongRun && !validation.scenario.is_long_run() {

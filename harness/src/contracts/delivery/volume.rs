@@ -10,6 +10,7 @@ use crate::blackbox::faults::ServerState::*;
 use crate::blackbox::{Pace, Recorder, faults};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
+use crate::subject::Writer;
 
 /// A program that writes fewer events in its best second would need minutes for thousands.
 const FAST: usize = 200;
@@ -86,12 +87,16 @@ pub(super) async fn offer(
     Ok(())
 }
 
-pub(super) async fn long_run(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
-    let run = context.writer()?.long_run.ok_or_else(|| Stop::Unsupported("it needs --long-run".into()))?;
+pub(super) async fn long_run(
+    recorder: &mut Recorder,
+    writer: &Writer,
+    context: &mut ScenarioContext,
+) -> Result<(), Stop> {
+    let run = writer.long_run.ok_or_else(|| Stop::Unsupported("it needs --long-run".into()))?;
     recorder.learn(context).await?;
     let mut random = fastrand::Rng::with_seed(run.seed);
     let mut choices = LONG_RUN_CHOICES.to_vec();
-    choices.retain(|fault| context.nodes[0].is_real() || !needs_real_server(*fault));
+    choices.retain(|fault| context.servers.primary().is_real() || !needs_real_server(*fault));
     for part in 1..=LONG_RUN_FAULTS + 1 {
         recorder.set_pace(Pace::Fast { until: run.events });
         recorder.send((run.events * part / (LONG_RUN_FAULTS + 1)).saturating_sub(recorder.given())).await?;

@@ -17,14 +17,16 @@ use super::status::StatusFile;
 use super::steps::{self, Action, Event, PushFault, RelayCheck};
 use super::watch::{self, ListCheck, POLL};
 use super::{CONFIG, Package};
+use crate::contract::kinds::ProgramKind;
 use crate::contract::shared::access::Access;
 use crate::contract::shared::golden;
 use crate::contract::vocabulary::Definition;
-use crate::contract::{Contract, Problem, Role, ScenarioContext, Validation};
+use crate::contract::{Contract, Problem, ScenarioContext, Validation};
 use crate::model::error::{Stop, require};
 use crate::model::escape::quote;
 use crate::system::files::{TempDir, temp_dir};
 use crate::tap::{Effect, Identity, Rule};
+use std::ffi::OsString;
 
 /// How long the lists must stay correct before the next step. A later mistake of the relay is not seen.
 const QUIET: Duration = Duration::from_millis(200);
@@ -67,16 +69,17 @@ struct PendingFault {
 
 impl PendingFault {
     fn has_fired(&self, context: &ScenarioContext) -> bool {
-        context.nodes[self.server].tap.faults_fired() >= self.fired_count
+        context.servers.node(self.server).tap.faults_fired() >= self.fired_count
     }
 }
 
 impl Contract for Relay {
     const NAME: &str = "relay";
-    const ROLE: Role = Role::Program(&["reference", "relay", CONFIG]);
+    const SUBJECT: ProgramKind = ProgramKind { reference_args: &["reference", "relay", CONFIG] };
     /// Nearly all of a scenario is waiting.
     const JOBS: usize = 12;
 
+    type Subject = ProgramKind;
     type Action = Action;
     type Plan = Arc<Plan>;
 
@@ -104,18 +107,23 @@ impl Contract for Relay {
         Self { process: None, reservations: Reservations::default(), folder: None, state }
     }
 
-    async fn execute(&mut self, context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {
+    async fn execute(
+        &mut self,
+        words: &mut Vec<OsString>,
+        context: &mut ScenarioContext,
+        action: &Action,
+    ) -> Result<(), Stop> {
         match action {
             Action::Given(_) => Ok(()),
             Action::When(event) => {
                 self.recheck(context).await?;
-                self.apply_event(context, event).await
+                self.apply_event(words, context, event).await
             }
             Action::Then(check) => self.check(context, check).await,
         }
     }
 
-    async fn finish(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
+    async fn finish(&mut self, _: &mut Vec<OsString>, context: &mut ScenarioContext) -> Result<(), Stop> {
         self.recheck(context).await?;
         watch::require_no_expiry(context, &self.state.plan).await?;
         match self.state.faults.iter().find(|fault| !fault.has_fired(context)) {
@@ -152,12 +160,12 @@ impl Relay {
         self.process.as_mut().expect("the linter has checked that the relay was started")
     }
 
-    async fn spawn(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
+    async fn spawn(&mut self, words: &[OsString], context: &mut ScenarioContext) -> Result<(), Stop> {
         let plan = &self.state.plan;
         if self.folder.is_none() {
             // These watchers connect before a password is set.
             for list in plan.timed.iter().map(|name| plan.list(name)) {
-                let watch = FirstPackage::watch(context.nodes[list.server].connect().await?, list.key());
+                let watch = FirstPackage::watch(context.servers.node(list.server).connect().await?, list.key());
                 self.state.first_packages.insert(list.name.clone(), watch);
             }
             for (index, server) in plan.servers.iter().enumerate() {
@@ -169,7 +177,7 @@ impl Relay {
                 }
             }
             let folder = temp_dir("relay").map_err(Stop::error)?;
-            let taps: Vec<_> = context.nodes.iter().map(|node| node.tap.address()).collect();
+            let taps: Vec<_> = context.servers.nodes().iter().map(|node| node.tap.address()).collect();
             // Written once only: after the relay has run, the path could be a link to anything.
             if let Some(text) = plan.file(&taps, folder.path()) {
                 self.reservations = Reservations::reserve(&text, &taps)?;
@@ -177,22 +185,28 @@ impl Relay {
             }
             self.folder = Some(folder);
         }
-        self.process = self.folder.as_ref().map(|folder| Process::spawn(context, plan, folder.path())).transpose()?;
+        self.process =
+            self.folder.as_ref().map(|folder| Process::spawn(words, context, plan, folder.path())).transpose()?;
         Ok(())
     }
 
-    async fn apply_event(&mut self, context: &mut ScenarioContext, event: &Event) -> Result<(), Stop> {
+    async fn apply_event(
+        &mut self,
+        words: &[OsString],
+        context: &mut ScenarioContext,
+        event: &Event,
+    ) -> Result<(), Stop> {
         let plan = self.state.plan.clone();
         match event {
             Event::Start => {
-                let earlier = context.nodes[0].tap.inspect(<[_]>::len);
-                self.spawn(context).await?;
-                let heard = context.nodes[0].tap.until(|commands| commands.len() > earlier);
+                let earlier = context.servers.tap().inspect(<[_]>::len);
+                self.spawn(words, context).await?;
+                let heard = context.servers.tap().until(|commands| commands.len() > earlier);
                 while_running(&mut self.process, context.within("the relay to connect to its source", heard)).await
             }
             Event::Try => {
                 push(context, plan.list(SOURCE), &[PROBE.to_vec()]).await?;
-                self.spawn(context).await?;
+                self.spawn(words, context).await?;
                 let timeout = context.timeout;
                 let guarding = async {
                     loop {
@@ -224,7 +238,7 @@ impl Relay {
             }
             Event::Consume(name, count) => {
                 let list = plan.list(name);
-                Ok(context.nodes[list.server].call(cmd("LTRIM").arg((list.key(), count, -1))).await?)
+                Ok(context.servers.node_mut(list.server).call(cmd("LTRIM").arg((list.key(), count, -1))).await?)
             }
             Event::Pause(seconds) => self.pause(Duration::from_secs(*seconds as u64)).await,
             Event::TimeLimit => {
@@ -235,9 +249,9 @@ impl Relay {
                 let effect = if let PushFault::Tap(effect) = push_fault { effect.clone() } else { Effect::Pause };
                 let earlier =
                     self.state.faults.iter().filter(|fault| fault.server == server).map(|fault| fault.fired_count);
-                let fired_count = earlier.fold(context.nodes[server].tap.faults_fired(), usize::max) + 1;
+                let fired_count = earlier.fold(context.servers.node(server).tap.faults_fired(), usize::max) + 1;
                 for command in PUSHES {
-                    context.nodes[server].tap.inject(Rule::at(1, command, effect.clone()).optional());
+                    context.servers.node(server).tap.inject(Rule::at(1, command, effect.clone()).optional());
                 }
                 self.state.faults.push(PendingFault {
                     list: name.clone(),
@@ -278,7 +292,7 @@ impl Relay {
     }
 
     async fn await_fault(&mut self, context: &ScenarioContext, fault: PendingFault) -> Result<(), Stop> {
-        let tap = &context.nodes[fault.server].tap;
+        let tap = &context.servers.node(fault.server).tap;
         let fired = async {
             while !fault.has_fired(context) {
                 sleep(POLL).await;
@@ -383,12 +397,13 @@ async fn while_running(
 }
 
 async fn push(context: &mut ScenarioContext, list: &List, packages: &[Package]) -> Result<(), Stop> {
-    Ok(context.nodes[list.server].call(cmd("RPUSH").arg(list.key()).arg(packages)).await?)
+    Ok(context.servers.node_mut(list.server).call(cmd("RPUSH").arg(list.key()).arg(packages)).await?)
 }
 
 async fn require_probe_untouched(context: &mut ScenarioContext, plan: &Plan) -> Result<(), Stop> {
     let is_there = watch::read(context, plan.list(SOURCE)).await?.last().is_some_and(|package| package == PROBE);
-    let has_pushed = context.nodes.iter().any(|node| node.tap.inspect(|sent| sent.iter().any(|one| one.is("RPUSH"))));
+    let has_pushed =
+        context.servers.nodes().iter().any(|node| node.tap.inspect(|sent| sent.iter().any(|one| one.is("RPUSH"))));
     require!(is_there && !has_pushed, "the relay did not refuse the file: it took a package from the source");
     Ok(())
 }

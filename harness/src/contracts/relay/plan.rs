@@ -99,8 +99,9 @@ impl Plan {
                 _ => {}
             }
         }
-        validation.needs.extra_servers = plan.servers.len() - 1;
-        validation.needs.own_server = plan.servers.iter().any(|server| server.password.is_some());
+        validation.needs.layout = crate::server::Layout::Separate(plan.servers.len());
+        validation.needs.loopback = true;
+        validation.needs.managed_server = plan.servers.iter().any(|server| server.password.is_some());
         validation.needs.tls = plan.servers.iter().any(|server| server.tls);
         Ok(plan)
     }

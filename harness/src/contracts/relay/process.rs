@@ -46,12 +46,17 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub(super) fn spawn(context: &mut ScenarioContext, plan: &Plan, folder: &Path) -> Result<Self, Stop> {
+    pub(super) fn spawn(
+        words: &[OsString],
+        context: &mut ScenarioContext,
+        plan: &Plan,
+        folder: &Path,
+    ) -> Result<Self, Stop> {
         let path = folder.join(CONFIG_FILE);
         let fill = |word: &OsString| {
             word.to_str().map_or(word.clone(), |word| word.replace(CONFIG, &path.to_string_lossy()).into())
         };
-        let (program, args) = context.program.split_first().ok_or_else(|| Stop::error("the command is empty"))?;
+        let (program, args) = words.split_first().ok_or_else(|| Stop::error("the command is empty"))?;
         let mut command = Command::new(program);
         command.args(args.iter().map(fill));
         if plan.servers.iter().any(|server| server.tls) {

@@ -10,7 +10,7 @@ use tokio::net::TcpSocket;
 
 use crate::model::error::Stop;
 use crate::model::escape::{excerpt, quote};
-use crate::tap::reserve_port;
+use crate::system::ports;
 
 /// What a file names, other than the scenario's own folder and servers.
 #[derive(Default)]
@@ -53,7 +53,7 @@ impl Reservations {
         let is_own = match host {
             "localhost" | "127.0.0.1" if taps.iter().any(|tap| tap.port() == port) => true,
             "127.0.0.1" if held.map(|address| address.port()).any(|own| own == port) => true,
-            "127.0.0.1" => reserve_port(port).map(|socket| self.closed_ports.push(socket)).is_ok(),
+            "127.0.0.1" => ports::reserve(port).map(|socket| self.closed_ports.push(socket)).is_ok(),
             _ => false,
         };
         is_own.then_some(()).ok_or_else(|| {

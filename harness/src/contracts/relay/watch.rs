@@ -30,7 +30,7 @@ async fn length(context: &mut ScenarioContext, list: &List) -> Result<usize, Sto
 }
 
 async fn ask<T: FromRedisValue>(context: &mut ScenarioContext, list: &List, command: &Cmd) -> Result<T, Stop> {
-    match context.nodes[list.server].call(command).await {
+    match context.servers.node_mut(list.server).call(command).await {
         Err(error) if error.code() == Some("WRONGTYPE") => {
             Err(Stop::fail(format!("{} is not a list", quote(&list.name))))
         }
@@ -42,7 +42,7 @@ async fn ask<T: FromRedisValue>(context: &mut ScenarioContext, list: &List, comm
 /// The simulator has neither scripts nor `PTTL`.
 pub(super) async fn require_no_expiry(context: &mut ScenarioContext, plan: &Plan) -> Result<(), Stop> {
     for list in &plan.lists {
-        let node = &mut context.nodes[list.server];
+        let node = context.servers.node_mut(list.server);
         let is_on_list = |sent: &Command| sent.sets_expiry() && sent.args.get(1).is_some_and(|key| key == list.key());
         if node.tap.inspect(|sent| sent.iter().any(is_on_list))
             || (node.is_real() && node.call::<i64>(cmd("PTTL").arg(list.key())).await? >= 0)

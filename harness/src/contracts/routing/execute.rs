@@ -15,14 +15,16 @@ use super::message::{Format, Message};
 use super::notification::digest;
 use super::plan::Plan;
 use super::steps::{self, Action, Destination, RecordMatch};
+use crate::contract::kinds::AdapterKind;
 use crate::contract::shared::batch::Batches;
 use crate::contract::shared::{error_text, faults, golden};
 use crate::contract::vocabulary::Definition;
-use crate::contract::{Contract, Problem, Role, ScenarioContext, Validation};
+use crate::contract::{Contract, Problem, ScenarioContext, Validation};
 use crate::model::error::{Stop, require};
 use crate::model::escape::{excerpt, printable, quote, show};
 use crate::model::wording::count;
 use crate::subject::Answer;
+use crate::subject::Session;
 use crate::tap::{Command, Effect, tick};
 
 /// How long a message is delayed, to see whether the router reports success too soon.
@@ -52,8 +54,9 @@ impl Destination {
 
 impl Contract for Routing {
     const NAME: &str = "routing";
-    const ROLE: Role = Role::Adapter(super::adapter::reference);
+    const SUBJECT: AdapterKind = AdapterKind { reference: super::adapter::reference };
 
+    type Subject = AdapterKind;
     type Action = Action;
     type Plan = Arc<Plan>;
 
@@ -69,7 +72,12 @@ impl Contract for Routing {
         Self { plan: plan.clone(), ..Self::default() }
     }
 
-    async fn execute(&mut self, context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {
+    async fn execute(
+        &mut self,
+        session: &mut Session,
+        context: &mut ScenarioContext,
+        action: &Action,
+    ) -> Result<(), Stop> {
         let failure = self.failure.take();
         match (action, failure) {
             (Action::Failed | Action::Records(.., RecordMatch::UnlessFailed), Some(_)) => {}
@@ -83,17 +91,17 @@ impl Contract for Routing {
                 if let Some(last_checked) = &mut self.last_checked {
                     last_checked.remove(&Destination { is_topic: false, name: key.clone().into_bytes() });
                 }
-                faults::store_string(&mut context.nodes[0], key).await?;
+                faults::store_string(context.servers.primary_mut(), key).await?;
             }
-            (Action::Notify(notifications), _) => self.notify(context, notifications).await?,
+            (Action::Notify(notifications), _) => self.notify(session, context, notifications).await?,
             (Action::Slow, _) => self.is_slow = true,
             (Action::Refuse(reply), _) => {
-                context.nodes[0].tap.inject(self.plan.fault_at_every_message(reply.clone()));
+                context.servers.tap().inject(self.plan.fault_at_every_message(reply.clone()));
             }
-            (Action::Cut(message), _) => context.nodes[0].tap.inject(self.plan.fault_at(*message, Effect::CutBefore)),
-            (Action::Recover, _) => context.nodes[0].tap.heal(),
+            (Action::Cut(message), _) => context.servers.tap().inject(self.plan.fault_at(*message, Effect::CutBefore)),
+            (Action::Recover, _) => context.servers.tap().heal(),
             (Action::Refused(key), _) => {
-                let why = self.open(context).await?.err().ok_or_else(|| Stop::fail("`open` succeeded"))?;
+                let why = self.open(session, context).await?.err().ok_or_else(|| Stop::fail("`open` succeeded"))?;
                 require!(error_text::names(&why, key), "the refusal does not name `{key}`: {}", excerpt(&why, 300));
             }
             (check, None) => {
@@ -106,7 +114,7 @@ impl Contract for Routing {
     }
 
     /// The router must send no message after the last check, not even while it closes.
-    async fn finish(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
+    async fn finish(&mut self, _: &mut Session, context: &mut ScenarioContext) -> Result<(), Stop> {
         if let Some(why) = &self.failure {
             return Err(notify_failed(why));
         }
@@ -123,26 +131,33 @@ impl Contract for Routing {
 }
 
 impl Routing {
-    async fn open(&mut self, context: &mut ScenarioContext) -> Result<Answer, Stop> {
-        let mut listener = context.nodes[0].connect().await?;
+    async fn open(&mut self, session: &mut Session, context: &mut ScenarioContext) -> Result<Answer, Stop> {
+        let mut listener = context.servers.primary().connect().await?;
         listener.call::<()>(cmd("PSUBSCRIBE").arg("*")).await?;
         self.listener = Some(listener);
-        let tap = &context.nodes[0].tap;
+        let tap = context.servers.tap();
         let members = json!({
             "contract": "routing",
             "hostCredentials": {"host": tap.host(), "port": tap.address().port(), "disableAuth": true},
             "customHostCredentials": {},
             "configuration": self.plan.settings,
         });
-        context.subject.request("open", members).await
+        session.request("open", members).await
     }
 
-    async fn notify(&mut self, context: &mut ScenarioContext, notifications: &[Value]) -> Result<(), Stop> {
+    async fn notify(
+        &mut self,
+        session: &mut Session,
+        context: &mut ScenarioContext,
+        notifications: &[Value],
+    ) -> Result<(), Stop> {
         if self.listener.is_none() {
-            self.open(context).await?.map_err(|why| Stop::fail(format!("`open` failed: {}", excerpt(&why, 300))))?;
+            self.open(session, context)
+                .await?
+                .map_err(|why| Stop::fail(format!("`open` failed: {}", excerpt(&why, 300))))?;
         }
-        let (tap, began) = (&context.nodes[0].tap, tick());
-        let mut answer = pin!(context.subject.request("notify", json!({"notifications": notifications})));
+        let (tap, began) = (context.servers.tap(), tick());
+        let mut answer = pin!(session.request("notify", json!({"notifications": notifications})));
         if std::mem::take(&mut self.is_slow) {
             tap.inject(self.plan.fault_at(1, Effect::Pause));
             let holding = async {
@@ -173,7 +188,7 @@ impl Routing {
         self.listen(context).await?;
         let published = self.published.iter().cloned();
         let mut bodies: Vec<_> = published.map(|(name, body)| (Destination { is_topic: true, name }, body)).collect();
-        let node = &mut context.nodes[0];
+        let node = context.servers.primary_mut();
         if node.databases().len() > 1 {
             return Err(Stop::broke("ROUTE-6", "the router selected a database other than 0"));
         }

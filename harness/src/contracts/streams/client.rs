@@ -24,7 +24,7 @@ pub(super) struct Client {
 impl Client {
     /// Connects through the tap, which records the commands and guards a user's own server.
     pub(super) async fn open(context: &ScenarioContext) -> Result<Self, Stop> {
-        let address = context.nodes[0].tap.address();
+        let address = context.servers.tap().address();
         let connection = Endpoint::new(address.ip().to_string(), address.port()).connect().await?;
         Ok(Self { connection, asked: String::new(), pong_due: false })
     }

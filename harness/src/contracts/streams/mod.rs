@@ -13,8 +13,9 @@ use redis::{FromRedisValue, Value};
 use self::client::Client;
 use self::pattern::{Pattern, as_text, parse_id, show};
 use self::steps::{Action, Expected, Request, request};
+use crate::contract::kinds::ServerKind;
 use crate::contract::vocabulary::Definition;
-use crate::contract::{Contract, Problem, Role, ScenarioContext, Validation};
+use crate::contract::{Contract, Problem, ScenarioContext, Validation};
 use crate::model::error::{Stop, require};
 use crate::model::escape::quote;
 
@@ -37,8 +38,9 @@ pub(super) struct Streams {
 
 impl Contract for Streams {
     const NAME: &'static str = "streams";
-    const ROLE: Role = Role::Server;
+    const SUBJECT: ServerKind = ServerKind;
 
+    type Subject = ServerKind;
     type Action = Action;
     type Plan = ();
 
@@ -49,7 +51,7 @@ impl Contract for Streams {
     fn validate(actions: &[Action], validation: &mut Validation<'_>) -> Result<(), Problem> {
         let (mut waiting, mut sent) = (Vec::new(), 0);
         for (step, action) in actions.iter().enumerate() {
-            validation.needs.own_server |= action.requests().iter().any(|request| !request.is_safe_on_any_server);
+            validation.needs.managed_server |= action.requests().iter().any(|request| !request.is_safe_on_any_server);
             let after = &actions[step + 1..];
             let next_command = after.iter().position(|later| !later.requests().is_empty());
             match action {
@@ -90,7 +92,7 @@ impl Contract for Streams {
         Self::default()
     }
 
-    async fn execute(&mut self, context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {
+    async fn execute(&mut self, _: &mut (), context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {
         match action {
             Action::SpeakResp3 => {
                 self.resp3 = matches!(self.ask(context, &builtin_request("HELLO 3")?).await?, Value::Map(_));
@@ -221,7 +223,7 @@ fn id_in(reply: &Value) -> Option<(u64, u64)> {
 
 /// If a server does not report a setting, Redis's default is assumed.
 async fn limit_nodes(context: &mut ScenarioContext, wanted: [usize; 2]) -> Result<(), Stop> {
-    let node = &mut context.nodes[0];
+    let node = context.servers.primary_mut();
     for ((setting, default), wanted) in NODE_SETTINGS.into_iter().zip(wanted) {
         let reported = node.call::<(String, usize)>(redis::cmd("CONFIG").arg("GET").arg(setting)).await;
         if reported.map_or(default, |(_, value)| value) != wanted {

@@ -22,11 +22,9 @@ use tokio::task::JoinSet;
 use self::command::ServerCommand;
 #[cfg(unix)]
 pub(crate) use self::engine::use_dockers_engine;
-use super::cluster::AdvertisedPort;
-use super::ownership::Marker;
+use super::node::{Host, Node, StartAgain};
 use super::pool::Pull;
-use super::restart::APPEND_ONLY;
-use super::{BASE_ARGS, Host, Node, Ownership, Purpose, StartAgain};
+use super::purpose::{Member, Purpose};
 
 /// The release that the simulator is compared with.
 const DEFAULT_IMAGE: &str = "redis:7.0.15-alpine";
@@ -39,35 +37,6 @@ pub(super) struct Docker {
     command: ServerCommand,
     /// A container is started in a task of its own, so that an interrupted run still learns of it and removes it.
     starts: Mutex<JoinSet<Option<Container>>>,
-}
-
-/// A server that is about to start.
-struct Member {
-    /// Its port inside the container.
-    port: u16,
-    marker: Marker,
-    advertised_port: Option<AdvertisedPort>,
-    args: Vec<String>,
-}
-
-impl Member {
-    fn new(purpose: Purpose, port: u16) -> Result<Self, String> {
-        let marker = Marker::new(purpose);
-        let mut args = vec!["--port".to_owned(), port.to_string()];
-        args.extend(BASE_ARGS.map(String::from));
-        if purpose.can_restart() {
-            args.extend(APPEND_ONLY.map(String::from));
-        }
-        let mut advertised_port = None;
-        if purpose == Purpose::Cluster {
-            let (reserved, cluster_args) = AdvertisedPort::reserve()?;
-            advertised_port = Some(reserved);
-            args.extend(cluster_args);
-            args.extend(["--cluster-config-file".to_owned(), format!("nodes-{port}.conf")]);
-        }
-        args.extend(marker.args());
-        Ok(Self { port, marker, advertised_port, args })
-    }
 }
 
 impl Docker {
@@ -88,19 +57,23 @@ impl Docker {
         Ok(Self { image, command, starts: Mutex::default() })
     }
 
-    /// Servers in one container, each with the port that the other nodes reach it on.
-    pub(super) async fn start(&self, purposes: &[Purpose]) -> Result<Vec<(Node, u16)>, String> {
+    /// Servers in one container.
+    pub(super) async fn start(&self, purposes: &[Purpose]) -> Result<Vec<Node>, String> {
+        // The container would end with its main process, so that is a server which is never restarted.
+        let main = purposes.iter().position(|purpose| !purpose.can_restart()).unwrap_or_default();
+        let mut purposes = purposes.to_vec();
+        purposes.swap(0, main);
         let mut members = Vec::new();
-        for (purpose, port) in purposes.iter().zip(FIRST_PORT..) {
-            members.push(Member::new(*purpose, port)?);
+        for (purpose, port) in purposes.into_iter().zip(FIRST_PORT..) {
+            members.push(Member::new(purpose, port).map_err(|error| error.to_string())?);
         }
         let container = self.start_container(&members).await?;
         // One at a time, since an entrypoint may go through the files of the shared folder.
         let mut nodes = Vec::new();
         for member in members {
-            let port = member.port;
-            nodes.push((self.start_member(&container, member).await?, port));
+            nodes.push(self.start_member(&container, member).await?);
         }
+        nodes.swap(0, main);
         Ok(nodes)
     }
 
@@ -115,12 +88,7 @@ impl Docker {
             ready::wait_for_another(&endpoint, &member.marker).await?;
             Host::Container(Some(start))
         };
-        let node = Node::new(Ownership::started(endpoint, member.marker), host).await;
-        let mut node = node.map_err(|error| error.to_string())?;
-        if let Some(advertised_port) = member.advertised_port {
-            advertised_port.attach(&mut node)?;
-        }
-        Ok(node)
+        member.into_node(endpoint.port, host).await.map_err(|error| error.to_string())
     }
 
     async fn start_container(&self, members: &[Member]) -> Result<Container, String> {

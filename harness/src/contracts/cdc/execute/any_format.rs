@@ -5,6 +5,7 @@ use crate::contract::ScenarioContext;
 use crate::contract::shared::clock::Window;
 use crate::contracts::cdc::scenario::{Action, Assertion, Expectation, Setup, Write};
 use crate::model::error::Stop;
+use crate::subject::Session;
 use crate::system::runtime::now_ms;
 use crate::tap;
 
@@ -12,17 +13,18 @@ impl Cdc {
     /// Does what the step says, and checks nothing else. It skips checks of stored data.
     pub(crate) async fn execute_for_any_format(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         action: &Action,
     ) -> Result<(), Stop> {
         if matches!(action, Action::Connect | Action::Send(_)) && self.is_connected.is_none() {
-            self.is_connected = Some(self.open_in_any_format(context).await?);
+            self.is_connected = Some(self.open_in_any_format(session, context).await?);
         }
         match action {
             Action::Server(step) => self.change_server(context, step).await?,
             Action::Send(_) if self.is_connected == Some(true) => {
                 for write in self.due(&self.plan.clone()) {
-                    self.write_results.push(write_in_any_format(context, write).await?);
+                    self.write_results.push(write_in_any_format(session, context, write).await?);
                 }
             }
             Action::Assertion(Assertion::Wire(check)) => self.check_commands(&context.commands(), check)?,
@@ -31,8 +33,8 @@ impl Cdc {
         Ok(())
     }
 
-    async fn open_in_any_format(&self, context: &mut ScenarioContext) -> Result<bool, Stop> {
-        match (connect::open(context, &self.plan, &[]).await?, self.plan.connecting) {
+    async fn open_in_any_format(&self, session: &mut Session, context: &mut ScenarioContext) -> Result<bool, Stop> {
+        match (connect::open(session, context, &self.plan, &[]).await?, self.plan.connecting) {
             (Ok(_), Expectation::Fails) => Err(Stop::fail("connecting succeeded, but it should fail")),
             (Err(why), Expectation::Succeeds) => {
                 Err(Stop::fail(format!("connecting failed, but it should succeed: {why}")))
@@ -43,12 +45,16 @@ impl Cdc {
 }
 
 /// A write with no fault, of which only the answer is judged. The sink may send any commands.
-async fn write_in_any_format(context: &mut ScenarioContext, write: &Write) -> Result<WriteResult, Stop> {
+async fn write_in_any_format(
+    session: &mut Session,
+    context: &mut ScenarioContext,
+    write: &Write,
+) -> Result<WriteResult, Stop> {
     let began = tap::tick();
     let started_ms = now_ms();
     let request = write::request(write);
     let more = write::more_time_for_size(context.timeout, &Setup::default(), write);
-    let answer = context.subject.request_with_more_time("write", request, more).await?;
+    let answer = session.request_with_more_time("write", request, more).await?;
     let ended = tap::tick();
     let window = Window::new(started_ms, now_ms(), context.clock_skew);
     match (&answer, write.expectation) {

@@ -11,7 +11,9 @@ use crate::contract::ScenarioContext;
 use crate::contracts::cdc::scenario::{Expectation, Plan, Seed, Seeds, TrustStore, configuration_names};
 use crate::model::error::Stop;
 use crate::subject::Answer;
-use crate::tap::{Certificates, reserve_port};
+use crate::subject::Session;
+use crate::system::ports;
+use crate::tap::Certificates;
 
 const LOOPBACK: &str = "127.0.0.1";
 /// Loopback too, but no tap listens there.
@@ -28,13 +30,14 @@ struct Open<'a> {
 
 /// Returns the sink's answer. `reworded` replaces some of the plan's settings.
 pub(super) async fn open(
+    session: &mut Session,
     context: &mut ScenarioContext,
     plan: &Plan,
     reworded: &[(&str, Option<Value>)],
 ) -> Result<Answer, Stop> {
     let setup = &plan.setup;
-    let ports: Vec<u16> = context.nodes.iter().map(|node| node.tap.address().port()).collect();
-    let (mut host, mut custom) = (json!({"host": context.nodes[0].tap.host(), "port": ports[0]}), json!({}));
+    let ports: Vec<u16> = context.servers.nodes().iter().map(|node| node.tap.address().port()).collect();
+    let (mut host, mut custom) = (json!({"host": context.servers.tap().host(), "port": ports[0]}), json!({}));
     if setup.connection.iter().all(|(name, _)| *name != "password") {
         host["disableAuth"] = true.into();
     }
@@ -43,7 +46,7 @@ pub(super) async fn open(
         if seed == Seed::Live {
             return Ok(ports[1]);
         }
-        let socket = reserve_port(0).map_err(Stop::error)?;
+        let socket = ports::reserve(0).map_err(Stop::error)?;
         let port = socket.local_addr().map_err(Stop::error)?.port();
         match seed {
             // The system completes connections to a listener that never calls `accept`.
@@ -107,22 +110,22 @@ pub(super) async fn open(
 
     let timeout = setup.command_timeout();
     if setup.has_platform_certificate {
-        require_platform_trust(context, request.clone(), timeout).await?;
+        require_platform_trust(session, request.clone(), timeout).await?;
     }
     // After a fault connecting may fail. A sink that says it has connected must be ready, and a new one must be too.
     if plan.sweeps_connecting {
         context.start_schedule();
-        let answer = context.subject.request("open", request.clone()).await?;
-        context.nodes.iter().for_each(|node| node.tap.heal());
+        let answer = session.request("open", request.clone()).await?;
+        context.servers.nodes().iter().for_each(|node| node.tap.heal());
         if answer.is_ok() {
             return Ok(answer);
         }
-        context.subject.close().await?;
+        session.close().await?;
     }
     let answer = match plan.connecting {
         Expectation::Fails => {
             let limit = context.deadline(timeout + RECOVERY);
-            let opening = context.subject.request("open", request);
+            let opening = session.request("open", request);
             let late = format!(
                 "connecting had not failed after {:?}, though commandTimeoutSeconds is {}",
                 timeout + RECOVERY,
@@ -130,42 +133,34 @@ pub(super) async fn open(
             );
             tokio::time::timeout(limit, opening).await.map_err(|_| Stop::broke("CONN-6", late))?
         }
-        Expectation::Succeeds => open_with_retries(context, &request, timeout).await,
-        Expectation::Either | Expectation::EitherEvenIfStrict => context.subject.request("open", request).await,
+        Expectation::Succeeds => open_with_retries(session, &request, timeout).await,
+        Expectation::Either | Expectation::EitherEvenIfStrict => session.request("open", request).await,
     };
-    answer.map_err(|stop| if context.subject.has_hung() { blame::under("CONN-6", stop) } else { stop })
+    answer.map_err(|stop| if session.has_hung() { blame::under("CONN-6", stop) } else { stop })
 }
 
 /// A refusal of the platform's authority proves something only if the sink accepts it when it has no trust store.
-async fn require_platform_trust(
-    context: &mut ScenarioContext,
-    mut request: Open<'_>,
-    timeout: Duration,
-) -> Result<(), Stop> {
+async fn require_platform_trust(session: &mut Session, mut request: Open<'_>, timeout: Duration) -> Result<(), Stop> {
     if let Some(host) = request.host_credentials.as_object_mut() {
         host.retain(|name, _| !name.starts_with("certificate"));
     }
-    let answer = open_with_retries(context, &request, timeout).await?;
-    context.subject.close().await?;
+    let answer = open_with_retries(session, &request, timeout).await?;
+    session.close().await?;
     answer
         .map(drop)
         .map_err(|_| Stop::Unsupported("the sink does not take the platform's authorities from SSL_CERT_FILE".into()))
 }
 
 /// A cold JVM on a busy machine can exceed a scenario's short timeout, and is then right to fail. So `open` is retried.
-async fn open_with_retries(
-    context: &mut ScenarioContext,
-    request: &Open<'_>,
-    timeout: Duration,
-) -> Result<Answer, Stop> {
+async fn open_with_retries(session: &mut Session, request: &Open<'_>, timeout: Duration) -> Result<Answer, Stop> {
     let mut attempts_left = 3;
     loop {
         let started = Instant::now();
-        let answer = context.subject.request("open", request.clone()).await?;
+        let answer = session.request("open", request.clone()).await?;
         attempts_left -= 1;
         if answer.is_ok() || started.elapsed() < timeout || attempts_left == 0 {
             return Ok(answer);
         }
-        context.subject.close().await?;
+        session.close().await?;
     }
 }

@@ -11,8 +11,7 @@ use crate::contract::ScenarioContext;
 use crate::contract::shared::faults::cut_connections;
 use crate::contracts::cdc::scenario::{Write, WriteFault};
 use crate::model::error::Stop;
-use crate::server::Node;
-use crate::server::cluster::Migration;
+use crate::server::{Migration, Topology};
 use crate::tap::{Command, Effect, Fate, Identity, Rule};
 
 /// How long a slot that has started to move is answered with `ASK`.
@@ -21,7 +20,7 @@ const ASK_PERIOD: Duration = Duration::from_millis(500);
 const MAX_ATTEMPTS: usize = 300;
 
 pub(super) async fn set(context: &ScenarioContext, owner: usize, write: &Write) -> Result<(), Stop> {
-    let tap = &context.nodes[owner].tap;
+    let tap = &context.servers.node(owner).tap;
     if !write.batches.is_empty() {
         tap.inject(Rule::at_every("XADD", Effect::LateReply).optional());
     }
@@ -76,7 +75,7 @@ impl WriteEnded {
 }
 
 pub(super) async fn steer(
-    nodes: &mut [Node],
+    servers: &mut Topology,
     owner: usize,
     began: u64,
     write: &Write,
@@ -84,10 +83,10 @@ pub(super) async fn steer(
     limits: pacing::Limits,
 ) -> Result<(), Stop> {
     if !write.batches.is_empty() {
-        ended.unless(pacing::watch(&nodes[owner].tap, began, &write.batches, limits)).await.transpose()?;
+        ended.unless(pacing::watch(&servers.node(owner).tap, began, &write.batches, limits)).await.transpose()?;
     }
     for fault in &write.faults {
-        let tap = &nodes[owner].tap;
+        let tap = &servers.node(owner).tap;
         let xadds = |count| tap.until(move |commands| pacing::xadds(commands, began).count() >= count);
         match *fault {
             WriteFault::Delay { at, time } => {
@@ -140,13 +139,13 @@ pub(super) async fn steer(
                     continue;
                 }
                 tap.settled().await;
-                let migration = Migration::begin(nodes, write.stream.as_bytes()).await?;
+                let migration = Migration::begin(servers, write.stream.as_bytes()).await?;
                 if answers_ask {
-                    nodes[owner].tap.resume();
+                    servers.node(owner).tap.resume();
                     ended.unless(sleep(ASK_PERIOD)).await;
                 }
-                migration.finish(nodes).await?;
-                nodes[owner].tap.resume();
+                migration.finish(servers).await?;
+                servers.node(owner).tap.resume();
             }
             WriteFault::Cut { .. } | WriteFault::Stall { .. } | WriteFault::Error { .. } => {}
             WriteFault::CloseIdle | WriteFault::Sweep { .. } => {}

@@ -24,7 +24,8 @@ use crate::contract::ScenarioContext;
 use crate::contract::shared::clock::Window;
 use crate::model::error::Stop;
 use crate::model::escape::{excerpt, quote};
-use crate::server::cluster::Migration;
+use crate::server::Migration;
+use crate::subject::Session;
 
 /// How long a sink may take to recover from one fault, in addition to its command timeout (O-17).
 const RECOVERY: Duration = Duration::from_secs(10);
@@ -76,12 +77,19 @@ impl Cdc {
         }
     }
 
-    pub(super) async fn execute_action(&mut self, context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {
+    pub(super) async fn execute_action(
+        &mut self,
+        session: &mut Session,
+        context: &mut ScenarioContext,
+        action: &Action,
+    ) -> Result<(), Stop> {
         if matches!(action, Action::Connect | Action::Send(_)) && self.is_connected.is_none() {
             self.check_retention(context)?;
-            let answer = connect::open(context, &self.plan, &self.reworded).await?;
+            let answer = connect::open(session, context, &self.plan, &self.reworded).await?;
             match (self.check_connecting(context, &answer), &answer) {
-                (Err(stop), Err(error)) => return Err(Self::unless_it_never_connects(context, error, stop).await),
+                (Err(stop), Err(error)) => {
+                    return Err(Self::unless_it_never_connects(session, context, error, stop).await);
+                }
                 (checked, _) => self.is_connected = Some(checked?),
             }
         }
@@ -94,7 +102,7 @@ impl Cdc {
                 let writes = self.due(&plan);
                 for write in writes {
                     let number = self.write_results.len() + 1;
-                    let written = self.write(context, write).await;
+                    let written = self.write(session, context, write).await;
                     written.map_err(|stop| if writes.len() > 1 { name_write(stop, number, write) } else { stop })?;
                 }
                 Ok(())
@@ -106,7 +114,7 @@ impl Cdc {
                     }
                     _ => self.check_stored(context, check).await,
                 };
-                self.unless_skewed(context, checked).await
+                self.unless_skewed(session, context, checked).await
             }
         }
     }
@@ -121,9 +129,9 @@ impl Cdc {
         (1..).zip(&self.write_results).filter(|(_, written)| !written.succeeded).map(|(number, _)| number).collect()
     }
 
-    pub(super) async fn final_checks(&self, context: &mut ScenarioContext) -> Result<(), Stop> {
+    pub(super) async fn final_checks(&self, session: &mut Session, context: &mut ScenarioContext) -> Result<(), Stop> {
         let checked = self.check_wire(&context.commands());
-        self.unless_skewed(context, checked).await?;
+        self.unless_skewed(session, context, checked).await?;
         // This comes last, because a sink that leaves changes out also misses these checks, and should fail for that.
         match (1..).zip(&self.write_results).find_map(|(number, written)| Some((number, written.unreached.as_ref()?))) {
             Some((number, what)) => Err(Stop::error(format!("in write {number}, {what}"))),

@@ -8,14 +8,14 @@ use crate::contract::shared::faults;
 use crate::contracts::cdc::scenario::ServerStep;
 use crate::model::error::Stop;
 use crate::model::escape::quote;
-use crate::server::cluster::{self, Migration};
+use crate::server::Migration;
 use crate::server::{Node, info_field};
 use crate::tap::{Effect, Rule};
 
 impl Cdc {
     pub(super) async fn change_server(&mut self, context: &mut ScenarioContext, step: &ServerStep) -> Result<(), Stop> {
         self.server.note(step, &self.plan.setup);
-        let taps = || context.nodes.iter().map(|node| &node.tap);
+        let taps = || context.servers.taps();
         match step {
             ServerStep::Access(access) => access.apply(context).await?,
             ServerStep::PingReply(line) => context.faults.inject(Rule::at_every("PING", Effect::Reply(line.clone()))),
@@ -40,32 +40,31 @@ impl Cdc {
             }
             ServerStep::CloseIdle => faults::cut_connections(context, "sink").await?,
             ServerStep::Down(stream) => {
-                let owner =
-                    cluster::owner(&mut context.nodes, stream.as_deref().unwrap_or_default().as_bytes()).await?;
+                let owner = context.servers.owner_of(stream.as_deref().unwrap_or_default().as_bytes()).await?;
                 context
-                    .within("the sink to read its replies", context.nodes[owner].tap.go_down())
+                    .within("the sink to read its replies", context.servers.node(owner).tap.go_down())
                     .await?
                     .map_err(Stop::error)?;
             }
             ServerStep::Up => taps().try_for_each(|tap| tap.come_up()).map_err(Stop::error)?,
             ServerStep::MoveSlot(stream) => {
-                Migration::begin(&mut context.nodes, stream.as_bytes()).await?.finish(&mut context.nodes).await?
+                Migration::begin(&mut context.servers, stream.as_bytes()).await?.finish(&mut context.servers).await?
             }
             ServerStep::StartMove(stream) => {
-                self.migration = Some(Migration::begin_with_one_key(&mut context.nodes, stream.as_bytes()).await?)
+                self.migration = Some(Migration::begin_with_one_key(&mut context.servers, stream.as_bytes()).await?)
             }
             ServerStep::FinishMove => {
                 let migration = self.migration.take().ok_or_else(|| Stop::error("no slot is moving"))?;
-                if let Some(key) = migration.key_on_both_nodes(&mut context.nodes).await? {
+                if let Some(key) = migration.key_on_both_nodes(&mut context.servers).await? {
                     let message =
                         format!("the stream {} is on two nodes: the sink sent ASKING with no ASK for it", quote(key));
                     return Err(Stop::broke("CONN-8", message));
                 }
-                migration.move_keys(&mut context.nodes).await?;
-                migration.finish(&mut context.nodes).await?
+                migration.move_keys(&mut context.servers).await?;
+                migration.finish(&mut context.servers).await?
             }
             ServerStep::MemoryLimit(megabytes) => {
-                for node in context.nodes.iter_mut() {
+                for node in context.servers.nodes_mut() {
                     let info: String = node.call(cmd("INFO").arg("memory")).await?;
                     let used = info_field(&info, "used_memory").and_then(|used| used.parse::<usize>().ok());
                     let used = used.ok_or_else(|| Stop::error("the server does not say how much memory it uses"))?;
@@ -82,8 +81,8 @@ impl Cdc {
 
     /// The node that holds a key, in the sink's database.
     async fn node_of<'s>(&self, context: &'s mut ScenarioContext, key: &str) -> Result<&'s mut Node, Stop> {
-        let owner = cluster::owner(&mut context.nodes, key.as_bytes()).await?;
-        context.nodes[owner].select(self.plan.setup.database()).await?;
-        Ok(&mut context.nodes[owner])
+        let owner = context.servers.owner_of(key.as_bytes()).await?;
+        context.servers.node_mut(owner).select(self.plan.setup.database()).await?;
+        Ok(context.servers.node_mut(owner))
     }
 }

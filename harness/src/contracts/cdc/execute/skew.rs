@@ -12,6 +12,7 @@ use crate::contract::shared::clock::{Skew, Window};
 use crate::contracts::cdc::compare::json;
 use crate::contracts::cdc::scenario::{InputChange, Setup};
 use crate::model::error::Stop;
+use crate::subject::Session;
 use crate::system::runtime::now_ms;
 use crate::tap::{self, Command};
 
@@ -23,6 +24,7 @@ impl Cdc {
     /// Keeps a failure, unless the scenario's times are all off by one amount and further writes confirm it.
     pub(super) async fn unless_skewed(
         &self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         checked: Result<(), Stop>,
     ) -> Result<(), Stop> {
@@ -33,21 +35,21 @@ impl Cdc {
             own.filter_map(|xadd| Some(written.window.skew(time_in(xadd, &self.plan.setup)?)))
         });
         let Some(skew) = readings.reduce(Skew::and).filter(|skew| skew.is_suspected()) else { return checked };
-        let confirmed = self.probe(context, skew).await;
-        let _ = context.subject.close().await;
+        let confirmed = self.probe(session, context, skew).await;
+        let _ = session.close().await;
         confirmed.map_or(checked, |skew| Err(skew.abort("sink")))
     }
 
     /// Reads the clock of a new sink, through plain inserts. None if the clock does not show the suspected skew.
-    async fn probe(&self, context: &mut ScenarioContext, mut skew: Skew) -> Option<Skew> {
-        context.subject.close().await.ok()?;
-        connect::open(context, &self.plan, &self.reworded).await.ok()?.ok()?;
+    async fn probe(&self, session: &mut Session, context: &mut ScenarioContext, mut skew: Skew) -> Option<Skew> {
+        session.close().await.ok()?;
+        connect::open(session, context, &self.plan, &self.reworded).await.ok()?.ok()?;
         let entity = Entity::new("sinkcheck-clock-probe", ["id"]);
         for id in 1..=PROBES {
             tokio::time::sleep(PAUSE).await;
             let (began, started_ms) = (tap::tick(), now_ms());
             let request = json!({"entity": entity, "changes": [InputChange::numbered(id, None)]});
-            context.subject.request("write", request).await.ok()?.ok()?;
+            session.request("write", request).await.ok()?.ok()?;
             let window = Window::new(started_ms, now_ms(), context.clock_skew);
             let ms = time_in(pacing::xadds(&context.commands(), began).last()?, &self.plan.setup)?;
             skew = Some(skew.and(window.skew(ms))).filter(|skew| skew.is_suspected())?;

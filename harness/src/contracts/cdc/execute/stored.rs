@@ -16,7 +16,7 @@ use crate::contracts::cdc::scenario::{Assertion, Write, is_blank};
 use crate::model::error::Stop;
 use crate::model::escape::{excerpt, quote, show};
 use crate::model::wording::count;
-use crate::server::{StoredEntry, cluster};
+use crate::server::StoredEntry;
 
 pub(super) type Streams = BTreeMap<Vec<u8>, Vec<StoredEntry>>;
 
@@ -129,7 +129,7 @@ impl Cdc {
     async fn read_streams(&self, context: &mut ScenarioContext) -> Result<Streams, Stop> {
         context.settle().await?;
         let (mut streams, own_database) = (Streams::new(), self.plan.setup.database());
-        for node in context.nodes.iter_mut() {
+        for node in context.servers.nodes_mut() {
             for database in node.databases() {
                 node.select(database).await?;
                 for key in node.keys().await? {
@@ -272,7 +272,7 @@ fn entries_of<'a>(streams: &'a Streams, key: &str) -> &'a [StoredEntry] {
 async fn require_different_nodes(context: &mut ScenarioContext, keys: &[String]) -> Result<(), Stop> {
     let mut owners = HashSet::new();
     for key in keys {
-        if !owners.insert(cluster::owner(&mut context.nodes, key.as_bytes()).await?) {
+        if !owners.insert(context.servers.owner_of(key.as_bytes()).await?) {
             return Err(Stop::error(format!("the scenario's stream {} shares its node with another", quote(key))));
         }
     }

@@ -12,8 +12,8 @@ use crate::contract::shared::clock::Window;
 use crate::contracts::cdc::scenario::{Expectation, InputChange, Setup, Write, WriteFault};
 use crate::model::error::Stop;
 use crate::model::wording::count;
-use crate::server::cluster;
 use crate::subject::Answer;
+use crate::subject::Session;
 use crate::system::runtime::now_ms;
 use crate::tap::{self, Command, FaultKind};
 
@@ -35,9 +35,14 @@ pub(crate) struct Attempt {
 }
 
 impl Cdc {
-    pub(super) async fn write(&mut self, context: &mut ScenarioContext, write: &Write) -> Result<(), Stop> {
-        let attempted = attempt(context, &self.plan.setup, write).await;
-        let (attempt, result) = attempted.map_err(|stop| self.unanswered(context, write, stop))?;
+    pub(super) async fn write(
+        &mut self,
+        session: &mut Session,
+        context: &mut ScenarioContext,
+        write: &Write,
+    ) -> Result<(), Stop> {
+        let attempted = attempt(session, context, &self.plan.setup, write).await;
+        let (attempt, result) = attempted.map_err(|stop| self.unanswered(session, write, stop))?;
         self.write_results.push(result);
         let is_slow = write.faults.iter().any(|fault| matches!(fault, WriteFault::SlowReplies(_)));
         match (&attempt.answer, attempt.expectation) {
@@ -51,18 +56,23 @@ impl Cdc {
             }
             (Err(why), _) => {
                 let stop = self.wrongly_failed(context, write, &attempt, why);
-                Err(self.unless_it_never_writes(context, why, stop).await)
+                Err(self.unless_it_never_writes(session, context, why, stop).await)
             }
         }
     }
 }
 
-async fn attempt(context: &mut ScenarioContext, setup: &Setup, write: &Write) -> Result<(Attempt, WriteResult), Stop> {
-    let owner = cluster::owner(&mut context.nodes, write.stream.as_bytes()).await?;
+async fn attempt(
+    session: &mut Session,
+    context: &mut ScenarioContext,
+    setup: &Setup,
+    write: &Write,
+) -> Result<(Attempt, WriteResult), Stop> {
+    let owner = context.servers.owner_of(write.stream.as_bytes()).await?;
     faults::set(context, owner, write).await?;
     let began = tap::tick();
     let (started, started_ms) = (Instant::now(), now_ms());
-    let (answer, answered) = request_write(context, owner, began, setup, write).await?;
+    let (answer, answered) = request_write(session, context, owner, began, setup, write).await?;
     let window = Window::new(started_ms, now_ms(), context.clock_skew);
     // On a busy machine a short timeout can expire with no fault set, and the sink is right to retry. Each batch has
     // the whole timeout, so the time for which the other batches were held does not count.
@@ -71,10 +81,10 @@ async fn attempt(context: &mut ScenarioContext, setup: &Setup, write: &Write) ->
     let timed_out = started.elapsed() >= setup.command_timeout() + held;
     if answer.is_err() {
         let batches = Batches { began, names: &["XADD"], size: setup.batch_size(&write.entity), total: write.entries };
-        batches.await_rest(&context.nodes[owner].tap).await;
+        batches.await_rest(&context.servers.node(owner).tap).await;
     }
     let is_swept = matches!(write.faults[..], [WriteFault::Sweep { .. }]);
-    let swept = context.nodes.iter().enumerate().filter(|(index, _)| is_swept || *index == owner);
+    let swept = context.servers.nodes().iter().enumerate().filter(|(index, _)| is_swept || *index == owner);
     swept.for_each(|(_, node)| node.tap.heal());
     context.settle().await?;
 
@@ -128,6 +138,7 @@ fn unreached(write: &Write, sent: usize) -> Option<String> {
 
 /// Waits for the sink's answer while controlling the write's faults. The number is the tap's tick when the answer came.
 async fn request_write(
+    session: &mut Session,
     context: &mut ScenarioContext,
     owner: usize,
     began: u64,
@@ -138,11 +149,8 @@ async fn request_write(
     let limits = pacing::Limits { answer: context.timeout, command_timeout: context.deadline(setup.command_timeout()) };
     let waits = write.faults.iter().map(|fault| fault.duration(setup, batch_count(setup, write))).sum::<Duration>();
     let request = request(write);
-    let request = context.subject.request_with_more_time(
-        "write",
-        request,
-        waits + more_time_for_size(context.timeout, setup, write),
-    );
+    let request =
+        session.request_with_more_time("write", request, waits + more_time_for_size(context.timeout, setup, write));
     let is_bounded = match write.faults[..] {
         [WriteFault::Sweep { .. }] => !write.follows_fault && context.schedule.len() == 1,
         _ => write.fault_count() == 1 && write.may_repeat(setup) && write.expectation == Expectation::Succeeds,
@@ -162,9 +170,9 @@ async fn request_write(
         ))
     };
     let controlling = async {
-        let controlled = faults::steer(&mut context.nodes, owner, began, write, &ended, limits).await;
+        let controlled = faults::steer(&mut context.servers, owner, began, write, &ended, limits).await;
         if controlled.is_err() {
-            context.nodes[owner].tap.heal();
+            context.servers.node(owner).tap.heal();
         }
         controlled
     };

@@ -27,11 +27,13 @@ use stored::Stored;
 
 use super::Cdc;
 use super::scenario::{Action, Assertion, Plan};
+use crate::contract::kinds::AdapterKind;
 use crate::contract::vocabulary::Definition;
-use crate::contract::{Contract, Golden, Problem, Role, ScenarioContext, Validation, seal};
+use crate::contract::{Contract, Golden, Problem, ScenarioContext, Validation, seal};
 use crate::model::error::{Stop, require};
 use crate::model::escape::{excerpt, quote};
 use crate::model::wording::count;
+use crate::subject::Session;
 use crate::system::runtime::now_ms;
 
 /// One running scenario.
@@ -44,8 +46,9 @@ pub(crate) struct OwnFormat {
 impl Contract for OwnFormat {
     /// The name that its adapters declare. The suite gives the contract's own name.
     const NAME: &str = Cdc::NAME;
-    const ROLE: Role = Cdc::ROLE;
+    const SUBJECT: AdapterKind = Cdc::SUBJECT;
 
+    type Subject = AdapterKind;
     type Action = Action;
     type Plan = Arc<Plan>;
 
@@ -71,10 +74,15 @@ impl Contract for OwnFormat {
         Self { cdc: Cdc::new(plan.clone()), plan: plan.clone(), started_ms: now_ms() }
     }
 
-    async fn execute(&mut self, context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {
+    async fn execute(
+        &mut self,
+        session: &mut Session,
+        context: &mut ScenarioContext,
+        action: &Action,
+    ) -> Result<(), Stop> {
         let result = match action {
             Action::Assertion(check) if !matches!(check, Assertion::Wire(_)) => self.check(context, check).await,
-            _ => self.cdc.execute_for_any_format(context, action).await,
+            _ => self.cdc.execute_for_any_format(session, context, action).await,
         };
         stored::require_commands(context)?;
         result.map_err(|mut stop| {

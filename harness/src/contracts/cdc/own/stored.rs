@@ -34,7 +34,7 @@ pub(super) async fn read(context: &mut ScenarioContext, cdc: &Cdc) -> Result<Sto
     let place = |bytes: &[u8]| places.get(bytes).copied();
 
     let (mut keys, mut old_entries) = (Vec::new(), Vec::new());
-    for node in context.nodes.iter_mut() {
+    for node in context.servers.nodes_mut() {
         for database in node.databases() {
             node.select(database).await?;
             for name in node.keys().await? {
@@ -89,7 +89,7 @@ fn was_set_to_expire(commands: &[Command], key: &[u8]) -> bool {
 
 /// The simulator has no hashes, sets or scripts. A sink that needs them is not wrong, and cannot be judged there.
 pub(super) fn require_commands(context: &ScenarioContext) -> Result<(), Stop> {
-    if !context.nodes.iter().any(is_simulator) {
+    if !context.servers.nodes().iter().any(is_simulator) {
         return Ok(());
     }
     let is_lacking = |command: &&Command| {
@@ -103,7 +103,7 @@ pub(super) fn require_commands(context: &ScenarioContext) -> Result<(), Stop> {
 }
 
 fn is_simulator(node: &Node) -> bool {
-    node.is_own() && !node.is_real()
+    node.is_managed() && !node.is_real()
 }
 
 /// None if the key has expired since it was listed.

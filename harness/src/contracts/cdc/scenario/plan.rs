@@ -147,7 +147,9 @@ impl Plan {
 
     fn declare_needs(&self, actions: &[Action], validation: &mut Validation<'_>) {
         let needs = &mut validation.needs;
-        needs.cluster = self.setup.cluster.is_some();
+        if self.setup.cluster.is_some() {
+            needs.layout = crate::server::Layout::Cluster;
+        }
         needs.environment_to_pass = self.setup.has_platform_certificate;
         needs.loopback = self.setup.has_unresponsive_host || self.setup.credential("host").is_some();
         needs.tls = self.setup.credential("enableTls") == Some(&Value::Bool(true));

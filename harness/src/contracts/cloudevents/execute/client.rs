@@ -13,6 +13,7 @@ use crate::contracts::cloudevents::scenario::{
 use crate::model::error::{Stop, require};
 use crate::model::escape::{excerpt, quote};
 use crate::subject::Answer;
+use crate::subject::Session;
 
 /// The answer to a request that had to succeed. `what` completes "... failed".
 pub(super) fn accepted(answer: Answer, what: &str) -> Result<Value, Stop> {
@@ -22,60 +23,65 @@ pub(super) fn accepted(answer: Answer, what: &str) -> Result<Value, Stop> {
 impl CloudEvents {
     pub(super) async fn execute_client_step(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         step: &ClientStep,
     ) -> Result<(), Stop> {
         match step {
-            ClientStep::IsRefused => self.expect_refusal(context).await,
+            ClientStep::IsRefused => self.expect_refusal(session, context).await,
             ClientStep::Publish { events, destination, must_succeed } => {
-                self.open(context).await?;
-                self.publish(context, events, destination.as_deref()).await?;
+                self.open(session, context).await?;
+                self.publish(session, context, events, destination.as_deref()).await?;
                 self.check_published(
                     events,
                     if *must_succeed { ExpectedOutcome::Success } else { ExpectedOutcome::Either },
                 )
             }
             ClientStep::AskLag { group, streams } => {
-                self.open(context).await?;
-                self.lag = Some(context.subject.request("lag", json!({"sources": streams, "group": group})).await?);
+                self.open(session, context).await?;
+                self.lag = Some(session.request("lag", json!({"sources": streams, "group": group})).await?);
                 Ok(())
             }
             ClientStep::SubscribeMany { count, source, options, at_once } => {
-                self.subscribe_many(context, *count, source, options, *at_once).await
+                self.subscribe_many(session, context, *count, source, options, *at_once).await
             }
             ClientStep::Restart => {
-                context.nodes[0].tap.heal();
+                context.servers.tap().heal();
                 let open: Vec<_> = self.subscribers.iter().filter(|it| it.is_open).map(|it| it.name.clone()).collect();
                 for who in open {
-                    self.leave(context, &who, Exit::Abrupt).await?;
+                    self.leave(session, context, &who, Exit::Abrupt).await?;
                 }
                 self.is_open = false;
-                context.subject.close().await
+                session.close().await
             }
         }
     }
 
     /// Does nothing if the client is open already.
-    pub(super) async fn open(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
-        accepted(self.try_to_open(context).await?, "opening the client").map(drop)
+    pub(super) async fn open(&mut self, session: &mut Session, context: &mut ScenarioContext) -> Result<(), Stop> {
+        accepted(self.try_to_open(session, context).await?, "opening the client").map(drop)
     }
 
     /// A refusal becomes the last error.
-    pub(super) async fn open_if_accepted(&mut self, context: &mut ScenarioContext) -> Result<bool, Stop> {
-        self.error = self.try_to_open(context).await?.err();
+    pub(super) async fn open_if_accepted(
+        &mut self,
+        session: &mut Session,
+        context: &mut ScenarioContext,
+    ) -> Result<bool, Stop> {
+        self.error = self.try_to_open(session, context).await?.err();
         if !self.is_open {
-            context.subject.close().await?;
+            session.close().await?;
         }
         Ok(self.is_open)
     }
 
-    async fn try_to_open(&mut self, context: &mut ScenarioContext) -> Result<Answer, Stop> {
+    async fn try_to_open(&mut self, session: &mut Session, context: &mut ScenarioContext) -> Result<Answer, Stop> {
         if self.is_open {
             return Ok(Ok(Value::Null));
         }
         let mut configuration = self.plan.configuration.clone();
         if let Some(Value::String(uri)) = configuration.get_mut("uri") {
-            let tap = &context.nodes[0].tap;
+            let tap = context.servers.tap();
             *uri = uri.replace(ADDRESS, &format!("{}:{}", tap.host(), tap.address().port()));
         }
         let tls = configuration.get_mut("tls").and_then(Value::as_object_mut).into_iter().flatten();
@@ -89,20 +95,20 @@ impl CloudEvents {
             *file = path.to_string_lossy().into();
         }
         let answer =
-            context.subject.request("open", json!({"contract": "cloudevents", "configuration": configuration})).await?;
+            session.request("open", json!({"contract": "cloudevents", "configuration": configuration})).await?;
         self.is_open = answer.is_ok();
         Ok(answer)
     }
 
     /// A client may connect on opening or at its first call.
-    async fn expect_refusal(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
-        if !self.open_if_accepted(context).await? {
+    async fn expect_refusal(&mut self, session: &mut Session, context: &mut ScenarioContext) -> Result<(), Stop> {
+        if !self.open_if_accepted(session, context).await? {
             return Ok(());
         }
         let subscribe = json!({"subscription": "(probe)", "sources": ["sinkcheck-probe"], "options": {}});
-        let subscribed = context.subject.request("subscribe", subscribe).await?;
+        let subscribed = session.request("subscribe", subscribe).await?;
         require!(subscribed.is_err(), "the client opened and subscribed, but it should be refused");
-        match self.send(context, &[event::standard("probe")], Some("sinkcheck-probe")).await?.pop() {
+        match self.send(session, context, &[event::standard("probe")], Some("sinkcheck-probe")).await?.pop() {
             Some(Outcome::Failed(why)) => self.error = Some(why),
             _ => return Err(Stop::fail("the client opened and published, but it should be refused")),
         }

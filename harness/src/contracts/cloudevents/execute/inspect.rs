@@ -26,7 +26,7 @@ pub(super) async fn pending(node: &mut Node, stream: &str, group: &str) -> Resul
 
 impl CloudEvents {
     pub(super) async fn check(&mut self, context: &mut ScenarioContext, check: &EventCheck) -> Result<(), Stop> {
-        let tap = &context.nodes[0].tap;
+        let tap = context.servers.tap();
         match check {
             EventCheck::Published { events, expect } => self.check_published(events, *expect),
             EventCheck::ErrorNames(words) => self.check_error(words),
@@ -53,7 +53,7 @@ impl CloudEvents {
                 let (began, mut pause) = (Instant::now(), Duration::from_millis(2));
                 loop {
                     let is_last = began.elapsed() > wait_limit(context);
-                    match self.check_server(&mut context.nodes[0], check).await {
+                    match self.check_server(context.servers.primary_mut(), check).await {
                         Err(Stop::Fail(_)) if !is_last => tokio::time::sleep(pause).await,
                         verdict => return verdict,
                     }

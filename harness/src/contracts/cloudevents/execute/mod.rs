@@ -25,10 +25,12 @@ use self::subscribe::Subscriber;
 use self::tracked::TrackedEvents;
 use super::event::{self, Members};
 use super::scenario::{self, Action, Plan};
+use crate::contract::kinds::AdapterKind;
 use crate::contract::vocabulary::Definition;
-use crate::contract::{Contract, Problem, Role, ScenarioContext, Validation};
+use crate::contract::{Contract, Problem, ScenarioContext, Validation};
 use crate::model::error::Stop;
 use crate::subject::Answer;
+use crate::subject::Session;
 use crate::tap::Rule;
 
 /// How long a step waits to confirm that nothing happens. A busy machine cannot make such a step fail.
@@ -69,8 +71,9 @@ pub(crate) struct CloudEvents {
 
 impl Contract for CloudEvents {
     const NAME: &str = "cloudevents";
-    const ROLE: Role = Role::Adapter(|| Box::new(super::reference::Reference::default()));
+    const SUBJECT: AdapterKind = AdapterKind { reference: || Box::new(super::reference::Reference::default()) };
 
+    type Subject = AdapterKind;
     type Action = Action;
     type Plan = Plan;
 
@@ -86,8 +89,13 @@ impl Contract for CloudEvents {
         Self { plan: plan.clone(), ..Self::default() }
     }
 
-    async fn execute(&mut self, context: &mut ScenarioContext, action: &Action) -> Result<(), Stop> {
-        context.nodes[0].select(self.plan.database()).await?;
+    async fn execute(
+        &mut self,
+        session: &mut Session,
+        context: &mut ScenarioContext,
+        action: &Action,
+    ) -> Result<(), Stop> {
+        context.servers.primary_mut().select(self.plan.database()).await?;
         (self.is_strict, self.tracked.faults_so_far) = (context.strict, self.faults(context));
         match action {
             Action::Setting(..) => {}
@@ -113,21 +121,21 @@ impl Contract for CloudEvents {
                 if *is_optional {
                     rule = rule.optional();
                 }
-                context.nodes[0].tap.inject(rule);
+                context.servers.tap().inject(rule);
             }
             Action::Sweep(stage) if stage.is_recovery => {}
             Action::Sweep(_) => context.start_schedule(),
             Action::SlowCommand(command) => self.slow_command = Some(command.clone()),
             Action::CutAll => self.cut_connections(context).await?,
-            Action::External(step) => self.execute_external_step(&mut context.nodes[0], step).await?,
-            Action::Client(step) => self.execute_client_step(context, step).await?,
-            Action::Subscriber(who, step) => self.execute_subscriber_step(context, who, step).await?,
+            Action::External(step) => self.execute_external_step(context.servers.primary_mut(), step).await?,
+            Action::Client(step) => self.execute_client_step(session, context, step).await?,
+            Action::Subscriber(who, step) => self.execute_subscriber_step(session, context, who, step).await?,
             Action::Check(check) => self.check(context, check).await?,
         }
         Ok(())
     }
 
-    async fn finish(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
+    async fn finish(&mut self, _: &mut Session, context: &mut ScenarioContext) -> Result<(), Stop> {
         self.check_side_effects(context).await
     }
 }

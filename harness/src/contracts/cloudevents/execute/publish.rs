@@ -13,6 +13,7 @@ use crate::model::error::Stop;
 use crate::model::escape::{excerpt, quote, show, show_word};
 use crate::model::wording::count;
 use crate::server::Node;
+use crate::subject::Session;
 use crate::tap::{Command, Fate};
 
 /// CEO-3.
@@ -30,6 +31,7 @@ impl CloudEvents {
     /// Makes one `publish` call. If the call is refused, each event counts as failed.
     pub(super) async fn send(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         events: &[Members],
         to: Option<&str>,
@@ -38,9 +40,9 @@ impl CloudEvents {
         if let Some(destination) = to {
             request["destination"] = destination.into();
         }
-        let began = context.nodes[0].tap.inspect(<[Command]>::len);
-        let answer = context.subject.request("publish", request).await?;
-        self.publishing.push(began..context.nodes[0].tap.inspect(<[Command]>::len));
+        let began = context.servers.tap().inspect(<[Command]>::len);
+        let answer = session.request("publish", request).await?;
+        self.publishing.push(began..context.servers.tap().inspect(<[Command]>::len));
         match answer {
             Ok(answer) => answers::outcomes(&answer, events.len(), self.plan.uses_streams()),
             Err(why) => Ok(vec![Outcome::Failed(why); events.len()]),
@@ -49,13 +51,14 @@ impl CloudEvents {
 
     pub(super) async fn publish(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         names: &[EventName],
         to: Option<&str>,
     ) -> Result<(), Stop> {
         let events: Vec<_> = names.iter().map(|name| self.event_named(&name.text)).collect();
         let faults_before = self.faults(context);
-        let outcomes = self.send(context, &events, to).await?;
+        let outcomes = self.send(session, context, &events, to).await?;
         let origin = to.or(self.plan.default_destination()).unwrap_or_default().to_owned();
         let mut call = Vec::new();
         for ((name, members), outcome) in names.iter().zip(events).zip(outcomes) {
@@ -65,7 +68,7 @@ impl CloudEvents {
             }));
         }
         let had_no_fault = self.faults(context) == faults_before;
-        let node = &mut context.nodes[0];
+        let node = context.servers.primary_mut();
         let window = self.publishing.last().cloned().unwrap_or_default();
         let mut commands = node.tap.inspect(|commands| commands[window].to_vec());
         // The tap may only now have read what an earlier call wrote to a connection that was cut.

@@ -16,6 +16,7 @@ use crate::model::error::{Stop, require};
 use crate::model::escape::{excerpt, quote};
 use crate::model::wording::count;
 use crate::subject::Answer;
+use crate::subject::Session;
 
 /// One `next` waits no longer than this, so that a wrong event is reported without waiting for the rest.
 pub(super) const MAX_POLL: Duration = Duration::from_millis(250);
@@ -37,26 +38,18 @@ impl AwaitedEvents {
     }
 }
 
-pub(super) async fn ask(
-    context: &mut ScenarioContext,
-    who: &str,
-    count: usize,
-    wait: Duration,
-) -> Result<Answer, Stop> {
-    context
-        .subject
-        .request("next", json!({"subscription": who, "count": count, "wait_ms": wait.as_millis() as u64}))
-        .await
+pub(super) async fn ask(session: &mut Session, who: &str, count: usize, wait: Duration) -> Result<Answer, Stop> {
+    session.request("next", json!({"subscription": who, "count": count, "wait_ms": wait.as_millis() as u64})).await
 }
 
 pub(super) async fn next(
-    context: &mut ScenarioContext,
+    session: &mut Session,
     who: &str,
     count: usize,
     wait: Duration,
 ) -> Result<Vec<Delivery>, Stop> {
     answers::deliveries(
-        &accepted(ask(context, who, count, wait).await?, &format!("taking {who}'s next events"))?,
+        &accepted(ask(session, who, count, wait).await?, &format!("taking {who}'s next events"))?,
         count,
     )
 }
@@ -65,6 +58,7 @@ impl CloudEvents {
     /// The subscribers take turns until together they have received these events.
     pub(super) async fn receive(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         subscribers: &[&str],
         events: &[EventName],
@@ -78,7 +72,7 @@ impl CloudEvents {
         let (mut progressed, mut turns) = (Instant::now(), subscribers.iter().cycle());
         while let (missing @ 1.., Some(who)) = (awaited.required().count(), turns.next()) {
             let was_late = progressed.elapsed() > wait_limit(context);
-            for delivery in next(context, who, missing.min(most), wait).await? {
+            for delivery in next(session, who, missing.min(most), wait).await? {
                 self.judge_arrival(who, delivery, &mut awaited, context.strict)?;
             }
             if awaited.required().count() < missing {
@@ -94,7 +88,7 @@ impl CloudEvents {
             }
         }
         if arrival == Arrival::Claimed
-            && !context.nodes[0].tap.inspect(|sent| sent.iter().any(|it| it.is("XAUTOCLAIM")))
+            && !context.servers.tap().inspect(|sent| sent.iter().any(|it| it.is("XAUTOCLAIM")))
         {
             return Err(Stop::broke("CEG-6", "entries were taken over, but not with XAUTOCLAIM"));
         }
@@ -175,8 +169,8 @@ impl CloudEvents {
         Err(Stop::fail(format!("{who} received {name}{again}, when {due} was expected")))
     }
 
-    pub(super) async fn receive_nothing(&mut self, context: &mut ScenarioContext, who: &str) -> Result<(), Stop> {
-        let deliveries = next(context, who, 1, QUIET_PERIOD).await?;
+    pub(super) async fn receive_nothing(&mut self, session: &mut Session, who: &str) -> Result<(), Stop> {
+        let deliveries = next(session, who, 1, QUIET_PERIOD).await?;
         deliveries
             .into_iter()
             .try_for_each(|it| self.judge_unexpected(who, self.tracked.identify(&it.event, &[]), it, "nothing"))
@@ -185,15 +179,16 @@ impl CloudEvents {
     /// CEO-25: the second subscription was refused, or has replaced the first.
     pub(super) async fn receive_alone(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         first: &str,
         second: &str,
         events: &[EventName],
     ) -> Result<(), Stop> {
         if !self.subscriber(second).is_open {
-            return self.receive(context, &[first], events, Arrival::New).await;
+            return self.receive(session, context, &[first], events, Arrival::New).await;
         }
-        if let Ok(answer) = ask(context, first, 1, QUIET_PERIOD).await?
+        if let Ok(answer) = ask(session, first, 1, QUIET_PERIOD).await?
             && !answers::deliveries(&answer, 1)?.is_empty()
         {
             return Err(Stop::broke(
@@ -201,11 +196,17 @@ impl CloudEvents {
                 format!("{second} subscribed under {first}'s name, and {first} still receives"),
             ));
         }
-        self.receive(context, &[second], events, Arrival::Unordered).await
+        self.receive(session, context, &[second], events, Arrival::Unordered).await
     }
 
-    pub(super) async fn take(&mut self, context: &mut ScenarioContext, who: &str, wanted: usize) -> Result<(), Stop> {
-        let deliveries = next(context, who, wanted, wait_limit(context)).await?;
+    pub(super) async fn take(
+        &mut self,
+        session: &mut Session,
+        context: &mut ScenarioContext,
+        who: &str,
+        wanted: usize,
+    ) -> Result<(), Stop> {
+        let deliveries = next(session, who, wanted, wait_limit(context)).await?;
         require!(
             deliveries.len() == wanted,
             "{who} received {}, not {wanted}",
@@ -215,11 +216,16 @@ impl CloudEvents {
     }
 
     /// Tries until an event arrives, the request is refused, or the fault fires.
-    pub(super) async fn try_to_take(&mut self, context: &mut ScenarioContext, who: &str) -> Result<(), Stop> {
+    pub(super) async fn try_to_take(
+        &mut self,
+        session: &mut Session,
+        context: &mut ScenarioContext,
+        who: &str,
+    ) -> Result<(), Stop> {
         let began = Instant::now();
         while self.subscriber(who).is_open && began.elapsed() < wait_limit(context) {
-            let had_fired = context.nodes[0].tap.faults_fired() > 0;
-            let Ok(answer) = ask(context, who, 1, QUIET_PERIOD).await? else { break };
+            let had_fired = context.servers.tap().faults_fired() > 0;
+            let Ok(answer) = ask(session, who, 1, QUIET_PERIOD).await? else { break };
             match answers::deliveries(&answer, 1)?.pop() {
                 Some(delivery) => return self.accept_any(who, delivery),
                 None if had_fired => break,
@@ -242,6 +248,7 @@ impl CloudEvents {
     /// to keep more than its limit. So a round in which it keeps too many is repeated, with a longer pause.
     pub(super) async fn fall_behind(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         who: &str,
         channel: &str,
@@ -254,14 +261,14 @@ impl CloudEvents {
         loop {
             // In several calls, since a client need not pipeline and each answer has a time limit.
             for call in events.chunks(100) {
-                for outcome in self.send(context, call, Some(channel)).await? {
+                for outcome in self.send(session, context, call, Some(channel)).await? {
                     if let Outcome::Failed(why) = outcome {
                         accepted(Err(why), "publishing")?;
                     }
                 }
             }
             tokio::time::sleep(pause).await;
-            let numbers = drain(context, who, published).await?;
+            let numbers = drain(session, context, who, published).await?;
             let newest =
                 numbers.iter().rev().zip((0..published).rev()).take_while(|(one, other)| **one == *other).count();
             let summary =
@@ -280,13 +287,18 @@ impl CloudEvents {
 }
 
 /// The numbers of the messages that come, up to the last one or until they stop.
-async fn drain(context: &mut ScenarioContext, who: &str, published: usize) -> Result<Vec<usize>, Stop> {
+async fn drain(
+    session: &mut Session,
+    context: &mut ScenarioContext,
+    who: &str,
+    published: usize,
+) -> Result<Vec<usize>, Stop> {
     let (mut numbers, mut progressed) = (Vec::new(), Instant::now());
     while numbers.last() != Some(&(published - 1))
         && numbers.len() <= published
         && progressed.elapsed() < wait_limit(context)
     {
-        for Delivery { event, .. } in next(context, who, published, MAX_POLL / 10).await? {
+        for Delivery { event, .. } in next(session, who, published, MAX_POLL / 10).await? {
             let unknown = || {
                 format!("{who} received an event that nobody published: {}", excerpt(&json!(event).to_string(), 300))
             };

@@ -20,6 +20,7 @@ use crate::contracts::cloudevents::event::Members;
 use crate::contracts::cloudevents::scenario::{Arrival, ExpectedOutcome, ExternalClientStep};
 use crate::model::error::Stop;
 use crate::model::escape::{excerpt, quote};
+use crate::subject::Session;
 use crate::tap::{Effect, Rule, tick};
 
 /// After this many errors with no event between them, a subscription counts as ended.
@@ -55,12 +56,13 @@ struct Watch {
 
 impl CloudEvents {
     pub(super) fn faults(&self, context: &ScenarioContext) -> usize {
-        context.nodes[0].tap.faults_fired() + context.schedule.fired().len() + self.disruptions
+        context.servers.tap().faults_fired() + context.schedule.fired().len() + self.disruptions
     }
 
     /// Subscribes as an application does that tries again after an error, with a new client if that does not help.
     pub(super) async fn keep_subscribing(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         who: &str,
         sources: &[String],
@@ -69,8 +71,8 @@ impl CloudEvents {
         let (began, mut pause) = (Instant::now(), Duration::from_millis(1));
         loop {
             let is_last = began.elapsed() > wait_limit(context);
-            if self.open_if_accepted(context).await? {
-                self.subscribe(context, who, sources, options.clone(), ExpectedOutcome::Either).await?;
+            if self.open_if_accepted(session, context).await? {
+                self.subscribe(session, context, who, sources, options.clone(), ExpectedOutcome::Either).await?;
             }
             let Some(why) = self.error.take() else { return Ok(()) };
             if is_last || self.faults(context) == 0 {
@@ -78,7 +80,7 @@ impl CloudEvents {
             }
             if pause > Duration::from_millis(2) && self.subscribers.iter().all(|it| !it.is_open) {
                 self.is_open = false;
-                context.subject.close().await?;
+                session.close().await?;
             }
             tokio::time::sleep(pause).await;
             pause = (pause * 2).min(MAX_POLL);
@@ -88,6 +90,7 @@ impl CloudEvents {
     /// Ends when each source has delivered an event from after the last fault, or when the subscription has ended.
     pub(super) async fn receive_or_report(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         who: &str,
         events: Vec<usize>,
@@ -108,12 +111,12 @@ impl CloudEvents {
                     self.subscribers[at].recovery.faults_survived = faults;
                     return Ok(());
                 }
-                self.probe(context, at, unproved, &mut watch).await?;
+                self.probe(session, context, at, unproved, &mut watch).await?;
                 (rounds, probed) = (rounds + 1, Instant::now());
                 continue;
             }
             let (was_late, missing) = (heard.elapsed() > wait_limit(context), watch.awaited.len());
-            let is_probe_due = match ask(context, who, 1, pause.min(MAX_POLL)).await? {
+            let is_probe_due = match ask(session, who, 1, pause.min(MAX_POLL)).await? {
                 Err(why) => {
                     self.note_error(context, at, &why)?;
                     watch.errors.push(why);
@@ -141,7 +144,7 @@ impl CloudEvents {
                         .sources
                         .keys()
                         .filter(|source| watch.awaited.iter().any(|index| self.source_of(at, *index) == **source));
-                    self.probe(context, at, waiting.cloned().collect(), &mut watch).await?;
+                    self.probe(session, context, at, waiting.cloned().collect(), &mut watch).await?;
                 }
                 (probed, pause) = (Instant::now(), (pause * 2).min(wait_limit(context) / 10));
             }
@@ -159,6 +162,7 @@ impl CloudEvents {
     /// end a subscription at the first of them.
     pub(super) async fn outlive(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         who: &str,
         sources: &[String],
@@ -175,14 +179,14 @@ impl CloudEvents {
                 _ => Some(Effect::CutAfter),
             };
             match effect {
-                Some(effect) => context.nodes[0].tap.inject(Rule::at(1, "*", effect).optional()),
+                Some(effect) => context.servers.tap().inject(Rule::at(1, "*", effect).optional()),
                 None => self.cut_connections(context).await?,
             }
             let mut events = Vec::new();
             for source in sources {
-                events.push(self.produce(context, source).await?);
+                events.push(self.produce(session, context, source).await?);
             }
-            self.receive_or_report(context, who, events).await?;
+            self.receive_or_report(session, context, who, events).await?;
         }
         Ok(())
     }
@@ -193,16 +197,21 @@ impl CloudEvents {
     }
 
     /// The client's attempts to connect are refused while it is asked for an event.
-    pub(super) async fn wait_through_outage(&mut self, context: &mut ScenarioContext, who: &str) -> Result<(), Stop> {
+    pub(super) async fn wait_through_outage(
+        &mut self,
+        session: &mut Session,
+        context: &mut ScenarioContext,
+        who: &str,
+    ) -> Result<(), Stop> {
         let at = self.position(who);
         if !self.subscribers[at].is_open {
             return Ok(());
         }
         self.disruptions += 1;
-        let tap = &context.nodes[0].tap;
+        let tap = context.servers.tap();
         tap.go_down().await.map_err(Stop::error)?;
         let request = json!({"subscription": who, "count": 1, "wait_ms": QUIET_PERIOD.as_millis() as u64});
-        let (answer, restarted) = tokio::join!(context.subject.request("next", request), async {
+        let (answer, restarted) = tokio::join!(session.request("next", request), async {
             tokio::time::sleep(QUIET_PERIOD).await;
             tap.come_up()
         });
@@ -227,7 +236,8 @@ impl CloudEvents {
 
     async fn require_pending(&self, context: &mut ScenarioContext, at: usize, events: &[usize]) -> Result<(), Stop> {
         let subscriber = &self.subscribers[at];
-        let pending = self.pending_in(&mut context.nodes[0], subscriber.option("group").unwrap_or_default()).await?;
+        let pending =
+            self.pending_in(context.servers.primary_mut(), subscriber.option("group").unwrap_or_default()).await?;
         let is_kept = |index: &usize| pending.contains_key(index) || self.tracked[*index].entry_id().is_none();
         match events.iter().find(|index| !is_kept(index) && !self.has_lost_group) {
             Some(index) => Err(Stop::broke(
@@ -266,6 +276,7 @@ impl CloudEvents {
 
     async fn probe(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         at: usize,
         sources: Vec<Source>,
@@ -280,10 +291,10 @@ impl CloudEvents {
                     name,
                     stream: origin,
                 };
-                self.execute_external_step(&mut context.nodes[0], &step).await?;
+                self.execute_external_step(context.servers.primary_mut(), &step).await?;
                 self.tracked.all.len() - 1
             } else {
-                self.produce(context, &origin).await?
+                self.produce(session, context, &origin).await?
             };
             self.expect(at, index, watch);
         }

@@ -14,6 +14,7 @@ use crate::contracts::cloudevents::event::Members;
 use crate::contracts::cloudevents::scenario::{Arrival, EventName, Exit, ExpectedOutcome, Resume, SubscriberStep};
 use crate::model::error::{Stop, require};
 use crate::subject::Answer;
+use crate::subject::Session;
 use crate::tap::{Command, Effect, Rule, tick};
 
 pub(super) struct Subscriber {
@@ -46,6 +47,7 @@ impl Subscriber {
 impl CloudEvents {
     pub(super) async fn execute_subscriber_step(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         who: &str,
         step: &SubscriberStep,
@@ -57,48 +59,54 @@ impl CloudEvents {
                     resume.as_ref().map(|resume| self.token(resume)).transpose()?.map(|it| ("resume".into(), it)),
                 );
                 match expect {
-                    ExpectedOutcome::Eventually => self.keep_subscribing(context, who, sources, &options).await,
-                    _ => self.subscribe(context, who, sources, options, *expect).await,
+                    ExpectedOutcome::Eventually => {
+                        self.keep_subscribing(session, context, who, sources, &options).await
+                    }
+                    _ => self.subscribe(session, context, who, sources, options, *expect).await,
                 }
             }
             SubscriberStep::ReceiveOrReport(events) => {
                 let events = events.iter().map(|name| self.tracked.find(name)).collect();
-                self.receive_or_report(context, who, events).await
+                self.receive_or_report(session, context, who, events).await
             }
-            SubscriberStep::Outlive { sources, faults } => self.outlive(context, who, sources, *faults).await,
-            SubscriberStep::WaitThroughOutage => self.wait_through_outage(context, who).await,
+            SubscriberStep::Outlive { sources, faults } => self.outlive(session, context, who, sources, *faults).await,
+            SubscriberStep::WaitThroughOutage => self.wait_through_outage(session, context, who).await,
             SubscriberStep::HasLostNothing => self.check_nothing_lost(context, who).await,
-            SubscriberStep::ReceiveFromEach(sources) => self.receive_from_each(context, who, sources).await,
-            SubscriberStep::TakeUntil { event, busy } => self.take_until(context, who, event, busy.as_deref()).await,
+            SubscriberStep::ReceiveFromEach(sources) => self.receive_from_each(session, context, who, sources).await,
+            SubscriberStep::TakeUntil { event, busy } => {
+                self.take_until(session, context, who, event, busy.as_deref()).await
+            }
             SubscriberStep::StayBusy(time) => {
                 tokio::time::sleep(*time).await;
                 Ok(())
             }
-            SubscriberStep::Receive(events, arrival) => self.receive(context, &[who], events, *arrival).await,
+            SubscriberStep::Receive(events, arrival) => self.receive(session, context, &[who], events, *arrival).await,
             SubscriberStep::ReceiveTheRest(events) => {
                 let is_new =
                     |name: &&EventName| !self.subscribers.iter().any(|it| it.has_received(self.tracked.find(name)));
                 let rest: Vec<_> = events.iter().filter(is_new).cloned().collect();
-                self.receive(context, &[who], &rest, Arrival::New).await
+                self.receive(session, context, &[who], &rest, Arrival::New).await
             }
             SubscriberStep::Share { with, events } => {
-                self.receive(context, &[who, with], events, Arrival::Unordered).await
+                self.receive(session, context, &[who, with], events, Arrival::Unordered).await
             }
-            SubscriberStep::ReceiveAlone { rival, events } => self.receive_alone(context, who, rival, events).await,
-            SubscriberStep::ReceiveNothing => self.receive_nothing(context, who).await,
-            SubscriberStep::Take(count) => self.take(context, who, *count).await,
-            SubscriberStep::TryToTake => self.try_to_take(context, who).await,
+            SubscriberStep::ReceiveAlone { rival, events } => {
+                self.receive_alone(session, context, who, rival, events).await
+            }
+            SubscriberStep::ReceiveNothing => self.receive_nothing(session, who).await,
+            SubscriberStep::Take(count) => self.take(session, context, who, *count).await,
+            SubscriberStep::TryToTake => self.try_to_take(session, context, who).await,
             SubscriberStep::FallBehind { kept, is_exact, published, channel } => {
-                self.fall_behind(context, who, channel, *published, *kept, *is_exact).await
+                self.fall_behind(session, context, who, channel, *published, *kept, *is_exact).await
             }
             SubscriberStep::Acknowledge { events, must_succeed } => {
-                self.acknowledge(context, who, events, *must_succeed).await
+                self.acknowledge(session, context, who, events, *must_succeed).await
             }
             SubscriberStep::HasNothingPending => {
                 let indices: Vec<_> = self.subscriber(who).received.iter().map(|received| received.index).collect();
                 self.require_acknowledged(context, who, &indices, "CEO-24", "was delivered").await
             }
-            SubscriberStep::Leave(exit) => self.leave(context, who, *exit).await,
+            SubscriberStep::Leave(exit) => self.leave(session, context, who, *exit).await,
         }
     }
 
@@ -121,6 +129,7 @@ impl CloudEvents {
 
     pub(super) async fn subscribe(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         who: &str,
         sources: &[String],
@@ -129,15 +138,15 @@ impl CloudEvents {
     ) -> Result<(), Stop> {
         // A client may refuse an idle time of zero (CEO-12).
         if expect == ExpectedOutcome::Either && self.plan.claim_min_idle_ms() == 0 {
-            self.open_if_accepted(context).await?;
+            self.open_if_accepted(session, context).await?;
         } else {
-            self.open(context).await?;
+            self.open(session, context).await?;
         }
         let request = json!({"subscription": who, "sources": sources, "options": options});
         let answer = match self.slow_command.take() {
             _ if !self.is_open => Err(self.error.take().unwrap_or_default()),
-            Some(command) => subscribe_slowly(context, request, &command).await?,
-            None => context.subject.request("subscribe", request).await?,
+            Some(command) => subscribe_slowly(session, context, request, &command).await?,
+            None => session.request("subscribe", request).await?,
         };
         let default = self.plan.default_destination().filter(|_| sources.is_empty());
         let sources: Vec<_> = sources.iter().map(String::as_str).chain(default).map(str::to_owned).collect();
@@ -166,6 +175,7 @@ impl CloudEvents {
 
     async fn acknowledge(
         &mut self,
+        session: &mut Session,
         context: &mut ScenarioContext,
         who: &str,
         events: &[EventName],
@@ -187,7 +197,7 @@ impl CloudEvents {
         for index in &indices {
             subscriber.ack_requested.entry(*index).or_insert_with(tick);
         }
-        match context.subject.request("ack", json!({"subscription": who, "deliveries": numbers})).await? {
+        match session.request("ack", json!({"subscription": who, "deliveries": numbers})).await? {
             Err(why) if !must_succeed => {
                 self.error = Some(why);
                 Ok(())
@@ -207,8 +217,9 @@ impl CloudEvents {
         rule: &'static str,
         what: &str,
     ) -> Result<(), Stop> {
-        let pending =
-            self.pending_in(&mut context.nodes[0], self.subscriber(who).option("group").unwrap_or_default()).await?;
+        let pending = self
+            .pending_in(context.servers.primary_mut(), self.subscriber(who).option("group").unwrap_or_default())
+            .await?;
         match indices.iter().find(|index| pending.contains_key(index)) {
             Some(index) => {
                 Err(Stop::broke(rule, format!("{} {what}, but Redis still has it pending", self.tracked[*index].name)))
@@ -217,31 +228,41 @@ impl CloudEvents {
         }
     }
 
-    pub(super) async fn leave(&mut self, context: &mut ScenarioContext, who: &str, exit: Exit) -> Result<(), Stop> {
+    pub(super) async fn leave(
+        &mut self,
+        session: &mut Session,
+        context: &mut ScenarioContext,
+        who: &str,
+        exit: Exit,
+    ) -> Result<(), Stop> {
         let at = self.position(who);
         if !std::mem::take(&mut self.subscribers[at].is_open) {
             return Ok(());
         }
-        let answer =
-            context.subject.request("leave", json!({"subscription": who, "abrupt": exit == Exit::Abrupt})).await?;
+        let answer = session.request("leave", json!({"subscription": who, "abrupt": exit == Exit::Abrupt})).await?;
         if exit != Exit::Attempted {
             accepted(answer, &format!("ending {who}'s subscription"))?;
         }
         let has_group = self.subscribers.iter().any(|it| it.option("group").is_some());
         if has_group && self.subscribers.iter().all(|other| !other.is_open) {
             // Until Redis notices that the connection has closed, the blocked read would consume the next entry.
-            let _ = tokio::time::timeout(super::wait_limit(context), context.nodes[0].tap.settled()).await;
+            let _ = tokio::time::timeout(super::wait_limit(context), context.servers.tap().settled()).await;
         }
         Ok(())
     }
 }
 
 /// Delays a command briefly. The client must not answer `subscribe` during the delay.
-async fn subscribe_slowly(context: &mut ScenarioContext, request: Value, command: &str) -> Result<Answer, Stop> {
-    let tap = &context.nodes[0].tap;
+async fn subscribe_slowly(
+    session: &mut Session,
+    context: &mut ScenarioContext,
+    request: Value,
+    command: &str,
+) -> Result<Answer, Stop> {
+    let tap = context.servers.tap();
     let began = tap.inspect(<[Command]>::len);
     tap.inject(Rule::at(1, command, Effect::Pause).optional());
-    let mut answering = pin!(context.subject.request("subscribe", request));
+    let mut answering = pin!(session.request("subscribe", request));
     let held = async {
         tap.paused().await;
         tokio::time::sleep(QUIET_PERIOD).await;

@@ -100,7 +100,7 @@ impl CloudEvents {
     /// Runs in every scenario, after the client is closed.
     pub(super) async fn check_side_effects(&self, context: &mut ScenarioContext) -> Result<(), Stop> {
         let may_resend = self.faults(context) > 0;
-        let node = &mut context.nodes[0];
+        let node = context.servers.primary_mut();
         node.tap.inspect(|commands| {
             self.check_handshakes(commands)?;
             commands.iter().enumerate().try_for_each(|(at, command)| {

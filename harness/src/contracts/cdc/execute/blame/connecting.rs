@@ -180,7 +180,7 @@ impl Cdc {
 
 /// Whether a connection has carried no command, as after a TLS handshake that failed.
 fn has_mute_connection(context: &ScenarioContext) -> bool {
-    let opened: usize = context.nodes.iter().map(|node| node.tap.watcher().connections()).sum();
+    let opened: usize = context.servers.nodes().iter().map(|node| node.tap.watcher().connections()).sum();
     let used: HashSet<_> = context.commands().iter().map(|command| command.connection).collect();
     opened > used.len()
 }

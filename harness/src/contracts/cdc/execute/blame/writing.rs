@@ -12,6 +12,7 @@ use crate::contracts::cdc::execute::write::{Attempt, is_redirected};
 use crate::contracts::cdc::scenario::{CHOICES, InputChange, METADATA, Setup, Write, WriteFault, is_blank};
 use crate::model::error::Stop;
 use crate::model::wording::count;
+use crate::subject::Session;
 use crate::tap::{Command, Fate};
 
 /// The names of an enumerated setting that has none of them, for each such setting.
@@ -141,11 +142,11 @@ impl Cdc {
     }
 
     /// A write has ended without an answer.
-    pub(crate) fn unanswered(&self, context: &ScenarioContext, write: &Write, stop: Stop) -> Stop {
+    pub(crate) fn unanswered(&self, session: &Session, write: &Write, stop: Stop) -> Stop {
         let setup = &self.plan.setup;
         match &stop {
             Stop::Fail(failure) if failure.rule == Some("DLV-2") => self.wrong_batches(write, stop),
-            Stop::Fail(failure) if failure.rule.is_none() && context.subject.has_hung() => {
+            Stop::Fail(failure) if failure.rule.is_none() && session.has_hung() => {
                 if write.faults.iter().any(WriteFault::is_silent) {
                     under("CONN-6", stop)
                 } else if write.may_repeat(setup) {

@@ -7,19 +7,31 @@ use std::time::Duration;
 use tokio::sync::{Mutex, mpsc};
 use tokio::task::JoinSet;
 
-use super::Check;
-use crate::subject::{Hello, Kind, Session};
+use super::{Embedded, Hello, Session, Subject};
 use crate::system::child::Log;
-use crate::tap::PlatformStore;
 
 /// An adapter that has not answered by now is slow enough for the others to start beside it.
 const SLOW_START: Duration = Duration::from_secs(2);
 
 type Started = Result<Session, String>;
 
-pub(super) struct Adapters {
-    check: Check,
-    platform: Option<PlatformStore>,
+/// How each adapter is started.
+#[derive(Clone)]
+pub(crate) struct AdapterOptions {
+    pub(crate) subject: Subject,
+    /// What answers if the subject is the reference.
+    pub(crate) reference: Embedded,
+    pub(crate) env: Vec<(&'static str, PathBuf)>,
+    /// How long one answer may take.
+    pub(crate) timeout: Duration,
+    /// Whether its log is printed as it comes.
+    pub(crate) is_live: bool,
+    /// How many may be starting at once.
+    pub(crate) jobs: usize,
+}
+
+pub(crate) struct Adapters {
+    options: AdapterOptions,
     /// Idle adapters, and why one did not start.
     sender: mpsc::UnboundedSender<Started>,
     ready: Mutex<mpsc::UnboundedReceiver<Started>>,
@@ -29,35 +41,22 @@ pub(super) struct Adapters {
 }
 
 impl Adapters {
-    pub(super) fn new(check: &Check, has_adapter: bool) -> Result<Self, String> {
-        let is_program = has_adapter && matches!(check.subject.0, Kind::Command(_));
-        let platform = is_program.then(PlatformStore::new).transpose();
-        let platform = platform.map_err(|cause| format!("cannot make certificates: {cause}"))?;
+    pub(crate) fn new(options: AdapterOptions) -> Self {
         let (sender, ready) = mpsc::unbounded_channel();
-        Ok(Self {
-            check: check.clone(),
-            platform,
-            sender,
-            ready: ready.into(),
-            starts: RefCell::default(),
-            spare: 0.into(),
-        })
+        Self { options, sender, ready: ready.into(), starts: RefCell::default(), spare: 0.into() }
     }
 
     fn start(&self, start_limit: Duration) -> impl Future<Output = Result<(Session, Hello), String>> + use<> {
-        let (subject, reference, timeout) =
-            (self.check.subject.clone(), self.check.registry.reference(), self.check.deadline());
-        let env: Vec<(_, PathBuf)> = self.platform.iter().flat_map(PlatformStore::env).collect();
-        let log = Log::new(self.check.is_verbose || self.check.is_debugging);
+        let AdapterOptions { subject, reference, env, timeout, is_live, .. } = self.options.clone();
         async move {
-            let (session, hello) = Session::start(&subject, || reference, start_limit, log, &env).await?;
+            let (session, hello) = Session::start(&subject, || reference, start_limit, Log::new(is_live), &env).await?;
             Ok((session.with_timeout(timeout), hello))
         }
     }
 
     /// Starts the first adapter. If it is slow, this many more start while it does.
-    pub(super) async fn greet(&self, others: usize) -> Result<Hello, String> {
-        let mut first = std::pin::pin!(self.start(self.check.deadline()));
+    pub(crate) async fn greet(&self, others: usize) -> Result<Hello, String> {
+        let mut first = std::pin::pin!(self.start(self.options.timeout));
         let started = match tokio::time::timeout(SLOW_START, &mut first).await {
             Ok(started) => started,
             Err(_) => {
@@ -66,7 +65,7 @@ impl Adapters {
                     // The others may have kept it from starting in time, or from starting at all.
                     Err(_) if others > 0 => {
                         self.end().await;
-                        self.start(self.check.deadline()).await
+                        self.start(self.options.timeout).await
                     }
                     started => started,
                 }
@@ -80,15 +79,15 @@ impl Adapters {
 
     fn start_another(&self) {
         // Adapters that start together slow each other down.
-        let together = self.check.jobs.unwrap_or(4) as u32;
-        let (started, sender) = (self.start(self.check.deadline().saturating_mul(together)), self.sender.clone());
+        let started = self.start(self.options.timeout.saturating_mul(self.options.jobs as u32));
+        let sender = self.sender.clone();
         self.spare.set(self.spare.get() + 1);
         let mut starts = self.starts.borrow_mut();
         while starts.try_join_next().is_some() {}
         starts.spawn(async move { drop(sender.send(started.await.map(|(session, _)| session))) });
     }
 
-    pub(super) async fn take(&self) -> Started {
+    pub(crate) async fn take(&self) -> Started {
         if self.spare.get() <= 0 {
             self.start_another();
         }
@@ -97,7 +96,7 @@ impl Adapters {
     }
 
     /// Keeps an adapter for the next scenario. One that broke the protocol is killed instead.
-    pub(super) fn give_back(&self, session: Session) {
+    pub(crate) fn give_back(&self, session: Session) {
         if session.is_reusable() {
             session.log.clear();
             self.keep(session);
@@ -110,7 +109,7 @@ impl Adapters {
     }
 
     /// Ends the adapters that are starting or idle, so that later scenarios get new ones.
-    pub(super) async fn end(&self) {
+    pub(crate) async fn end(&self) {
         self.starts.take().shutdown().await;
         let mut ready = self.ready.lock().await;
         let idle = Vec::from_iter(std::iter::from_fn(|| ready.try_recv().ok()).flatten());

@@ -1,4 +1,4 @@
-//! The user's own server: used only if it is empty and healthy, and by one run at a time.
+//! An external server, which the user has named by its URL: used only if it is empty and healthy, and by one run at a time.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -8,7 +8,9 @@ use std::time::Duration;
 use redis::cmd;
 use sinkcheck_reference::connection::{Endpoint, Error};
 
-use super::{Host, Node, Ownership, info_field};
+use super::node::Host;
+use super::ownership::Ownership;
+use super::{Node, info_field};
 use crate::model::wording::count;
 
 /// Reserves and checks the server, and returns how many databases it has, up to 16.
@@ -18,7 +20,7 @@ pub(super) async fn adopt(endpoint: &Endpoint) -> Result<(Node, u32), String> {
     }
     let lock = Lock::take(endpoint).await.map_err(|error| format!("cannot lock {endpoint} for this run: {error}"))?;
     let failed = |error: Error| format!("the server at {endpoint} cannot be used: {error}");
-    let mut node = Node::new(Ownership::user(endpoint.clone()), Host::User(lock)).await.map_err(failed)?;
+    let mut node = Node::new(Ownership::user(endpoint.clone()), Host::External(lock)).await.map_err(failed)?;
     // A Redis-compatible server may not have INFO, so the databases are also checked one by one.
     let info: String = node.call_unchecked(&cmd("INFO")).await.unwrap_or_default();
     if info_field(&info, "cluster_enabled") == Some("1") {

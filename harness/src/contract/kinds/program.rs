@@ -1,0 +1,70 @@
+//! A standalone program, which the steps start themselves. To run the reference as one, this executable starts a copy of
+//! itself.
+
+use std::ffi::OsString;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::{Candidate, RunningSubject, SubjectKind};
+use crate::contract::ScenarioContext;
+use crate::model::error::Stop;
+use crate::subject::{Kind, Subjects};
+
+static CAN_RUN_REFERENCE: AtomicBool = AtomicBool::new(false);
+
+/// Records that this executable runs a reference program when it is given that program's arguments.
+pub(crate) fn enable_reference_programs() {
+    CAN_RUN_REFERENCE.store(true, Ordering::Relaxed);
+}
+
+pub(crate) struct ProgramKind {
+    /// The arguments that make this executable the reference. One in braces is a placeholder that the steps fill in, and
+    /// every subject's command must contain it.
+    pub(crate) reference_args: &'static [&'static str],
+}
+
+impl SubjectKind for ProgramKind {
+    /// The program and its arguments.
+    type Running = Vec<OsString>;
+
+    async fn start(&self, subjects: &Subjects, _: &mut ScenarioContext) -> Result<Vec<OsString>, Stop> {
+        if let Kind::Command(words) = &subjects.subject.0 {
+            return Ok(words.clone());
+        }
+        if !CAN_RUN_REFERENCE.load(Ordering::Relaxed) {
+            let reason = "this reference is a program: only `sinkcheck` and `test_main` can start it";
+            return Err(Stop::Unsupported(reason.into()));
+        }
+        let mut words = vec![std::env::current_exe().map_err(Stop::error)?.into()];
+        words.extend(self.reference_args.iter().map(OsString::from));
+        Ok(words)
+    }
+
+    fn accept(&self, candidate: &Candidate<'_>) -> Result<(), String> {
+        let contract = candidate.contract;
+        let words = match &candidate.subject.0 {
+            Kind::Command(words) => words,
+            Kind::Profile(_) => return Err(candidate.is_a_profile()),
+            _ => return Err(format!("the contract {contract} judges a program, given as a command")),
+        };
+        for placeholder in self.reference_args.iter().filter(|arg| is_placeholder(arg)) {
+            if !words.iter().skip(1).any(|word| word.to_string_lossy().contains(placeholder)) {
+                return Err(format!(
+                    "the command lacks {placeholder}; the form is: sinkcheck check --contract {contract} -- PROGRAM {placeholder}"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_reference_command(&self, args: &[OsString]) -> bool {
+        let mut pairs = self.reference_args.iter().zip(args);
+        self.reference_args.len() == args.len()
+            && pairs.all(|(wanted, given)| is_placeholder(wanted) || given == wanted)
+    }
+}
+
+impl RunningSubject for Vec<OsString> {}
+
+fn is_placeholder(arg: &str) -> bool {
+    arg.starts_with('{')
+}
