@@ -8,6 +8,7 @@ mod commands;
 mod docker;
 mod external;
 mod health;
+pub(crate) mod keyspace;
 mod local;
 mod needs;
 mod node;
@@ -18,19 +19,17 @@ mod restart;
 mod topology;
 mod user_keys;
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
-use redis::{Cmd, cmd};
 use serde::Serialize;
-use sinkcheck_reference::connection::Error;
 
 pub(crate) use choice::Choice;
 #[cfg(all(feature = "docker", unix))]
 pub(crate) use docker::use_dockers_engine;
+pub(crate) use keyspace::StoredEntry;
 pub(crate) use needs::Needs;
-pub(crate) use node::{Node, StoredEntry};
+pub(crate) use node::Node;
 pub(crate) use pool::{Lease, Pool, Preference};
 pub(crate) use topology::{Layout, Migration, Topology};
 
@@ -67,30 +66,9 @@ pub(crate) async fn poll_until<T>(mut ask: impl AsyncFnMut() -> Option<T>) -> Op
     tokio::time::timeout(START_LIMIT, asking).await.ok()
 }
 
-/// Every key of the database that `ask` sends its commands to.
-pub(crate) async fn scan(
-    mut ask: impl AsyncFnMut(Cmd) -> Result<(u64, Vec<Vec<u8>>), Error>,
-) -> Result<BTreeSet<Vec<u8>>, Error> {
-    let (mut keys, mut cursor) = (BTreeSet::new(), 0);
-    loop {
-        let (next, page) = ask(cmd("SCAN").arg(cursor).arg("COUNT").arg(1000).clone()).await?;
-        keys.extend(page);
-        cursor = next;
-        if cursor == 0 {
-            return Ok(keys);
-        }
-    }
-}
-
 /// One `name:value` line of `INFO`.
 pub(crate) fn info_field<'a>(info: &'a str, name: &str) -> Option<&'a str> {
     info.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))
-}
-
-/// The databases that hold keys, by `INFO keyspace`.
-pub(crate) fn databases_in(info: &str) -> BTreeSet<u32> {
-    let listed = info.lines().filter_map(|line| line.strip_prefix("db")?.split_once(':'));
-    listed.filter(|(_, counts)| !counts.starts_with("keys=0,")).filter_map(|(index, _)| index.parse().ok()).collect()
 }
 
 /// The version that an `INFO server` names, for a report.

@@ -6,24 +6,18 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
-use redis::{Arg, Cmd, FromRedisValue, Value, cmd};
+use redis::{Arg, Cmd, FromRedisValue, cmd};
 use sinkcheck_reference::connection::{Connection, Error};
 use sinkcheck_reference::sim::Simulator;
 
 use super::health::Baseline;
+use super::keyspace::{self, StoredEntry, StoredKey};
 use super::ownership::{HarnessUser, Ownership};
-use super::{commands, external, scan};
+use super::{commands, external};
 use crate::model::error::Stop;
 use crate::system::child::Child;
 use crate::system::files::TempDir;
 use crate::tap::{Rule, Tap};
-
-/// A stream entry as the server holds it. A map would hide order and repeats.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct StoredEntry {
-    pub(crate) id: String,
-    pub(crate) fields: Vec<(Vec<u8>, Vec<u8>)>,
-}
 
 /// What keeps a node's server running, or reserved for this run.
 #[allow(dead_code, reason = "most are held only to be dropped")]
@@ -103,15 +97,19 @@ impl Node {
 
     /// [`Node::call`] without the ownership checks, for a command that creates no key.
     pub(super) async fn call_unchecked<T: FromRedisValue>(&mut self, command: &Cmd) -> Result<T, Error> {
-        let mut control = match self.control.take() {
-            Some(control) => control,
-            None => self.owner.connect_to(self.database).await?,
-        };
+        let mut control = self.take_control().await?;
         let reply = control.call(command).await;
         if !reply.as_ref().is_err_and(Error::is_transient) {
             self.control = Some(control);
         }
         reply
+    }
+
+    async fn take_control(&mut self) -> Result<Connection, Error> {
+        match self.control.take() {
+            Some(control) => Ok(control),
+            None => self.owner.connect_to(self.database).await,
+        }
     }
 
     /// One section of `INFO`.
@@ -144,23 +142,29 @@ impl Node {
         &self.databases | &selected
     }
 
-    /// The keys in the chosen database, in order.
+    /// The names of the keys in the chosen database, in order.
     pub(crate) async fn keys(&mut self) -> Result<BTreeSet<Vec<u8>>, Error> {
-        scan(async |command| self.call_unchecked(&command).await).await
+        keyspace::scan(async |command| self.call_unchecked(&command).await).await
+    }
+
+    /// Those keys, each with all its items.
+    pub(crate) async fn contents(&mut self) -> Result<Vec<StoredKey>, Error> {
+        let names = Vec::from_iter(self.keys().await?);
+        let mut control = self.take_control().await?;
+        let mut keys = keyspace::read(&mut control, &names).await?;
+        for key in &mut keys {
+            while key.read_more(&mut control).await? {}
+        }
+        self.control = Some(control);
+        Ok(keys)
     }
 
     /// Every entry of a stream. None when the key holds something else.
     pub(crate) async fn entries(&mut self, key: &[u8]) -> Result<Option<Vec<StoredEntry>>, Error> {
-        let entries = match self.call_unchecked::<Vec<Value>>(cmd("XRANGE").arg(key).arg("-").arg("+")).await {
-            Err(error) if error.code() == Some("WRONGTYPE") => return Ok(None),
-            other => other?,
-        };
-        let read = |entry| {
-            let (id, fields) =
-                FromRedisValue::from_redis_value(entry).map_err(|error| Error::Unexpected(error.to_string()))?;
-            Ok(StoredEntry { id, fields })
-        };
-        entries.into_iter().map(read).collect::<Result<_, _>>().map(Some)
+        match self.call_unchecked(cmd("XRANGE").arg(key).arg("-").arg("+")).await {
+            Err(error) if error.code() == Some("WRONGTYPE") => Ok(None),
+            reply => keyspace::entries(reply?).map(Some),
+        }
     }
 
     /// `ACL SETUSER`, for this scenario. The name may be `default`. The scenario needs `managed_server`.

@@ -22,7 +22,7 @@ use sent::Sent;
 use sinkcheck_reference::connection::{Endpoint, Error};
 
 use super::commands::{self, SCRIPTS, is_one_of};
-use super::{databases_in, scan};
+use super::keyspace::{databases_in, scan};
 use crate::model::escape::{excerpt, quote};
 use crate::tap::{Command, Tap};
 

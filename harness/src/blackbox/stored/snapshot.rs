@@ -160,9 +160,8 @@ impl KeyBuilder {
         Self { key, fields: Vec::new(), others: Vec::new(), is_body: false }
     }
 
-    /// `seconds` is what `TTL` says.
-    pub(crate) fn set_time_to_live(&mut self, seconds: i64) {
-        self.key.expires_soon = (0..=3600).contains(&seconds);
+    pub(crate) fn set_time_to_live(&mut self, seconds: u64) {
+        self.key.expires_soon = seconds <= 3600;
     }
 
     /// Adds the next element, with an event for each token that it holds.

@@ -150,7 +150,9 @@ impl Scene {
         let mut keys = Vec::new();
         for ((database, kind, name), elements) in &self.keys {
             let mut key = KeyBuilder::new(*database, kind, name.as_bytes());
-            key.set_time_to_live(if self.expiring.contains(name) { 60 } else { -1 });
+            if self.expiring.contains(name) {
+                key.set_time_to_live(60);
+            }
             for element in elements {
                 key.add(element.clone(), self.tokens.find(element.parts()));
             }
