@@ -7,5 +7,7 @@ mod decode;
 mod errors;
 mod relay;
 mod routing;
+#[path = "../support/servers.rs"]
+mod servers;
 mod settings;
 mod sim;

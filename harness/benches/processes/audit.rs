@@ -1,11 +1,12 @@
 //! `audit` compared with `redis-cli XRANGE` of the same entries to /dev/null, and `audit` at ten times the size.
 
-use crate::measure::{Cost, GROWTH_HEADER, Redis, config, print_growth, sinkcheck};
+use crate::measure::{Cost, GROWTH_HEADER, config, drain, print_growth, redis_cli, sinkcheck};
+use crate::servers::Redis;
 
 const ENTRIES: u64 = 1_000_000;
 
 pub(crate) fn compare() {
-    let redis = Redis::start();
+    let redis = Redis::start(&[]);
     let fill = |layout: &str, count: u64| {
         let (_file, config) = config(&format!(r#"{{"payloadLayout":"{layout}","streamKeyTemplate":"all"}}"#));
         Cost::of(&mut sinkcheck(&["generate", "--config", &config, "--count", &count.to_string(), "--to", &redis.url]));
@@ -17,8 +18,8 @@ pub(crate) fn compare() {
     );
     for layout in ["FLAT", "JSON"] {
         fill(layout, ENTRIES);
-        let [ours, theirs] = Cost::best(|| [audit(), Cost::of(&mut redis.cli(&["XRANGE", "all", "-", "+"]))]);
-        assert_eq!(redis.drain(), ENTRIES);
+        let [ours, theirs] = Cost::best(|| [audit(), Cost::of(&mut redis_cli(&redis, &["XRANGE", "all", "-", "+"]))]);
+        assert_eq!(drain(&redis), ENTRIES);
         let ratio = theirs.seconds / ours.seconds;
         println!("| {layout} | {:.2} s | {:.2} s | {ratio:.2} | {} |", ours.seconds, theirs.seconds, ours.memory());
     }
@@ -26,7 +27,7 @@ pub(crate) fn compare() {
     let [small, large] = [ENTRIES, 10 * ENTRIES].map(|count| {
         fill("FLAT", count);
         let cost = audit();
-        assert_eq!(redis.drain(), count);
+        assert_eq!(drain(&redis), count);
         cost
     });
     println!("{GROWTH_HEADER}");

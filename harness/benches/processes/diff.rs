@@ -8,13 +8,14 @@ use std::process::Command;
 
 use tempfile::NamedTempFile;
 
-use crate::measure::{Cost, GROWTH_HEADER, Redis, config, print_growth, sinkcheck};
+use crate::measure::{Cost, GROWTH_HEADER, config, drain, print_growth, sinkcheck};
+use crate::servers::Redis;
 
 const ENTRIES: u64 = 1_000_000;
 
 pub(crate) fn compare() {
-    let old = Redis::start();
-    let new = Redis::start();
+    let old = Redis::start(&[]);
+    let new = Redis::start(&[]);
     let file = NamedTempFile::new().expect("a temporary file");
     let path = file.path().to_string_lossy();
     let sides = [("a file", &*path), ("a server", &*old.url)];
@@ -26,19 +27,19 @@ pub(crate) fn compare() {
         fill(&old, layout, ENTRIES, 0);
         fill(&new, layout, ENTRIES, 0);
         small = Vec::from(sides.map(|(name, side)| measure(&format!("`{layout}`, {name}"), [side, &new.url], 0)));
-        assert_eq!([old.drain(), new.drain()], [ENTRIES; 2]);
+        assert_eq!([drain(&old), drain(&new)], [ENTRIES; 2]);
     }
 
     fill(&old, "FLAT", ENTRIES, 0);
     fill(&new, "FLAT", ENTRIES, 1);
     measure("Servers that differ in nearly all", [&old.url, &new.url], 1);
-    assert_eq!([old.drain(), new.drain()], [ENTRIES; 2]);
+    assert_eq!([drain(&old), drain(&new)], [ENTRIES; 2]);
 
     print_toggles(&file, (0..ENTRIES).filter(|number| number % 100 != 50));
     Cost::of(&mut sinkcheck(&["encode", "--to", &new.url, &path]));
     print_toggles(&file, 0..ENTRIES);
     measure("One row with two values, and a loss in 100", [&path, &new.url], 1);
-    new.drain();
+    drain(&new);
 
     print_changes(&file, 10 * ENTRIES);
     fill(&old, "FLAT", 10 * ENTRIES, 0);

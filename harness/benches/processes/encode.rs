@@ -4,12 +4,13 @@
 use std::fs::File;
 use std::process::{Command, Stdio};
 
-use crate::measure::{Cost, GROWTH_HEADER, Redis, config, print_growth, sinkcheck};
+use crate::measure::{Cost, GROWTH_HEADER, config, drain, print_growth, redis_cli, sinkcheck};
+use crate::servers::Redis;
 
 const CHANGES: u64 = 1_000_000;
 
 pub(crate) fn compare() {
-    let (redis, folder) = (Redis::start(), tempfile::tempdir().expect("a temporary folder"));
+    let (redis, folder) = (Redis::start(&[]), tempfile::tempdir().expect("a temporary folder"));
     let [changes, commands] = ["changes.jsonl", "commands.resp"].map(|name| folder.path().join(name));
     let write = |command: &mut Command, path| {
         let status = command.stdout(File::create(path).expect("room for the file")).status();
@@ -23,13 +24,13 @@ pub(crate) fn compare() {
         write(sinkcheck(&["encode", "--config", &config, "--format", "resp"]).arg(&changes), &commands);
         let stored = |command: &mut Command| {
             let cost = Cost::of(command);
-            assert_eq!(redis.drain(), CHANGES);
+            assert_eq!(drain(&redis), CHANGES);
             cost
         };
         let [ours, theirs] = Cost::best(|| {
             [
                 stored(sinkcheck(&["encode", "--config", &config, "--to", &redis.url]).arg(&changes)),
-                stored(redis.cli(&["--pipe"]).stdin(File::open(&commands).expect("the file was written"))),
+                stored(redis_cli(&redis, &["--pipe"]).stdin(File::open(&commands).expect("the file was written"))),
             ]
         });
         println!(

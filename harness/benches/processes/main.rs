@@ -7,6 +7,8 @@ mod encode;
 mod encoder;
 mod measure;
 mod relay;
+#[path = "../../../tests/support/servers.rs"]
+mod servers;
 mod simulator;
 mod suite;
 

@@ -1,10 +1,10 @@
-//! Timing a process, and a Redis to run it against.
+//! Timing a process, and `redis-cli` for the Redis that it runs against.
 
-use std::io::{BufRead, BufReader};
-use std::net::TcpListener;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
+
+use crate::servers::Redis;
 
 /// A comparison runs each side this many times and takes the best time, because the other runs had a busier machine.
 pub(crate) const ROUNDS: usize = 5;
@@ -99,43 +99,18 @@ pub(crate) fn print_growth(work: &str, small: Cost, large: Cost) {
 
 pub(crate) const GROWTH_HEADER: &str = "\n| Work | Time | Growth | Peak memory |\n|---|---|---|---|";
 
-pub(crate) struct Redis {
-    child: Child,
-    port: String,
-    pub(crate) url: String,
+pub(crate) fn redis_cli(redis: &Redis, arguments: &[&str]) -> Command {
+    let mut command = Command::new("redis-cli");
+    command.args(["-p", &redis.port.to_string()]).args(arguments);
+    command
 }
 
-impl Redis {
-    pub(crate) fn start() -> Self {
-        let port = TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).expect("a free port").port();
-        let mut command = Command::new("redis-server");
-        command.args(["--bind", "127.0.0.1", "--save", "", "--port", &port.to_string()]).stdout(Stdio::piped());
-        let mut child = command.spawn().expect("redis-server is on the PATH");
-        let mut log = BufReader::new(child.stdout.as_mut().expect("piped")).lines().map_while(Result::ok);
-        assert!(log.any(|line| line.contains("Ready to accept")), "redis-server ended");
-        Self { child, port: port.to_string(), url: format!("redis://127.0.0.1:{port}") }
-    }
-
-    pub(crate) fn cli(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new("redis-cli");
-        command.args(["-p", &self.port]).args(arguments);
-        command
-    }
-
-    /// Empties the server, and returns how many entries it held.
-    pub(crate) fn drain(&self) -> u64 {
-        let script = "local n = 0 for _, key in ipairs(redis.call('KEYS', '*')) do n = n + redis.call('XLEN', key) end \
-                      redis.call('FLUSHALL') return n";
-        let output = self.cli(&["EVAL", script, "0"]).output().expect("redis-cli is on the PATH");
-        String::from_utf8_lossy(&output.stdout).trim().parse().expect("the script gives a number")
-    }
-}
-
-impl Drop for Redis {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
+/// Empties the server, and returns how many entries it held.
+pub(crate) fn drain(redis: &Redis) -> u64 {
+    let script = "local n = 0 for _, key in ipairs(redis.call('KEYS', '*')) do n = n + redis.call('XLEN', key) end \
+                  redis.call('FLUSHALL') return n";
+    let output = redis_cli(redis, &["EVAL", script, "0"]).output().expect("redis-cli is on the PATH");
+    String::from_utf8_lossy(&output.stdout).trim().parse().expect("the script gives a number")
 }
 
 /// A file for `--config`.

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use redis::{Commands, Connection, ConnectionAddr};
 
-use crate::measure::{Redis, config, sinkcheck};
+use crate::measure::{config, sinkcheck};
+use crate::servers::Redis;
 
 const BASELINE: &str = "redismultiplexer";
 const PACKAGES: usize = 5_000;
@@ -17,7 +18,7 @@ pub(crate) fn compare() {
         println!("Not run: {BASELINE} is not on the PATH.");
         return;
     }
-    let redis = Redis::start();
+    let redis = Redis::start(&[]);
     let client = redis::Client::open(redis.url.as_str()).expect("a valid URL");
     let ConnectionAddr::Tcp(host, port) = client.get_connection_info().addr() else { panic!("the server is on TCP") };
     let place = format!("hostname: {host}, port: {port}, password: ''");

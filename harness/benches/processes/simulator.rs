@@ -2,10 +2,12 @@
 //! entries.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
+use std::io::{Read, Write};
+use std::net::TcpStream;
 use std::time::{Duration, Instant};
+
+use crate::measure::sinkcheck;
+use crate::servers::{Redis, ServerProcess, free_ports};
 
 const SIZES: [usize; 2] = [10_000, 1_000_000];
 const PIPELINE: usize = 1000;
@@ -14,26 +16,20 @@ const LEAST_TIMED: usize = 200_000;
 const END: &[u8] = b"$3\r\nend\r\n";
 
 struct Server {
-    child: Child,
+    process_id: u32,
     socket: TcpStream,
 }
 
 impl Server {
-    fn start(program: &str, arguments: &[&str]) -> Self {
-        let address = TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).expect("a free port");
-        let mut command = Command::new(program);
-        command.args(arguments).args(["--port", &address.port().to_string()]).stdout(Stdio::piped());
-        let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot start {program}: {error}"));
-        let mut log = BufReader::new(child.stdout.as_mut().expect("piped")).lines().map_while(Result::ok);
-        assert!(log.any(|line| line.contains("Ready to accept") || line.contains("redis://")), "{program} ended");
-        let socket = TcpStream::connect(address).expect("the server listens");
+    fn connect(process: &ServerProcess, port: u16) -> Self {
+        let socket = TcpStream::connect(("127.0.0.1", port)).expect("the server listens");
         socket.set_nodelay(true).expect("a TCP socket");
-        Self { child, socket }
+        Self { process_id: process.id(), socket }
     }
 
     /// The time that its threads have run, which other work on the machine hardly changes. Known on Linux only.
     fn processor_time(&self) -> Option<Duration> {
-        let threads = fs::read_dir(format!("/proc/{}/task", self.child.id())).ok()?;
+        let threads = fs::read_dir(format!("/proc/{}/task", self.process_id)).ok()?;
         let times = threads.map(|thread| {
             let statistics = fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?;
             statistics.split(' ').next()?.parse().ok().map(Duration::from_nanos)
@@ -60,13 +56,6 @@ impl Server {
             assert_eq!(idle, [None; 4], "{}", String::from_utf8_lossy(&replies[..replies.len().min(200)]));
         }
         self.processor_time().zip(before).map_or(spent, |(after, before)| after.saturating_sub(before))
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }
 
@@ -101,10 +90,11 @@ fn phases(size: usize) -> Vec<(Option<&'static str>, Vec<Vec<u8>>)> {
 }
 
 pub(crate) fn compare() {
-    let mut servers = [
-        Server::start(env!("CARGO_BIN_EXE_sinkcheck"), &["serve"]),
-        Server::start("redis-server", &["--bind", "127.0.0.1", "--save", ""]),
-    ];
+    let [port] = free_ports();
+    let mut simulator = ServerProcess::spawn(&mut sinkcheck(&["serve", "--port", &port.to_string()]));
+    simulator.wait_for_line("redis://").expect("the simulator starts");
+    let redis = Redis::start(&[]);
+    let mut servers = [Server::connect(&simulator, port), Server::connect(&redis.process, redis.port)];
     // For each size and timed phase: the nanoseconds per entry on each server.
     let [short, long] = SIZES.map(|size| {
         let phases = phases(size);

@@ -2,20 +2,16 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Command;
 
 use rstest::rstest;
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_sinkcheck");
+use crate::support::{BINARY, Run, command, finish, isolated};
 
-fn init(folder: &Path, args: &[&str]) -> Output {
-    Command::new(BINARY).arg("init").args(args).current_dir(folder).output().unwrap()
-}
-
-fn text(output: &Output) -> String {
-    format!("{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr))
+fn init(folder: &Path, args: &[&str]) -> Run {
+    finish(command(folder).arg("init").args(args))
 }
 
 #[rstest]
@@ -25,16 +21,14 @@ fn text(output: &Output) -> String {
 fn an_edited_file_is_overwritten_only_when_asked(#[case] language: &str, #[case] file: &str) {
     let folder = tempdir().unwrap();
     let path = folder.path().join("sinkcheck-adapter").join(file);
-    assert!(init(folder.path(), &[language]).status.success());
+    init(folder.path(), &[language]).expect(0, &[]);
     let starter = fs::read(&path).unwrap();
     fs::write(&path, "my work").unwrap();
 
-    let refused = init(folder.path(), &[language]);
-    assert_eq!(refused.status.code(), Some(2));
-    assert!(text(&refused).contains(file) && text(&refused).contains("--force"), "{}", text(&refused));
+    init(folder.path(), &[language]).expect(2, &[file, "--force"]);
     assert_eq!(fs::read_to_string(&path).unwrap(), "my work");
 
-    assert!(init(folder.path(), &[language, "--force"]).status.success());
+    init(folder.path(), &[language, "--force"]).expect(0, &[]);
     assert_eq!(fs::read(&path).unwrap(), starter);
 }
 
@@ -42,15 +36,13 @@ fn an_edited_file_is_overwritten_only_when_asked(#[case] language: &str, #[case]
 fn nothing_is_written_beside_a_file_that_is_in_the_way() {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("Cargo.toml"), "my project").unwrap();
-    assert_eq!(init(folder.path(), &["rust", "."]).status.code(), Some(2));
+    init(folder.path(), &["rust", "."]).expect(2, &[]);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
 
 #[test]
 fn an_unknown_language_is_answered_with_the_known_ones() {
-    let refused = init(tempdir().unwrap().path(), &["cobol"]);
-    assert_eq!(refused.status.code(), Some(2));
-    assert!(text(&refused).contains("python, java, rust"), "{}", text(&refused));
+    init(tempdir().unwrap().path(), &["cobol"]).expect(2, &["python, java, rust"]);
 }
 
 #[cfg(unix)]
@@ -63,13 +55,12 @@ fn an_unknown_language_is_answered_with_the_known_ones() {
 #[case::rust("rust", "Sink::open of src/main.rs")]
 fn the_printed_commands_run_and_say_what_to_fill_in(#[case] language: &str, #[case] place: &str) {
     let folder = tempdir().unwrap();
-    let printed = text(&init(folder.path(), &[language, "--", "-it's $mine"]));
+    let printed = init(folder.path(), &[language, "--", "-it's $mine"]).printed();
     let commands: Vec<_> = printed.lines().filter_map(|line| line.strip_prefix("    ")).collect();
     let script = format!("sinkcheck() {{ \"$BINARY\" \"$@\"; }}; {}", commands.join(" && "));
-    let environment = [("BINARY", BINARY), ("SINKCHECK_SERVER", "sim"), ("CARGO_NET_OFFLINE", "true")];
-    let run = Command::new("sh").args(["-c", &script]).envs(environment).current_dir(&folder).output().unwrap();
-    assert_eq!(run.status.code(), Some(1), "{}", text(&run));
-    assert!(text(&run).contains(&format!("not written yet: connect to Redis in {place}")), "{}", text(&run));
+    let environment = [("BINARY", BINARY), ("CARGO_NET_OFFLINE", "true")];
+    let run = finish(isolated("sh").args(["-c", &script]).envs(environment).current_dir(&folder));
+    run.expect(1, &[&format!("not written yet: connect to Redis in {place}")]);
 }
 
 /// Fills in a starter with a sink that logs, and refuses each write with the values that it was given.
@@ -92,7 +83,7 @@ fn a_filled_in_starter_gets_exact_values_and_may_print(
     #[case] expected: &str,
 ) {
     let ([language, program, file], folder) = (names, tempdir().unwrap());
-    assert!(init(folder.path(), &[language, "."]).status.success());
+    init(folder.path(), &[language, "."]).expect(0, &[]);
     let mut bodies = bodies.into_iter();
     let starter = fs::read_to_string(folder.path().join(file)).unwrap();
     let filled = starter.lines().map(|line| match line.contains("not written yet") {
@@ -116,10 +107,9 @@ fn a_filled_in_starter_gets_exact_values_and_may_print(
     fs::write(&input, requests.map(|request| format!("{request}\n")).concat()).unwrap();
 
     let input = fs::File::open(input).unwrap();
-    let run = Command::new(program).arg(file).current_dir(&folder).stdin(input).output().unwrap();
-    assert!(run.status.success(), "{}", text(&run));
-    let answers: Result<Vec<Value>, _> = serde_json::Deserializer::from_slice(&run.stdout).into_iter().collect();
+    let run = finish(Command::new(program).arg(file).current_dir(&folder).stdin(input)).expect(0, &[]);
+    let answers: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(&run.out).into_iter().collect();
     let refusal = json!({"id": 2, "ok": false, "error": expected});
     assert_eq!(answers.unwrap(), [json!({"id": 1, "ok": true}), refusal, json!({"id": 3, "ok": true})]);
-    assert!(String::from_utf8_lossy(&run.stderr).contains("noise"));
+    assert!(run.err.contains("noise"));
 }

@@ -7,6 +7,8 @@ use rstest::rstest;
 use sinkcheck::{Check, Subject};
 use tempfile::{TempDir, tempdir};
 
+use crate::support::{command, finish};
+
 const PAGE: &str = "acme/golden/acme/one/a-row.md";
 const FEATURE_PATH: &str = "acme/features/acme/one.feature";
 const FEATURE: &str = r#"Feature: One
@@ -68,18 +70,14 @@ impl Folder {
     }
 
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_sinkcheck"));
-        command.args(line.split(' ')).current_dir(self.0.path());
-        command.env_remove("CI").env("SINKCHECK_SERVER", "sim").env("NO_COLOR", "1");
+        let mut command = command(self.0.path());
+        command.args(line.split(' '));
         command
     }
 
     #[track_caller]
     fn run(&self, line: &str, status: i32, words: &[&str]) -> String {
-        let output = self.command(line).output().unwrap();
-        let all = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(output.status.code() == Some(status) && words.iter().all(|word| all.contains(word)), "{all}");
-        all
+        finish(&mut self.command(line)).expect(status, words).printed()
     }
 
     fn has_pages(&self) -> bool {

@@ -12,7 +12,7 @@ use sinkcheck::cdc::{Change, Entity, Options};
 use sinkcheck::{BoxError, Check, Sink, Subject};
 use tempfile::TempDir;
 
-use crate::check::{Run, finish};
+use crate::support::{Run, finish};
 
 #[allow(dead_code, reason = "it only has to compile")]
 #[path = "../../templates/rust/conformance.rs"]

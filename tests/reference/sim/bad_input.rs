@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use proptest::prelude::*;
 use sinkcheck_reference::sim::Simulator;
 
-use super::wire::{RealRedis, Wire, pack};
+use super::wire::{Wire, pack, real_redis};
 
 fn start() -> (Simulator, Wire) {
     let simulator = Simulator::start().unwrap();
@@ -61,7 +61,7 @@ fn malformed_requests_get_an_error_and_are_cut_off() {
 #[test]
 #[ignore = "needs redis-server 7.0"]
 fn redis_treats_malformed_requests_the_same() {
-    answers_requests_as_redis_does(RealRedis::start().address);
+    answers_requests_as_redis_does(real_redis().address());
 }
 
 #[test]

@@ -13,7 +13,8 @@ use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 use sinkcheck_reference::sim::Simulator;
 
 use super::grammar::{self, Command, Step, words};
-use super::wire::{Frame, RealRedis, Wire, pack};
+use super::wire::{Frame, Wire, pack, real_redis};
+use crate::servers::Redis;
 
 /// The connections to one server: the main one, and those for steps apart.
 struct Party {
@@ -78,14 +79,14 @@ struct Comparison {
     real: Party,
     simulated: Party,
     simulator: Simulator,
-    _redis: RealRedis,
+    _redis: Redis,
 }
 
 impl Comparison {
     fn new() -> Self {
-        let (redis, simulator) = (RealRedis::start(), Simulator::start().unwrap());
+        let (redis, simulator) = (real_redis(), Simulator::start().unwrap());
         simulator.freeze_time();
-        Self { real: Party::new(redis.address), simulated: Party::new(simulator.address()), simulator, _redis: redis }
+        Self { real: Party::new(redis.address()), simulated: Party::new(simulator.address()), simulator, _redis: redis }
     }
 
     /// Gives a transcript up to the first difference, if there is one.
@@ -220,7 +221,7 @@ fn written_sequences_get_the_same_replies() {
 #[test]
 #[ignore = "needs redis-server 7.0"]
 fn the_same_commands_restart_idle_times() {
-    let (redis, simulator) = (RealRedis::start(), Simulator::start().unwrap());
+    let (redis, simulator) = (real_redis(), Simulator::start().unwrap());
     let restarted = |address, command: &str| {
         let mut wire = Wire::open(address);
         for line in ["FLUSHALL", "XADD s 1 f v", "XADD s 2 f v", "XGROUP CREATE s g 0"] {
@@ -251,6 +252,6 @@ fn the_same_commands_restart_idle_times() {
         "XPENDING s g - + 9 c",
         "XGROUP CREATECONSUMER s g c",
     ] {
-        assert_eq!(restarted(simulator.address(), command), restarted(redis.address, command), "{command}");
+        assert_eq!(restarted(simulator.address(), command), restarted(redis.address(), command), "{command}");
     }
 }

@@ -2,9 +2,10 @@
 
 use std::fmt;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
+use std::net::{SocketAddr, TcpStream};
 use std::time::Duration;
+
+use crate::servers::Redis;
 
 /// A reply with its type markers, which client libraries drop.
 #[derive(Clone, PartialEq)]
@@ -106,35 +107,10 @@ impl Wire {
 }
 
 /// A `redis-server` of the version that is simulated: `SINKCHECK_REDIS_7_0`, or the one on the path.
-pub(super) struct RealRedis {
-    pub(super) address: SocketAddr,
-    child: Child,
-}
-
-impl RealRedis {
-    pub(super) fn start() -> Self {
-        // Another test may take the port between its release and the server's start.
-        let server = (0..10).find_map(|_| Self::try_start()).expect("redis-server does not start");
-        let info = Wire::open(server.address).call("INFO server");
-        assert!(info.contains("redis_version:7.0."), "set SINKCHECK_REDIS_7_0 to the path of a redis-server 7.0");
-        server
-    }
-
-    fn try_start() -> Option<Self> {
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-        let child = Command::new(std::env::var_os("SINKCHECK_REDIS_7_0").unwrap_or("redis-server".into()))
-            .args(["--bind", "127.0.0.1", "--save", "", "--port", &address.port().to_string()])
-            .stdout(Stdio::piped())
-            .spawn();
-        let mut server = Self { address, child: child.expect("redis-server is installed") };
-        let mut log = BufReader::new(server.child.stdout.take()?).lines().map_while(Result::ok);
-        log.any(|line| line.contains("Ready to accept connections")).then_some(server)
-    }
-}
-
-impl Drop for RealRedis {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
+pub(super) fn real_redis() -> Redis {
+    let program = std::env::var_os("SINKCHECK_REDIS_7_0").unwrap_or("redis-server".into());
+    let redis = Redis::start_program(&program, &[]);
+    let info = Wire::open(redis.address()).call("INFO server");
+    assert!(info.contains("redis_version:7.0."), "set SINKCHECK_REDIS_7_0 to the path of a redis-server 7.0");
+    redis
 }

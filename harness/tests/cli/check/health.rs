@@ -5,7 +5,7 @@ use rstest::rstest;
 use tempfile::tempdir;
 
 use super::*;
-use crate::data::servers::Redis;
+use crate::support::Redis;
 
 /// The reference, with a shell command that runs just before each request of one kind.
 const HOOKED: &str = r#"while IFS= read -r line; do

@@ -173,7 +173,7 @@ fn a_report_that_does_not_fit_leaves_the_old_one() {
 #[test]
 #[ignore = "needs python3"]
 fn a_report_is_written_when_the_terminal_closes() {
-    crate::stop_ignoring_hang_up();
+    crate::support::stop_ignoring_hang_up();
     let script = "import os, pty, sys
 process, terminal = pty.fork()
 if process == 0:

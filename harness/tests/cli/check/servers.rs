@@ -136,7 +136,7 @@ fn nothing_outlives_an_interrupted_run(#[case] server: &str, #[case] signal: Sig
 #[case::plain("", 129)]
 #[case::nohup("nohup", 0)]
 fn a_hang_up_stops_a_run_except_under_nohup(#[case] prefix: &str, #[case] status: i32) {
-    crate::stop_ignoring_hang_up();
+    crate::support::stop_ignoring_hang_up();
     let script = format!(
         r#"exec {prefix} "$0" check --server sim --filter cdc/nulls -- sh -c 'kill -HUP $1; exec "$0" reference' "$0" $$"#
     );

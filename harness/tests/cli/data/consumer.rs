@@ -7,8 +7,8 @@ use std::process::Command;
 use rstest::rstest;
 use serde_json::{Value, json};
 
-use super::servers::Redis;
 use super::{run, run_with};
+use crate::support::Redis;
 
 fn python(script: &str, arguments: &[&str]) -> String {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join(script);

@@ -45,7 +45,7 @@ fn events_that_hold_no_change_are_skipped_and_counted() {
     ];
     let counts = "skipped 1 heartbeat, 1 message, 1 schema change, 2 tombstones, 1 transaction boundary event\n";
     let run = run(KEYED, input.join("\n"));
-    assert_eq!((run.status, run.out.as_str(), run.err.as_str()), (0, "", counts));
+    assert_eq!((run.status, run.out.as_str(), run.err.as_str()), (Some(0), "", counts));
 }
 
 fn with_column(schema: &str, value: &str) -> String {

@@ -324,7 +324,7 @@ fn audit_says_what_it_does_not_know() {
 #[test]
 #[ignore = "needs PostgreSQL with wal2json, and redis-server"]
 fn the_manual_takes_a_new_user_from_postgresql_to_a_verdict() {
-    let (postgres, redis) = (super::postgres::Postgres::start("SELECT"), super::servers::Redis::start(&[]));
+    let (postgres, redis) = (super::postgres::Postgres::start("SELECT"), crate::support::Redis::start(&[]));
     let (folder, ours) = (tempfile::tempdir().unwrap(), std::path::Path::new(env!("CARGO_BIN_EXE_sinkcheck")));
     let ask = |query| postgres.sql(query).trim().to_owned();
     let programs = ask("SELECT setting FROM pg_config WHERE name = 'BINDIR'");

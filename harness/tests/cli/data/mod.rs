@@ -14,7 +14,7 @@ mod passwords;
 pub(crate) mod postgres;
 #[cfg(unix)]
 mod resume;
-pub(crate) mod servers;
+mod servers;
 #[cfg(unix)]
 mod wal2json;
 mod workflow;
@@ -25,36 +25,29 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use redis::FromRedisValue;
-use serde_json::Value;
 
-struct Run {
-    status: i32,
-    out: String,
-    err: String,
-}
+use crate::support::{Run, sinkcheck};
 
+/// The binary, with pipes for its input and output.
 fn command(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_sinkcheck"));
-    command.args(arguments).env("NO_COLOR", "1").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut command = sinkcheck(arguments);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
 
 fn run(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
     let mut child = command(arguments).spawn().unwrap();
-    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
+    let mut stdin = child.stdin.take().unwrap();
+    let input = input.as_ref().to_vec();
     // A command that refuses its input need not read all of it.
     std::thread::spawn(move || stdin.write_all(&input));
     finish(child)
 }
 
 fn finish(child: Child) -> Run {
-    let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run {
-        status: output.status.code().expect("no signal kills it"),
-        out: text(output.stdout),
-        err: text(output.stderr),
-    }
+    let run = Run::from(child.wait_with_output().unwrap());
+    assert!(run.status.is_some(), "a signal killed it");
+    run
 }
 
 /// The same, with these settings behind `--config`.
@@ -62,32 +55,6 @@ fn run_with(settings: impl AsRef<[u8]>, arguments: &[&str], input: impl AsRef<[u
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, settings).unwrap();
     run(&[arguments, &["--config", file.path().to_str().unwrap()]].concat(), input)
-}
-
-impl Run {
-    #[track_caller]
-    fn ends(self, status: i32, words: &str) -> Self {
-        let said = format!("{}{}", self.out, self.err);
-        assert!(
-            self.status == status && said.contains(words),
-            "not {status} and {words:?}, but {}: {said}",
-            self.status
-        );
-        self
-    }
-
-    /// What `--format json` printed: for each entry its stream and fields, without the sink's clock.
-    #[track_caller]
-    fn entries(self) -> Vec<String> {
-        let entry = |line: &str| {
-            let entry: Value = serde_json::from_str(line).unwrap();
-            let fields: Vec<(String, String)> = serde_json::from_value(entry["fields"].clone()).unwrap();
-            let fields =
-                fields.iter().filter(|(name, _)| name != "_ts_ms").map(|(name, value)| format!(" {name}={value}"));
-            format!("{}{}", entry["stream"].as_str().unwrap(), fields.collect::<String>())
-        };
-        self.ends(0, "").out.lines().map(entry).collect()
-    }
 }
 
 /// One command, with its words separated by spaces.

@@ -26,7 +26,7 @@ fn counting() -> (String, Receiver<()>) {
 
 #[rstest]
 fn a_signal_gives_the_exact_count(#[values(Signal::INT, Signal::TERM, Signal::HUP)] signal: Signal) {
-    crate::stop_ignoring_hang_up();
+    crate::support::stop_ignoring_hang_up();
     let (url, entries) = counting();
     let child = command(&["generate", "--count", "1000000000", "--to", &url]).spawn().unwrap();
     entries.recv().unwrap();

@@ -1,50 +1,10 @@
 //! `--to`, `audit` and `diff` on real servers: a cluster, TLS, and a user who may only read.
 
-use std::io::{BufRead, BufReader};
-use std::net::TcpListener;
-use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
-
-use tempfile::TempDir;
 
 use super::audit::{accused, report};
 use super::{call, command, run};
-
-pub(crate) struct Redis {
-    child: Child,
-    pub(crate) url: String,
-    pub(crate) port: u16,
-    /// The cluster's bus, or TLS.
-    second_port: u16,
-    _folder: TempDir,
-}
-
-impl Redis {
-    /// `SECOND` in an argument is replaced by a second free port. Another test may take a port first, so it tries
-    /// again.
-    pub(crate) fn start(arguments: &[&str]) -> Self {
-        let attempt = |_| {
-            let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-            let [port, second_port] = listeners.map(|listener| listener.local_addr().unwrap().port());
-            let (folder, mut command) = (tempfile::tempdir().unwrap(), Command::new("redis-server"));
-            command.args(["--bind", "127.0.0.1", "--save", "", "--port", &port.to_string()]).current_dir(&folder);
-            command.args(arguments.iter().map(|argument| argument.replace("SECOND", &second_port.to_string())));
-            let child = command.stdout(Stdio::piped()).spawn().unwrap();
-            let mut redis =
-                Self { child, url: format!("redis://127.0.0.1:{port}"), port, second_port, _folder: folder };
-            let mut log = BufReader::new(redis.child.stdout.as_mut().unwrap()).lines();
-            log.any(|line| line.unwrap().contains("Ready to accept")).then_some(redis)
-        };
-        (0..5).find_map(attempt).expect("redis-server starts")
-    }
-}
-
-impl Drop for Redis {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
+use crate::support::Redis;
 
 /// The first node serves the slots up to `last`, and the second any others.
 fn cluster(last: u16) -> [Redis; 2] {

@@ -14,7 +14,7 @@ use rstest::rstest;
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
-use crate::check::{BINARY, Run, command, finish, outcomes, report, run};
+use crate::support::{BINARY, Run, command, finish, isolated, outcomes, report, run};
 
 const NO_FAULT: &str = "delivery/basics/no-fault";
 const SIGTERM: &str = "delivery/stop/sigterm";
@@ -52,9 +52,9 @@ fn result(folder: &Path) -> Value {
 
 /// Runs a line that sinkcheck has printed, in a shell.
 fn as_printed(folder: &Path, line: &str) -> Run {
-    let mut shell = Command::new("sh");
+    let mut shell = isolated("sh");
     shell.args(["-c", &format!("sinkcheck() {{ \"$0\" \"$@\"; }}; {line}"), BINARY]);
-    finish(shell.current_dir(folder).env("SINKCHECK_SERVER", "sim").env("NO_COLOR", "1"))
+    finish(shell.current_dir(folder))
 }
 
 fn printed_command(run: &Run) -> &str {

@@ -1,20 +1,11 @@
 //! Programs that do not start, do not work, or do not end.
 
 use std::process::Stdio;
-use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::*;
-
-#[track_caller]
-fn wait_until(is_true: impl Fn() -> bool) {
-    let began = Instant::now();
-    while !is_true() {
-        assert!(began.elapsed() < Duration::from_secs(20));
-        std::thread::sleep(Duration::from_millis(20));
-    }
-}
+use crate::support::wait_until;
 
 /// The processes whose ids are in the file `pids` have ended. A zombie has.
 #[track_caller]

@@ -1,7 +1,5 @@
 //! Drivers, profiles, adapters and Rust sinks, their starters, and the options of the contract.
 
-use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use sinkcheck::cdc::{Change, Entity, Options};
@@ -9,6 +7,7 @@ use sinkcheck::{BoxError, Check, Outcome, Sink, Subject, cdc};
 
 use super::*;
 use crate::check::in_process::ONE_AT_A_TIME;
+use crate::support::Redis;
 
 #[test]
 fn a_profile_appends_to_a_file() {
@@ -114,28 +113,12 @@ fn list_and_steps_know_the_contract() {
     run(folder.path(), &["steps", "--contract", "delivery"]).expect(0, &["every owed event is stored"]);
 }
 
-struct OwnServer(Child);
-
-impl Drop for OwnServer {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
 #[test]
 #[ignore = "needs redis-server and redis-cli"]
 fn the_users_own_server_is_left_empty() {
     let folder = folder();
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
-    let mut server = Command::new("redis-server");
-    server.args(["--bind", "127.0.0.1", "--port", &port, "--requirepass", "s3cret", "--save", ""]);
-    let mut server = OwnServer(server.current_dir(folder.path()).stdout(Stdio::null()).spawn().unwrap());
-    while TcpStream::connect(format!("127.0.0.1:{port}")).is_err() {
-        assert!(server.0.try_wait().unwrap().is_none());
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    let url = format!("redis://default:s3cret@127.0.0.1:{port}");
+    let redis = Redis::start(&["--requirepass", "s3cret"]);
+    let url = format!("redis://default:s3cret@{}", redis.address());
     run(folder.path(), &["init", "profile", "."]).expect(0, &[]);
     let mut check = check(folder.path(), NO_FAULT);
     check.args(["--filter", "delivery/server/a-restart", "--server", &url, "--profile", "profile.toml"]);

@@ -3,7 +3,7 @@
 use redis::{Connection, cmd};
 
 use super::*;
-use crate::data::servers::Redis;
+use crate::support::Redis;
 
 const WRONG_TYPE: &str = "delivery/*/*wrong-type*";
 const XADD: &str = r#"redis XADD events '*' event "$event""#;

@@ -7,7 +7,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_sinkcheck");
+use crate::support::{BINARY, finish, sinkcheck};
+
 const SCHEMA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/protocol.schema.json");
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/schema");
 
@@ -27,16 +28,14 @@ fn validate<'a>(pointer: &str, messages: impl IntoIterator<Item = &'a Value>) ->
 /// Every exchange of a strict check of the reference, behind the protocol.
 fn record(contract: &str) -> Vec<Value> {
     let folder = tempfile::tempdir().unwrap();
-    let run = Command::new(BINARY)
-        .args(["check", "--strict", "--server", "local", "--contract", contract])
+    let mut check = sinkcheck(&["check", "--strict", "--server", "local", "--contract", contract]);
+    check
         // The validator is slow, and these add size but no new kind of request.
         .args(["--tags", "not @sizes and not @sweep and not @long-life and not @fuzz and not @names", "--"])
         .args(["python3", &format!("{SCRIPTS}/record.py")])
         .arg(folder.path())
-        .args([BINARY, "reference"])
-        .output()
-        .unwrap();
-    assert!(run.status.success(), "{}{}", String::from_utf8_lossy(&run.stdout), String::from_utf8_lossy(&run.stderr));
+        .args([BINARY, "reference"]);
+    finish(&mut check).expect(0, &[]);
     let files = fs::read_dir(&folder).unwrap().map(|file| fs::read_to_string(file.unwrap().path()).unwrap());
     files.collect::<String>().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }

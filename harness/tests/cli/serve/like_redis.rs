@@ -1,15 +1,14 @@
 //! `serve` gives the same bytes as Redis, also where commands and replies do not pair one to one.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::process::Command;
+use std::net::TcpStream;
 use std::time::Duration;
 
 use rstest::rstest;
 use sinkcheck_reference::sim::Simulator;
 
-use super::{BINARY, Served, call};
-use crate::data::servers::Redis;
+use super::{Served, call};
+use crate::support::{Redis, finish, free_ports, sinkcheck};
 
 const OOM: &str = "OOM command not allowed when used memory > 'maxmemory'.";
 
@@ -146,12 +145,12 @@ fn reset_keeps_the_sign_in_and_the_database_of_the_upstream() {
 fn an_upstream_that_is_the_server_itself_is_refused(#[values("127.0.0.1", "localhost")] host: &str) {
     // Another test may take the port first.
     for _ in 0..5 {
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
+        let [port] = free_ports();
         let upstream = format!("redis://:hunter2@{host}:{port}");
-        let output = Command::new(BINARY).args(["serve", "--port", &port, "--upstream", &upstream]).output().unwrap();
-        let said = String::from_utf8_lossy(&output.stderr);
+        let run = finish(&mut sinkcheck(&["serve", "--port", &port.to_string(), "--upstream", &upstream]));
+        let said = run.err;
         if !said.contains("cannot listen") {
-            assert_eq!(output.status.code(), Some(2));
+            assert_eq!(run.status, Some(2));
             assert!(said.contains("it is this server itself") && !said.contains("hunter2"), "{said}");
             return;
         }

@@ -2,18 +2,18 @@
 
 mod like_redis;
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 use std::net::TcpListener;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use redis::{Commands, Value};
 use rstest::rstest;
 use sinkcheck_reference::sim::Simulator;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_sinkcheck");
+use crate::support::{ServerProcess, finish, free_ports, sinkcheck};
 
 struct Served {
-    child: Child,
+    _process: ServerProcess,
     port: String,
 }
 
@@ -23,12 +23,10 @@ impl Served {
     }
 
     fn with(args: &[&str]) -> Self {
-        let child =
-            Command::new(BINARY).args(["serve", "--port", "0"]).args(args).stdout(Stdio::piped()).spawn().unwrap();
-        let (mut served, mut line) = (Self { child, port: String::new() }, String::new());
-        BufReader::new(served.child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        served.port = line.trim().rsplit_once("redis://127.0.0.1:").expect("it listens on loopback").1.to_owned();
-        served
+        let mut process = ServerProcess::spawn(sinkcheck(&["serve", "--port", "0"]).args(args));
+        let first_line = process.wait_for_line("").expect("it starts");
+        let (_, port) = first_line.trim().rsplit_once("redis://127.0.0.1:").expect("it listens on loopback");
+        Self { _process: process, port: port.to_owned() }
     }
 
     fn connect(&self) -> redis::Connection {
@@ -47,20 +45,12 @@ impl Served {
     }
 }
 
-impl Drop for Served {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
 #[test]
 fn a_port_in_use_is_named() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap();
-    let output = Command::new(BINARY).args(["serve", "--port", &address.port().to_string()]).output().unwrap();
-    assert_eq!(output.status.code(), Some(2));
-    assert!(String::from_utf8_lossy(&output.stderr).contains(&format!("cannot listen on {address}")));
+    let run = finish(&mut sinkcheck(&["serve", "--port", &address.port().to_string()])).expect(2, &[]);
+    assert!(run.err.contains(&format!("cannot listen on {address}")));
 }
 
 #[rstest]
@@ -154,14 +144,10 @@ fn a_bad_control_names_its_cause() {
         let error = call::<()>(&mut served.connect(), line).unwrap_err().to_string();
         assert!(error.contains(cause), "{line}: {error}");
     }
-    let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let upstream = format!("redis://:hunter2@{closed}");
-    let output = Command::new(BINARY).args(["serve", "--port", "0", "--upstream", &upstream]).output().unwrap();
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.code() == Some(2) && said.contains("cannot use the upstream") && !said.contains("hunter2"),
-        "{said}"
-    );
+    let [closed] = free_ports();
+    let upstream = format!("redis://:hunter2@127.0.0.1:{closed}");
+    let said = finish(&mut sinkcheck(&["serve", "--port", "0", "--upstream", &upstream])).expect(2, &[]).err;
+    assert!(said.contains("cannot use the upstream") && !said.contains("hunter2"), "{said}");
 }
 
 #[test]

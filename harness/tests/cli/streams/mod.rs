@@ -1,27 +1,25 @@
 //! The `streams` suite passes the simulator and a real Redis, and fails a server that breaks any one rule.
 
+mod steps;
+
 use std::collections::BTreeSet;
 use std::io::{self, BufReader, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
-use std::process::Command;
-use std::{fs, thread};
+use std::thread;
 
 use redis::{FromRedisValue, Parser};
-use rstest::rstest;
 use serde_json::Value;
 use sinkcheck_reference::sim::Simulator;
 
-const BINARY: &str = env!("CARGO_BIN_EXE_sinkcheck");
+use crate::support::{report, run};
 
 /// The exit status, and the scenarios of the report.
 fn check(server: &str, args: &[&str]) -> (Option<i32>, Vec<Value>) {
     let folder = tempfile::tempdir().unwrap();
-    let mut command = Command::new(BINARY);
-    command.args(["check", "--contract", "streams", "--server", server, "--report", "json=report.json"]).args(args);
-    let output = command.current_dir(&folder).output().unwrap();
-    let report = fs::read(folder.path().join("report.json"));
-    let report = report.unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)));
-    (output.status.code(), serde_json::from_slice::<Value>(&report).unwrap()["scenarios"].as_array().unwrap().clone())
+    let start = ["check", "--contract", "streams", "--server", server, "--report", "json=report.json"];
+    let run = run(folder.path(), &[&start, args].concat());
+    assert!(folder.path().join("report.json").exists(), "{}", run.err);
+    (run.status, report(folder.path())["scenarios"].as_array().unwrap().clone())
 }
 
 fn passes_with_every_rule(server: &str) {
@@ -142,23 +140,4 @@ fn a_bug_against_any_rule_is_caught() {
     for (rule, bug, replacement) in BUGS {
         assert_eq!(check_with_bug(rule, bug, replacement), Some(1), "{rule}");
     }
-}
-
-#[rstest]
-#[case::no_such_client("Then \"bob\" receives nil", "no client \"bob\" is waiting")]
-#[case::open_bracket("Then `XLEN s` gives [1", "is a bracket left open?")]
-#[case::no_code("Then `XLEN s` fails with some words", "starts with its code")]
-#[case::lasting_effect("Then `config set save 1` gives OK", "would outlast the scenario")]
-#[case::no_id("Given the stream \"s\" with the entries 1 two", "two is not an id")]
-#[case::too_many("Given the stream \"s\" with the entries 1 to 99999999999", "1000000 at most")]
-fn a_mistake_in_a_scenario_is_named_with_its_line(#[case] step: &str, #[case] cause: &str) {
-    let folder = tempfile::tempdir().unwrap();
-    let features = folder.path().join("features/streams");
-    fs::create_dir_all(&features).unwrap();
-    fs::write(features.join("mine.feature"), format!("Feature: Mine\n  Scenario: One\n    {step}\n")).unwrap();
-    let args = ["check", "--contract", "streams", "--server", "sim", "--no-builtin", "--suite"];
-    let output = Command::new(BINARY).args(args).arg(folder.path()).output().unwrap();
-    let message = String::from_utf8_lossy(&output.stderr);
-    assert!(message.contains("mine.feature:3:") && message.contains(cause), "{message}");
-    assert_eq!(output.status.code(), Some(2));
 }
