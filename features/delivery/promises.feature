@@ -1,8 +1,8 @@
 Feature: Promises
   The scenarios of every other file check these promises too. These add the faults that are hardest on each.
 
-  @ORDER-1
-  Scenario: Order after a refusal and a cut
+  @ORDER-1 @keep-id=order-after-a-refusal-and-a-cut
+  Scenario: Order after a refusal and a disconnect
     A retry of only the refused write stores it behind later ones.
 
     Given the program promises order
@@ -25,8 +25,8 @@ Feature: Promises
     And every owed event is stored
     And the program keeps its promises
 
-  @RETRY-1
-  Scenario: Retries through a cut and an outage
+  @RETRY-1 @keep-id=retries-through-a-cut-and-an-outage
+  Scenario: Retries during a disconnect and an outage
     Given the program promises retries
     When 30 events are sent
     And the connection is cut before a write

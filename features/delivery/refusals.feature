@@ -63,8 +63,8 @@ Feature: The server refuses
     And every owed event is stored
     And the program keeps its promises
 
-  @STORE-1 @RECOVER-1 @RECOVER-2
-  Scenario: A permission withdrawn
+  @STORE-1 @RECOVER-1 @RECOVER-2 @keep-id=a-permission-withdrawn
+  Scenario: The permission to write is removed
     When 30 events are sent
     And the permission to write is withdrawn
     And 1000 ms pass

@@ -55,8 +55,8 @@ Feature: The server goes away
     And every owed event is stored
     And the program keeps its promises
 
-  @STORE-1 @STORE-2 @RECOVER-1 @RECOVER-2
-  Scenario: Away when the program starts
+  @STORE-1 @STORE-2 @RECOVER-1 @RECOVER-2 @keep-id=away-when-the-program-starts
+  Scenario: Redis is down when the program starts
     A first connection that has failed must not be kept.
 
     When 30 events are sent

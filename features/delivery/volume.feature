@@ -34,8 +34,8 @@ Feature: Many events
     And every owed event is stored
     And the program keeps its promises
 
-  @STORE-1 @STORE-2 @RECOVER-1 @RECOVER-2
-  Scenario: A cut in a backlog
+  @STORE-1 @STORE-2 @RECOVER-1 @RECOVER-2 @keep-id=a-cut-in-a-backlog
+  Scenario: A disconnect in a backlog
     A backlog is often written by other code than single events are.
 
     When 30 events are sent

@@ -37,7 +37,7 @@ pub(crate) fn lacking_command(context: &ScenarioContext) -> Option<LackingComman
         let cause = if node.is_managed() {
             "which the simulator lacks"
         } else {
-            "which sinkcheck does not pass to your own server"
+            "which sinkcheck does not pass to an external server"
         };
         let message = format!("the program needs {name}, {cause}: use --server local or docker");
         let uses = lacking.iter().filter(|other| other.args[0] == command.args[0]).count();

@@ -9,7 +9,7 @@
 //! | `program`, `feed`, `pace` | Keep the program running, and give it events as fast as it takes them |
 //! | `wire`, `writes` | What the tap shows of the events; the commands that an event takes, at which faults are aimed |
 //! | `stored` | What the server holds, and the places where an event must be |
-//! | `recorder`, `faults`, `settle` | One scenario: its start with no fault, its faults, and the wait before the last read |
+//! | `recorder`, `faults`, `settle`, `patience` | One scenario: its start with no fault, its faults, and the wait before the last read |
 //! | `diagnosis` | Why no event was found |
 
 pub(crate) mod diagnosis;
@@ -18,6 +18,7 @@ mod feed;
 pub(crate) mod history;
 mod ledger;
 mod pace;
+mod patience;
 mod program;
 mod recorder;
 pub(crate) mod settle;

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use tokio::time::timeout;
 
-use super::history::{EVENTS_IN_A_ROW, Ending, History, RecoveryWait, Time};
+use super::history::{EVENTS_IN_A_ROW, Ending, History, RecoveryWait};
+use super::patience::{Limits, Patience, Standing};
 use super::stored::{Snapshot, Survey};
 use super::{Pace, Recorder};
 use crate::contract::ScenarioContext;
@@ -22,21 +23,6 @@ const STILL_WORKING: Duration = Duration::from_secs(2);
 pub(super) const GRACE: Duration = Duration::from_secs(5);
 /// With a backlog of more events than this, the server is not read while the program is still writing.
 const LARGE_BACKLOG: usize = 500;
-
-/// How far the program has come with the events before some number.
-#[derive(Clone, Copy, Default)]
-struct Standing {
-    stored: usize,
-    /// Owed, and not stored.
-    missing: usize,
-    unanswered: usize,
-}
-
-impl Standing {
-    fn is_ahead_of(self, earlier: Self) -> bool {
-        self.stored > earlier.stored || self.unanswered < earlier.unanswered
-    }
-}
 
 struct Waited {
     wait: RecoveryWait,
@@ -105,9 +91,8 @@ async fn await_recovery(
     // A program that has begun to store new events gets its whole time again for the 20, or twice what it usually needs.
     let usual_time = Duration::from_secs(EVENTS_IN_A_ROW as u64) / recorder.feed.pacer.peak() as u32;
     let time_for_streak = wait.limit.max(2 * usual_time + next_within);
-    let mut best: Option<Standing> = None;
-    let mut last_progress: Option<Time> = None;
-    let mut streak_began = None;
+    let limits = Limits { recovery: wait.limit, gaps: gap_limit, next_event: next_within, streak: time_for_streak };
+    let mut patience = Patience::new(wait.began, limits);
     let mut recovered_at = None;
     loop {
         wait_out_backlog(recorder, end).await?;
@@ -119,30 +104,13 @@ async fn await_recovery(
         let has_recovered = streak.is_recovery();
         // Until the program has recovered, only its old events are a backlog.
         let standing = standing(recorder, &survey, if has_recovered { end } else { wait.first_new });
-        if best.is_some_and(|best| standing.is_ahead_of(best)) {
-            last_progress = Some(now);
-        }
-        best = Some(Standing { stored: standing.stored.max(best.map_or(0, |best| best.stored)), ..standing });
-        if streak.length > 0 {
-            streak_began.get_or_insert(now);
+        patience.note_read(now, streak, standing);
+        if patience.is_over(|since| recorder.running_time(since, asked)) {
+            let has_old_gaps = has_recovered && standing.missing > 0;
+            return Ok(Waited { wait: RecoveryWait { ended: now, ..wait }, has_recovered, has_old_gaps });
         }
         if has_recovered {
             recovered_at.get_or_insert(now);
-        }
-
-        let is_answered = standing.unanswered == 0;
-        let mut limit = if has_recovered && is_answered { Duration::ZERO } else { wait.limit };
-        if has_recovered && standing.missing > 0 {
-            limit = limit.max(gap_limit);
-        }
-        let has_backlog = last_progress.is_some_and(|at| recorder.running_time(at, asked) < next_within);
-        let streak_since = streak_began.map(|began| last_progress.map_or(began, |at| at.max(began)));
-        let is_on_streak =
-            !has_recovered && streak_since.is_some_and(|at| recorder.running_time(at, asked) < time_for_streak);
-        let is_done = has_recovered && is_answered && standing.missing == 0;
-        if is_done || (recorder.running_time(wait.began, asked) >= limit && !has_backlog && !is_on_streak) {
-            let has_old_gaps = has_recovered && standing.missing > 0;
-            return Ok(Waited { wait: RecoveryWait { ended: now, ..wait }, has_recovered, has_old_gaps });
         }
         if recovered_at.is_some_and(|at| now.since(at) > next_within) {
             recorder.feed.set_pace(Pace::Slow);
@@ -192,10 +160,9 @@ async fn drain(recorder: &mut Recorder, context: &mut ScenarioContext, is_workin
         let asked = Instant::now();
         let snapshot = recorder.wait_and_read(context).await?;
         let standing = standing(recorder, &recorder.survey(&snapshot), usize::MAX);
-        if standing.is_ahead_of(earlier) && is_working {
+        if earlier.advance_to(standing) && is_working {
             last_progress = Instant::now();
         }
-        earlier = Standing { stored: standing.stored.max(earlier.stored), ..standing };
         if standing.missing + standing.unanswered == 0 || asked >= last_progress + patience {
             return Ok(standing.missing > 0);
         }

@@ -12,7 +12,7 @@ use redis::{Value, cmd};
 
 use super::Tokens;
 use super::stored::{Key, without_ids};
-use crate::server::Node;
+use crate::server::{CommandTable, Node};
 use crate::tap::Command;
 
 /// Of the same command for one event or batch, only so many are told apart.
@@ -205,18 +205,13 @@ impl Aim {
 
 /// Which of these commands the server calls writes. Scripts and messages count too. Empty if it has no `COMMAND`.
 pub(super) async fn ask_for_write_names(node: &mut Node, commands: &[Command]) -> BTreeSet<Vec<u8>> {
-    let names: BTreeSet<_> = commands.iter().map(|command| command.args[0].to_ascii_uppercase()).collect();
+    let mut names: BTreeSet<_> = commands.iter().map(|command| command.args[0].to_ascii_uppercase()).collect();
     let Ok(mut connection) = node.connect().await else { return BTreeSet::new() };
-    let infos: Vec<Value> = connection.call(cmd("COMMAND").arg("INFO").arg(&names)).await.unwrap_or_default();
-    names.into_iter().zip(infos).filter(|(_, info)| is_write(info)).map(|(name, _)| name).collect()
-}
-
-fn is_write(info: &Value) -> bool {
-    const FLAGS: usize = 2;
-    const CATEGORIES: usize = 6;
-    let Value::Array(parts) = info else { return false };
-    let lists = [FLAGS, CATEGORIES].into_iter().filter_map(|position| parts.get(position)?.as_sequence());
-    lists.flatten().any(
-        |word| matches!(word, Value::SimpleString(word) if ["write", "@scripting", "@pubsub"].contains(&&word[..])),
-    )
+    let reply = connection.call(cmd("COMMAND").arg("INFO").arg(&names)).await.unwrap_or(Value::Nil);
+    let table = CommandTable::read(&reply);
+    names.retain(|name| {
+        let description = table.find(&[name.clone().into()]);
+        description.is_some_and(|description| description.is_write || description.is_script_or_message)
+    });
+    names
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use cucumber_expressions::expand::{IntoRegexCharIter, WithCustomParameters};
 use cucumber_expressions::{Expression, SingleExpression};
@@ -170,6 +171,11 @@ impl<'a> Args<'a> {
     pub(crate) fn int_in(&mut self, range: std::ops::RangeInclusive<usize>) -> Result<usize, Problem> {
         let number = self.int().ok().filter(|number| range.contains(number));
         number.ok_or_else(|| format!("the number must be from {} to {}", range.start(), range.end()).into())
+    }
+
+    /// An `{int}` that is a time of up to ten minutes.
+    pub(crate) fn milliseconds(&mut self) -> Result<Duration, Problem> {
+        Ok(Duration::from_millis(self.int_in(1..=600_000)? as u64))
     }
 
     /// The table under the step, which has at least one row.

@@ -20,7 +20,7 @@ pub(super) async fn adopt(endpoint: &Endpoint) -> Result<(Node, u32), String> {
     }
     let lock = Lock::take(endpoint).await.map_err(|error| format!("cannot lock {endpoint} for this run: {error}"))?;
     let failed = |error: Error| format!("the server at {endpoint} cannot be used: {error}");
-    let mut node = Node::new(Ownership::user(endpoint.clone()), Host::External(lock)).await.map_err(failed)?;
+    let mut node = Node::new(Ownership::external(endpoint.clone()), Host::External(lock)).await.map_err(failed)?;
     // A Redis-compatible server may not have INFO, so the databases are also checked one by one.
     let info: String = node.call_unchecked(&cmd("INFO")).await.unwrap_or_default();
     if info_field(&info, "cluster_enabled") == Some("1") {

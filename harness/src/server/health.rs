@@ -138,7 +138,7 @@ impl Node {
     }
 
     fn describe(&self, state: &str) -> String {
-        let whose = if self.owner.user_keys().is_some() { "your server" } else { "the server that sinkcheck started" };
+        let whose = if self.is_managed() { "the server that sinkcheck started" } else { "the external server" };
         format!("{whose} at {} {state}", self.owner.endpoint)
     }
 }

@@ -3,6 +3,7 @@
 
 mod backend;
 mod choice;
+mod command_table;
 mod commands;
 #[cfg(feature = "docker")]
 mod docker;
@@ -25,6 +26,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 pub(crate) use choice::Choice;
+pub(crate) use command_table::CommandTable;
 #[cfg(all(feature = "docker", unix))]
 pub(crate) use docker::use_dockers_engine;
 pub(crate) use keyspace::StoredEntry;
@@ -35,7 +37,7 @@ pub(crate) use topology::{Layout, Migration, Topology};
 
 const START_LIMIT: Duration = Duration::from_secs(30);
 const NEEDS_MANAGED_SERVER: &str =
-    "it adds users, changes settings or sends a command that could, which is never done to your own server";
+    "it adds users, changes settings or sends a command that could, which is never done to an external server";
 
 /// The kind and version of a server, for a report.
 #[derive(Clone, Debug, Serialize)]

@@ -72,8 +72,8 @@ enum Owner {
     /// A process or container that the harness started. While the connection that checked the marker stays open, the
     /// port still belongs to that server.
     Started { marker: Marker, proof: Mutex<JoinSet<()>> },
-    /// The user's own server. The run owns only the keys that it creates there.
-    User { keys: Box<Mutex<UserKeys>>, badge: Badge },
+    /// An external server. The run owns only the keys that it creates there.
+    External { keys: Box<Mutex<UserKeys>>, badge: Badge },
 }
 
 /// A server's address, with the harness's right to write there.
@@ -97,15 +97,15 @@ impl Ownership {
         Self::new(Endpoint::new("127.0.0.1", port), Owner::Started { marker, proof: Mutex::default() })
     }
 
-    pub(super) fn user(endpoint: Endpoint) -> Self {
+    pub(super) fn external(endpoint: Endpoint) -> Self {
         let badge = Badge::new();
         let keys = Box::new(Mutex::new(UserKeys::new(endpoint.clone(), badge.clone())));
-        Self::new(endpoint, Owner::User { keys, badge })
+        Self::new(endpoint, Owner::External { keys, badge })
     }
 
     /// None when the whole server is ours, so that it may be flushed and reconfigured.
     pub(super) fn user_keys(&self) -> Option<&Mutex<UserKeys>> {
-        if let Owner::User { keys, .. } = &self.claim { Some(keys) } else { None }
+        if let Owner::External { keys, .. } = &self.claim { Some(keys) } else { None }
     }
 
     pub(super) fn use_harness_user(&self, has_one: bool) {
@@ -131,7 +131,7 @@ impl Ownership {
 
     async fn connect_as(&self, endpoint: &Endpoint, sender: Sender) -> Result<Connection, Error> {
         let mut connection = endpoint.connect().await?;
-        if let Owner::User { badge, .. } = &self.claim {
+        if let Owner::External { badge, .. } = &self.claim {
             badge.show(&mut connection, sender).await?;
         }
         if let Owner::Started { marker, proof } = &self.claim {

@@ -235,7 +235,7 @@ impl Pool {
         let Err(error) = node.reset().await else { return Ok(()) };
         node.check_health().await.map_err(Stop::Abort)?;
         if self.is_external() {
-            return Err(Stop::Abort(format!("cannot clean your server: {error}")));
+            return Err(Stop::Abort(format!("cannot clean the external server: {error}")));
         }
         // The users that a scenario added have locked the harness out.
         lease.remove_last();
@@ -261,7 +261,7 @@ impl Pool {
         self.backend.shut_down().await;
         cleaned.map_err(|error| match error {
             Error::Setting(foreign) => foreign,
-            error => format!("the run's keys may be left on your server: {error}"),
+            error => format!("the run's keys may be left on the external server: {error}"),
         })
     }
 }

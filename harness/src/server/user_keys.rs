@@ -1,9 +1,9 @@
-//! Which keys on the user's own server belong to the run. Only those are removed or overwritten.
+//! Which keys on an external server belong to the run. Only those are removed or overwritten.
 //!
 //! A key is ours if the server's `MONITOR` shows that the run wrote it and that nobody else did. On a server without
 //! `MONITOR`, a key is ours if it did not exist before a command of ours created it, and holds only what we sent to it.
 
-mod command_table;
+mod access;
 mod connection;
 mod monitor;
 mod sent;

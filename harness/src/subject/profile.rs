@@ -211,7 +211,8 @@ impl Profile {
             if input != InputKind::Http {
                 return Err(at(path, "path is for input = \"http\""));
             }
-            if !path.get_ref().starts_with('/') || !path.get_ref().bytes().all(|byte| byte.is_ascii_graphic()) {
+            let text = path.get_ref();
+            if !text.starts_with('/') || !text.is_ascii() || text.parse::<hyper::Uri>().is_err() {
                 return Err(at(path, "the path must start with / and be percent-encoded"));
             }
         }

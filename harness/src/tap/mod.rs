@@ -327,7 +327,8 @@ impl Drop for Tap {
 
 /// What these taps saw, in order, as lines for a failure.
 pub(crate) fn trace<'a>(taps: impl Iterator<Item = &'a Tap>) -> Vec<String> {
-    let (mut commands, mut notes) = (Vec::new(), Vec::new());
+    let mut commands = Vec::new();
+    let mut notes = Vec::new();
     for tap in taps {
         tap.shared.read(|state| {
             commands.extend_from_slice(&state.log);

@@ -1,4 +1,4 @@
-//! The faults that are over when their step is.
+//! The faults that are over when their step is. Each has its step, its traits and its effect here.
 
 use std::time::Duration;
 
@@ -6,10 +6,12 @@ use redis::cmd;
 
 use super::aim::{InBurst, cut_and_fire_at, fire_at, hold_everything, release};
 use super::states::{self, KeyName, ServerState};
-use super::{note_fault, restart};
+use super::{Traits, note_fault, restart};
 use crate::blackbox::{Pace, Recorder};
 use crate::contract::ScenarioContext;
+use crate::contract::vocabulary::{Definition, when};
 use crate::model::error::Stop;
+use crate::subject::Promise;
 use crate::tap::{Command, Effect};
 
 /// A retry may begin with an event that is already stored, so refusing only its first write would test nothing.
@@ -42,19 +44,54 @@ pub(crate) enum BriefFault {
 }
 
 impl BriefFault {
-    fn name(self) -> &'static str {
+    #[rustfmt::skip]
+    pub(crate) fn steps<A: From<Self>>() -> Vec<Definition<A>> {
+        use BriefFault::*;
+        vec![
+            when("one write is refused for lack of memory", "Those before and after it are accepted.", |_| Ok(OneWriteRefused.into())),
+            when("the scripts are flushed", "That touches only a program which uses EVALSHA.", |_| Ok(ScriptsFlushed.into())),
+            when("the connection is cut before a write", "The write is not applied.", |_| Ok(CutBefore.into())),
+            when("the connection is cut after a write", "The write is applied, with its EXEC if it has one, and its reply is lost.", |_| Ok(CutAfter.into())),
+            when("the connection is reset at a write", "With a TCP reset. The write is not applied.", |_| Ok(Reset.into())),
+            when("the connection is closed while it is idle", "Events stop for a moment, as before the server's timeout.", |_| Ok(ClosedWhileIdle.into())),
+            when("every connection is closed", "At once, whatever it is doing.", |_| Ok(Closed.into())),
+            when("the reply to a write takes {int} ms", "The write is applied. Later replies on its connection wait behind it.",
+                |args| Ok(LateReply(args.milliseconds()?).into())),
+            when("the connection goes silent for good", "At a write. New connections work.", |_| Ok(Silence.into())),
+            when("the connection is cut, and the next write is refused", "For lack of memory, as are those of the next 300 ms.", |_| Ok(CutAndRefusal.into())),
+            when("the connection is cut, and the next one at its first command", "That is usually AUTH or HELLO.", |_| Ok(CutAtFirstCommand.into())),
+            when("the connection is cut, and the next one is silent for good", "From its first command on. Later connections work.",
+                |_| Ok(SilenceAtFirstCommand.into())),
+            when("the connection is cut, and the next one at SELECT", "Or at its first write, if it has no SELECT.", |_| Ok(CutAtSelect.into())),
+            when("the connection is cut, and the next {int} at their first write", "None of the writes is applied.",
+                |args| Ok(CutAtRetries(args.int_in(1..=100)?).into())),
+            when("the server restarts from its append-only file", "It keeps every write, and forgets its scripts.", |_| Ok(Restart.into())),
+            when("the server fails over", "To a replica that has caught up. Every connection is closed, and new ones reach the new primary.",
+                |_| Ok(Failover { keeps_connections: false }.into())),
+            when("the server fails over, and old connections stay open", "They stay on the old primary, which is now a replica.",
+                |_| Ok(Failover { keeps_connections: true }.into())),
+        ]
+    }
+
+    pub(crate) fn traits(self) -> Traits {
         match self {
-            Self::OneWriteRefused => "one refusal",
-            Self::ScriptsFlushed => "scripts flushed",
-            Self::CutBefore | Self::CutAfter | Self::Closed | Self::CutAtRetries(_) => "cut",
-            Self::Reset => "reset",
-            Self::ClosedWhileIdle => "closed while idle",
-            Self::Silence | Self::SilenceAtFirstCommand => "silence",
-            Self::LateReply(_) => "late reply",
-            Self::CutAndRefusal => "cut and refusal",
-            Self::CutAtFirstCommand | Self::CutAtSelect => "two cuts",
-            Self::Restart => "restart",
-            Self::Failover { .. } => "failover",
+            Self::OneWriteRefused => Traits::of_real_server("one refusal"),
+            Self::ScriptsFlushed => Traits::of_real_server("scripts flushed"),
+            Self::CutBefore | Self::CutAfter | Self::Closed | Self::CutAtRetries(_) => Traits::of_tap("cut"),
+            Self::Reset => Traits::of_tap("reset"),
+            Self::ClosedWhileIdle => Traits::of_tap("closed while idle"),
+            Self::Silence | Self::SilenceAtFirstCommand => {
+                Traits { recovery_promise: Some(Promise::DetectsSilence), ..Traits::of_tap("silence") }
+            }
+            Self::LateReply(wait) => Traits { wait, ..Traits::of_tap("late reply") },
+            Self::CutAndRefusal => Traits::of_real_server("cut and refusal"),
+            Self::CutAtFirstCommand | Self::CutAtSelect => Traits::of_tap("two cuts"),
+            Self::Restart => Traits { restarts: true, ..Traits::of_real_server("restart") },
+            Self::Failover { keeps_connections } => Traits {
+                fails_over: true,
+                recovery_promise: keeps_connections.then_some(Promise::FollowsFailover),
+                ..Traits::of_real_server("failover")
+            },
         }
     }
 
@@ -147,7 +184,7 @@ async fn inject_at(
         context.servers.tap().heal();
     }
     if !recorder.is_stuck() {
-        note_fault(recorder, began, fault.name());
+        note_fault(recorder, began, fault.traits().name);
     }
     Ok(())
 }
@@ -225,6 +262,6 @@ async fn close_connections(recorder: &mut Recorder, context: &ScenarioContext, f
         recorder.feed.pass(IDLE / 4).await?;
     }
     recorder.feed.set_pace(pace);
-    note_fault(recorder, began, fault.name());
+    note_fault(recorder, began, fault.traits().name);
     Ok(())
 }

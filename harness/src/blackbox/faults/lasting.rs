@@ -1,16 +1,17 @@
-//! The faults that go on until a step ends them.
+//! The faults that go on until a step ends them. Each has its step, its traits and its effect here.
 
 use std::time::{Duration, Instant};
 
 use super::aim::{await_replies, fire_at_step, hold_everything, release};
 use super::brief::{BriefFault, inject, refuse_held_write};
-use super::note_fault;
 use super::restart::{self, Filler};
 use super::states::{self, ServerState, Undo};
+use super::{Traits, note_fault};
 use crate::blackbox::history::Time;
 use crate::blackbox::settle::stop;
 use crate::blackbox::{Pace, Recorder};
 use crate::contract::ScenarioContext;
+use crate::contract::vocabulary::{Definition, when};
 use crate::model::error::Stop;
 use crate::tap::{Effect, Rule};
 
@@ -26,12 +27,34 @@ pub(crate) enum LastingFault {
 }
 
 impl LastingFault {
-    fn name(self) -> &'static str {
+    #[rustfmt::skip]
+    pub(crate) fn steps<A: From<Self>>() -> Vec<Definition<A>> {
+        use LastingFault::*;
+        use ServerState::*;
+        vec![
+            when("the server runs out of memory", "From the next write on, until the fault ends. It sets maxmemory.", |_| Ok(State(OutOfMemory).into())),
+            when("the server becomes a read-only replica", "Until the fault ends.", |_| Ok(State(ReadOnly).into())),
+            when("the server has too few replicas", "Until the fault ends. It sets min-replicas-to-write.", |_| Ok(State(TooFewReplicas).into())),
+            when("the key gets the wrong type", "Until the fault ends, when it gets back what it held.", |_| Ok(State(WrongType).into())),
+            when("the permission to write is withdrawn", "Until the fault ends.", |_| Ok(State(NoPermission).into())),
+            when("the server cannot save to its disk", "MISCONF, until the fault ends.", |_| Ok(State(CannotSave).into())),
+            when("the server is busy with a script", "BUSY, until the fault ends.", |_| Ok(State(Busy).into())),
+            when("the server has too many clients", "Connections are closed, and new ones get an error until the fault ends. It sets maxclients.",
+                |_| Ok(State(TooManyClients).into())),
+            when("the server restarts and loads its data", "LOADING, until the fault ends. It keeps every write.", |_| Ok(Loading.into())),
+            when("the program starts while the server is down", "It is stopped politely first. The server is down until the fault ends.",
+                |_| Ok(OutageAtStart.into())),
+            when("the server goes down", "Connections are closed, and new ones refused until the fault ends.", |_| Ok(Outage.into())),
+            when("every reply takes {int} ms", "Until the fault ends.", |args| Ok(SlowReplies(args.milliseconds()?).into())),
+        ]
+    }
+
+    pub(crate) fn traits(self) -> Traits {
         match self {
-            Self::State(state) => state.name(),
-            Self::Outage | Self::OutageAtStart => "outage",
-            Self::Loading => "loading",
-            Self::SlowReplies(_) => "slow replies",
+            Self::State(state) => state.traits(),
+            Self::Outage | Self::OutageAtStart => Traits::of_tap("outage"),
+            Self::Loading => Traits { restarts: true, ..Traits::of_real_server("loading") },
+            Self::SlowReplies(_) => Traits::of_tap("slow replies"),
         }
     }
 }
@@ -99,7 +122,7 @@ async fn enter_state(recorder: &mut Recorder, context: &mut ScenarioContext, sta
         let began = recorder.ledger.now();
         refuse_held_write(context, state, &keys).await?;
         context.servers.tap().heal();
-        note_fault(recorder, began, state.name());
+        note_fault(recorder, began, state.traits().name);
     }
     if !fire_at_step(recorder, context.servers.tap(), 0, Effect::Pause).await? {
         return Ok(());
@@ -173,7 +196,7 @@ pub(crate) async fn end(recorder: &mut Recorder, context: &mut ScenarioContext) 
     tap.heal();
     tap.come_up().map_err(Stop::error)?;
     // A program may rightly write nothing during a fault, so its time starts now even if a step gave up on it.
-    note_fault(recorder, began, fault.name());
+    note_fault(recorder, began, fault.traits().name);
     Ok(())
 }
 
@@ -188,7 +211,7 @@ pub(crate) async fn end_outage_into(
         return end(recorder, context).await;
     }
     let Some(outage) = recorder.faults.lasting.take() else { return Ok(()) };
-    note_fault(recorder, outage.began, outage.fault.name());
+    note_fault(recorder, outage.began, outage.fault.traits().name);
     recorder.faults.in_backlog = Some(recorder.feed.handled().midpoint(recorder.given()));
     inject(recorder, context, fault).await
 }

@@ -6,6 +6,7 @@
 //! | `lasting` | Those that go on until a step ends them |
 //! | `signals` | Stopping the program and starting it again |
 //! | `states`, `restart` | Putting the server in a state, and restarting it |
+//! | `traits` | What a scenario must know of a fault before it runs |
 //! | `aim` | Holding the program's commands at the right write |
 
 mod aim;
@@ -14,11 +15,13 @@ mod lasting;
 mod restart;
 mod signals;
 mod states;
+mod traits;
 
 pub(crate) use brief::{BriefFault, inject};
 pub(crate) use lasting::{LastingFault, begin, end, end_outage_into, split_replies};
 pub(crate) use signals::{check_reach, signal, start_again};
 pub(crate) use states::ServerState;
+pub(crate) use traits::Traits;
 
 use super::history::{FaultSpan, Time};
 

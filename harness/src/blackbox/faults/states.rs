@@ -5,6 +5,7 @@ use std::time::Duration;
 use redis::{Value, cmd};
 use sinkcheck_reference::connection::Connection;
 
+use super::Traits;
 use crate::blackbox::stored::{Key, SET_ASIDE};
 use crate::model::error::Stop;
 use crate::server::{Node, info_field, poll_until};
@@ -18,23 +19,28 @@ pub(crate) enum ServerState {
     TooFewReplicas,
     WrongType,
     NoPermission,
-    /// `MISCONF`. The server must have been started with a failing disk.
+    /// `MISCONF`.
     CannotSave,
     Busy,
     TooManyClients,
 }
 
 impl ServerState {
-    pub(super) fn name(self) -> &'static str {
+    pub(super) fn traits(self) -> Traits {
         match self {
-            Self::OutOfMemory => "out of memory",
-            Self::ReadOnly => "read-only",
-            Self::TooFewReplicas => "too few replicas",
-            Self::WrongType => "wrong type",
-            Self::NoPermission => "no permission",
-            Self::CannotSave => "cannot save",
-            Self::Busy => "busy",
-            Self::TooManyClients => "too many clients",
+            Self::OutOfMemory => Traits::of_real_server("out of memory"),
+            Self::ReadOnly => Traits::of_real_server("read-only"),
+            Self::TooFewReplicas => Traits::of_real_server("too few replicas"),
+            Self::WrongType => Traits { name: "wrong type", may_seem_permanent: true, ..Traits::default() },
+            Self::NoPermission => Traits {
+                name: "no permission",
+                may_seem_permanent: true,
+                needs_managed_server: true,
+                ..Traits::default()
+            },
+            Self::CannotSave => Traits { needs_failing_disk: true, ..Traits::of_real_server("cannot save") },
+            Self::Busy => Traits::of_real_server("busy"),
+            Self::TooManyClients => Traits::of_real_server("too many clients"),
         }
     }
 }

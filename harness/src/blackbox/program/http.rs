@@ -1,11 +1,14 @@
 //! Events as `POST` requests to a program on loopback.
 
-use std::io;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use http_body_util::{BodyExt, Limited};
+use hyper::client::conn::http1;
+use hyper::header::{CONNECTION, CONTENT_TYPE, HOST};
+use hyper::{Request, StatusCode};
+use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -13,10 +16,12 @@ use tokio::task::JoinSet;
 use super::Installation;
 use crate::blackbox::history::Answer;
 use crate::blackbox::ledger::Ledger;
+use crate::subject::BoxError;
 
 /// Requests go one after another, so that the events have an order. After this long the next does not wait.
 const PATIENCE: Duration = Duration::from_millis(250);
 const MAX_UNANSWERED: usize = 64;
+const MAX_BODY_BYTES: usize = 1 << 20;
 
 /// Each number from `wanted` asks for so many events. Ends when that closes and every request has been answered.
 pub(super) async fn post_events(installation: Arc<Installation>, ledger: Ledger, mut wanted: mpsc::Receiver<usize>) {
@@ -44,39 +49,35 @@ pub(super) async fn post_events(installation: Arc<Installation>, ledger: Ledger,
 
 async fn post(socket: TcpStream, installation: Arc<Installation>, ledger: Ledger, number: usize) {
     let (answer, words) = match exchange(socket, &installation, &ledger.tokens.of(number)).await {
-        Ok(status) if status.starts_with('2') && !ledger.acknowledges() => return,
-        Ok(status) if status.starts_with('2') => (Answer::Acknowledged, format!("answered {status}")),
+        Ok(status) if status.is_success() && !ledger.acknowledges() => return,
+        Ok(status) if status.is_success() => (Answer::Acknowledged, format!("answered {status}")),
         Ok(status) => (Answer::Refused, format!("answered {status}")),
         Err(error) => (Answer::Refused, format!("gave no HTTP answer ({error})")),
     };
     ledger.answer(number, answer, || words);
 }
 
-/// The status and its reason, such as `204 No Content`.
-async fn exchange(socket: TcpStream, installation: &Installation, token: &str) -> io::Result<String> {
-    let (body, port) = (installation.event(token), installation.input_port);
-    let path = installation.fill(&installation.profile.path).replace("{token}", token);
+async fn exchange(socket: TcpStream, installation: &Installation, token: &str) -> Result<StatusCode, BoxError> {
+    let body = installation.event(token);
     let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&body).is_ok();
-    let kind = if is_json { "application/json" } else { "text/plain; charset=utf-8" };
-    let request = format!(
-        "POST {path} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nContent-Type: {kind}\r\nContent-Length: {}\r\n\
-         Connection: close\r\n\r\n{body}",
-        body.len()
-    );
-    let mut socket = BufReader::new(socket.take(1 << 20));
-    socket.get_mut().get_mut().write_all(request.as_bytes()).await?;
-    let mut line = Vec::new();
-    while socket.read_until(b'\n', &mut line).await? > 0 {
-        let text = String::from_utf8_lossy(&line);
-        let status = text.strip_prefix("HTTP/").and_then(|rest| rest.trim().split_once(' '));
-        if let Some((_, status)) = status.filter(|(_, status)| !status.starts_with('1')) {
-            // Closing over the unread body would send a reset, which some servers log as an error.
-            tokio::spawn(tokio::time::timeout(Duration::from_secs(1), async move {
-                tokio::io::copy(&mut socket, &mut tokio::io::sink()).await
-            }));
-            return Ok(status.to_owned());
-        }
-        line.clear();
-    }
-    Err(io::ErrorKind::UnexpectedEof.into())
+    let request = Request::post(installation.fill(&installation.profile.path).replace("{token}", token))
+        .header(HOST, format!("127.0.0.1:{}", installation.input_port))
+        .header(CONTENT_TYPE, if is_json { "application/json" } else { "text/plain; charset=utf-8" })
+        .header(CONNECTION, "close")
+        .body(body)?;
+    // Some small servers know a header only in its usual spelling, or write headers of their own that are not valid.
+    let mut client = http1::Builder::new();
+    client.title_case_headers(true).ignore_invalid_headers_in_responses(true);
+    let (mut sender, connection) = client.handshake(TokioIo::new(socket)).await?;
+    // The connection ends with this task, or with the response's body.
+    let mut task = JoinSet::new();
+    task.spawn(connection);
+    let response = sender.send_request(request).await?;
+    let status = response.status();
+    // Closing over the unread body would send a reset, which some servers log as an error.
+    tokio::spawn(tokio::time::timeout(Duration::from_secs(1), async move {
+        let _ = Limited::new(response.into_body(), MAX_BODY_BYTES).collect().await;
+        drop(task);
+    }));
+    Ok(status)
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::steps::{Action, RuleCheck};
-use crate::blackbox::faults::{BriefFault, LastingFault, ServerState};
+use crate::blackbox::faults::{BriefFault, LastingFault};
 use crate::contract::{Problem, Validation};
 use crate::server::Layout;
 use crate::subject::Promise;
@@ -38,10 +38,11 @@ impl Plan {
             position.follow(action).map_err(|cause| validation.problem(step, cause))?;
             plan.add(action);
             let needs = &mut validation.needs;
-            needs.managed_server |= action == Action::Begin(LastingFault::State(ServerState::NoPermission));
-            needs.real_server |= needs_real_server(action);
-            has_failing_disk |= action == Action::Begin(LastingFault::State(ServerState::CannotSave));
-            if plan.has_failover || has_failing_disk || is_restart(action) {
+            let traits = action.traits().unwrap_or_default();
+            needs.managed_server |= traits.needs_managed_server;
+            needs.real_server |= traits.needs_real_server;
+            has_failing_disk |= traits.needs_failing_disk;
+            if traits.fails_over || traits.restarts || has_failing_disk {
                 needs.layout = Layout::Replicated { has_failing_disk };
             }
             needs.slow |= is_slow(action);
@@ -64,19 +65,14 @@ impl Plan {
     }
 
     fn add(&mut self, action: Action) {
+        if let Some(traits) = action.traits() {
+            self.has_failover |= traits.fails_over;
+            self.may_refuse |= traits.may_seem_permanent;
+            self.recovery_needs.extend(traits.recovery_promise);
+        }
         match action {
             Action::Promised(promise) => self.given_promises.push(promise),
             Action::GiveAgain => self.gives_again = true,
-            Action::Inject(BriefFault::Silence | BriefFault::SilenceAtFirstCommand) => {
-                self.recovery_needs.push(Promise::DetectsSilence)
-            }
-            Action::Inject(BriefFault::Failover { keeps_connections }) => {
-                self.has_failover = true;
-                self.recovery_needs.extend(keeps_connections.then_some(Promise::FollowsFailover));
-            }
-            Action::Begin(LastingFault::State(ServerState::WrongType | ServerState::NoPermission)) => {
-                self.may_refuse = true;
-            }
             Action::Signal(signal) => {
                 self.signal = self.signal.max(Some(signal));
                 self.may_refuse = true;
@@ -103,33 +99,12 @@ impl Plan {
     }
 }
 
-pub(super) fn needs_real_server(action: Action) -> bool {
-    use BriefFault::*;
-    match action {
-        Action::Begin(LastingFault::State(state)) => {
-            !matches!(state, ServerState::WrongType | ServerState::NoPermission)
-        }
-        Action::EndInto(OneWriteRefused)
-        | Action::Inject(OneWriteRefused | ScriptsFlushed | CutAndRefusal | Failover { .. }) => true,
-        _ => is_restart(action),
-    }
-}
-
-fn is_restart(action: Action) -> bool {
-    matches!(action, Action::Inject(BriefFault::Restart) | Action::Begin(LastingFault::Loading))
-}
-
 fn is_slow(action: Action) -> bool {
     match action {
-        Action::Wait(time)
-        | Action::Idle(time)
-        | Action::Offer { time, .. }
-        | Action::Inject(BriefFault::LateReply(time)) => time > LONG_WAIT,
-        Action::Inject(fault) => {
-            matches!(fault, BriefFault::Silence | BriefFault::Failover { keeps_connections: true })
-        }
+        Action::Wait(time) | Action::Idle(time) | Action::Offer { time, .. } => time > LONG_WAIT,
         Action::SendFast(_) => true,
-        _ => false,
+        // A recovery that must be promised is one that many programs never make.
+        _ => action.traits().is_some_and(|traits| traits.wait > LONG_WAIT || traits.recovery_promise.is_some()),
     }
 }
 
@@ -147,7 +122,7 @@ struct Position {
 impl Position {
     fn follow(&mut self, action: Action) -> Result<(), &'static str> {
         let is_down = matches!(self.lasting, Some(LastingFault::Outage | LastingFault::OutageAtStart));
-        let is_failover = matches!(action, Action::Inject(BriefFault::Failover { .. }));
+        let traits = action.traits().unwrap_or_default();
         match action {
             Action::Promised(_) | Action::GiveAgain if self.has_begun => {
                 return Err("this step comes before the first event");
@@ -187,7 +162,7 @@ impl Position {
                 self.has_fault = true;
             }
             _ if self.lasting.is_some() => return Err("another fault is still going on; add \"the fault ends\" first"),
-            _ if self.has_failed_over && (is_failover || is_restart(action)) => {
+            _ if self.has_failed_over && (traits.fails_over || traits.restarts) => {
                 return Err("no restart or failover can follow a failover");
             }
             Action::Begin(fault) => {
@@ -196,7 +171,7 @@ impl Position {
             }
             Action::Inject(_) | Action::LongRun => {
                 self.has_fault = true;
-                self.has_failed_over |= is_failover;
+                self.has_failed_over |= traits.fails_over;
             }
         }
         self.has_begun = true;

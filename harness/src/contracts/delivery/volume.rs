@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use super::plan::needs_real_server;
 use super::steps::Action::{self, Begin, Inject};
 use crate::blackbox::faults::BriefFault::*;
 use crate::blackbox::faults::LastingFault::*;
@@ -96,7 +95,9 @@ pub(super) async fn long_run(
     recorder.learn(context).await?;
     let mut random = fastrand::Rng::with_seed(run.seed);
     let mut choices = LONG_RUN_CHOICES.to_vec();
-    choices.retain(|fault| context.servers.primary().is_real() || !needs_real_server(*fault));
+    if !context.servers.primary().is_real() {
+        choices.retain(|choice| choice.traits().is_none_or(|traits| !traits.needs_real_server));
+    }
     for part in 1..=LONG_RUN_FAULTS + 1 {
         recorder.set_pace(Pace::Fast { until: run.events });
         recorder.send((run.events * part / (LONG_RUN_FAULTS + 1)).saturating_sub(recorder.given())).await?;

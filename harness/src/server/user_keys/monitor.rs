@@ -10,9 +10,10 @@ use sinkcheck_reference::connection::{Connection, Error};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 
-use super::command_table::CommandTable;
+use super::access::Access;
 use super::connection::{Asker, Sender};
 use super::writers::{Line, Writers};
+use crate::server::CommandTable;
 
 pub(super) struct Monitor {
     writers: Arc<Mutex<Writers>>,
@@ -95,7 +96,7 @@ impl Reader {
                 Ok(())
             }
             None => {
-                let access = self.table.access(&line.args, &mut self.asker).await;
+                let access = Access::of(&line.args, &self.table, &mut self.asker).await;
                 lock(&self.writers).note(&line, access)
             }
         }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use bytes::Bytes;
 
-use super::command_table::Access;
+use super::access::Access;
 use super::connection::Sender;
 use super::{Key, fingerprint};
 use crate::server::commands::{SCRIPTS, is_one_of};

@@ -85,7 +85,7 @@ impl Rule {
 
     /// Refuses these commands for as long as the tap lives.
     pub(crate) fn forbid(names: &'static [&'static str]) -> Self {
-        let refusal = Effect::Reply("-NOPERM sinkcheck does not pass this command to your own server".into());
+        let refusal = Effect::Reply("-NOPERM sinkcheck does not pass this command to an external server".into());
         let rule = Self::when(|command| names.iter().any(|name| command.is(name)), refusal);
         Self { rank: Rank::Guard, ..rule.repeating().optional().surviving_heal() }
     }

@@ -72,7 +72,7 @@ fn an_unhealthy_server_gives_an_error_and_no_failure(#[case] words: &str, #[case
     let hook = format!("redis-cli -p {} {words}", redis.port);
     let during = if cause.is_empty() { "is gone" } else { cause };
     finish(&mut check_with_hook(folder.path(), &redis.url, "write", &hook))
-        .expect(2, &["your server at", during, "0 failed", "1 not run"]);
+        .expect(2, &["the external server at", during, "0 failed", "1 not run"]);
     assert_eq!(outcomes(folder.path()), ["error"]);
     let before = run(folder.path(), &["check", "--server", &redis.url, "--filter", ONE]).expect(2, &[cause]);
     assert_eq!(before.out, "");

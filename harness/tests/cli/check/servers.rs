@@ -1,4 +1,4 @@
-//! The user's own server, and that nothing outlives a run.
+//! An external server, and that nothing outlives a run.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
@@ -48,7 +48,7 @@ fn an_empty_server_is_used_and_left_empty_and_its_password_is_never_shown() {
         assert!(!format!("{}{}{}", run.out, run.err, report(folder.path())).contains("hunter2"));
         run
     };
-    check(&[]).expect(0, &["2 passed", "never done to your own server"]);
+    check(&[]).expect(0, &["2 passed", "never done to an external server"]);
     let quits = r#"read line; echo '{"id":1,"ok":true,"protocol":1,"contracts":["cdc"]}'"#;
     check(&["--", "sh", "-c", quits]).expect(1, &["redis://:PASSWORD@"]);
     assert!(!cmd("INFO").arg("keyspace").query::<String>(&mut connection).unwrap().contains("keys="));

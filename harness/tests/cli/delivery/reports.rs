@@ -57,8 +57,9 @@ fn every_report_counts_the_fate_of_the_events() {
     assert!((0.0..=2.0).contains(&result["recovery_seconds"].as_f64().unwrap()));
 
     let words = run.out.split_whitespace().collect::<Vec<_>>().join(" ");
-    let row =
-        format!("sent stored lost repeated reordered refused recovery A cut before a write {sent} {stored} 3 3 3 3 ");
+    let row = format!(
+        "sent stored lost repeated reordered refused recovery A disconnect before a write {sent} {stored} 3 3 3 3 "
+    );
     assert!(words.contains(&row), "{}", run.out);
     assert!(markdown.contains(&format!("| {sent} | {stored} | 3 | 3 | 3 | 3 | ")), "{markdown}");
     assert!(markdown.contains(&format!("``the list \"k{MARKUP}\"")) && markdown.contains(&format!("``a{MARKUP}``")));

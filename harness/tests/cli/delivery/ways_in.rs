@@ -122,11 +122,11 @@ fn the_users_own_server_is_left_empty() {
     run(folder.path(), &["init", "profile", "."]).expect(0, &[]);
     let mut check = check(folder.path(), NO_FAULT);
     check.args(["--filter", "delivery/server/a-restart", "--server", &url, "--profile", "profile.toml"]);
-    let run = finish(&mut check).expect(0, &["your own server"]);
+    let run = finish(&mut check).expect(0, &["an external server"]);
     assert_eq!(outcomes(folder.path()), ["passed", "unsupported"]);
     assert!(!format!("{}{}{}", run.out, run.err, report(folder.path())).contains("s3cret"));
     let script = ". ./redis.sh; redis FUNCTION LOAD code; exit 1";
-    let words = ["needs FUNCTION LOAD, which sinkcheck does not pass to your own server"];
+    let words = ["needs FUNCTION LOAD, which sinkcheck does not pass to an external server"];
     driver(folder.path(), NO_FAULT, &["--server", &url], script).expect(2, &words);
     let keys = finish(Command::new("redis-cli").args(["-u", &url, "INFO", "keyspace"]));
     assert_eq!(keys.out.trim(), "# Keyspace");

@@ -1,4 +1,4 @@
-//! On the user's own server, a run removes what it wrote and nothing else.
+//! On an external server, a run removes what it wrote and nothing else.
 
 use redis::{Connection, cmd};
 
