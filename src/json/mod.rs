@@ -13,7 +13,7 @@ mod tests;
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-pub use error::SyntaxError;
+pub use error::{Cause, SyntaxError};
 pub use ordered::{Ordered, parse};
 pub use read::MAX_DEPTH;
 

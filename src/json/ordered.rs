@@ -9,7 +9,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Number, Value};
 
-use super::{Json, Kind, SyntaxError, Tape};
+use super::{Cause, Json, Kind, SyntaxError, Tape};
 
 /// The limit of common parsers.
 const MAX_DEPTH: usize = 128;
@@ -34,14 +34,14 @@ impl Ordered {
     /// Reads a text of at most 128 levels.
     pub fn parse(text: impl AsRef<[u8]>) -> Result<Self, SyntaxError> {
         let text = str::from_utf8(text.as_ref())
-            .map_err(|error| SyntaxError { at: error.valid_up_to(), cause: "this is not UTF-8" })?;
+            .map_err(|error| SyntaxError { at: error.valid_up_to(), cause: Cause::NotUtf8 })?;
         Self::of(Tape::default().read_within(text, MAX_DEPTH)?)
     }
 
     /// Fails for a number that no float can hold, and for half a surrogate pair.
     pub fn of(json: Json<'_, '_>) -> Result<Self, SyntaxError> {
         match json.broken_string() {
-            Some(string) => Err(SyntaxError { at: string.start(), cause: SyntaxError::HALF_A_PAIR }),
+            Some(string) => Err(SyntaxError { at: string.start(), cause: Cause::HalfAPair }),
             None => convert(json),
         }
     }
@@ -103,9 +103,7 @@ fn convert(json: Json<'_, '_>) -> Result<Ordered, SyntaxError> {
         Kind::Null => Value::Null.into(),
         Kind::Boolean => (json.raw() == "true").into(),
         Kind::String => json.text().into(),
-        Kind::Number => {
-            number(json.raw()).ok_or(SyntaxError { at: json.start(), cause: "the number is out of range" })?.into()
-        }
+        Kind::Number => number(json.raw()).ok_or(SyntaxError { at: json.start(), cause: Cause::OutOfRange })?.into(),
         Kind::Array => Ordered::Array(json.elements().map(convert).collect::<Result<_, _>>()?),
         Kind::Object => {
             let members = json.members().map(|(name, value)| Ok((name.text(), convert(value)?)));

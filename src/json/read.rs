@@ -8,7 +8,7 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::{Json, Kind, Node, SyntaxError, Tape};
+use super::{Cause, Json, Kind, Node, SyntaxError, Tape};
 
 /// A tape lists the values of this many levels. The adapter protocol needs two for each of the 128 levels of a value.
 pub const MAX_DEPTH: usize = 300;
@@ -58,11 +58,11 @@ impl Tape {
 
     fn add(&mut self, text: &str, max_depth: usize) -> Result<(), SyntaxError> {
         if u32::try_from(text.len()).is_err() {
-            return Err(SyntaxError { at: 0, cause: "the text is longer than 4 GiB" });
+            return Err(SyntaxError { at: 0, cause: Cause::TooLong });
         }
         self.0.reserve(64);
         match Filler::run(&mut self.0, text, max_depth, Strings::AsText) {
-            Err(error) if error.cause == SyntaxError::HALF_A_PAIR => {
+            Err(error) if error.cause == Cause::HalfAPair => {
                 Filler::run(&mut self.0, text, max_depth, Strings::AsBytes)
             }
             result => result,
@@ -75,7 +75,7 @@ fn alone<'tape, 'text>(json: Json<'tape, 'text>) -> Result<Json<'tape, 'text>, S
     if rest.is_empty() {
         Ok(json)
     } else {
-        Err(SyntaxError { at: json.text.len() - rest.len(), cause: "more text follows the value" })
+        Err(SyntaxError { at: json.text.len() - rest.len(), cause: Cause::MoreText })
     }
 }
 
@@ -189,7 +189,7 @@ impl Filler<'_> {
     #[inline(never)]
     fn container<'de, D: Deserializer<'de>>(&mut self, kind: Kind, start: usize, parser: D) -> Result<(), D::Error> {
         if self.depth == self.max_depth {
-            return Err(self.stop(SyntaxError { at: start, cause: SyntaxError::TOO_DEEP }));
+            return Err(self.stop(SyntaxError { at: start, cause: Cause::TooDeep }));
         }
         if self.depth == MAX_DEPTH {
             self.push_whole(kind)?;

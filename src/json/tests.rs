@@ -79,7 +79,7 @@ fn a_repeated_name_is_found_at_any_depth_and_in_any_spelling() {
 #[case("1 2", "2", "more text follows the value")]
 fn an_error_has_its_place_and_its_cause(#[case] text: &str, #[case] unread: &str, #[case] cause: &str) {
     let error = Tape::default().read(text).unwrap_err();
-    assert!(&text[error.at..] == unread && error.cause.starts_with(cause), "{error}");
+    assert!(&text[error.at..] == unread && error.cause.text().starts_with(cause), "{error}");
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn every_level_up_to_the_limit_is_read() {
 #[test]
 fn deeper_levels_are_refused_or_only_checked() {
     let mut tape = Tape::default();
-    let too_deep = SyntaxError { at: MAX_DEPTH, cause: SyntaxError::TOO_DEEP };
+    let too_deep = SyntaxError { at: MAX_DEPTH, cause: Cause::TooDeep };
     assert_eq!(tape.read_first(&"[".repeat(100_000), MAX_DEPTH).unwrap_err(), too_deep);
     let text = nested(100_000, "1");
     assert_eq!(tape.read(&text).unwrap().raw(), text);

@@ -2,6 +2,7 @@
 //!
 //! The reference's `Decoder` checks the rules about a single entry. This module checks those that need several entries.
 
+mod findings;
 mod ids;
 mod repeats;
 mod results;
@@ -15,10 +16,11 @@ use std::time::{Duration, Instant};
 use sinkcheck_reference::cdc::{DecodeError, Decoder, Settings};
 use sinkcheck_reference::connection::{Endpoint, Error};
 
+use findings::Findings;
 pub(crate) use ids::{after_entity, has_open_key, may_change_key};
 use repeats::RecentEntries;
 pub(crate) use results::Results;
-use stream::{Findings, StreamJudge};
+use stream::StreamJudge;
 
 use crate::tools::streams::{Cursor, Id, Page, StreamReader};
 

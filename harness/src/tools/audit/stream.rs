@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use sinkcheck_reference::cdc::{DecodeError, Decoded, Decoder};
 
+use super::findings::Findings;
 use super::ids::DocumentIds;
 use super::repeats::{RecentEntries, Replay};
 use super::tally::Tally;
@@ -14,26 +15,6 @@ use crate::tools::streams::{Fields, Id, Page};
 /// A stream that the user did not name is skipped if none of its first entries, up to this number, is a cdc entry.
 const PROBE_ENTRIES: u64 = 1000;
 const MAX_ENTITIES: usize = 10_000;
-
-/// What was found in one stream.
-#[derive(Debug, Default)]
-pub(crate) struct Findings {
-    pub(crate) entries: u64,
-    /// How many entries break a rule.
-    pub(crate) faulty: u64,
-    /// The layout that the entries were judged by, in words.
-    pub(crate) layout: String,
-    /// The number of entries for each `Op`.
-    pub(crate) operations: [u64; 4],
-    pub(crate) snapshot: u64,
-    pub(crate) entities: BTreeMap<String, u64>,
-    /// The first and the last id.
-    pub(crate) span: Option<(Id, Id)>,
-    pub(crate) repeats: u64,
-    pub(crate) broken: BTreeMap<&'static str, Tally>,
-    /// Things that may be wrong, but that a correct sink can also cause.
-    pub(crate) notes: Vec<String>,
-}
 
 #[derive(Default)]
 struct EntityState {

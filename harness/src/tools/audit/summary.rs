@@ -3,17 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use jiff::Timestamp;
-
-use super::tally::Tally;
-use super::{Findings, Id};
-use crate::model::escape::{excerpt, printable};
+use crate::model::escape::printable;
 use crate::model::wording::count;
 use crate::report::text::{BAD, GOOD, STRONG, WARNING};
 use crate::report::{Outcome, ScenarioResult, StreamSummary};
 
-/// How many of a stream's entities are named.
-const ENTITIES: usize = 8;
 /// How many streams of each kind are shown.
 const SHOWN: usize = 20;
 const LIMIT: &str =
@@ -25,47 +19,6 @@ pub(super) fn entries(number: u64) -> String {
 
 fn streams(number: usize) -> String {
     count(number, "stream", "streams")
-}
-
-impl Findings {
-    /// Labelled lines. `inferred` says whether the layout was inferred or given.
-    pub(super) fn summary(&self, inferred: bool) -> Vec<(&'static str, String)> {
-        let Some((first, last)) = self.span else { return Vec::new() };
-        let mut operations: Vec<_> = self.operations().map(|(name, number)| format!("{number} {name}")).collect();
-        operations.push(format!("{} in a snapshot", self.snapshot));
-        let named =
-            self.entities.iter().take(ENTITIES).map(|(name, number)| format!("{} ({number})", excerpt(name, 80)));
-        let more =
-            self.entities.len().checked_sub(ENTITIES).filter(|more| *more > 0).map(|more| format!("{more} more"));
-        let mut lines = vec![
-            (if inferred { "inferred" } else { "given" }, self.layout.clone()),
-            ("operations", operations.join(", ")),
-            ("entities", named.chain(more).collect::<Vec<_>>().join(", ")),
-            ("time span", format!("{} to {}", time(first), time(last))),
-            ("repeats", format!("{} that a retry explains", self.repeats)),
-        ];
-        lines.extend(self.notes.iter().map(|note| ("note", note.clone())));
-        lines
-    }
-
-    pub(super) fn operations(&self) -> impl Iterator<Item = (&'static str, u64)> {
-        ["insert", "update", "delete", "truncate"].into_iter().zip(self.operations)
-    }
-}
-
-impl Tally {
-    /// A line for each of the first entries.
-    pub(super) fn lines(&self) -> Vec<String> {
-        let named = self.first.iter().map(|(id, problem)| format!("{id}  {}", printable(problem)));
-        let more = self.count - self.first.len() as u64;
-        named.chain((more > 0).then(|| format!("and {more} more"))).collect()
-    }
-}
-
-/// The time in an entry's id, or the id itself if it is not a valid time.
-fn time(id: Id) -> String {
-    let time = i64::try_from(id.ms).ok().and_then(|ms| Timestamp::from_millisecond(ms).ok());
-    time.map_or_else(|| id.to_string(), |time| format!("{time:.3}"))
 }
 
 /// The kind of a stream's result. The summary shows the first few of each kind, so that no kind hides another.

@@ -1,5 +1,6 @@
 //! Counting entries, and remembering the first few.
 
+use crate::model::escape::printable;
 use crate::tools::streams::Id;
 
 /// How many of the first entries a tally lists.
@@ -25,5 +26,16 @@ impl Tally {
         self.first.extend(other.first);
         self.first.sort();
         self.first.truncate(NAMED);
+    }
+
+    /// A line for each of the first entries.
+    pub(super) fn lines(&self) -> Vec<String> {
+        let mut lines: Vec<_> =
+            self.first.iter().map(|(id, problem)| format!("{id}  {}", printable(problem))).collect();
+        let more = self.count - self.first.len() as u64;
+        if more > 0 {
+            lines.push(format!("and {more} more"));
+        }
+        lines
     }
 }

@@ -66,7 +66,7 @@ impl Results {
         let known = self.results.len();
         let differing = ledger.tallies().into_iter().filter(|(_, tally)| tally.count > 0);
         self.results.extend(differing.map(|(kind, tally)| failure(&name, kind, tally)));
-        let wrong: Vec<_> = target.moved.iter().filter(|moved| moved.is_wrong).map(|moved| moved.text()).collect();
+        let wrong: Vec<_> = target.moved.iter().filter(|moved| moved.is_wrong).map(describe_move).collect();
         if !wrong.is_empty() {
             let title = format!("{name} is the stream that the settings give to its entities");
             self.results.push(result(&name, WRONG_STREAM, title, Outcome::Failed, wrong.join("\n")));
@@ -75,7 +75,7 @@ impl Results {
             let message = format!(
                 "{} cannot be judged. The first is the {}",
                 count(ledger.undecided.count as usize, "entry", "entries"),
-                Vec::from_iter(first.lines()).join(": "),
+                example_lines(first).join(": "),
             );
             let title = format!("The evidence decides on every entry of {name}");
             self.results.push(result(&name, UNDECIDED, title, Outcome::Error, message));
@@ -132,40 +132,41 @@ fn are(number: u64) -> String {
     count(number as usize, "change is", "changes are")
 }
 
-impl Moved {
-    fn text(&self) -> String {
-        format!("it holds {}, which is expected in {}", excerpt(&self.entity, 80), name_of(&self.from))
-    }
+fn describe_move(moved: &Moved) -> String {
+    format!("it holds {}, which is expected in {}", excerpt(&moved.entity, 80), name_of(&moved.from))
 }
 
-impl Example {
-    /// The change and its places, and then what is wrong with it.
-    pub(super) fn lines(&self) -> impl Iterator<Item = String> {
-        let expected = self
-            .expected_at
-            .iter()
-            .map(|at| if at.starts_with("change") { at.clone() } else { format!("expected {at}") });
-        let places: Vec<_> = expected.chain(self.actual_at.iter().map(|id| format!("entry {id}"))).collect();
-        let values =
-            self.values.iter().map(|own| format!("{}: expected {}, found {}", own.part, own.expected, own.actual));
-        [format!("{} ({})", self.change, places.join(", "))].into_iter().chain(values).chain(self.detail.clone())
+/// The change and its places, and then what is wrong with it.
+pub(super) fn example_lines(example: &Example) -> Vec<String> {
+    let mut places = Vec::new();
+    match &example.expected_at {
+        Some(place) if place.starts_with("change") => places.push(place.clone()),
+        Some(place) => places.push(format!("expected {place}")),
+        None => {}
     }
+    if let Some(id) = &example.actual_at {
+        places.push(format!("entry {id}"));
+    }
+    let mut lines = vec![format!("{} ({})", example.change, places.join(", "))];
+    for value in &example.values {
+        lines.push(format!("{}: expected {}, found {}", value.part, value.expected, value.actual));
+    }
+    lines.extend(example.detail.clone());
+    lines
 }
 
 fn failure(stream: &str, kind: &str, tally: &Tally) -> ScenarioResult {
     let mut lines = vec![format!("{} {kind}", tally.count)];
     for (_, example) in &tally.first {
-        lines.extend(
-            example
-                .lines()
-                .take(3)
-                .enumerate()
-                .map(|(index, line)| if index == 0 { line } else { format!("  {line}") }),
-        );
+        for (index, line) in example_lines(example).iter().take(3).enumerate() {
+            let indent = if index == 0 { "" } else { "  " };
+            lines.push(format!("{indent}{line}"));
+        }
     }
-    lines.extend(
-        Some(tally.count - tally.first.len() as u64).filter(|more| *more > 0).map(|more| format!("and {more} more")),
-    );
+    let more = tally.count - tally.first.len() as u64;
+    if more > 0 {
+        lines.push(format!("and {more} more"));
+    }
     let first_ids = tally.first.iter().filter_map(|(_, example)| example.actual_at.clone()).collect();
     let title = format!("No change of {stream} is {kind}");
     ScenarioResult {
@@ -225,7 +226,9 @@ fn notes(ledger: &Ledger, target: &Target, held: &Held, is_file: bool) -> Vec<St
         notes.push("its changes come from several partitions, so only the order within each is judged".into());
     }
     let allowed = target.moved.iter().filter(|moved| !moved.is_wrong);
-    notes.extend(allowed.map(|moved| format!("{}; this is right only if the sink's settings say so", moved.text())));
+    notes.extend(
+        allowed.map(|moved| format!("{}; this is right only if the sink's settings say so", describe_move(moved))),
+    );
     notes.extend(ledger.remarks.iter().map(|(remark, first)| {
         let entries = count(first.count as usize, "entry", "entries");
         format!("{entries} {} (first: {}, in {})", remark.text(), first.part, first.place)

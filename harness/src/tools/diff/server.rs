@@ -150,20 +150,25 @@ impl<'a> Server<'a> {
     async fn read_range(&mut self, key: &[u8], after: Option<Id>, last: Id) -> Result<u64, String> {
         self.check_outage()?;
         let mut cursor = self.reader.cursor();
-        after.into_iter().for_each(|id| cursor.move_after(id));
+        if let Some(id) = after {
+            cursor.move_after(id);
+        }
         let has_changes = self.streams.get(key).is_none_or(|stream| stream.has_changes);
-        let Self { side, events, reader, progress, .. } = self;
-        let mut count = 0;
-        let result = reader
+        let mut range =
+            RangeReader { side: &mut self.side, events: &mut self.events, stream: key, has_changes, last, count: 0 };
+        let result = self
+            .reader
             .read(key, &mut cursor, &mut |page: &Page| {
-                let guess = Guess::of(side, key, has_changes);
-                let added = add_page(side, events, key, page, guess, last);
-                count += added;
-                progress.inc(added);
+                let before = range.count;
+                range.add_page(page);
+                self.progress.inc(range.count - before);
                 page.last_id() <= Some(last)
             })
             .await;
-        result.map(|()| count).map_err(|error| self.failed(&error))
+        match result {
+            Ok(()) => Ok(range.count),
+            Err(error) => Err(self.failed(&error)),
+        }
     }
 
     async fn look(&mut self, key: &[u8]) -> Result<Stream, String> {
@@ -209,7 +214,10 @@ impl<'a> Server<'a> {
     }
 
     fn check_outage(&self) -> Result<(), String> {
-        self.outage.as_ref().map_or(Ok(()), |cause| Err(format!("not read, because of an earlier error: {cause}")))
+        match &self.outage {
+            Some(cause) => Err(format!("not read, because of an earlier error: {cause}")),
+            None => Ok(()),
+        }
     }
 
     fn failed(&mut self, error: &Error) -> String {
@@ -221,34 +229,36 @@ impl<'a> Server<'a> {
     }
 }
 
-/// Adds the entries up to the id `last`, and returns how many they are.
-fn add_page(
-    side: &mut Side,
-    events: &mut Events<'_>,
-    stream: &[u8],
-    page: &Page,
-    guess: Option<Guess>,
+/// Adds the entries of one stream to a side, up to the id `last`.
+struct RangeReader<'r, 'e> {
+    side: &'r mut Side,
+    events: &'r mut Events<'e>,
+    stream: &'r [u8],
+    /// Whether the stream's ends hold changes.
+    has_changes: bool,
     last: Id,
-) -> u64 {
-    let mut count = 0;
-    match &guess {
-        Some(guess) => page.entries().for_each_prepared(
-            |fields, tape| guess.prepare(fields, tape),
-            |id, fields, prepared| {
-                if id <= last {
-                    add(side, events, stream, id, fields, prepared.unwrap_or_default());
-                    count += 1;
-                }
-            },
-        ),
-        None => page.for_each(|id, fields| {
-            if id <= last {
-                add(side, events, stream, id, fields, Prepared::default());
-                count += 1;
-            }
-        }),
+    /// How many entries have been added.
+    count: u64,
+}
+
+impl RangeReader<'_, '_> {
+    fn add_page(&mut self, page: &Page) {
+        // A second thread helps only where there is JSON to parse.
+        match Guess::of(self.side, self.stream, self.has_changes) {
+            Some(guess) => page.entries().for_each_prepared(
+                |fields, tape| guess.prepare(fields, tape),
+                |id, fields, prepared| self.add_entry(id, fields, prepared),
+            ),
+            None => page.for_each(|id, fields| self.add_entry(id, fields, None)),
+        }
     }
-    count
+
+    fn add_entry<'a>(&mut self, id: Id, fields: &Fields<'a>, prepared: Option<Prepared<'a>>) {
+        if id <= self.last {
+            add(self.side, self.events, self.stream, id, fields, prepared.unwrap_or_default());
+            self.count += 1;
+        }
+    }
 }
 
 /// Adds an entry in whichever format it has.

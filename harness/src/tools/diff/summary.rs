@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::results::{UNDECIDED, WRONG_STREAM, changes};
+use super::results::{UNDECIDED, WRONG_STREAM, changes, example_lines};
 use crate::model::escape::{excerpt, printable};
 use crate::model::wording::count;
 use crate::report::text::{BAD, GOOD, STRONG, WARNING};
@@ -91,7 +91,7 @@ fn examples(out: &mut String, streams: &[StreamComparison], kind: usize) {
         .collect();
     all.sort_by_key(|(rank, _)| *rank);
     for (_, example) in all.into_iter().take(EXAMPLES) {
-        let mut lines = example.lines();
+        let mut lines = example_lines(example).into_iter();
         let _ = writeln!(out, "  {}", lines.next().unwrap_or_default());
         // A few differences are shown in full.
         let shown = if total > EXAMPLES as u64 { 1 } else { PARTS };

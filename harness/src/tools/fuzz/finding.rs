@@ -1,4 +1,4 @@
-//! A shrunk failure, which is run on the reference and then saved as a suite.
+//! What happens to a shrunk failure: it is run on the reference, saved as a suite, and run once more on the subject.
 
 use std::fs;
 use std::io::{self, Write};
@@ -6,13 +6,28 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{FailedCase, Fuzz, Summary, fails_the_same_way, feature, feature_path};
+use super::feature;
+use super::loader::Loader;
+use super::trial::Trial;
 use crate::model::error::Error;
 use crate::report::{Outcome, ScenarioResult};
-use crate::run::{Check, Runner};
+use crate::run::{Check, Runner, Verdict};
 use crate::subject::Subject;
 use crate::suite::Case;
 use crate::system::files::holds;
+
+const LINTED: &str = "the case was linted before it ran";
+const FLAKY: &str =
+    "the case did not fail in the same way when it ran again, so it depends on timing or on earlier cases";
+
+/// A case that has failed.
+pub(super) struct FailedCase {
+    pub(super) number: usize,
+    pub(super) trial: Trial,
+    pub(super) result: ScenarioResult,
+    /// How many times it has been made simpler.
+    pub(super) steps: usize,
+}
 
 pub(crate) struct Finding {
     pub(crate) number: usize,
@@ -24,69 +39,116 @@ pub(crate) struct Finding {
     pub(crate) saved: Option<Vec<PathBuf>>,
 }
 
-impl Fuzz {
-    /// A case that the reference fails too is a bug in sinkcheck, and says nothing about the subject.
-    pub(super) async fn confirm_and_save(
-        &self,
-        FailedCase { number, trial, mut result, steps }: FailedCase,
-        runner: &Rc<Runner>,
-        summary: &mut Summary,
-    ) -> Result<(), Error> {
-        let warnings = &mut summary.report.warnings;
-        let feature = self.text(number, result.broken_rule.as_deref(), &feature::steps(&trial).unwrap_or_default());
-        let load = |name: &str| self.load(name, &feature).expect("the case was linted before it ran");
-        // The subject's own run may have stopped before the golden step drafted a page.
-        let first_name = self.name(number);
-        let mut reference = Check::with_registry(self.check.registry.clone(), Subject::reference()).server("sim");
-        reference.criteria.strict = self.check.criteria.strict;
-        let work = async |reference: &Rc<Runner>, (), _: &mut _| reference.run_one(load(&first_name)).await;
-        let (_, mut proof) = Runner::with(&reference, |_| Ok(()), work).await?;
-        if proof.result.outcome != Outcome::Passed {
-            proof.result.outcome = Outcome::Error;
-            proof.result.message =
-                format!("a bug in sinkcheck: the reference fails this case too: {}\n{feature}", proof.result.message);
-            summary.error = Some(proof.result);
-            return Ok(());
+/// Whose bug a failed case shows.
+pub(super) enum Blame {
+    Subject(Finding),
+    /// The reference fails the case too, so it says nothing about the subject.
+    Sinkcheck(ScenarioResult),
+}
+
+pub(super) async fn confirm_and_save(
+    failed: FailedCase,
+    check: &Check,
+    loader: &Loader<'_>,
+    runner: &Rc<Runner>,
+    warnings: &mut Vec<String>,
+) -> Result<Blame, Error> {
+    let FailedCase { number, trial, mut result, steps } = failed;
+    let feature = loader.text(number, result.broken_rule.as_deref(), &feature::steps(&trial).unwrap_or_default());
+    let first_name = loader.name(number);
+
+    // This also drafts the page. The subject's run may have stopped before the golden step.
+    let proof = run_on_reference(check, loader.load(&first_name, &feature).expect(LINTED)).await?;
+    if proof.result.outcome != Outcome::Passed {
+        let message =
+            format!("a bug in sinkcheck: the reference fails this case too: {}\n{feature}", proof.result.message);
+        return Ok(Blame::Sinkcheck(ScenarioResult { outcome: Outcome::Error, message, ..proof.result }));
+    }
+
+    let files = Files::with_free_name(loader, &first_name, &feature, proof.page.as_deref());
+    let saved = files.save(warnings);
+
+    let again = tokio::select! {
+        biased;
+        () = runner.interrupted() => None,
+        verdict = runner.run_one(files.case.clone()) => Some(verdict),
+    };
+    let mut schedule = Default::default();
+    match again {
+        Some(again) if fails_the_same_way(&again.result, &result) => {
+            result = again.result;
+            schedule = again.schedule.so_far();
         }
-
-        let files = |name: &str, case: &Arc<Case>| {
-            let page = proof.page.as_ref().map(|page| (self.out.join(case.golden_path()), page));
-            Vec::from_iter([(self.out.join(feature_path(name)), &feature)].into_iter().chain(page))
-        };
-        let names = (1..).map(|copy| if copy == 1 { first_name.clone() } else { format!("{first_name}-{copy}") });
-        let (name, case) = names
-            .map(|name| (load(&name), name))
-            .find_map(|(case, name)| {
-                files(&name, &case).iter().all(|(path, text)| is_free(path, text)).then_some((name, case))
-            })
-            .expect("the names never end");
-        let files = files(&name, &case);
-        let failure = files.iter().find_map(|(path, text)| Some((path, save(path, text).err()?)));
-        warnings.extend(failure.as_ref().map(|(path, error)| format!("cannot write {}: {error}", path.display())));
-        let saved = failure.is_none().then(|| files.into_iter().map(|(path, _)| path).collect());
-
-        let again = tokio::select! {
-            biased;
-            () = runner.interrupted() => None,
-            verdict = runner.run_one(case.clone()) => Some(verdict),
-        };
-        let mut schedule = Default::default();
-        match again {
-            Some(again) if fails_the_same_way(&again.result, &result) => {
-                (result, schedule) = (again.result, again.schedule.so_far())
+        _ => {
+            if again.is_some() {
+                warnings.push(FLAKY.to_owned());
             }
-            again => {
-                let flaky = "the case did not fail in this way when it ran once more, so it depends on timing or on earlier cases";
-                warnings.extend(again.map(|_| flaky.to_owned()));
-                for place in [&mut result.id, &mut result.location].into_iter().chain(&mut result.step) {
-                    *place = place.replacen(&first_name, &name, 1);
-                }
+            for place in [&mut result.id, &mut result.location].into_iter().chain(&mut result.step) {
+                *place = place.replacen(&first_name, &files.name, 1);
             }
         }
-        result.rerun =
-            saved.is_some().then(|| self.check.clone().suite(&self.out).no_builtin().rerun(&case, runner, &schedule));
-        summary.finding = Some(Finding { number, steps, feature, result, saved });
-        Ok(())
+    }
+    result.rerun = saved
+        .is_some()
+        .then(|| check.clone().suite(loader.folder()).no_builtin().rerun(&files.case, runner, &schedule));
+    Ok(Blame::Subject(Finding { number, steps, feature, result, saved }))
+}
+
+async fn run_on_reference(check: &Check, case: Arc<Case>) -> Result<Verdict, Error> {
+    let mut reference = Check::with_registry(check.registry.clone(), Subject::reference()).server("sim");
+    reference.criteria.strict = check.criteria.strict;
+    let work = async |reference: &Rc<Runner>, (), _: &mut _| reference.run_one(case).await;
+    let (_, verdict) = Runner::with(&reference, |_| Ok(()), work).await?;
+    Ok(verdict)
+}
+
+/// Whether a result breaks the same rule as a failure. With no rule named, their messages must start with the same words.
+pub(super) fn fails_the_same_way(result: &ScenarioResult, failure: &ScenarioResult) -> bool {
+    result.outcome == Outcome::Failed && kind_of_failure(result) == kind_of_failure(failure)
+}
+
+fn kind_of_failure(result: &ScenarioResult) -> Option<&str> {
+    let mut words = result.message.split(|sign: char| sign.is_ascii_digit() || matches!(sign, '"' | ':'));
+    result.broken_rule.as_deref().or(words.next())
+}
+
+/// The files of a case, under one name.
+struct Files<'a> {
+    name: String,
+    case: Arc<Case>,
+    texts: Vec<(PathBuf, &'a str)>,
+}
+
+impl<'a> Files<'a> {
+    /// Adds a number to the name until no other file would be overwritten.
+    fn with_free_name(loader: &Loader<'_>, first_name: &str, feature: &'a str, page: Option<&'a str>) -> Self {
+        let mut name = first_name.to_owned();
+        let mut copy = 1;
+        loop {
+            let case = loader.load(&name, feature).expect(LINTED);
+            let mut texts = vec![(loader.path(&name), feature)];
+            if let Some(page) = page {
+                texts.push((loader.folder().join(case.golden_path()), page));
+            }
+            if texts.iter().all(|(path, text)| is_free(path, text)) {
+                return Self { name, case, texts };
+            }
+            copy += 1;
+            name = format!("{first_name}-{copy}");
+        }
+    }
+
+    /// Returns the paths, or adds a warning if a file cannot be written.
+    fn save(&self, warnings: &mut Vec<String>) -> Option<Vec<PathBuf>> {
+        let mut paths = Vec::new();
+        for (path, text) in &self.texts {
+            if let Err(error) = save_file(path, text) {
+                warnings.push(format!("cannot write {}: {error}", path.display()));
+                return None;
+            }
+            paths.push(path.clone());
+        }
+        Some(paths)
     }
 }
 
@@ -95,10 +157,12 @@ fn is_free(path: &Path, text: &str) -> bool {
     path.symlink_metadata().is_err() || holds(path, text.as_bytes())
 }
 
-fn save(path: &Path, text: &str) -> io::Result<()> {
+fn save_file(path: &Path, text: &str) -> io::Result<()> {
     if holds(path, text.as_bytes()) {
         return Ok(());
     }
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
     fs::File::create_new(path)?.write_all(text.as_bytes())
 }

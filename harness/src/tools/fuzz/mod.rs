@@ -1,10 +1,11 @@
 //! Random scenarios, judged as `check` judges written ones, and shrunk when they fail.
 //!
-//! `strategy` generates a `trial`, `feature` writes it as Gherkin, the linter reads that, and the golden step generates
+//! `strategy` generates a `trial`, `feature` writes it as Gherkin, `loader` lints that, and the golden step generates
 //! its page from the reference. So nothing here compares entries, and a failure is a scenario from the start.
 
 mod feature;
 mod finding;
+mod loader;
 mod shrink;
 mod strategy;
 #[cfg(test)]
@@ -20,6 +21,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(crate) use finding::Finding;
+use finding::{Blame, FailedCase, confirm_and_save, fails_the_same_way};
+use loader::Loader;
 use strategy::Generator;
 use trial::Trial;
 
@@ -28,7 +31,7 @@ use crate::contracts::cdc::Cdc;
 use crate::model::error::Error;
 use crate::report::{Outcome, Report, ScenarioResult};
 use crate::run::{Check, Progress, Runner, Verdict};
-use crate::suite::{Case, Pages, Source, Suite};
+use crate::suite::Case;
 
 /// Cases run in rounds, each to its end, so that the first failure is the same however the jobs were scheduled. The
 /// rounds start small, since a broken adapter may take the whole timeout over every case.
@@ -59,15 +62,6 @@ pub(crate) struct Summary {
     pub(crate) error: Option<ScenarioResult>,
 }
 
-/// A case that has failed.
-struct FailedCase {
-    number: usize,
-    trial: Trial,
-    result: ScenarioResult,
-    /// How many times it has been made simpler.
-    steps: usize,
-}
-
 impl Summary {
     /// As for `check`.
     pub(crate) fn exit_status(&self) -> u8 {
@@ -80,6 +74,10 @@ impl Summary {
 }
 
 impl Fuzz {
+    fn loader(&self) -> Loader<'_> {
+        Loader::new(&self.check, self.seed, &self.out)
+    }
+
     /// The numbers of this shard's cases, from 1.
     fn numbers(&self) -> impl Iterator<Item = usize> {
         (1..=self.cases).filter(|number| self.check.criteria.shard.is_none_or(|shard| shard.has(number - 1)))
@@ -104,14 +102,19 @@ impl Fuzz {
                     }
                 };
                 summary.report.warnings.extend(cut_short.map(|why| why + ", so a smaller case may fail too"));
-                self.confirm_and_save(failed, runner, &mut summary).await?;
+                match confirm_and_save(failed, &self.check, &self.loader(), runner, &mut summary.report.warnings)
+                    .await?
+                {
+                    Blame::Subject(finding) => summary.finding = Some(finding),
+                    Blame::Sinkcheck(result) => summary.error = Some(result),
+                }
             }
             Ok::<_, Error>(summary)
         };
         let (report, summary) = Runner::with(&self.check.clone().contract(Cdc::NAME), |_| Ok(()), work).await?;
         let mut summary = summary?;
         summary.report.warnings.extend(report.warnings);
-        // The runner adds a result if it could not leave the user's server empty.
+        // The runner adds a result if it could not leave the external server empty.
         summary.error = summary.error.or(report.scenarios.into_iter().next());
         summary.report.duration = report.duration;
         Ok(summary)
@@ -119,7 +122,8 @@ impl Fuzz {
 
     /// The cases as one feature that needs no golden page. Every rule may break in any of them, and all add entries (OP-1).
     pub(crate) fn as_feature(&self) -> Result<String, Error> {
-        let (generator, strict) = (Generator::new(self.check.criteria.strict), self.check.criteria.strict);
+        let strict = self.check.criteria.strict;
+        let generator = Generator::new(strict);
         let mut text =
             format!("@fuzz @OP-1{}\nFeature: Fuzzing with seed {}\n", if strict { " @strict" } else { "" }, self.seed);
         for number in self.numbers() {
@@ -138,13 +142,15 @@ impl Fuzz {
     ) -> Result<Option<FailedCase>, Error> {
         let mut failed = None::<FailedCase>;
         let generator = Generator::new(self.check.criteria.strict);
-        let (mut numbers, mut size) = (self.numbers().peekable(), Cdc::JOBS);
+        let mut numbers = self.numbers().peekable();
+        let mut size = Cdc::JOBS;
         while numbers.peek().is_some()
             && failed.is_none()
             && summary.error.is_none()
             && summary.report.stopped.is_none()
         {
-            let (mut trials, mut cases) = (Vec::new(), Vec::new());
+            let mut trials = Vec::new();
+            let mut cases = Vec::new();
             for number in numbers.by_ref().take(size) {
                 let (trial, case) = self.draw(&generator, number, &mut summary.redrawn)?;
                 trials.push((number, trial));
@@ -174,7 +180,7 @@ impl Fuzz {
 
     fn draw(&self, generator: &Generator, number: usize, redrawn: &mut usize) -> Result<(Trial, Arc<Case>), Error> {
         for trial in generator.draws(self.seed, number).take(MAX_DRAWS) {
-            match feature::steps(&trial).map(|steps| self.load(&self.name(number), &self.text(number, None, &steps))) {
+            match feature::steps(&trial).map(|steps| self.loader().load_steps(number, &steps)) {
                 Some(Ok(case)) => return Ok((trial, case)),
                 _ => *redrawn += 1,
             }
@@ -184,9 +190,11 @@ impl Fuzz {
 
     /// Replaces the case with simpler and simpler ones that fail in the same way. False when the time ran out first.
     async fn shrink(&self, runner: &Rc<Runner>, failed: &mut FailedCase) -> bool {
-        let (started, number) = (Instant::now(), failed.number);
+        let started = Instant::now();
+        let number = failed.number;
         let mut tried = HashSet::from([feature::steps(&failed.trial).unwrap_or_default()]);
-        let (mut passes, mut idle_passes) = (shrink::PASSES.iter().cycle().peekable(), 0);
+        let mut passes = shrink::PASSES.iter().cycle().peekable();
+        let mut idle_passes = 0;
         while let Some(pass) = passes.peek().filter(|_| idle_passes < shrink::PASSES.len()) {
             let mut simpler = None;
             for trial in pass(&failed.trial) {
@@ -194,7 +202,7 @@ impl Fuzz {
                     return false;
                 }
                 let Some(steps) = feature::steps(&trial).filter(|steps| tried.insert(steps.clone())) else { continue };
-                let Ok(case) = self.load(&self.name(number), &self.text(number, None, &steps)) else { continue };
+                let Ok(case) = self.loader().load_steps(number, &steps) else { continue };
                 let result = runner.run_one(case).await.result;
                 if fails_the_same_way(&result, &failed.result) {
                     simpler = Some(FailedCase { number, trial, result, steps: failed.steps + 1 });
@@ -202,7 +210,10 @@ impl Fuzz {
                 }
             }
             match simpler {
-                Some(simpler) => (*failed, idle_passes) = (simpler, 0),
+                Some(simpler) => {
+                    *failed = simpler;
+                    idle_passes = 0;
+                }
                 None => {
                     passes.next();
                     idle_passes += 1;
@@ -211,38 +222,4 @@ impl Fuzz {
         }
         true
     }
-
-    /// The name of a case's feature file.
-    fn name(&self, number: usize) -> String {
-        format!("fuzz-{}-{number}", self.seed)
-    }
-
-    fn text(&self, number: usize, rule: Option<&str>, steps: &str) -> String {
-        let tags = ["fuzz"].into_iter().chain(rule).chain(self.check.criteria.strict.then_some("strict"));
-        let tags: Vec<_> = tags.map(|tag| format!("@{tag}")).collect();
-        format!("Feature: Fuzzing with seed {}\n\n  {}\n  Scenario: Case {number}\n{steps}", self.seed, tags.join(" "))
-    }
-
-    /// Lints a feature as if it were saved under this name.
-    fn load(&self, name: &str, text: &str) -> Result<Arc<Case>, Error> {
-        let files = BTreeMap::from([(feature_path(name), text.as_bytes().to_vec().into())]);
-        let source = Source { folder: Some(self.out.clone()), files };
-        let registry = &self.check.registry;
-        let mut suite =
-            Suite::load(vec![source], registry, &Vec::from_iter(registry.named(Cdc::NAME).cloned()), Pages::Rewrite)?;
-        Ok(suite.cases.remove(0))
-    }
-}
-
-/// Whether a result breaks the same rule as a failure. With no rule named, their messages must start with the same words.
-fn fails_the_same_way(result: &ScenarioResult, failure: &ScenarioResult) -> bool {
-    fn kind(result: &ScenarioResult) -> Option<&str> {
-        let starts_detail = |sign: char| sign.is_ascii_digit() || matches!(sign, '"' | ':');
-        result.broken_rule.as_deref().or(result.message.split(starts_detail).next())
-    }
-    result.outcome == Outcome::Failed && kind(result) == kind(failure)
-}
-
-fn feature_path(name: &str) -> String {
-    format!("features/{}/{name}.feature", Cdc::NAME)
 }

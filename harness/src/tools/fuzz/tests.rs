@@ -75,7 +75,7 @@ fn draws_reach_every_kind_of_input_and_seldom_an_open_point() {
     for number in 1..=600 {
         let trial = generator.draws(1, number).next().unwrap();
         let steps = feature::steps(&trial);
-        match steps.as_ref().map(|steps| fuzz.load("case", &fuzz.text(number, None, steps))) {
+        match steps.as_ref().map(|steps| fuzz.loader().load_steps(number, steps)) {
             Some(Ok(_)) => all.extend(steps),
             Some(Err(error)) if !error.to_string().contains("@strict") => panic!("{error}\n{}", steps.unwrap()),
             _ => refused += 1,
@@ -167,7 +167,7 @@ fn shrinking_keeps_the_original_failure() {
     let subject = Subject::sink("zeros", async |options| cdc::Sink::connect(&options).await.map(ConfusesZeros));
     let fuzz = fuzz(subject, 1, Path::new("out"));
     let shrink = async |runner: &Rc<Runner>, (), _: &mut _| {
-        let case = fuzz.load("case", &fuzz.text(1, None, &feature::steps(&trial).unwrap())).unwrap();
+        let case = fuzz.loader().load_steps(1, &feature::steps(&trial).unwrap()).unwrap();
         let mut failed = FailedCase { number: 1, trial, result: runner.run_one(case).await.result, steps: 0 };
         fuzz.shrink(runner, &mut failed).await;
         failed

@@ -7,7 +7,9 @@ use serde_json::Value;
 use sinkcheck_reference::cdc::Settings;
 use sinkcheck_reference::json::{Json, Ordered};
 
-use super::{InputError, Problem, documents};
+use super::documents;
+use super::error::InputError;
+use super::members::Problem;
 use crate::model::escape::printable;
 use crate::model::wording::unknown;
 
@@ -40,13 +42,13 @@ fn settings(document: Json<'_, '_>) -> Result<Settings, Problem> {
         let known = Settings::NAMES.iter().copied().chain(wrapped.is_none().then_some("configuration"));
         return Err(Problem::at(name, unknown("setting", &name.text(), known)));
     }
-    let configuration = Ordered::of(object).map_err(|error| Problem { at: error.at, cause: error.cause.into() })?;
+    let configuration =
+        Ordered::of(object).map_err(|error| Problem { at: error.at, cause: error.cause.to_string() })?;
     let Value::Object(configuration) = configuration.into_value() else {
         return Err(Problem::expected(object, "the configuration", "an object"));
     };
     Settings::from_json(&configuration).map_err(|error| {
-        let message = error.to_string();
-        let at_fault = object.members().find(|(name, _)| message.split(' ').next() == Some(&name.text()));
-        Problem::at(at_fault.map_or(object, |(_, value)| value), message)
+        let place = object.member(error.setting()).unwrap_or(object);
+        Problem::at(place, error)
     })
 }

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use sinkcheck_reference::cdc::{Change, Column, Entity, Op, Transaction, Value};
 use sinkcheck_reference::json::{Json, Kind, Tape};
 
+use super::emitter::Emitter;
 use super::members::{Member, Problem};
 use super::notes::Caveat;
-use super::{ChangeReader, Gaps, Origin, Tool, connect, foreign, kafka, origin};
+use super::origin::{self, Gaps, Origin, Tool};
+use super::{connect, foreign, kafka};
 
 const OPS: [(&str, Op); 5] =
     [("c", Op::Insert), ("r", Op::Insert), ("u", Op::Update), ("d", Op::Delete), ("t", Op::Truncate)];
@@ -15,46 +17,48 @@ const OPS: [(&str, Op); 5] =
 /// The members of `source` that give a position in the log: PostgreSQL's, MySQL's, and those of SQL Server and Db2.
 const POSITION: [&str; 7] = ["lsn", "file", "pos", "row", "change_lsn", "commit_lsn", "event_serial_no"];
 
-impl ChangeReader<'_> {
-    pub(super) fn debezium(
-        &mut self,
-        event: Json<'_, '_>,
-        schema: Option<Json<'_, '_>>,
-        key: Option<&str>,
-    ) -> Result<(), Problem> {
-        let (letter, source) = (Member::of(event, "op").required()?, Member::of(event, "source").required()?);
-        if let Some(cause) = foreign::debezium_event(event) {
-            return Err(Problem::at(event, cause));
-        }
-        if let Some(name) = event.repeated_name() {
-            return Err(Problem::at(event, format!("an object has the member \"{name}\" twice")));
-        }
-        let known = OPS.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(&letter.text()));
-        let (letter, op) = known.ok_or_else(|| Problem::expected(letter, "Debezium's \"op\"", "c, r, u, d, t or m"))?;
-        let mut change = Change::new(op, row(event, schema, "before")?, row(event, schema, "after")?);
-        // The flag may also be "first", "last", "incremental" and the like.
-        let flagged = source.get("snapshot").is_some_and(|flag| !flag.text().eq_ignore_ascii_case("false"));
-        change.snapshot = letter == "r" || flagged;
-        change.transaction = Some(transaction(event, source)?);
-        let mut entity = entity(source)?;
-        let row = if op == Op::Delete { &change.before } else { &change.after };
-        let named = key.zip(row.as_ref()).and_then(|(key, row)| kafka::key_columns(key, row));
-        let has_unnamed_keys = !self.set_keys_or_named(&mut entity, &change, named);
-        let columns = change.after.iter().chain(&change.before).flatten();
-        let unchanged: BTreeSet<_> =
-            columns.filter(|column| is_placeholder(&column.value)).map(|column| &column.name).collect();
-        unchanged.iter().for_each(|name| self.notes.add(Caveat::Placeholder, &entity, name));
-        let gaps = Gaps { unchanged: unchanged.into_iter().cloned().collect(), has_unnamed_keys, ..Gaps::default() };
-        let origin = Origin {
-            tool: Tool::Debezium,
-            // The rows of a snapshot are not in the log.
-            position: origin::position(source, &POSITION).filter(|_| !change.snapshot),
-            // PostgreSQL logs several rows of a `COPY` at one position. MySQL numbers them.
-            has_own_position: op != Op::Insert || !entity.keys.is_empty() || source.get("row").is_some(),
-            ..Origin::default()
-        };
-        self.emit_captured(event, &entity, &change, &gaps, origin)
+/// `key` is the key of the Kafka record whose value the event is.
+pub(super) fn read(
+    event: Json<'_, '_>,
+    schema: Option<Json<'_, '_>>,
+    key: Option<&str>,
+    emitter: &mut Emitter<'_>,
+) -> Result<(), Problem> {
+    let letter = Member::of(event, "op").required()?;
+    let source = Member::of(event, "source").required()?;
+    if let Some(cause) = foreign::debezium_event(event) {
+        return Err(Problem::at(event, cause));
     }
+    if let Some(name) = event.repeated_name() {
+        return Err(Problem::at(event, format!("an object has the member \"{name}\" twice")));
+    }
+    let known = OPS.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(&letter.text()));
+    let (letter, op) = known.ok_or_else(|| Problem::expected(letter, "Debezium's \"op\"", "c, r, u, d, t or m"))?;
+    let mut change = Change::new(op, row(event, schema, "before")?, row(event, schema, "after")?);
+    // The flag may also be "first", "last", "incremental" and the like.
+    let flagged = source.get("snapshot").is_some_and(|flag| !flag.text().eq_ignore_ascii_case("false"));
+    change.snapshot = letter == "r" || flagged;
+    change.transaction = Some(transaction(event, source)?);
+    let mut entity = entity(source)?;
+    let row = if op == Op::Delete { &change.before } else { &change.after };
+    let named = key.zip(row.as_ref()).and_then(|(key, row)| kafka::key_columns(key, row));
+    let has_unnamed_keys = !emitter.set_keys_or_named(&mut entity, &change, named);
+    let columns = change.after.iter().chain(&change.before).flatten();
+    let unchanged: BTreeSet<_> =
+        columns.filter(|column| is_placeholder(&column.value)).map(|column| &column.name).collect();
+    for name in &unchanged {
+        emitter.note(Caveat::Placeholder, &entity, name);
+    }
+    let gaps = Gaps { unchanged: unchanged.into_iter().cloned().collect(), has_unnamed_keys, ..Gaps::default() };
+    let origin = Origin {
+        tool: Tool::Debezium,
+        // The rows of a snapshot are not in the log.
+        position: origin::position(source, &POSITION).filter(|_| !change.snapshot),
+        // PostgreSQL logs several rows of a `COPY` at one position. MySQL numbers them.
+        has_own_position: op != Op::Insert || !entity.keys.is_empty() || source.get("row").is_some(),
+        ..Origin::default()
+    };
+    emitter.emit_captured(event, &entity, &change, &gaps, origin)
 }
 
 /// Whether a value, as an entry shows it, is the placeholder.
@@ -91,16 +95,22 @@ fn is_placeholder(value: &Value) -> bool {
 
 /// The scope is the schema where the database has schemas, and otherwise the database.
 fn entity(source: Json<'_, '_>) -> Result<Entity, Problem> {
-    let first = |names: &[&'static str]| {
-        let mut given = names.iter().map(|name| Member::of(source, name));
-        given
-            .find(|member| member.value.is_some_and(|value| value.raw() != "\"\""))
-            .map_or(Ok(None), Member::owned_text)
-    };
     let mut entity = Entity::default();
-    entity.table = first(&["table", "collection"])?.ok_or_else(|| Member::of(source, "table").missing())?;
-    entity.schema = first(&["schema", "keyspace", "db"])?;
+    let table = first_given(source, &["table", "collection"])?;
+    entity.table = table.ok_or_else(|| Member::of(source, "table").missing())?;
+    entity.schema = first_given(source, &["schema", "keyspace", "db"])?;
     Ok(entity)
+}
+
+/// The text of the first of these members that is neither null nor empty.
+fn first_given(source: Json<'_, '_>, names: &[&'static str]) -> Result<Option<String>, Problem> {
+    for name in names {
+        let member = Member::of(source, name);
+        if member.value.is_some_and(|value| value.raw() != "\"\"") {
+            return member.owned_text();
+        }
+    }
+    Ok(None)
 }
 
 /// If the event names no transaction, the id is empty and the entry shows only the source's time.
@@ -113,10 +123,9 @@ fn transaction(event: Json<'_, '_>, source: Json<'_, '_>) -> Result<Transaction,
 
 fn row(event: Json<'_, '_>, schema: Option<Json<'_, '_>>, image: &'static str) -> Result<Option<Vec<Column>>, Problem> {
     let object = Member::of(event, image).read("an object", |row| (row.kind() == Kind::Object).then_some(row))?;
+    let Some(object) = object else { return Ok(None) };
     // Both images have one schema, which some tools write only once.
-    let schema = || {
-        let fields = connect::fields(schema);
-        [image, "after", "before"].iter().find_map(|name| fields.get(*name).copied())
-    };
-    object.map(|object| connect::columns(object, schema())).transpose()
+    let fields = connect::fields(schema);
+    let schema = [image, "after", "before"].iter().find_map(|name| fields.get(*name).copied());
+    Ok(Some(connect::columns(object, schema)?))
 }

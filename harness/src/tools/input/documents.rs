@@ -6,14 +6,16 @@ use std::io::{self, Read};
 use std::sync::LazyLock;
 
 use regex::Regex;
-pub(super) use sinkcheck_reference::json::MAX_DEPTH;
-use sinkcheck_reference::json::{Json, Kind, Tape};
+use sinkcheck_reference::json::{Json, Kind, MAX_DEPTH, Tape};
 
 use super::dump::{self, Dump, Envelope, Line};
+use super::error::InputError;
 use super::form::{Form, TOMBSTONE};
+use super::members::Problem;
+use super::origin::Partition;
 use super::pieces::{self, Piece, Pieces};
 use super::window::{MAX_BYTES, Window};
-use super::{InputError, Partition, Problem, foreign, kafka};
+use super::{foreign, kafka};
 
 /// How far into a line a record's value may start.
 const MAX_PREFIX: usize = 64 << 10;

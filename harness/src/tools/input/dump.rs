@@ -7,11 +7,11 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use sinkcheck_reference::json::Tape;
+use sinkcheck_reference::json::{MAX_DEPTH, Tape};
 
-use super::documents::MAX_DEPTH;
+use super::foreign;
 use super::form::Form;
-use super::{Partition, foreign};
+use super::origin::Partition;
 
 /// What the tools print beside the records. Their errors are not here, because a dump with one may be incomplete.
 static STATUS: LazyLock<Regex> = LazyLock::new(|| {

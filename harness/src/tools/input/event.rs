@@ -1,11 +1,13 @@
 //! One Debezium event that is not in a file, such as the value of an entry of Debezium Server's Redis sink.
 
 use sinkcheck_reference::cdc::{Change, Entity};
-use sinkcheck_reference::json::Tape;
+use sinkcheck_reference::json::{MAX_DEPTH, Tape};
 
-use super::documents::MAX_DEPTH;
 use super::form::Form;
-use super::{ChangeReader, Gaps, Keys, Origin, foreign, kafka};
+use super::keys::Keys;
+use super::origin::{Gaps, Origin};
+use super::reader::ChangeReader;
+use super::{foreign, kafka};
 
 /// What a text turned out to be.
 #[derive(Debug, PartialEq)]

@@ -1,42 +1,35 @@
 //! Kafka records as `kcat -J` and `rpk` print them, and the key columns that a record's key names.
 
+use std::borrow::Cow;
+
 use sinkcheck_reference::cdc::Column;
-use sinkcheck_reference::json::{Json, Kind, Tape};
+use sinkcheck_reference::json::{Json, Kind, MAX_DEPTH, Tape};
 
-use super::documents::MAX_DEPTH;
-use super::form::{TOMBSTONE, has};
+use super::form::has;
 use super::members::{Member, Problem};
-use super::{ChangeReader, Partition, foreign};
+use super::origin::Partition;
 
-impl ChangeReader<'_> {
-    pub(super) fn kafka_record(&mut self, record: Json<'_, '_>) -> Result<(), Problem> {
+pub(super) struct Record<'t, 'a> {
+    pub(super) partition: Partition,
+    pub(super) key: Option<Cow<'a, str>>,
+    /// A document, or a string that holds one. A tombstone has no value.
+    pub(super) value: Option<Json<'t, 'a>>,
+}
+
+impl<'t, 'a> Record<'t, 'a> {
+    pub(super) fn read(record: Json<'t, 'a>) -> Result<Self, Problem> {
         if let Some(error) = record.get("payload_error") {
             return Err(Problem::at(error, format!("kcat could not decode this record's value: {}", error.describe())));
         }
-        let number = Member::of(record, "partition").integer().ok().flatten().and_then(|own| own.try_into().ok());
-        self.partition = number.map_or(Partition::Unknown, Partition::Number);
-        let key = record.get("key").map(Json::text);
-        match record.get("payload").or(record.get("value")).filter(|value| value.raw() != "\"\"") {
-            Some(value) if value.kind() == Kind::String => self
-                .value_in_string(&value.text(), key.as_deref())
-                .map_err(|cause| Problem::at(value, format!("in this record's value: {cause}"))),
-            Some(value) => self.document(value, key.as_deref()),
-            None if has(record, "value_size") => {
-                Err(Problem::at(record, "this record was saved without its value: run rpk without --meta-only"))
-            }
-            None => self.skip(TOMBSTONE),
+        let value = record.get("payload").or(record.get("value")).filter(|value| value.raw() != "\"\"");
+        if value.is_none() && has(record, "value_size") {
+            return Err(Problem::at(record, "this record was saved without its value: run rpk without --meta-only"));
         }
-    }
-
-    fn value_in_string(&mut self, text: &str, key: Option<&str>) -> Result<(), String> {
-        let not_json = |cause| foreign::text(text).unwrap_or_else(|| format!("not JSON: {cause}"));
-        match Tape::default().read_first(text, MAX_DEPTH) {
-            Ok(json) if text[json.end()..].trim().is_empty() => {
-                self.document(json, key).map_err(|problem| problem.cause)
-            }
-            Ok(_) => Err(not_json("more text follows the value")),
-            Err(error) => Err(not_json(error.cause)),
-        }
+        let partition = match Member::of(record, "partition").integer() {
+            Ok(Some(number)) => number.try_into().map_or(Partition::Unknown, Partition::Number),
+            _ => Partition::Unknown,
+        };
+        Ok(Self { partition, key: record.get("key").map(Json::text), value })
     }
 }
 
@@ -60,9 +53,8 @@ pub(super) fn key_columns(key: &str, row: &[Column]) -> Option<Vec<String>> {
 /// Whether each field of the key is a column of the event's row, with the same value.
 pub(super) fn is_key_of(key: &str, event: Json<'_, '_>) -> bool {
     let mut tape = Tape::default();
-    let (Ok(key), Some(row)) = (tape.read_first(key, MAX_DEPTH), event.get("after").or(event.get("before"))) else {
-        return false;
-    };
+    let Ok(key) = tape.read_first(key, MAX_DEPTH) else { return false };
+    let Some(row) = event.get("after").or(event.get("before")) else { return false };
     fields(key).next().is_some()
         && fields(key).all(|(name, value)| row.get(&name.text()).is_some_and(|column| is_same(column, value)))
 }

@@ -3,12 +3,13 @@
 //! `generate` prints the protocol's form, and reading it takes much of the time of `encode --to`. So each change reuses
 //! the allocations of the one before, which the functions here get as `old`.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use sinkcheck_reference::cdc::{Change, Column, ColumnType, Entity, KeyMapping, Op, Transaction, Value};
 use sinkcheck_reference::json::{Json, Kind};
 
-use super::ChangeReader;
+use super::emitter::Emitter;
 use super::members::{Member, Problem, members};
 
 const OPS: [Op; 4] = [Op::Insert, Op::Update, Op::Delete, Op::Truncate];
@@ -16,17 +17,26 @@ const OPS: [Op; 4] = [Op::Insert, Op::Update, Op::Delete, Op::Truncate];
 const MAX_ENTITIES: usize = 4096;
 const MAX_ENTITY_BYTES: usize = 1024;
 
-impl ChangeReader<'_> {
+/// Reads the protocol's form.
+#[derive(Default)]
+pub(super) struct ProtocolReader {
+    /// The entities that name their keys, by their JSON text.
+    entities: HashMap<String, Rc<Entity>, foldhash::fast::RandomState>,
+    /// The last change. The next one reuses its allocations.
+    previous: Option<Change>,
+}
+
+impl ProtocolReader {
     /// `{"entity":{...},"changes":[...]}`
-    pub(super) fn protocol(&mut self, document: Json<'_, '_>) -> Result<(), Problem> {
+    pub(super) fn read(&mut self, document: Json<'_, '_>, emitter: &mut Emitter<'_>) -> Result<(), Problem> {
         let [entity, changes] = members(document, "a document", ["entity", "changes"])?;
         let (mut entity, names_keys) = self.nested_entity(entity.required()?)?;
         let list = changes.read("a list", |list| (list.kind() == Kind::Array).then_some(list))?;
         for json in list.ok_or_else(|| changes.missing())?.elements() {
             let names = ["op", "snapshot", "transaction", "snapshotTransaction", "before", "after"];
             let change = change(members(json, "a change", names)?, self.previous.take())?;
-            let has_keys = names_keys || self.set_keys(Rc::make_mut(&mut entity), &change);
-            self.emit(json, &entity, &change, has_keys)?;
+            let has_keys = names_keys || emitter.set_keys(Rc::make_mut(&mut entity), &change);
+            emitter.emit(json, &entity, &change, has_keys)?;
             self.previous = Some(change);
         }
         Ok(())
@@ -48,19 +58,19 @@ impl ChangeReader<'_> {
         }
         Ok((entity, keys.value.is_some()))
     }
+}
 
-    /// `{"table":"customers","keys":["id"],"op":"insert","after":{"id":7}}`
-    pub(super) fn short(&mut self, document: Json<'_, '_>) -> Result<(), Problem> {
-        #[rustfmt::skip]
-        let [schema, table, keys, stream_key, mapping, change @ ..] = members(document, "a change", [
-            "schema", "table", "keys", "streamKey", "keyMapping",
-            "op", "snapshot", "transaction", "snapshotTransaction", "before", "after",
-        ])?;
-        let mut entity = entity([schema, table, keys, stream_key, mapping])?;
-        let change = self::change(change, None)?;
-        let has_keys = keys.value.is_some() || self.set_keys(&mut entity, &change);
-        self.emit(document, &entity, &change, has_keys)
-    }
+/// `{"table":"customers","keys":["id"],"op":"insert","after":{"id":7}}`
+pub(super) fn read_short(document: Json<'_, '_>, emitter: &mut Emitter<'_>) -> Result<(), Problem> {
+    #[rustfmt::skip]
+    let [schema, table, keys, stream_key, mapping, change @ ..] = members(document, "a change", [
+        "schema", "table", "keys", "streamKey", "keyMapping",
+        "op", "snapshot", "transaction", "snapshotTransaction", "before", "after",
+    ])?;
+    let mut entity = entity([schema, table, keys, stream_key, mapping])?;
+    let change = self::change(change, None)?;
+    let has_keys = keys.value.is_some() || emitter.set_keys(&mut entity, &change);
+    emitter.emit(document, &entity, &change, has_keys)
 }
 
 #[inline(always)]
@@ -103,19 +113,24 @@ fn entity([schema, table, keys, stream_key, mapping]: [Member<'_, '_>; 5]) -> Re
 fn key_mapping(json: Json<'_, '_>) -> Result<KeyMapping, Problem> {
     let [prefix, suffix, separator, keys] = members(json, "\"keyMapping\"", ["prefix", "suffix", "separator", "keys"])?;
     let mut mapping = KeyMapping::default();
-    (mapping.prefix, mapping.suffix) = (prefix.owned_text()?, suffix.owned_text()?);
-    (mapping.separator, mapping.keys) = (separator.owned_text()?, keys.names()?);
+    mapping.prefix = prefix.owned_text()?;
+    mapping.suffix = suffix.owned_text()?;
+    mapping.separator = separator.owned_text()?;
+    mapping.keys = keys.names()?;
     Ok(mapping)
 }
 
 /// A transaction is an object, or only its id.
 fn transaction(json: Json<'_, '_>) -> Result<Transaction, Problem> {
-    let as_id = |id: Json<'_, '_>| matches!(id.kind(), Kind::String | Kind::Number).then(|| id.text().into_owned());
     if let Some(id) = as_id(json) {
         return Ok(Transaction { id, ts_ms: None });
     }
     let [id, ts_ms] = members(json, "a transaction", ["id", "ts_ms"])?;
     Ok(Transaction { id: id.read("a string", as_id)?.unwrap_or_default(), ts_ms: ts_ms.integer()? })
+}
+
+fn as_id(json: Json<'_, '_>) -> Option<String> {
+    matches!(json.kind(), Kind::String | Kind::Number).then(|| json.text().into_owned())
 }
 
 pub(super) fn inferred(json: Json<'_, '_>) -> Result<Value, Problem> {

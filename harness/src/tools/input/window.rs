@@ -2,11 +2,11 @@
 
 use std::io;
 
-use sinkcheck_reference::json::{Json, SyntaxError};
+use sinkcheck_reference::json::{Cause, Json, MAX_DEPTH, SyntaxError};
 
-use super::documents::MAX_DEPTH;
+use super::error::InputError;
+use super::foreign;
 use super::pieces::{CHUNK, Objects, Piece};
-use super::{InputError, foreign};
 use crate::model::escape::printable;
 use crate::system::encoding::InvalidText;
 
@@ -172,7 +172,7 @@ impl<P: Iterator<Item = io::Result<Piece>>> Window<P> {
             return self.error(error.at, cause);
         }
         match error.cause {
-            SyntaxError::TOO_DEEP => self.error(error.at, format!("the JSON nests deeper than {MAX_DEPTH} levels")),
+            Cause::TooDeep => self.error(error.at, format!("the JSON nests deeper than {MAX_DEPTH} levels")),
             _ if unread.starts_with('\0') => self.error(
                 error.at,
                 "not JSON: this is a zero byte; if the file is UTF-16, save it with a BOM or as UTF-8",

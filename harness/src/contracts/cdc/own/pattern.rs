@@ -229,7 +229,7 @@ impl Pattern {
 }
 
 fn parse<'tape, 'text>(tape: &'tape mut Tape, text: &'text str) -> Result<Json<'tape, 'text>, &'static str> {
-    let json = tape.read_first(text, MAX_DEPTH).map_err(|error| error.cause)?;
+    let json = tape.read_first(text, MAX_DEPTH).map_err(|error| error.cause.text())?;
     if text[json.end()..].trim_ascii().is_empty() { Ok(json) } else { Err("more text follows the value") }
 }
 

@@ -12,6 +12,7 @@ use sinkcheck_reference::cdc::{Change, Entity, Settings};
 
 use super::debezium::{self, Events};
 use super::record::Place;
+use super::results::example_lines;
 use super::side::{Options, Side, Trimmed};
 use super::transcriber::{Captured, Transcriber};
 use super::{judge_all, server};
@@ -78,5 +79,5 @@ fn differences(found: &StreamComparison) -> [u64; 4] {
 
 fn examples(found: &StreamComparison) -> String {
     let all = found.examples.iter();
-    all.map(|example| format!("\n{}: {}", example.kind, Vec::from_iter(example.lines()).join("; "))).collect()
+    all.map(|example| format!("\n{}: {}", example.kind, example_lines(example).join("; "))).collect()
 }
