@@ -1,5 +1,5 @@
 Feature: After a fault
-  A fault changes nothing for good. One sink meets a fault, and then has to keep every other rule as before.
+  A fault has no lasting effect. After it, the same sink must follow every other rule as before.
 
   Background:
     Given the server has the user "app" with the password "s3cret"
@@ -21,8 +21,8 @@ Feature: After a fault
       | trimMinIdRetentionSeconds | 3600     |
     And the entity "t" with the key "id"
 
-  @DLV-2 @DLV-3 @DLV-5 @DLV-6 @DLV-7 @CONN-4 @CONN-5 @CONN-6 @ID-3
-  Scenario Outline: Every rule still holds
+  @DLV-2 @DLV-3 @DLV-5 @DLV-6 @DLV-7 @CONN-4 @CONN-5 @CONN-6 @ID-3 @keep-id=every-rule-still-holds
+  Scenario Outline: Every rule still holds after a fault
     The writes after the fault check the batches, each operation and type, a slow reply, a refusal, an error reply and a cut.
 
     Given the settings
@@ -74,8 +74,8 @@ Feature: After a fault
       | after an outage         | FLAT   | NONE   | 100  | may fail | the stream's server is down for the first 300 ms of the write     |
       | after a very slow reply | JSON   | NONE   | 100  | succeeds | the reply to XADD 1 is held for 1700 ms                           |
 
-  @DLV-2 @DLV-5 @CONN-6
-  Scenario: A timeout leaves a large batch as large as it was
+  @DLV-2 @DLV-5 @CONN-6 @keep-id=a-timeout-leaves-a-large-batch-as-large-as-it-was
+  Scenario: A timeout does not change the size of a large batch
     A sink that makes its batches smaller may stop at a least size, which a small batch would not show.
 
     Given the setting pipelineBatchSize is 600

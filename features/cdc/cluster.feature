@@ -1,5 +1,6 @@
 Feature: Redis Cluster
   Additional hosts select a cluster. The streams "a", "b" and "c" start on three different nodes.
+  A seed node is one that the settings name. The sink discovers the others.
 
   Background:
     Given the connection setting commandTimeoutSeconds is 5
@@ -37,8 +38,8 @@ Feature: Redis Cluster
     And every XADD carries MAXLEN ~ 1000
     And the streams match the golden file
 
-  @CONN-8
-  Scenario Outline: One live seed is enough
+  @CONN-8 @keep-id=one-live-seed-is-enough
+  Scenario Outline: One reachable seed node is enough
     Given a cluster whose <seeds>
     And the connection setting commandTimeoutSeconds is 2
     Given the entity "b" with the key "id"
@@ -56,8 +57,8 @@ Feature: Redis Cluster
       | the main host is a seed             | only live seed is the main host  |
       | the last of many                    | only live seed is the last of 20 |
 
-  @CONN-8 @CONN-6
-  Scenario Outline: A seed that never answers is passed over
+  @CONN-8 @CONN-6 @keep-id=a-seed-that-never-answers-is-passed-over
+  Scenario Outline: A seed node that never answers is skipped
     Given a cluster whose seeds are <seeds>
     And the connection setting commandTimeoutSeconds is 1
     And the entity "a" with the key "id"
@@ -174,8 +175,8 @@ Feature: Redis Cluster
     And every XADD comes from a connection named "gluesync-redis-streams"
     And the streams match the reference encoder
 
-  @CONN-8 @DLV-5
-  Scenario: While a slot moves, each of its streams is written where it is
+  @CONN-8 @DLV-5 @keep-id=while-a-slot-moves-each-of-its-streams-is-written-where-it-is
+  Scenario: While a slot moves, each stream is written on the node that holds it
     Given a cluster of three nodes
     And the entity "{a}stays" with the key "id"
     When the source inserts 1 row
@@ -192,8 +193,8 @@ Feature: Redis Cluster
     And the stream "{a}goes" holds the rows 2 to 4
     And the stream "{a}new" holds the rows 7, 8
 
-  @CONN-8 @DLV-5 @DLV-4 @O-17
-  Scenario: A write that meets MOVED and then ASK may fail, but loses nothing
+  @CONN-8 @DLV-5 @DLV-4 @O-17 @keep-id=a-write-that-meets-moved-and-then-ask-may-fail-but-loses-nothing
+  Scenario: A write that gets MOVED and then ASK may fail, but loses nothing
     Given a cluster of three nodes
     And the entity "a" with the key "id"
     When the source inserts 1 row
@@ -221,8 +222,8 @@ Feature: Redis Cluster
     And the source inserts 1100 rows
     Then the streams match the reference encoder
 
-  @CONN-8 @DLV-5
-  Scenario: A cut is retried on a node that is not the first seed
+  @CONN-8 @DLV-5 @keep-id=a-cut-is-retried-on-a-node-that-is-not-the-first-seed
+  Scenario: The sink retries after a disconnect from a node that is not the first seed
     Given a cluster of three nodes
     And the entity "a" with the key "id"
     And the connection is cut after XADD 2
@@ -307,8 +308,8 @@ Feature: Redis Cluster
     When the sink connects
     Then connecting fails
 
-  @CONN-8 @DLV-2 @DLV-5
-  Scenario: A redirection and a cut leave the size of a batch as it was
+  @CONN-8 @DLV-2 @DLV-5 @keep-id=a-redirection-and-a-cut-leave-the-size-of-a-batch-as-it-was
+  Scenario: A redirection and a disconnect do not change the batch size
     Given a cluster of three nodes
     And the setting pipelineBatchSize is 4
     And the connection setting commandTimeoutSeconds is 20
@@ -353,8 +354,8 @@ Feature: Redis Cluster
     And the source inserts 1 row
     Then no username or password is sent
 
-  @CONN-8 @CONN-7 @O-17
-  Scenario: The certificate of a node that is no seed is verified too
+  @CONN-8 @CONN-7 @O-17 @keep-id=the-certificate-of-a-node-that-is-no-seed-is-verified-too
+  Scenario: The certificate of a discovered node is verified too
     Given a cluster whose first seed is dead
     And the server uses TLS with a certificate from the known authority
     And the sink is given the trust store
@@ -366,8 +367,8 @@ Feature: Redis Cluster
     Then the write may fail
     And the stream "a" holds the row maybe 1
 
-  @CONN-8 @CONN-7 @CONN-2 @CONN-5
-  Scenario Outline: A node that is no seed gets the same settings
+  @CONN-8 @CONN-7 @CONN-2 @CONN-5 @keep-id=a-node-that-is-no-seed-gets-the-same-settings
+  Scenario Outline: A discovered node gets the same connection settings as a seed node
     Given a cluster whose first seed is dead
     And the server uses TLS with a certificate from <authority>
     And the sink is given the trust store

@@ -44,8 +44,8 @@ Feature: Connecting
     And the sink connects
     Then connecting fails
 
-  @CONN-6 @CONN-1
-  Scenario Outline: The timeout bounds the wait for a silent server
+  @CONN-6 @CONN-1 @keep-id=the-timeout-bounds-the-wait-for-a-silent-server
+  Scenario Outline: Connecting times out if the server does not answer
     Given the connection setting commandTimeoutSeconds is 1
     And <silence>
     When the sink connects
@@ -128,8 +128,8 @@ Feature: Connecting
       | a password | (absent) |
       | a user     | app      |
 
-  @CONN-3 @CONN-1
-  Scenario: With disableAuth a server that wants a password is not reached
+  @CONN-3 @CONN-1 @keep-id=with-disableauth-a-server-that-wants-a-password-is-not-reached
+  Scenario: With disableAuth, connecting fails if the server requires a password
     Given the server requires the password "s3cret"
     And the connection settings
       | disableAuth           | true   |
@@ -155,8 +155,8 @@ Feature: Connecting
       | empty      | ""    | 0     |
       | blank      | " \t" | 0     |
 
-  @CONN-4
-  Scenario Outline: A database name that is no index fails the connection
+  @CONN-4 @keep-id=a-database-name-that-is-no-index-fails-the-connection
+  Scenario Outline: Connecting fails if the database name is not an index
     Given the connection settings
       | databaseName          | <name> |
       | commandTimeoutSeconds | 2      |
@@ -171,8 +171,8 @@ Feature: Connecting
       | a whole fraction   | "1.0"  |
       | digits and letters | 3rd    |
 
-  @CONN-4
-  Scenario: A database that the server lacks is not replaced by another
+  @CONN-4 @keep-id=a-database-that-the-server-lacks-is-not-replaced-by-another
+  Scenario: The sink uses no other database if the chosen one does not exist
     Given the connection settings
       | databaseName          | 999999 |
       | commandTimeoutSeconds | 2      |
@@ -183,8 +183,8 @@ Feature: Connecting
     Then the write fails
     And nothing is appended
 
-  @CONN-4 @CONN-5 @DLV-5
-  Scenario Outline: The database and the name hold after a reconnection
+  @CONN-4 @CONN-5 @DLV-5 @keep-id=the-database-and-the-name-hold-after-a-reconnection
+  Scenario Outline: The database and the client name are kept after a reconnection
     Given the connection settings
       | databaseName          | 3           |
       | clientName            | orders-sink |
@@ -204,8 +204,8 @@ Feature: Connecting
       | a cut         | 5       | the connection is cut before XADD 1    |
       | a timeout     | 1       | the connection stalls before XADD 1    |
 
-  @CONN-4 @CONN-5 @DLV-7
-  Scenario: The database and the name hold after a failed write
+  @CONN-4 @CONN-5 @DLV-7 @keep-id=the-database-and-the-name-hold-after-a-failed-write
+  Scenario: The database and the client name are kept after a failed write
     Given the connection setting databaseName is 3
     And the key "taken" holds a string
     And the entity "taken" with the key "id"
@@ -217,8 +217,8 @@ Feature: Connecting
     And every XADD comes from a connection named "gluesync-redis-streams"
     And the streams match the golden file
 
-  @CONN-4 @CONN-2 @DLV-5 @CONN-5
-  Scenario Outline: The credentials hold after a reconnection
+  @CONN-4 @CONN-2 @DLV-5 @CONN-5 @keep-id=the-credentials-hold-after-a-reconnection
+  Scenario Outline: The sink authenticates again after a reconnection
     Given <server>
     And the connection settings
       | username              | <username> |

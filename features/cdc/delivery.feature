@@ -26,8 +26,8 @@ Feature: Delivery
       | json                | JSON   | (absent) |
       | in batches of three | FLAT   | 3        |
 
-  @DLV-1 @OP-1
-  Scenario Outline: A change that is sent twice is there twice
+  @DLV-1 @OP-1 @keep-id=a-change-that-is-sent-twice-is-there-twice
+  Scenario Outline: A change that is sent twice is stored twice
     Given the setting payloadLayout is <case>
     And the entity "t" with the key "id"
     When the source inserts
@@ -65,8 +65,8 @@ Feature: Delivery
       | FLAT |
       | JSON |
 
-  @VAL-8 @DLV-1
-  Scenario Outline: Many bytes are encoded as one value
+  @VAL-8 @DLV-1 @keep-id=many-bytes-are-encoded-as-one-value
+  Scenario Outline: A large binary value is encoded in one piece
     Given the settings
       | payloadLayout  | <layout>   |
       | binaryEncoding | <encoding> |
@@ -166,8 +166,8 @@ Feature: Delivery
     Then the stream "t" holds the rows 1, 2, 3, 5
     And the streams match the golden file
 
-  @DLV-2
-  Scenario Outline: Trimming does not break a batch up
+  @DLV-2 @keep-id=trimming-does-not-break-a-batch-up
+  Scenario Outline: Trimming does not split a batch
     Given the settings
       | trimStrategy              | <case> |
       | trimMaxLen                | 100    |

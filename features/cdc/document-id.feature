@@ -98,8 +98,8 @@ Feature: The document id
       | all four, in json            | JSON   | ADR      | -         | v1       | a, c     | <O-8: ADR-1-x-v1 \| ADR-1-xv1 \| ADR1-x-v1 \| ADR1-xv1> |
       | nothing                      | FLAT   | (absent) | (absent)  | (absent) | (absent) | shop::t::1::2                               |
 
-  @ID-2 @ID-3 @ID-4
-  Scenario Outline: A mapped column that is null is present
+  @ID-2 @ID-3 @ID-4 @keep-id=a-mapped-column-that-is-null-is-present
+  Scenario Outline: A mapped column that is null does not count as missing
     Given the setting payloadLayout is <case>
     And the entity "t" with the key "id"
     And the key mapping
@@ -115,8 +115,8 @@ Feature: The document id
       | FLAT |
       | JSON |
 
-  @ID-2 @ID-1
-  Scenario: A mapping belongs to its entity
+  @ID-2 @ID-1 @keep-id=a-mapping-belongs-to-its-entity
+  Scenario: A key mapping does not affect other entities
     Given the entity "t" with the key "id"
     And the key mapping
       | prefix    | P |
@@ -236,8 +236,8 @@ Feature: The document id
       | FLAT |
       | JSON |
 
-  @ID-3
-  Scenario Outline: The mapped column that a change lacks may stand anywhere in the list
+  @ID-3 @keep-id=the-mapped-column-that-a-change-lacks-may-stand-anywhere-in-the-list
+  Scenario Outline: A missing mapped column fails the write at any position in the mapping
     Given the entity "t" with the key "id"
     And the key mapping
       | keys | <keys> |

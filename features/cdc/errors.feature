@@ -1,8 +1,8 @@
 Feature: Error replies
   An error reply to any XADD fails the write at once, and leaves the sink able to write again.
 
-  @DLV-6 @DLV-4 @DLV-7
-  Scenario Outline: A key of another type fails the write, and the next write is judged by its own replies
+  @DLV-6 @DLV-4 @DLV-7 @keep-id=a-key-of-another-type-fails-the-write-and-the-next-write-is-judged-by-its-own-replies
+  Scenario Outline: A key of the wrong type fails the write, and does not affect the next write
     Given the setting payloadLayout is <layout>
     And the key "t" holds a string
     And the entity "t" with the key "id"

@@ -36,8 +36,8 @@ Feature: The flat layout
     Then the last entry's fields are "_op", "_snapshot", "_entity", "_key", "_keys", "_ts_ms", "z", "a", "id", "m", "10", "2", "B", "_nulls"
     And the streams match the golden file
 
-  @FLAT-1 @FLAT-4
-  Scenario: Each row brings its own columns and types
+  @FLAT-1 @FLAT-4 @keep-id=each-row-brings-its-own-columns-and-types
+  Scenario: Rows of one table may have different columns and types
     Rows of one table may differ in their columns and types, so read each entry by the names of its fields.
 
     Given the entity "t" with the key "id"
@@ -136,8 +136,8 @@ Feature: The flat layout
       | nulls, under another prefix | meta.    | (absent) | meta.nulls    |
       | under the empty prefix      | ""       | (absent) | entity        |
 
-  @FLAT-8
-  Scenario Outline: A key column collides too
+  @FLAT-8 @keep-id=a-key-column-collides-too
+  Scenario Outline: A key column named like a metadata field fails the write too
     Given the entity "t" with the key "_key"
     When the source sends
       | op     | _key: INT | age: INT |
@@ -193,8 +193,8 @@ Feature: The flat layout
       | the default names under another prefix   | meta.    | _op | _key       | _nulls | meta_op |
       | the default names under the empty prefix | ""       | _op | _nulls     | after  | payload |
 
-  @FLAT-8 @FLAT-4
-  Scenario: A name that is not one of the row's fields cannot collide
+  @FLAT-8 @FLAT-4 @keep-id=a-name-that-is-not-one-of-the-rows-fields-cannot-collide
+  Scenario: Only the row's columns can collide with metadata fields
     Given the setting includeBeforeImage is true
     And the entity "t" with the key "id"
     When the source sends

@@ -5,16 +5,16 @@ Feature: A long life
   Background:
     Given the connection setting commandTimeoutSeconds is 5
 
-  @DLV-1 @DLV-5 @DLV-7 @FLAT-4 @FLAT-5 @FLAT-8 @ID-1 @ID-3 @META-3 @KEY-3 @CONN-4 @CONN-5
-  Scenario: Entities whose columns and types change, with faults and refusals all along the way
+  @DLV-1 @DLV-5 @DLV-7 @FLAT-4 @FLAT-5 @FLAT-8 @ID-1 @ID-3 @META-3 @KEY-3 @CONN-4 @CONN-5 @keep-id=entities-whose-columns-and-types-change-with-faults-and-refusals-all-along-the-way
+  Scenario: Many writes with changing columns and types, faults and refused writes
     Given the setting includeBeforeImage is true
     And the connection setting databaseName is 2
     When the source makes 1250 mixed writes
     Then every XADD comes from a connection named "gluesync-redis-streams"
     And the streams match the reference encoder
 
-  @DLV-1 @DLV-5 @DLV-7 @JSON-2 @FLAT-6 @OP-7 @TRIM-2 @TRIM-3 @KEY-2
-  Scenario Outline: The same under other settings
+  @DLV-1 @DLV-5 @DLV-7 @JSON-2 @FLAT-6 @OP-7 @TRIM-2 @TRIM-3 @KEY-2 @keep-id=the-same-under-other-settings
+  Scenario Outline: Many mixed writes under other settings
     Given the settings
       | payloadLayout             | <layout>   |
       | nullValueMode             | <nulls>    |
@@ -122,8 +122,8 @@ Feature: A long life
       | 1      | 2      |
     Then the streams match the reference encoder
 
-  @CONN-8 @DLV-5 @DLV-7
-  Scenario: The same in a cluster
+  @CONN-8 @DLV-5 @DLV-7 @keep-id=the-same-in-a-cluster
+  Scenario: Many mixed writes in a cluster
     Given a cluster of three nodes
     And the connection setting databaseName is 2
     And the settings
@@ -135,8 +135,8 @@ Feature: A long life
     Then every XADD comes from a connection named "gluesync-redis-streams"
     And the streams match the reference encoder
 
-  @CONN-8 @DLV-5
-  Scenario: Write after write to a slot that stays in migration
+  @CONN-8 @DLV-5 @keep-id=write-after-write-to-a-slot-that-stays-in-migration
+  Scenario: Many writes to a slot that stays in migration
     Given a cluster of three nodes
     And the entity "a" with the key "id"
     When the slot of "a" starts to move
@@ -144,8 +144,8 @@ Feature: A long life
     And the slot has moved
     Then the stream "a" holds the rows 1 to 70
 
-  @DLV-5 @CONN-6
-  Scenario: Write after write times out once
+  @DLV-5 @CONN-6 @keep-id=write-after-write-times-out-once
+  Scenario: Several writes in a row each time out once
     Given the connection setting commandTimeoutSeconds is 1
     And the entity "t" with the key "id"
     Given the connection stalls before XADD 1
@@ -158,8 +158,8 @@ Feature: A long life
     When the source inserts 1 row
     Then the stream "t" holds the rows 1 to 4
 
-  @DLV-2 @DLV-3
-  Scenario: Faults and other entities leave the size of a batch as it was
+  @DLV-2 @DLV-3 @keep-id=faults-and-other-entities-leave-the-size-of-a-batch-as-it-was
+  Scenario: Faults and other entities do not change the batch size
     Given the setting pipelineBatchSize is 4
     And the connection setting commandTimeoutSeconds is 20
     When the source makes 40 mixed writes
@@ -172,8 +172,8 @@ Feature: A long life
     When the source inserts 6 rows
     Then the write goes out in batches of 5, 1
 
-  @DLV-1 @TRIM-2
-  Scenario: More is written than the server has room for, and trimming keeps it small
+  @DLV-1 @TRIM-2 @keep-id=more-is-written-than-the-server-has-room-for-and-trimming-keeps-it-small
+  Scenario: With trimming, the sink can write more data than fits in the server's memory
     Given the server has only 3 MB of memory free
     And the settings
       | trimStrategy    | MAXLEN |
@@ -183,8 +183,8 @@ Feature: A long life
     When the source inserts 120 rows with a text of 42000 characters, one in each write
     Then the stream "t" holds the rows 118 to 120
 
-  @DLV-1 @DLV-5 @DLV-7 @sinkcheck-deep
-  Scenario: Ten times as long
+  @DLV-1 @DLV-5 @DLV-7 @sinkcheck-deep @keep-id=ten-times-as-long
+  Scenario: A very long run of mixed writes
     Given the setting includeBeforeImage is true
     When the source makes 12500 mixed writes
     Then the streams match the reference encoder

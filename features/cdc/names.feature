@@ -1,10 +1,10 @@
 @names
 Feature: Names
-  Whatever is tried on a value is tried on every kind of name: of a column, a key column, a member, a table, a schema,
+  Each unusual text that is tested as a value is also tested as every kind of name: of a column, a key column, a member, a table, a schema,
   a stream, a field and a transaction, and on the texts of the settings and of a key mapping.
 
-  @FLAT-1 @FLAT-4 @FLAT-5 @FLAT-7 @KEY-1 @KEY-3 @ID-1 @ID-2 @META-1 @META-3 @META-4 @VAL-10
-  Scenario Outline: Every name in the flat layout
+  @FLAT-1 @FLAT-4 @FLAT-5 @FLAT-7 @KEY-1 @KEY-3 @ID-1 @ID-2 @META-1 @META-3 @META-4 @VAL-10 @keep-id=every-name-in-the-flat-layout
+  Scenario Outline: Unusual names in the flat layout
     Given the settings
       | streamKeyPrefix    | "<name>" |
       | includeBeforeImage | true     |
@@ -69,8 +69,8 @@ Feature: Names
       | a leading sign                  | -$#@x                            |
       | quoted as in SQL                | \"`[id]`\"                       |
 
-  @FLAT-3 @FLAT-6 @KEY-2
-  Scenario Outline: Every name with a sentinel, a prefix and a template
+  @FLAT-3 @FLAT-6 @KEY-2 @keep-id=every-name-with-a-sentinel-a-prefix-and-a-template
+  Scenario Outline: Unusual names in the sentinel, the prefixes and the template
     Given the settings
       | nullValueMode       | SENTINEL                                        |
       | nullSentinel        | "<name>"                                        |
@@ -139,8 +139,8 @@ Feature: Names
       | a leading sign                  | -$#@x                            |
       | quoted as in SQL                | \"`[id]`\"                       |
 
-  @JSON-1 @JSON-2 @JSON-4 @META-4 @VAL-10
-  Scenario Outline: Every name in the JSON layout
+  @JSON-1 @JSON-2 @JSON-4 @META-4 @VAL-10 @keep-id=every-name-in-the-json-layout
+  Scenario Outline: Unusual names in the JSON layout
     Given the settings
       | payloadLayout      | JSON     |
       | jsonFieldName      | "<name>" |
@@ -206,8 +206,8 @@ Feature: Names
       | a leading sign                  | -$#@x                            |
       | quoted as in SQL                | \"`[id]`\"                       |
 
-  @FLAT-4 @FLAT-5 @JSON-2 @KEY-3 @ID-1 @META-1 @VAL-10
-  Scenario Outline: Names that are nearly the same stay apart
+  @FLAT-4 @FLAT-5 @JSON-2 @KEY-3 @ID-1 @META-1 @VAL-10 @keep-id=names-that-are-nearly-the-same-stay-apart
+  Scenario Outline: Names that are nearly the same are not confused
     Given the settings
       | payloadLayout      | <layout> |
       | includeBeforeImage | true     |
@@ -260,8 +260,8 @@ Feature: Names
       | FLAT |
       | JSON |
 
-  @KEY-3 @ID-1 @META-1 @META-4
-  Scenario: Entities whose names join to the same text stay apart
+  @KEY-3 @ID-1 @META-1 @META-4 @keep-id=entities-whose-names-join-to-the-same-text-stay-apart
+  Scenario: Entities whose joined names are equal are not confused
     Given the entity "b.c" with the key "id"
     And the entity's schema is a
     When the source inserts 1 row
@@ -278,8 +278,8 @@ Feature: Names
     When the source inserts 1 row
     Then the streams match the reference encoder
 
-  @KEY-3 @KEY-2 @ID-1 @ID-2 @META-1
-  Scenario Outline: A name that already starts with the name before it is joined to it all the same
+  @KEY-3 @KEY-2 @ID-1 @ID-2 @META-1 @keep-id=a-name-that-already-starts-with-the-name-before-it-is-joined-to-it-all-the-same
+  Scenario Outline: A prefix is added even if the name already starts with it
     Given the setting streamKeyPrefix is <first>
     And the entity "<second>" with the key "id"
     And the entity's schema is <first>
@@ -418,8 +418,8 @@ Feature: Names
       | none               |         |
       | capitals and signs | Meta.$( |
 
-  @KEY-2
-  Scenario: The signs of other template languages are plain text
+  @KEY-2 @keep-id=the-signs-of-other-template-languages-are-plain-text
+  Scenario: Placeholders of other template languages are plain text
     Given the settings
       | streamKeyPrefix   | p                                                                      |
       | streamKeyTemplate | "${collection} #{scope} %{prefix} \\{entity} @{scope} {{scope}} { scope } {scope:x} {0} {} $scope '{scope}' }{" |

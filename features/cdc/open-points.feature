@@ -2,8 +2,8 @@
 Feature: The reference's choice on open points
   The contract does not settle these, so they are judged only under --strict.
 
-  @O-6 @KEY-3
-  Scenario: Scope and collection are trimmed everywhere, and the prefix nowhere
+  @O-6 @KEY-3 @keep-id=scope-and-collection-are-trimmed-everywhere-and-the-prefix-nowhere
+  Scenario: Spaces are trimmed from the scope and the collection, but not from the prefix
     Given the setting streamKeyPrefix is " cdc "
     And the entity " orders " with the key "id"
     And the entity's schema is " shop "
@@ -13,8 +13,8 @@ Feature: The reference's choice on open points
     And its key is shop::orders::1
     And the streams match the golden file
 
-  @O-7 @KEY-2
-  Scenario: A placeholder inside a replaced value stays
+  @O-7 @KEY-2 @keep-id=a-placeholder-inside-a-replaced-value-stays
+  Scenario: A placeholder inside a substituted value is not expanded
     Given the settings
       | streamKeyPrefix   | {collection}          |
       | streamKeyTemplate | {prefix}/{collection} |
@@ -139,8 +139,8 @@ Feature: The reference's choice on open points
       | FLAT |
       | JSON |
 
-  @O-21 @DLV-6
-  Scenario: An error reply and a cut in one batch fail the write
+  @O-21 @DLV-6 @keep-id=an-error-reply-and-a-cut-in-one-batch-fail-the-write
+  Scenario: An error reply and a disconnect in one batch fail the write
     Given the entity "t" with the key "id"
     And XADD 2 is answered with the error "OOM command not allowed when used memory > 'maxmemory'."
     And the connection is cut before XADD 3
@@ -148,8 +148,8 @@ Feature: The reference's choice on open points
     Then the write fails
     And the stream "t" holds the row 1
 
-  @O-24 @TRIM-2 @TRIM-4
-  Scenario Outline: Trim numbers take 64 bits
+  @O-24 @TRIM-2 @TRIM-4 @keep-id=trim-numbers-take-64-bits
+  Scenario Outline: The trim settings accept 64-bit numbers
     Given the settings
       | trimStrategy              | <case>              |
       | trimMaxLen                | 9223372036854775807 |

@@ -29,8 +29,8 @@ Feature: Lost connections and timeouts
     Then the stream "t" holds the rows 1, 2
     And the streams match the golden file
 
-  @DLV-5 @DLV-4
-  Scenario Outline: A cut is retried inside the write
+  @DLV-5 @DLV-4 @keep-id=a-cut-is-retried-inside-the-write
+  Scenario Outline: After a disconnect the sink retries within the same write
     The sink connects again and finishes the same write. Entries may repeat, but none is lost and the order holds.
 
     Given the settings
@@ -79,8 +79,8 @@ Feature: Lost connections and timeouts
     Then every XADD carries MAXLEN ~ 1000
     And the streams match the golden file
 
-  @DLV-5
-  Scenario: Equal changes are not taken for repeats in a retry
+  @DLV-5 @keep-id=equal-changes-are-not-taken-for-repeats-in-a-retry
+  Scenario: A retry does not drop equal changes as duplicates
     Given the connection setting commandTimeoutSeconds is 5
     And the entity "t" with the key "id"
     And the connection is cut before XADD 2
@@ -93,8 +93,8 @@ Feature: Lost connections and timeouts
     Then the stream "t" holds the rows 1, 2, 1, 1
     And the streams match the golden file
 
-  @DLV-5
-  Scenario: Each write survives a fault of its own
+  @DLV-5 @keep-id=each-write-survives-a-fault-of-its-own
+  Scenario: The sink survives one fault in every write
     Given the connection setting commandTimeoutSeconds is 5
     And the entity "t" with the key "id"
     Given the connection is cut before XADD 2
@@ -108,8 +108,8 @@ Feature: Lost connections and timeouts
     Then the stream "t" holds the rows 1 to 8
     And the streams match the golden file
 
-  @DLV-5 @CONN-6 @DLV-4
-  Scenario Outline: A timeout is retried inside the write
+  @DLV-5 @CONN-6 @DLV-4 @keep-id=a-timeout-is-retried-inside-the-write
+  Scenario Outline: After a timeout the sink retries within the same write
     Given the setting pipelineBatchSize is <batch>
     And the connection setting commandTimeoutSeconds is 1
     And the entity "t" with the key "id"
@@ -137,8 +137,8 @@ Feature: Lost connections and timeouts
     Then the write fails
     And the streams match the golden file
 
-  @CONN-6 @DLV-5
-  Scenario: The timeout holds after a reconnection
+  @CONN-6 @DLV-5 @keep-id=the-timeout-holds-after-a-reconnection
+  Scenario: The timeout still applies after a reconnection
     Given the connection setting commandTimeoutSeconds is 1
     And the entity "t" with the key "id"
     When the source inserts 1 row
@@ -149,8 +149,8 @@ Feature: Lost connections and timeouts
     Then the stream "t" holds the rows 1 to 3
     And the streams match the golden file
 
-  @CONN-6 @DLV-1 @CFG-1
-  Scenario Outline: A slow reply within the timeout is no fault
+  @CONN-6 @DLV-1 @CFG-1 @keep-id=a-slow-reply-within-the-timeout-is-no-fault
+  Scenario Outline: A slow reply within the timeout is not an error
     Given the connection setting commandTimeoutSeconds is <timeout>
     And the entity "t" with the key "id"
     And the reply to XADD 1 is held for <delay> ms
@@ -182,8 +182,8 @@ Feature: Lost connections and timeouts
       | no shorter | the reply to XADD 1 is held for 55000 ms |
       | no longer  | the connection stalls before XADD 1      |
 
-  @CONN-6 @DLV-1
-  Scenario: Each batch has the whole timeout
+  @CONN-6 @DLV-1 @keep-id=each-batch-has-the-whole-timeout
+  Scenario: The timeout starts again for each batch
     Given the setting pipelineBatchSize is 1
     And the connection setting commandTimeoutSeconds is 2
     And the entity "t" with the key "id"

@@ -1,8 +1,8 @@
 Feature: Settings
   How settings are read. A bad one lets the sink connect and then fails each write, and one that does not apply has no effect.
 
-  @CFG-2
-  Scenario Outline: A name matches in any letter case
+  @CFG-2 @keep-id=a-name-matches-in-any-letter-case
+  Scenario Outline: A setting's named value matches in any letter case
     A setting that chooses among names, such as `payloadLayout`, takes the name in upper, lower or mixed case.
 
     Given the settings
@@ -29,8 +29,8 @@ Feature: Settings
       | maxlen        | trimStrategy   | MaxLen        | every XADD carries MAXLEN ~ 100 |
       | minid         | trimStrategy   | minid         | every XADD carries MINID ~ for 3600 seconds before its write |
 
-  @CFG-3 @CFG-5
-  Scenario Outline: Another name fails every write, and the message lists the names
+  @CFG-3 @CFG-5 @keep-id=another-name-fails-every-write-and-the-message-lists-the-names
+  Scenario Outline: An unknown value fails every write, and the message lists the valid ones
     The sink still connects. It refuses each write, even a truncate, and stores nothing.
 
     Given the settings
@@ -116,8 +116,8 @@ Feature: Settings
       | a batch size of zero              | payloadLayout | FLAT     | pipelineBatchSize         | 0     |
       | a batch size below zero           | payloadLayout | FLAT     | pipelineBatchSize         | -1    |
 
-  @CFG-6 @TRIM-1
-  Scenario Outline: The number of a strategy that is not selected has no effect
+  @CFG-6 @TRIM-1 @keep-id=the-number-of-a-strategy-that-is-not-selected-has-no-effect
+  Scenario Outline: The limit of a trim strategy that is not selected has no effect
     Only the number that belongs to `trimStrategy` is used. Another may hold even a bad value, and the write succeeds.
 
     Given the settings

@@ -24,8 +24,8 @@ Feature: Sizes
     When the source inserts 1100 rows
     Then the stream "t" holds the rows 1 to 1100
 
-  @DLV-5 @DLV-4
-  Scenario: A cut late in a long write
+  @DLV-5 @DLV-4 @keep-id=a-cut-late-in-a-long-write
+  Scenario: A disconnect late in a long write
     Given the connection is cut after XADD 1150
     When the source inserts 1300 rows
     Then the streams match the reference encoder
@@ -216,8 +216,8 @@ Feature: Sizes
       | case            | text |
       | past a kilobyte | abcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghijabcdefghi |
 
-  @DLV-1 @VAL-1 @VAL-8 @VAL-10 @FLAT-4 @sinkcheck-deep
-  Scenario Outline: Larger still
+  @DLV-1 @VAL-1 @VAL-8 @VAL-10 @FLAT-4 @sinkcheck-deep @keep-id=larger-still
+  Scenario Outline: Very large input
     Given the entity "t" with the key "<key>"
     When the source <input>
     Then the streams match the reference encoder

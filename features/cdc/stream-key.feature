@@ -55,8 +55,8 @@ Feature: The stream key
       | lone braces and format signs      | (absent) | }%s $1 ${collection} {scope            | shop           | "orders"     | "}%s $1 $orders {scope"       |
       | values are not patterns           | "$&"     | {prefix}-{scope}-{collection}-{entity} | "a\\1"         | "$0$$"       | "$&-a\\1-$0$$-a\\1.$0$$"      |
 
-  @KEY-1 @KEY-2 @KEY-3
-  Scenario Outline: An entity's own key is taken byte for byte, unless it is blank
+  @KEY-1 @KEY-2 @KEY-3 @keep-id=an-entitys-own-key-is-taken-byte-for-byte-unless-it-is-blank
+  Scenario Outline: An entity's streamKey is used unchanged, unless it is blank
     Given the settings
       | streamKeyPrefix   | cdc        |
       | streamKeyTemplate | <template> |
@@ -83,8 +83,8 @@ Feature: The stream key
       | blank                                | (absent)   | " \t\r\n"                              | "cdc:shop:orders"                        |
       | blank, with a template               | t:{entity} | " "                                    | "t:shop.orders"                          |
 
-  @KEY-1 @KEY-4
-  Scenario: An entity's own key needs no collection
+  @KEY-1 @KEY-4 @keep-id=an-entitys-own-key-needs-no-collection
+  Scenario: An entity with a streamKey needs no collection
     Given the entity "" with the key "id"
     And the entity's streamKey is audit
     When the source inserts 1 row
@@ -141,8 +141,8 @@ Feature: The stream key
       | json, a template  | JSON   | {prefix}-{collection} | (absent) |
       | json, its own key | JSON   | (absent)              | audit    |
 
-  @KEY-1 @KEY-3 @META-1 @DLV-1
-  Scenario: Each write is keyed by its own entity
+  @KEY-1 @KEY-3 @META-1 @DLV-1 @keep-id=each-write-is-keyed-by-its-own-entity
+  Scenario: Each write goes to the stream of its entity
     Given the entity "orders" with the key "id"
     And the entity's schema is eu
     When the source inserts 1 row

@@ -1,7 +1,7 @@
 @sweep
 Feature: Every fault at every command
   Each scenario runs once for each command that the sink sends, those of a handshake included, with a fault at that command.
-  A database, a user, a name and a trim clause are set, so that whatever a recovery forgets shows.
+  A database, a user, a name and a trim clause are set, so that the scenario fails if a recovery forgets one.
   After one lost connection the write must succeed. After two faults it may fail, but it may not lose or misplace an entry.
 
   Background:
@@ -18,8 +18,8 @@ Feature: Every fault at every command
       | pipelineBatchSize | 2      |
     And the entity "t" with the key "id"
 
-  @DLV-5 @DLV-4 @DLV-6 @CONN-2 @CONN-4 @CONN-5 @TRIM-2
-  Scenario Outline: A second fault meets each command of the recovery from a cut
+  @DLV-5 @DLV-4 @DLV-6 @CONN-2 @CONN-4 @CONN-5 @TRIM-2 @keep-id=a-second-fault-meets-each-command-of-the-recovery-from-a-cut
+  Scenario Outline: A disconnect, then a second fault at each command of the recovery
     Given the entity's pipelineBatchSize is <batch>
     And each command in turn meets <first>
     And each command of the recovery in turn meets <second>
@@ -39,8 +39,8 @@ Feature: Every fault at every command
       | cut after, error       | cut-after  | error      | 3    | 2     |
       | two cuts in one batch  | cut-before | cut-before | 4    | 4     |
 
-  @DLV-5 @DLV-4 @DLV-6 @DLV-7 @CONN-2 @CONN-4 @CONN-5 @TRIM-2
-  Scenario Outline: A fault meets each command of a later write
+  @DLV-5 @DLV-4 @DLV-6 @DLV-7 @CONN-2 @CONN-4 @CONN-5 @TRIM-2 @keep-id=a-fault-meets-each-command-of-a-later-write
+  Scenario Outline: A fault at each command of a later write
     When the source inserts 1 row
     And <earlier>
     And the source inserts 1 row
@@ -58,8 +58,8 @@ Feature: Every fault at every command
       | after a reconnection | the server closes the idle connections          | succeeds |
       | after a failed write | XADD 1 is answered with the error "ERR not now" | fails    |
 
-  @CONN-1 @CONN-2 @CONN-4 @CONN-5
-  Scenario: A fault meets each command of connecting
+  @CONN-1 @CONN-2 @CONN-4 @CONN-5 @keep-id=a-fault-meets-each-command-of-connecting
+  Scenario: A fault at each command while the sink connects
     Given each command in turn meets cut-before, cut-after, error
     When the sink connects
     And the source inserts 1 row
@@ -67,8 +67,8 @@ Feature: Every fault at every command
     And every XADD comes from a connection named "sweep-me"
     And the streams match the golden file
 
-  @DLV-5 @DLV-4 @CONN-2 @CONN-4 @CONN-5 @CONN-6
-  Scenario: A stall meets each command of a reconnection
+  @DLV-5 @DLV-4 @CONN-2 @CONN-4 @CONN-5 @CONN-6 @keep-id=a-stall-meets-each-command-of-a-reconnection
+  Scenario: A stall at each command of a reconnection
     Given the connection setting commandTimeoutSeconds is 1
     When the sink connects
     And the server closes the idle connections
@@ -79,8 +79,8 @@ Feature: Every fault at every command
     And every XADD comes from a connection named "sweep-me"
     And the streams match the golden file
 
-  @DLV-5 @DLV-4 @DLV-6 @CONN-7 @CONN-2 @CONN-4 @CONN-5 @TRIM-3
-  Scenario: A fault meets each command of a reconnection under TLS
+  @DLV-5 @DLV-4 @DLV-6 @CONN-7 @CONN-2 @CONN-4 @CONN-5 @TRIM-3 @keep-id=a-fault-meets-each-command-of-a-reconnection-under-tls
+  Scenario: A fault at each command of a reconnection with TLS
     Given the server uses TLS with a certificate from the known authority
     And the sink is given the trust store
     And the connection setting enableTls is true
@@ -98,8 +98,8 @@ Feature: Every fault at every command
     And every XADD comes from a connection named "sweep-me"
     And the streams match the reference encoder
 
-  @CONN-8 @DLV-5 @DLV-4 @DLV-6 @CONN-2 @CONN-5
-  Scenario Outline: A fault meets each command of a recovery in a cluster
+  @CONN-8 @DLV-5 @DLV-4 @DLV-6 @CONN-2 @CONN-5 @keep-id=a-fault-meets-each-command-of-a-recovery-in-a-cluster
+  Scenario Outline: A fault at each command of a recovery in a cluster
     Given a cluster of three nodes
     And the setting trimApproximate is false
     And the entity "a" with the key "id"
@@ -119,8 +119,8 @@ Feature: Every fault at every command
       | from a cut | the server closes the idle connections | the source inserts 1 row |
       | from ASK   | the slot of "a" starts to move         | the slot has moved       |
 
-  @CONN-8 @DLV-5 @DLV-4 @CONN-2 @CONN-5
-  Scenario: A fault meets each command of the first write to a node that is no seed
+  @CONN-8 @DLV-5 @DLV-4 @CONN-2 @CONN-5 @keep-id=a-fault-meets-each-command-of-the-first-write-to-a-node-that-is-no-seed
+  Scenario: A fault at each command of the first write to a discovered node
     Given a cluster whose first seed is dead
     And the entity "a" with the key "id"
     And each command in turn meets cut-before, cut-after, error
@@ -130,8 +130,8 @@ Feature: Every fault at every command
     And every XADD comes from a connection named "sweep-me"
     And the streams match the reference encoder
 
-  @CONN-8 @DLV-5 @CONN-6
-  Scenario: A stall meets each command of the first write to a node that is no seed
+  @CONN-8 @DLV-5 @CONN-6 @keep-id=a-stall-meets-each-command-of-the-first-write-to-a-node-that-is-no-seed
+  Scenario: A stall at each command of the first write to a discovered node
     Given a cluster whose first seed is dead
     And the connection settings
       | commandTimeoutSeconds | 1  |
@@ -143,8 +143,8 @@ Feature: Every fault at every command
     And every XADD comes from a connection with no name
     And the streams match the reference encoder
 
-  @DLV-5 @DLV-4 @DLV-7 @CONN-2 @CONN-4 @CONN-5 @O-17
-  Scenario Outline: A fault that outlasts the retries fails the write, or is waited out
+  @DLV-5 @DLV-4 @DLV-7 @CONN-2 @CONN-4 @CONN-5 @O-17 @keep-id=a-fault-that-outlasts-the-retries-fails-the-write-or-is-waited-out
+  Scenario Outline: If a fault lasts longer than the retries, the write fails or waits for its end
     Given the connection setting commandTimeoutSeconds is <timeout>
     When the source inserts 1 row
     Given <fault>
@@ -161,8 +161,8 @@ Feature: Every fault at every command
       | cuts                | 5       | every attempt is cut for the first 1500 ms of the write        |
       | stalls              | 1       | every attempt stalls for the first 4500 ms of the write        |
 
-  @DLV-5 @CONN-6 @O-26 @strict
-  Scenario: A connection that is silent for good is replaced
+  @DLV-5 @CONN-6 @O-26 @strict @keep-id=a-connection-that-is-silent-for-good-is-replaced
+  Scenario: The sink replaces a connection that hangs
     Given the connection setting commandTimeoutSeconds is 1
     And each command in turn meets silence
     When the source inserts 3 rows
@@ -189,8 +189,8 @@ Feature: Every fault at every command
       | cut after, cut before  | cut-after  | cut-before |
       | cut after, cut after   | cut-after  | cut-after  |
 
-  @DLV-5 @DLV-4 @DLV-6 @CONN-6 @sinkcheck-deep
-  Scenario Outline: A stall is one of two faults
+  @DLV-5 @DLV-4 @DLV-6 @CONN-6 @sinkcheck-deep @keep-id=a-stall-is-one-of-two-faults
+  Scenario Outline: Two faults, of which at least one is a stall
     Given the connection setting commandTimeoutSeconds is 1
     And each command in turn meets <first>
     And each command of the recovery in turn meets <second>
@@ -219,8 +219,8 @@ Feature: Every fault at every command
     And every XADD comes from a connection named "sweep-me"
     And the streams match the reference encoder
 
-  @DLV-5 @DLV-4 @DLV-7 @O-17 @sinkcheck-deep
-  Scenario Outline: A fault of many seconds fails the write, or is waited out
+  @DLV-5 @DLV-4 @DLV-7 @O-17 @sinkcheck-deep @keep-id=a-fault-of-many-seconds-fails-the-write-or-is-waited-out
+  Scenario Outline: If a fault lasts many seconds, the write fails or waits for its end
     Given the connection setting commandTimeoutSeconds is 1
     And <fault>
     When the source inserts 3 rows

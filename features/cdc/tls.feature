@@ -38,8 +38,8 @@ Feature: TLS
       | by default              | (absent) |
       | when verification is on | false    |
 
-  @CONN-7 @CFG-1
-  Scenario Outline: With no trust store, the platform's does not know a private authority
+  @CONN-7 @CFG-1 @keep-id=with-no-trust-store-the-platforms-does-not-know-a-private-authority
+  Scenario Outline: With no trust store, a certificate from a private authority is refused
     Given the server uses TLS with a certificate from the known authority
     And the connection settings
       | certificatePath     | <unset> |
@@ -85,8 +85,8 @@ Feature: TLS
     When the sink connects
     Then connecting fails
 
-  @CONN-7 @CONN-2 @CONN-4 @CONN-5
-  Scenario: Credentials, database and name hold under TLS
+  @CONN-7 @CONN-2 @CONN-4 @CONN-5 @keep-id=credentials-database-and-name-hold-under-tls
+  Scenario: The credentials, the database and the client name apply with TLS too
     Given the server uses TLS with a certificate from the known authority
     And the server has only the user "app" with the password "s3cret"
     And the sink is given the trust store
@@ -101,8 +101,8 @@ Feature: TLS
     And every XADD comes from a connection named "gluesync-redis-streams"
     And the streams match the golden file
 
-  @CONN-7 @CONN-6 @DLV-5
-  Scenario: The timeout holds under TLS
+  @CONN-7 @CONN-6 @DLV-5 @keep-id=the-timeout-holds-under-tls
+  Scenario: The timeout applies with TLS too
     Given the server uses TLS with a certificate from the known authority
     And the sink is given the trust store
     And the connection setting commandTimeoutSeconds is 2
@@ -129,8 +129,8 @@ Feature: TLS
     When the sink connects
     Then connecting fails
 
-  @CONN-7
-  Scenario Outline: The host is verified however the server is named and trusted
+  @CONN-7 @keep-id=the-host-is-verified-however-the-server-is-named-and-trusted
+  Scenario Outline: The host name is verified for every kind of address and trust store
     Given the server uses TLS with <certificate> for another host
     And <store>
     And the connection setting host is <host>
@@ -164,8 +164,8 @@ Feature: TLS
     Then the write goes out in batches of 3, 2
     And the stream "t" holds the rows 1 to 5
 
-  @CONN-6 @CONN-7
-  Scenario: The timeout bounds the wait for the handshake
+  @CONN-6 @CONN-7 @keep-id=the-timeout-bounds-the-wait-for-the-handshake
+  Scenario: The timeout applies to the TLS handshake
     Given the host accepts connections and reads nothing
     And the connection settings
       | trustServerCertificate | true |
@@ -193,8 +193,8 @@ Feature: TLS
     When the sink connects
     Then connecting fails
 
-  @CONN-7
-  Scenario Outline: A certificate is refused outside its time
+  @CONN-7 @keep-id=a-certificate-is-refused-outside-its-time
+  Scenario Outline: A certificate that has expired or is not yet valid is refused
     Given the server uses TLS with <certificate>
     And <store>
     When the sink connects
@@ -231,8 +231,8 @@ Feature: TLS
     When the source inserts 1 row
     Then the stream "t" holds the row 1
 
-  @CONN-7
-  Scenario Outline: Nothing takes the place of a trust store that cannot be read
+  @CONN-7 @keep-id=nothing-takes-the-place-of-a-trust-store-that-cannot-be-read
+  Scenario Outline: Connecting fails if the trust store cannot be read
     Given the server uses TLS with a certificate from <authority>
     And the sink is given a trust store that <flaw>
     When the sink connects
@@ -247,8 +247,8 @@ Feature: TLS
       | damaged, not the platform's    | the platform's authority | is damaged     |
       | damaged, not a lack of a check | an unknown authority     | is damaged     |
 
-  @CONN-7 @CONN-3 @CONN-5 @CONN-4
-  Scenario Outline: Under TLS, settings that turn something off still do
+  @CONN-7 @CONN-3 @CONN-5 @CONN-4 @keep-id=under-tls-settings-that-turn-something-off-still-do
+  Scenario Outline: With TLS, disableAuth and blank names still apply
     Given the server uses TLS with a certificate from the known authority
     And the sink is given the trust store
     And the connection settings

@@ -120,8 +120,8 @@ Feature: Trimming
     And the stream "t" holds the rows 1, 2
     And the streams match the golden file
 
-  @TRIM-3
-  Scenario: The threshold follows the clock
+  @TRIM-3 @keep-id=the-threshold-follows-the-clock
+  Scenario: The MINID threshold moves with the clock
     Given the settings
       | trimStrategy              | MINID |
       | trimMinIdRetentionSeconds | 3600  |
@@ -136,8 +136,8 @@ Feature: Trimming
     Then every XADD carries MINID ~ for 3600 seconds before its write
     And the streams match the golden file
 
-  @TRIM-3 @TRIM-4
-  Scenario Outline: A retention of any length gives its threshold, never below 0-0
+  @TRIM-3 @TRIM-4 @keep-id=a-retention-of-any-length-gives-its-threshold-never-below-0-0
+  Scenario Outline: Any retention gives a correct MINID threshold, never below 0-0
     Given the settings
       | trimStrategy              | MINID         |
       | trimMinIdRetentionSeconds | <seconds>     |

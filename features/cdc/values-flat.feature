@@ -298,8 +298,8 @@ Feature: Values in the flat layout
       | members named like the protocol's | MAP   | {name: "n", type: "INT", value: "7"} | {"name":"n","type":"INT","value":"7"}            |
       | twelve levels deep                | MAP   | {a: [{b: [{c: [[[{d: [{e: [BYTE_ARRAY /w==, BIG_DECIMAL 7E+3, DOUBLE NaN, LONG 9007199254740993]}]}]]]}]}]} | {"a":[{"b":[{"c":[[[{"d":[{"e":["ff","7000","NaN",9007199254740993]}]}]]]}]}]} |
 
-  @VAL-8 @VAL-10
-  Scenario: The binary encoding reaches every depth
+  @VAL-8 @VAL-10 @keep-id=the-binary-encoding-reaches-every-depth
+  Scenario: The binary encoding applies inside nested arrays and maps
     Given the setting binaryEncoding is BASE64
     And the entity "t" with the key "id"
     When the source inserts

@@ -63,7 +63,7 @@ impl Settings {
     pub fn from_json(configuration: &Json) -> Result<Self, Error> {
         let members = configuration.as_object().ok_or_else(|| refuse("configuration", "must be an object"))?;
         if let Some(key) = members.keys().find(|key| !KEYS.contains(&key.as_str())) {
-            return Err(refuse(key, format!("is not a setting; they are {}", KEYS.join(", "))));
+            return Err(refuse(key, format!("is not a setting; the settings are {}", KEYS.join(", "))));
         }
         let optional = |key| match &configuration[key] {
             Json::Null => Ok(None),

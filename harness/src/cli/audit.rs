@@ -22,7 +22,7 @@ use crate::tools::streams::Id;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The sink's settings: a JSON `configuration` object, bare or wrapped [default: infer the layout]
+    /// The sink's settings: a JSON object, alone or as the member `configuration` of another [default: infer the layout]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Keep judging new entries and new streams, until Ctrl-C

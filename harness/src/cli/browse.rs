@@ -45,7 +45,7 @@ pub(super) struct StepsArgs {
     /// A contract's name, or "all" [default: cdc]
     #[arg(long, value_name = "NAME")]
     contract: Option<String>,
-    /// A suite that declares a contract of its own
+    /// A suite that declares a custom contract
     #[arg(long, value_name = "DIR")]
     suite: Vec<PathBuf>,
     /// How to print them

@@ -56,19 +56,19 @@ impl SuiteArgs {
 /// What to judge, and where.
 #[derive(clap::Args)]
 pub(super) struct SubjectArgs {
-    /// auto, docker[:IMAGE], local[:PATH], sim, or the redis:// URL of an empty server [default: $SINKCHECK_SERVER, or auto]
+    /// auto, docker[:IMAGE], local[:PATH], sim, or the redis:// URL of an empty external server [default: $SINKCHECK_SERVER, or auto]
     #[arg(long, value_name = "S")]
     server: Option<String>,
     /// How many scenarios run at once, each with its own server and adapter
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     jobs: Option<u8>,
-    /// How long one answer of the subject may take
+    /// How long the adapter or program may take to answer
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     timeout: Duration,
     /// How far the subject's clock may be from this machine's, in either direction
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     clock_skew: Option<Duration>,
-    /// Show the adapter's log and the commands that the tap sees, as they happen; one scenario at a time unless --jobs is given
+    /// Show the adapter's log and the commands that it sends to Redis, as they happen; one scenario at a time unless --jobs is given
     #[arg(long, short)]
     verbose: bool,
     /// Run one scenario at a time with no deadline, so that a debugger can stop the adapter
@@ -77,7 +77,7 @@ pub(super) struct SubjectArgs {
     /// The host that the subject is told to connect to, if it cannot reach this machine's loopback
     #[arg(long, value_name = "HOST")]
     tap_host: Option<String>,
-    /// The address that the tap listens on [default: --tap-host if that is an address, or else 127.0.0.1]
+    /// The address that the tap (the proxy in front of Redis) listens on [default: --tap-host if that is an address, or else 127.0.0.1]
     #[arg(long, value_name = "IPV4", requires = "tap_host")]
     tap_bind: Option<Ipv4Addr>,
     /// The adapter or program to judge [default: the reference]
@@ -117,7 +117,7 @@ struct DeliveryArgs {
     /// order, retries, exactly-once, detects-silence, follows-failover or survives-kill; may be repeated
     #[arg(long, value_name = "NAME")]
     promise: Vec<String>,
-    /// The key or channel where the events must be, or a glob such as 'job:*'; may be repeated [default: the profile's, or learnt]
+    /// The key or channel where the events must be, or a glob such as 'job:*'; may be repeated [default: the profile's, or found from the program's writes]
     #[arg(long, value_name = "GLOB")]
     key: Vec<String>,
     /// How long the program may take to store events again after a fault [default: the profile's, or 30]
@@ -153,10 +153,10 @@ pub(super) struct Args {
     /// Stop at the first failure
     #[arg(long)]
     fail_fast: bool,
-    /// Run a sweep with only this schedule of faults, which its failure names
+    /// Run a sweep with only these faults, such as cut-after@2,error@1; a failed sweep prints the value to give
     #[arg(long, value_name = "FAULTS", conflicts_with = "bless")]
     schedule: Option<String>,
-    /// Write the golden pages of each --suite, and show what changed: from the reference, or for a suite's own contract from the command
+    /// Write the golden pages of each --suite, and show what changed: from the reference, or from COMMAND for a custom contract
     #[arg(long, conflicts_with = "known_failures")]
     bless: bool,
     /// A file of ids or globs, one a line, whose scenarios are expected to fail

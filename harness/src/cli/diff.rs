@@ -19,7 +19,7 @@ use crate::tools::input::Keys;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The settings of ACTUAL's sink: a JSON `configuration` object, bare or wrapped [default: infer the layout]
+    /// The settings of ACTUAL's sink: a JSON object, alone or as the member `configuration` of another [default: infer the layout]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// A key column for changes that name none, such as Debezium's; TABLE=COLUMN applies to one table

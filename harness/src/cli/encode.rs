@@ -18,7 +18,7 @@ use crate::tools::output::{Cause, Destination, Format, OutputError, Stopped, del
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The settings: a JSON `configuration` object, bare or wrapped
+    /// The settings: a JSON object, alone or as the member `configuration` of another
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// A key column for changes that name none, such as Debezium's; TABLE=COLUMN applies to one table

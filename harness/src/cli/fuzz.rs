@@ -93,7 +93,7 @@ fn show(summary: &Summary, seed: u64) -> String {
     if *redrawn > 0 {
         let _ = write!(
             out,
-            " ({} replaced for reaching an open point)",
+            " ({} replaced, because the contract leaves their result open)",
             count(*redrawn, "generated case", "generated cases")
         );
     }

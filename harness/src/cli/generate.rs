@@ -17,7 +17,7 @@ use crate::tools::output::{Destination, OutputError, deliver};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The settings of the entries that --to appends: a JSON `configuration` object, bare or wrapped
+    /// The settings of the entries that --to appends: a JSON object, alone or as the member `configuration` of another
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// The same seed and count give the same changes

@@ -36,7 +36,7 @@ enum Starter {
     Driver,
     /// A profile, to check the delivery of a program as it is
     Profile,
-    /// A contract and scenarios for a format of your own
+    /// A custom contract and its scenarios, for a format that is not built in
     Suite,
 }
 

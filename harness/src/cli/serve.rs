@@ -25,7 +25,7 @@ pub(super) struct Args {
     /// The IP address to listen on
     #[arg(long, value_name = "ADDRESS", default_value_t = Ipv4Addr::LOCALHOST.into())]
     bind: IpAddr,
-    /// Pass commands on to this server, signed in as the URL says, instead of simulating one
+    /// Pass commands on to this server, with the credentials of the URL, instead of simulating one
     #[arg(long, value_name = "URL")]
     upstream: Option<String>,
 }

@@ -86,7 +86,10 @@ fn members<'t, 'a>(object: Json<'t, 'a>, broken: &mut BrokenRules) -> [Option<Js
         let name = name.text();
         let expected = Some(index).filter(|_| MEMBERS.get(index) == Some(&&*name));
         let Some(rank) = expected.or_else(|| MEMBERS.iter().position(|known| *known == name)) else {
-            broken.add("JSON-2", format!("the member {} is not one of the ten", excerpt(&name)));
+            broken.add(
+                "JSON-2",
+                format!("the member {} is not one of the ten members of the JSON layout", excerpt(&name)),
+            );
             continue;
         };
         if found[rank].is_none() {

@@ -146,7 +146,8 @@ impl StreamJudge {
 
     fn change_layout(&mut self, since: Id, decoder: Decoder) {
         if self.findings.notes.len() < 5 {
-            let change = format!("from {since} on the entries have {decoder}, and before that {}", self.decoder);
+            let change =
+                format!("the entries have {decoder} from entry {since} on, but earlier ones have {}", self.decoder);
             self.findings.notes.push(format!("{change}: this is correct only if the settings were changed then"));
         }
         self.decoder = decoder;

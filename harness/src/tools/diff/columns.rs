@@ -12,8 +12,8 @@ use crate::contracts::cdc::{Shape, same_flat};
 use crate::model::escape::excerpt;
 use crate::tools::input::{Tool, is_placeholder_text};
 
-const MAY_KEEP_NAN: &str = "the file has null, which stands for NaN or an infinity unless wal2json had \
-                            numeric-data-types-as-string, and its other numbers do not show whether it had";
+const MAY_KEEP_NAN: &str = "the file has null, which may stand for NaN or an infinity: wal2json writes those as null without \
+                            numeric-data-types-as-string, and the file does not show whether that option was on";
 const NEEDS_SCHEMA: &str =
     "Debezium writes this type in a form of its own, which cannot be compared with the other side's";
 

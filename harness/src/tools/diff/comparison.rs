@@ -17,8 +17,9 @@ use crate::model::escape::{excerpt, show};
 use crate::tools::input::{Partition, Tool};
 
 const NO_TRUNCATES: &str = "wal2json's format 1 leaves truncates out; capture with format-version=2";
-const NO_PARTITIONS: &str = "each row's changes are in order, and the dump does not show whether the rows share a \
-                             partition; print the partitions, as kcat -J or print.partition=true do";
+const NO_PARTITIONS: &str = "each row's changes are in order, but the order between rows differs, and the dump does \
+                             not show whether the rows share a partition; print the partitions, \
+                             as kcat -J or print.partition=true do";
 
 /// The lanes of one entity. Either may be empty.
 #[derive(Default)]
@@ -126,7 +127,7 @@ fn check_keys(track: &Track<'_>) -> Result<(), String> {
         let guess = excerpt(&table.keys.join(", "), 80);
         let entity = show(&expected_lane.name);
         return Err(format!(
-            "the file does not name the key columns of {entity}, and its entries have others than the replica \
+            "the file does not name the key columns of {entity}, and those of its entries differ from the replica \
              identity ({guess}): give --key"
         ));
     }

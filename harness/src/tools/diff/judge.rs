@@ -9,8 +9,8 @@ use super::side::Trimmed;
 use super::track::{Canonical, Fitted, Level, Track, provable};
 use super::verdict::Verdict;
 
-const MAY_BE_A_LOSS: &str = "it is a repeat, or else an equal change beside it was lost; \
-                             the lengths of the streams would tell, but not all that was trimmed away is known";
+const MAY_BE_A_LOSS: &str = "it is a repeat, or an equal change next to it was lost; \
+                             diff cannot tell which, because it does not know how many entries were trimmed";
 
 pub(super) struct Judge<'s> {
     pub(super) sides: Sides<'s>,

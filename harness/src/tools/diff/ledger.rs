@@ -207,7 +207,7 @@ impl Ledger {
         let is_copy = kind == Unpaired::StaleCopy;
         tally.at_end += u64::from(is_at_end && !is_copy);
         tally.add(spot, || Example {
-            detail: is_copy.then(|| "it repeats an earlier entry, but not as a retry does".into()),
+            detail: is_copy.then(|| "it repeats an earlier entry, and a retry does not explain that".into()),
             ..sides.example(name, spot, kind)
         });
     }

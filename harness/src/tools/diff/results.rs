@@ -57,7 +57,7 @@ impl Results {
     }
 
     pub(super) fn add_skipped(&mut self, key: &[u8]) {
-        let reason = "it holds no changes at its ends, and the file expects none in it";
+        let reason = "its first and last entries are not changes, and the file expects no change in it";
         self.results.push(whole(&name_of(key), Outcome::Unsupported, reason.into()));
     }
 
@@ -77,7 +77,7 @@ impl Results {
                 count(ledger.undecided.count as usize, "entry", "entries"),
                 example_lines(first).join(": "),
             );
-            let title = format!("The evidence decides on every entry of {name}");
+            let title = format!("Every entry of {name} can be judged");
             self.results.push(result(&name, UNDECIDED, title, Outcome::Error, message));
         }
         if self.results.len() == known {
@@ -193,7 +193,7 @@ fn hints(ledger: &Ledger) -> impl Iterator<Item = String> {
         ledger.changed_parts.iter().filter(move |(_, part)| part.count == changed && changed > ledger.same.max(1));
     parts.filter_map(move |(name, part)| {
         let path = printable(&shell_word(part.path.as_ref()?)).into_owned();
-        Some(format!("{which} differs in {name}; if it is meant to, as a clock is, give --ignore {path}"))
+        Some(format!("{which} differs in {name}; if that is expected, as for a timestamp, give --ignore {path}"))
     })
 }
 
@@ -214,7 +214,7 @@ fn notes(ledger: &Ledger, target: &Target, held: &Held, is_file: bool) -> Vec<St
         }
         if held.hides_trimming && held.trimmed.at_most == 0 && missing.count > missing.at_end {
             notes.push(
-                "Redis before 7 does not say whether a start was trimmed; if the sink trims, give --config".into(),
+                "Redis before 7 does not say whether a stream was trimmed; if the sink trims, give --config".into(),
             );
         }
     }

@@ -26,7 +26,7 @@ impl Remark {
     pub(super) fn text(self) -> &'static str {
         match self {
             Self::Spelling => {
-                "with another spelling of a number, a time or JSON, which is wrong only for a string or a decimal"
+                "with another spelling of a number, a time or JSON, which is wrong only if the column is a string or a decimal"
             }
             Self::Layout => "in another layout, which is right only if the sink's settings say so",
             Self::Sentinel => "with a default sentinel for a null, which is right only if the sink's settings say so",

@@ -129,7 +129,8 @@ fn keys_that_one_entry_omits_are_reported() {
 fn a_prefix_may_change_permanently_but_not_for_one_entry_or_against_the_settings() {
     let other = |key| usual(key).replace(" _", " m.").replacen('_', "m.", 1);
     let changed = holding(&[usual(1), other(2), other(3)]);
-    run(&["audit", &changed.url()], "").ends(0, r#"from 2-0 on the entries have the FLAT layout with the prefix "m.""#);
+    run(&["audit", &changed.url()], "")
+        .ends(0, r#"the entries have the FLAT layout with the prefix "m." from entry 2-0 on"#);
     run_with("{}", &["audit", &changed.url()], "").ends(1, "FLAT-3 is broken by 2 entries");
     assert_eq!(accused(&report(&holding(&[usual(1), other(2), usual(3)]).url(), 1)), [r#"FLAT-3 ["2-0"]"#]);
 }

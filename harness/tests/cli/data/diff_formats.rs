@@ -202,7 +202,8 @@ fn another_format_is_compared_field_by_field_and_json_by_value() {
 #[test]
 fn ignore_leaves_out_a_field_or_a_member_and_must_match() {
     let [old, new] = [0, 100].map(|clock| holding("jobs", (1..=3).map(|number| job(number, clock + number))));
-    let hint = "every entry differs in body.meta.at; if it is meant to, as a clock is, give --ignore body.meta.at";
+    let hint =
+        "every entry differs in body.meta.at; if that is expected, as for a timestamp, give --ignore body.meta.at";
     between(&old, &new, &[]).ends(1, hint).ends(1, "give --ignore body.steps.at");
     between(&old, &new, &["--ignore", "body.meta.at"]).ends(1, "3 changed");
     between(&old, &new, &["--ignore", "body.meta.at", "--ignore", "body.steps.at"]).ends(0, "the same: 3 changes");
