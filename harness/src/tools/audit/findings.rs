@@ -11,6 +11,22 @@ use crate::tools::streams::Id;
 /// How many of a stream's entities are named.
 const ENTITIES: usize = 8;
 
+/// The result for one stream.
+pub(super) struct AuditedStream {
+    pub(super) key: Vec<u8>,
+    pub(super) findings: Findings,
+    pub(super) status: Status,
+}
+
+#[derive(PartialEq)]
+pub(super) enum Status {
+    Judged,
+    /// Found by `SCAN`, but empty or written by another program.
+    Skipped(&'static str),
+    /// Not read to its end. The findings cover only the entries that were read.
+    Unread(String),
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Findings {
     pub(crate) entries: u64,

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use sinkcheck_reference::cdc::{DecodeError, Decoder, Settings};
 use sinkcheck_reference::connection::{Endpoint, Error};
 
-use findings::Findings;
+use findings::{AuditedStream, Findings, Status};
 pub(crate) use ids::{after_entity, has_open_key, may_change_key};
 use repeats::RecentEntries;
 pub(crate) use results::Results;
@@ -52,22 +52,6 @@ struct OpenStream {
     error: Option<Error>,
     /// Whether its end has been reached at least once.
     is_read: bool,
-}
-
-/// The result for one stream.
-struct AuditedStream {
-    key: Vec<u8>,
-    findings: Findings,
-    status: Status,
-}
-
-#[derive(PartialEq)]
-enum Status {
-    Judged,
-    /// Found by `SCAN`, but empty or written by another program.
-    Skipped(&'static str),
-    /// Not read to its end. The findings cover only the entries that were read.
-    Unread(String),
 }
 
 impl Audit {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use sinkcheck_reference::connection::Error;
 
+use super::findings::{AuditedStream, Status};
 use super::summary::{Summary, entries};
 use super::tally::Tally;
-use super::{AuditedStream, Status};
 use crate::contract::Registered;
 use crate::model::escape::{printable, show};
 use crate::model::redact::redact;

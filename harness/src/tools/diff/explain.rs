@@ -7,9 +7,6 @@ use super::record::Record;
 use super::rule::{self, Copies, Matcher};
 use super::track::{Canonical, Track};
 
-pub(super) const MAY_BE_A_RETRY: &str =
-    "the expected stream has equal entries there, which may be separate changes or a retry of its sink";
-
 /// Adds the track's differences to the ledger, and to `at_start` the entries that trimming may explain.
 pub(super) fn explain(
     track: &Track<'_>,

@@ -1,8 +1,8 @@
 //! The verdict on one stream: the rule for each of its tracks, and then whether trimming explains what is left over.
 
-use super::explain::{MAY_BE_A_RETRY, explain};
+use super::explain::explain;
 use super::growth;
-use super::ledger::{Ledger, Sides, Stray, Unpaired};
+use super::ledger::{Ledger, MAY_BE_A_RETRY, Sides, Stray, Unpaired};
 use super::repeats::Proofs;
 use super::rule::{Copies, Fit, Misfit};
 use super::side::Trimmed;

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::align::Link;
-use super::explain::MAY_BE_A_RETRY;
 use super::record::{Place, Record};
 use super::side::Side;
 use super::spool::Spot;
@@ -15,6 +14,8 @@ use crate::report::Example;
 const EXAMPLES: usize = 10;
 /// How many different changed parts are counted.
 const PARTS: usize = 1000;
+pub(super) const MAY_BE_A_RETRY: &str =
+    "the expected stream has equal entries there, which may be separate changes or a retry of its sink";
 
 #[derive(Default)]
 pub(super) struct Tally {

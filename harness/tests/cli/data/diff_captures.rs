@@ -119,7 +119,8 @@ fn a_key_that_was_guessed_wrongly_is_asked_for() {
     let delete = json!({"change": [{"kind": "delete", "table": "t", "oldkeys": old}]});
     let written = lines([json!({"table": "t", "keys": ["id"], "op": "delete", "before": {"id": 1, "v": "a"}})]);
     let server = sunk("{}", &[], &written);
-    against_file(&lines([delete.clone()]), &server.url()).ends(2, "differ from the replica identity (id, v): give --key");
+    against_file(&lines([delete.clone()]), &server.url())
+        .ends(2, "differ from the replica identity (id, v): give --key");
     run(&["diff", "--key", "id", "-", &server.url()], lines([delete])).ends(0, "the same: 1 change");
 }
 
