@@ -71,7 +71,7 @@ pub use subject::{Adapter, BoxError, Subject};
 impl Check {
     /// The built-in suite, on the server that `SINKCHECK_SERVER` names or `auto` finds.
     pub fn new(subject: Subject) -> Self {
-        Self::with_registry(contracts::builtin(), subject)
+        Self::with_options(run::Options::new(contracts::builtin(), subject))
     }
 
     /// The `main` of a test target with `harness = false`. Each scenario is a test named by its id, so filters, `--list`
@@ -84,18 +84,19 @@ impl Check {
     /// If Docker's engine is not at the default socket and `DOCKER_HOST` is not set, this starts the program again with
     /// that variable. What `main` did before the call is then done twice.
     pub fn test_main(self) -> std::process::ExitCode {
+        let options = self.into_options();
         // The reference relay is this same executable, started again with other arguments.
-        if self.registry.is_reference_process() {
+        if options.registry.is_reference_process() {
             return contracts::relay_main(std::env::args_os().last().unwrap_or_default().as_ref());
         }
-        self.use_dockers_engine();
+        options.use_dockers_engine();
         contract::kinds::enable_reference_programs();
-        self.run_as_tests(libtest_mimic::Arguments::from_args())
+        run::libtest::run(options, libtest_mimic::Arguments::from_args())
     }
 
     /// For this crate's own tests, whose arguments belong to libtest.
     #[doc(hidden)]
     pub fn __test_main_with(self, args: &[&str]) -> std::process::ExitCode {
-        self.run_as_tests(libtest_mimic::Arguments::from_iter(["test"].iter().chain(args)))
+        run::libtest::run(self.into_options(), libtest_mimic::Arguments::from_iter(["test"].iter().chain(args)))
     }
 }

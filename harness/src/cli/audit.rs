@@ -15,7 +15,7 @@ use super::note;
 use crate::contracts;
 use crate::model::escape::{printable, show_word};
 use crate::model::redact::redact;
-use crate::report::{Destination, Report, SubjectInfo};
+use crate::report::{Destination, ReportData, ReportKind, SubjectInfo};
 use crate::server::{ServerInfo, version_in};
 use crate::tools::audit::{Audit, Results};
 use crate::tools::streams::Id;
@@ -49,7 +49,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let server = ServerInfo { kind: "url".into(), version: version_in(&runtime.block_on(server_info(&endpoint))) };
     let registry = contracts::builtin();
     let contract = registry.named("cdc").context("the cdc contract is not built in")?;
-    let report = Report { command: "audit", ..Report::new(subject, server, std::slice::from_ref(contract), false) };
+    let report = ReportData {
+        command: ReportKind::Audit,
+        ..ReportData::new(subject, server, std::slice::from_ref(contract), false)
+    };
     let mut results =
         Results::new(report, contract.clone(), settings.is_none(), !args.report.is_empty(), args.streams.len());
     runtime.block_on(async {

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use super::check::SuiteArgs;
 use super::{editor, print};
 use crate::contract::Registered;
+use crate::contracts;
 use crate::model::escape::printable;
-use crate::run::Check;
+use crate::run::{ContractChoice, Options, Selection};
 use crate::subject::Subject;
 use crate::suite::Pages;
 
@@ -25,10 +26,11 @@ pub(super) struct ListArgs {
 /// The ids that `check` would run with the same flags.
 pub(super) fn list(args: ListArgs) -> anyhow::Result<ExitCode> {
     // Pages are not read, so that a new scenario can be listed before it is blessed.
-    let check = args.suite.apply(Check::new(Subject::reference())).with_declared_contracts()?;
-    let selection = check.select(&check.contracts(None)?, Pages::Rewrite)?;
+    let options = args.suite.apply(reference_options()).with_custom_contracts()?;
+    let contracts = ContractChoice::new(&options).contracts(None)?;
+    let selection = Selection::read(&options, &contracts, Pages::Rewrite)?;
     let mut out = String::new();
-    for scenario in selection.selected.iter().map(|case| &case.scenario) {
+    for scenario in selection.cases().iter().map(|case| &case.scenario) {
         out.push_str(&printable(&scenario.id));
         if args.long {
             let tags: Vec<_> = scenario.tags.iter().map(|tag| format!("@{tag}")).collect();
@@ -64,15 +66,18 @@ enum StepsFormat {
 }
 
 pub(super) fn steps(args: &StepsArgs) -> anyhow::Result<ExitCode> {
-    let check =
-        Check { contract: args.contract.clone(), suites: args.suite.clone(), ..Check::new(Subject::reference()) };
-    let contracts = check.with_declared_contracts()?.contracts(None)?;
+    let options = Options { contract: args.contract.clone(), suites: args.suite.clone(), ..reference_options() };
+    let contracts = ContractChoice::new(&options.with_custom_contracts()?).contracts(None)?;
     print(&match args.format {
         StepsFormat::Text => steps_as_text(&contracts),
         StepsFormat::Json => editor::json(&contracts),
         StepsFormat::Cucumber => editor::glue(&contracts),
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn reference_options() -> Options {
+    Options::new(contracts::builtin(), Subject::reference())
 }
 
 fn steps_as_text(contracts: &[Arc<Registered>]) -> String {

@@ -9,9 +9,10 @@ use std::time::Duration;
 use super::inputs::Inputs;
 use super::progress::Bar;
 use super::reports;
+use crate::contracts;
 use crate::model::escape::printable;
 use crate::report::{Destination, text};
-use crate::run::{Check, bless};
+use crate::run::{self, Options, TapHost, bless};
 use crate::subject::Subject;
 use crate::suite::select::{Criteria, Shard};
 use crate::system::runtime::{self, SignalGuard};
@@ -46,10 +47,10 @@ pub(super) struct SuiteArgs {
 }
 
 impl SuiteArgs {
-    pub(super) fn apply(self, check: Check) -> Check {
+    pub(super) fn apply(self, options: Options) -> Options {
         let Self { filter: filters, tags, strict, deep, shard, .. } = self;
         let criteria = Criteria { filters, tags, strict, deep, shard, ..Criteria::default() };
-        Check { contract: self.contract, criteria, suites: self.suite, builtin: !self.no_builtin, ..check }
+        Options { contract: self.contract, criteria, suites: self.suite, builtin: !self.no_builtin, ..options }
     }
 }
 
@@ -86,18 +87,18 @@ pub(super) struct SubjectArgs {
 }
 
 impl SubjectArgs {
-    pub(super) fn check(self) -> Check {
-        let check =
-            Check::new(if self.command.is_empty() { Subject::reference() } else { Subject::command(self.command) });
-        let check = check.timeout(self.timeout).clock_skew(self.clock_skew.unwrap_or_default());
-        let check = self.tap_host.iter().fold(check, |check, host| check.tap_host(host, self.tap_bind));
-        let (is_verbose, is_debugging) = (self.verbose, self.debug);
-        Check {
-            server: self.server.or(check.server),
+    pub(super) fn options(self) -> Options {
+        let subject = if self.command.is_empty() { Subject::reference() } else { Subject::command(self.command) };
+        let defaults = Options::new(contracts::builtin(), subject);
+        Options {
+            server: self.server.or(defaults.server),
             jobs: self.jobs.map(Into::into),
-            is_verbose,
-            is_debugging,
-            ..check
+            timeout: self.timeout,
+            clock_skew: self.clock_skew.unwrap_or_default(),
+            is_verbose: self.verbose,
+            is_debugging: self.debug,
+            tap: self.tap_host.map(|host| TapHost { host, bind: self.tap_bind }),
+            ..defaults
         }
     }
 }
@@ -132,15 +133,18 @@ struct DeliveryArgs {
 }
 
 impl DeliveryArgs {
-    fn apply(self, mut check: Check) -> Check {
-        check.subject = self.profile.map_or(check.subject, Subject::profile);
-        check.writer.promises = self.promise;
-        check.writer.keys = self.key;
-        check.writer.recovers_within = self.recovers_within;
-        let Some(events) = self.long_run else { return check };
-        let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
-        super::note(&format!("seed: {seed}"));
-        check.long_run(events, seed)
+    fn apply(self, options: &mut Options) {
+        if let Some(file) = self.profile {
+            options.subject = Subject::profile(file);
+        }
+        options.writer.promises = self.promise;
+        options.writer.keys = self.key;
+        options.writer.recovers_within = self.recovers_within;
+        if let Some(events) = self.long_run {
+            let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
+            super::note(&format!("seed: {seed}"));
+            options.set_long_run(events, seed);
+        }
     }
 }
 
@@ -170,26 +174,30 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let check = args.subject.check();
-    check.use_dockers_engine();
-    let check = args.delivery.apply(args.suite.apply(check));
-    let check = Check { fail_fast: args.fail_fast, known_failures: args.known_failures, ..check };
-    let check = args.schedule.iter().fold(check, |check, faults| check.schedule(faults));
-    reports::prepare_for_check(&args.report, &Inputs::of_check(&check))?;
+    let options = args.subject.options();
+    options.use_dockers_engine();
+    let mut options = args.suite.apply(options);
+    args.delivery.apply(&mut options);
+    options.fail_fast = args.fail_fast;
+    options.known_failures = args.known_failures;
+    options.criteria.schedule = args.schedule.map(|faults| faults.parse());
+    reports::prepare_for_check(&args.report, &Inputs::of_check(&options))?;
     // Held until the reports are written, so that an interrupted run keeps its results.
     let _guard = SignalGuard::new();
-    let (report, edits) = runtime::block_on(async || match args.bless {
-        true => bless::bless(check, &mut Bar::default()).await,
-        false => Ok((check.run_with(&mut Bar::default()).await?, Vec::new())),
-    })?;
     let mut out = String::new();
-    for edit in &edits {
-        let path = edit.path.display().to_string();
-        out += &format!("{} {}\n{}\n", edit.verb(), printable(&path), text::diff(&edit.diff()));
-    }
-    if args.bless && report.conforms() {
-        out += &bless::summary(&edits);
-    }
+    let report = if args.bless {
+        let blessed = runtime::block_on(async || bless::bless(&options, &mut Bar::default()).await)?;
+        for edit in &blessed.edits {
+            let path = edit.path().display().to_string();
+            out += &format!("{} {}\n{}\n", edit.verb(), printable(&path), text::diff(&edit.diff()));
+        }
+        if blessed.report.conforms() {
+            out += &bless::summary(&blessed.edits);
+        }
+        blessed.report
+    } else {
+        runtime::block_on(async || run::run_check(&options, &mut Bar::default()).await)?
+    };
     reports::deliver(&args.report, &report, &(out + &text::report(&report)))?;
     Ok(report.exit_status().into())
 }

@@ -12,7 +12,7 @@ use super::encode::{open, print_notes, settings};
 use super::inputs::Inputs;
 use super::progress;
 use crate::contracts;
-use crate::report::{Destination, Report, SubjectInfo};
+use crate::report::{Destination, ReportData, ReportKind, SubjectInfo};
 use crate::server::{ServerInfo, version_in};
 use crate::tools::diff::{Diff, Expected, incomplete, summary};
 use crate::tools::input::Keys;
@@ -60,7 +60,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let contract = registry.named("cdc").context("the cdc contract is not built in")?;
     let subject = SubjectInfo { name: format!("{actual} against {name}"), version: String::new() };
     let server = ServerInfo { kind: "url".into(), version: version_in("") };
-    let mut report = Report { command: "diff", ..Report::new(subject, server, std::slice::from_ref(contract), false) };
+    let mut report = ReportData {
+        command: ReportKind::Diff,
+        ..ReportData::new(subject, server, std::slice::from_ref(contract), false)
+    };
     if let Expected::Server(other) = &expected {
         let is_itself = (&other.host, other.port, other.database) == (&actual.host, actual.port, actual.database);
         report.warnings.extend(is_itself.then(|| "both sides are the same database, so this proves nothing".into()));

@@ -13,7 +13,7 @@ use super::{note, print};
 use crate::model::escape::{excerpt, printable};
 use crate::model::wording::count;
 use crate::report::text;
-use crate::run::Check;
+use crate::run::Options;
 use crate::suite::select::{Criteria, Shard};
 use crate::system::runtime::{self, SignalGuard};
 use crate::tools::fuzz::{Finding, Fuzz, Summary};
@@ -48,13 +48,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let criteria = Criteria { strict: args.strict, shard: args.shard, ..Criteria::default() };
     let fuzz = Fuzz {
-        check: Check { criteria, ..args.subject.check() },
+        options: Options { criteria, ..args.subject.options() },
         seed: args.seed.unwrap_or_else(|| fastrand::u32(..).into()),
         cases: args.cases as usize,
         out: args.out,
     };
-    fuzz.check.use_dockers_engine();
-    Inputs::of_check(&fuzz.check).protect(&[])?;
+    fuzz.options.use_dockers_engine();
+    Inputs::of_check(&fuzz.options).protect(&[])?;
     note(&format!("seed: {}", fuzz.seed));
     if args.print {
         return print(&fuzz.as_feature()?).map(|()| ExitCode::SUCCESS);

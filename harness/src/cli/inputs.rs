@@ -6,7 +6,7 @@ use std::{env, fs, io};
 use anyhow::bail;
 
 use crate::report::Destination;
-use crate::run::Check;
+use crate::run::Options;
 use crate::server::Choice;
 use crate::subject::Kind;
 use crate::system::files::{FileId, read_limited, resolve};
@@ -56,18 +56,18 @@ impl Inputs {
         self
     }
 
-    pub(super) fn of_check(check: &Check) -> Self {
+    pub(super) fn of_check(options: &Options) -> Self {
         let mut inputs = Self::new(None);
-        if let Some(list) = &check.known_failures {
+        if let Some(list) = &options.known_failures {
             inputs.add(list, KNOWN_FAILURES);
         }
-        for suite in &check.suites {
+        for suite in &options.suites {
             inputs.add_suite(suite);
         }
-        if let Some(Ok(Choice::Local(Some(program)))) = check.server.as_deref().map(str::parse) {
+        if let Some(Ok(Choice::Local(Some(program)))) = options.server.as_deref().map(str::parse) {
             inputs.add(&program, "the server's program");
         }
-        match &check.subject.0 {
+        match &options.subject.0 {
             Kind::Command(words) => {
                 if let Some(program) = words.first() {
                     inputs.add_program(Path::new(program));

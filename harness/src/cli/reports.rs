@@ -6,7 +6,7 @@ use anyhow::ensure;
 
 use super::inputs::Inputs;
 use super::print;
-use crate::report::{Destination, Report};
+use crate::report::{Destination, ReportData};
 
 /// Finds a bad path before the run, and not after it.
 pub(super) fn prepare(destinations: &[Destination], inputs: &Inputs) -> anyhow::Result<()> {
@@ -26,7 +26,7 @@ pub(super) fn prepare_for_check(destinations: &[Destination], inputs: &Inputs) -
 
 /// Writes the reports and prints `text`. Files go first, since the terminal may be gone, and one failed write does not
 /// stop the others.
-pub(super) fn deliver(destinations: &[Destination], report: &Report, text: &str) -> anyhow::Result<()> {
+pub(super) fn deliver(destinations: &[Destination], report: &ReportData, text: &str) -> anyhow::Result<()> {
     let write = |streams: bool| {
         let chosen = destinations.iter().filter(move |destination| destination.is_stream() == streams);
         chosen.filter_map(|destination| destination.write(report).err().map(anyhow::Error::new))

@@ -10,16 +10,26 @@ pub(crate) struct Problem {
     file: Option<String>,
     line: Option<usize>,
     message: String,
+    needs_blessing: bool,
 }
 
 impl Problem {
     pub(crate) fn at(line: usize, message: impl Into<String>) -> Self {
-        Self { file: None, line: Some(line), message: message.into() }
+        Self { file: None, line: Some(line), message: message.into(), needs_blessing: false }
     }
 
     /// Damage on a line of a golden page's body, counted from 0.
     pub(crate) fn in_golden(golden: &Golden, line: usize, message: impl std::fmt::Display) -> Self {
         Self::at(golden.line + line, format!("damaged golden page: {message}")).in_file(&golden.file)
+    }
+
+    /// Marks a missing or stale page. Whoever shows the problem adds how to bless.
+    pub(crate) fn fixed_by_blessing(self) -> Self {
+        Self { needs_blessing: true, ..self }
+    }
+
+    pub(crate) fn needs_blessing(&self) -> bool {
+        self.needs_blessing
     }
 
     pub(crate) fn or_at(self, line: usize) -> Self {
@@ -33,7 +43,7 @@ impl Problem {
 
 impl<T: Into<String>> From<T> for Problem {
     fn from(message: T) -> Self {
-        Self { file: None, line: None, message: message.into() }
+        Self { file: None, line: None, message: message.into(), needs_blessing: false }
     }
 }
 

@@ -1,19 +1,31 @@
-//! The table of what became of the events under each fault, and the timeline of each scenario.
+//! The table of what became of the events under each fault.
 
 use std::fmt::Write;
 
-use minijinja::{Value, context};
+use anstyle::Style;
 
-use super::text::{BAD, STRONG, WARNING};
-use super::{Outcome, Report, ScenarioResult};
+use super::data::ReportData;
+use super::outcome::Outcome;
+use super::result::ScenarioResult;
+use super::style::{BAD, STRONG, WARNING};
 use crate::model::escape::{excerpt, printable};
-use crate::model::measurement::{EventFate, Measurement, Recovery, Timeline};
+use crate::model::measurement::{Measurement, Recovery};
 
 pub(super) const HEADINGS: [&str; 7] = ["sent", "stored", "lost", "repeated", "reordered", "refused", "recovery"];
 
-/// The results that have events.
-pub(super) fn rows(report: &Report) -> impl Iterator<Item = (&ScenarioResult, &Measurement)> {
-    report.scenarios.iter().filter_map(|result| Some((result, result.measurement.as_ref()?)))
+/// A result that has events.
+pub(super) struct Row<'a> {
+    /// Its position in the report.
+    pub(super) position: usize,
+    pub(super) result: &'a ScenarioResult,
+    pub(super) measurement: &'a Measurement,
+}
+
+pub(super) fn rows(report: &ReportData) -> impl Iterator<Item = Row<'_>> {
+    report.numbered().filter_map(|numbered| {
+        let measurement = numbered.result.measurement.as_ref()?;
+        Some(Row { position: numbered.position, result: numbered.result, measurement })
+    })
 }
 
 /// One for each heading.
@@ -24,9 +36,15 @@ pub(super) fn cells(Measurement { events, recovery, .. }: &Measurement) -> [Stri
         Recovery::NotWithin(limit) => format!("over {} s", limit.as_secs_f64()),
     };
     let reordered = events.reordered.map_or("-".into(), |number| number.to_string());
-    let [sent, stored, lost, repeated, refused] =
-        [events.sent, events.stored, events.lost, events.repeated, events.refused].map(|number| number.to_string());
-    [sent, stored, lost, repeated, reordered, refused, recovery]
+    [
+        events.sent.to_string(),
+        events.stored.to_string(),
+        events.lost.to_string(),
+        events.repeated.to_string(),
+        reordered,
+        events.refused.to_string(),
+        recovery,
+    ]
 }
 
 /// A row in words: `sent 120, stored 118, ...`.
@@ -36,8 +54,8 @@ pub(super) fn sentence(measurement: &Measurement) -> String {
 }
 
 /// Where the first scenario found the events.
-pub(super) fn stored_in(report: &Report) -> Option<String> {
-    rows(report).next().map(|(_, measurement)| measurement.stored_in.join("; "))
+pub(super) fn stored_in(report: &ReportData) -> Option<String> {
+    rows(report).next().map(|row| row.measurement.stored_in.join("; "))
 }
 
 /// The outcome, with the rule if one is broken.
@@ -50,70 +68,37 @@ pub(super) fn finding(result: &ScenarioResult) -> String {
 }
 
 /// For a terminal. Empty if no result has events.
-pub(super) fn table(report: &Report) -> String {
-    const MAX_TITLE: usize = 60;
+pub(super) fn table(report: &ReportData) -> String {
     let Some(places) = stored_in(report) else { return String::new() };
-    let rows: Vec<_> =
-        rows(report).map(|(result, it)| (result, excerpt(&result.title, MAX_TITLE), cells(it))).collect();
-    let title_width = rows.iter().map(|(_, title, _)| title.chars().count()).max().unwrap_or(0);
-    let width =
-        |column: usize| rows.iter().map(|(.., cells)| cells[column].len()).fold(HEADINGS[column].len(), usize::max);
+    let mut title_width = 0;
+    let mut widths = HEADINGS.map(str::len);
+    for row in rows(report) {
+        title_width = title_width.max(short_title(row.result).chars().count());
+        for (width, cell) in widths.iter_mut().zip(cells(row.measurement)) {
+            *width = cell.len().max(*width);
+        }
+    }
     let mut out = format!("The events are in {}.\n\n{STRONG}{:title_width$}", printable(&places), "");
-    for (column, heading) in HEADINGS.iter().enumerate() {
-        let _ = write!(out, "  {heading:>0$}", width(column));
+    for (heading, width) in HEADINGS.iter().zip(widths) {
+        let _ = write!(out, "  {heading:>width$}");
     }
     let _ = writeln!(out, "{STRONG:#}");
-    for (result, title, cells) in &rows {
-        let _ = write!(out, "{title:title_width$}");
-        for (column, cell) in cells.iter().enumerate() {
-            let style = if HEADINGS[column] == "lost" && cell != "0" { BAD } else { Default::default() };
-            let _ = write!(out, "  {style}{cell:>0$}{style:#}", width(column));
+    for row in rows(report) {
+        let _ = write!(out, "{:title_width$}", short_title(row.result));
+        for (column, cell) in cells(row.measurement).iter().enumerate() {
+            let style = if HEADINGS[column] == "lost" && cell != "0" { BAD } else { Style::new() };
+            let _ = write!(out, "  {style}{cell:>0$}{style:#}", widths[column]);
         }
-        let style = match result.outcome {
-            Outcome::Passed => Default::default(),
+        let style = match row.result.outcome {
+            Outcome::Passed => Style::new(),
             outcome if outcome.fails_the_run() => BAD,
             _ => WARNING,
         };
-        let _ = writeln!(out, "  {style}{}{style:#}", finding(result));
+        let _ = writeln!(out, "  {style}{}{style:#}", finding(row.result));
     }
     out + "\n"
 }
 
-/// Positions are percentages of the scenario's length. Events that were sent together are spread over the time until
-/// the next ones, so that each has a mark of its own.
-pub(super) fn timeline(Timeline { marks, faults }: &Timeline) -> Value {
-    const WIDEST_BURST: f64 = 0.1;
-    let ends = marks.last().map(|(sent, _)| *sent).into_iter().chain(faults.iter().map(|(_, end, _)| *end));
-    let length = ends.max().unwrap_or_default().as_secs_f64() + WIDEST_BURST;
-    let percent = |seconds: f64| format!("{:.2}", 100.0 * seconds / length);
-    let bursts: Vec<_> = marks.chunk_by(|one, next| one.0 == next.0).collect();
-    let mut drawn = Vec::new();
-    for (position, burst) in bursts.iter().enumerate() {
-        let start = burst[0].0.as_secs_f64();
-        let span =
-            bursts.get(position + 1).map_or(WIDEST_BURST, |next| next[0].0.as_secs_f64() - start).min(WIDEST_BURST);
-        drawn.extend(
-            burst.iter().enumerate().map(|(at, (_, fate))| (*fate, start + span * at as f64 / burst.len() as f64)),
-        );
-    }
-    // The more important marks are drawn last, on top.
-    drawn.sort_by_key(|(fate, _)| *fate);
-    let groups = drawn.chunk_by(|one, next| one.0 == next.0).map(|marks| {
-        context!(fate => fate_name(marks[0].0), path => marks.iter().map(|(_, at)| format!("M{} 0v1", percent(*at))).collect::<String>())
-    });
-    let bands = faults.iter().map(|(start, end, name)| {
-        context!(name => *name, start => percent(start.as_secs_f64()), width => percent(end.saturating_sub(*start).as_secs_f64()))
-    });
-    context!(groups => Value::from_iter(groups), bands => Value::from_iter(bands), seconds => format!("{length:.1}"))
-}
-
-fn fate_name(fate: EventFate) -> &'static str {
-    match fate {
-        EventFate::Stored => "stored",
-        EventFate::Pending => "pending",
-        EventFate::Refused => "refused",
-        EventFate::Repeated => "repeated",
-        EventFate::Reordered => "reordered",
-        EventFate::Lost => "lost",
-    }
+fn short_title(result: &ScenarioResult) -> String {
+    excerpt(&result.title, 60)
 }

@@ -1,14 +1,8 @@
-//! The formats of a report file, and `--report FORMAT=PATH`.
+//! The formats of a report file: their names, and the function that renders each.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::str::FromStr;
-use std::{fs, io};
-
-use super::{Report, causes, html, junit, markdown};
-use crate::model::error::Error;
+use super::data::ReportData;
+use super::{causes, html, junit, markdown};
 use crate::model::wording::unknown;
-use crate::system::files::{self, FileId};
 
 /// A format of `--report`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,115 +28,21 @@ const NAMES: &[(&str, ReportFormat)] = &[
     ("known-failures", ReportFormat::KnownFailures),
 ];
 
-impl Report {
-    /// The report as text in that format.
-    pub fn render(&self, format: ReportFormat) -> String {
-        match format {
-            ReportFormat::Json => serde_json::to_string_pretty(self).expect("a report has only text keys") + "\n",
-            ReportFormat::Junit => junit::render(self),
-            ReportFormat::Html => html::render(self),
-            ReportFormat::Markdown => markdown::render(self),
-            ReportFormat::KnownFailures => causes::known_failures(self),
+impl ReportFormat {
+    pub(super) fn named(written: &str) -> Result<Self, String> {
+        match NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(written)) {
+            Some((_, format)) => Ok(*format),
+            None => Err(unknown("format", written, NAMES.iter().map(|(name, _)| *name))),
         }
     }
 
-    /// Writes the report as `--report` does: the file's folder is made, and the file is replaced whole or not at all.
-    /// A redirected standard output and the file that `GITHUB_STEP_SUMMARY` names are appended to instead.
-    pub fn write(&self, format: ReportFormat, path: impl AsRef<Path>) -> Result<(), Error> {
-        Destination { format, path: path.as_ref().to_owned() }.write(self)
-    }
-}
-
-/// A format, and the file to write it to.
-#[derive(Clone)]
-pub(crate) struct Destination {
-    format: ReportFormat,
-    path: PathBuf,
-}
-
-impl FromStr for Destination {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (format, path) = text.split_once('=').filter(|(_, path)| !path.is_empty()).ok_or("expected FORMAT=PATH")?;
-        let found = NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(format));
-        let (_, format) = found.ok_or_else(|| unknown("format", format, NAMES.iter().map(|(name, _)| *name)))?;
-        Ok(Self { format: *format, path: path.into() })
-    }
-}
-
-impl Destination {
-    pub(crate) fn path(&self) -> &Path {
-        &self.path
-    }
-
-    fn is_file(&self, other: Option<FileId>) -> bool {
-        other.is_some() && other == FileId::of(&self.path)
-    }
-
-    /// Whether it is the file that standard output is redirected to.
-    pub(crate) fn is_redirected_output(&self) -> bool {
-        self.is_file(FileId::of_stream(io::stdout()))
-    }
-
-    fn is_redirected_errors(&self) -> bool {
-        self.is_file(FileId::of_stream(io::stderr()))
-    }
-
-    /// The commands of a step of GitHub Actions all add to this one file.
-    fn is_step_summary(&self) -> bool {
-        std::env::var_os("GITHUB_STEP_SUMMARY").is_some_and(|summary| self.is_file(FileId::of(Path::new(&summary))))
-    }
-
-    /// Whether only `check` can write it.
-    pub(crate) fn lists_scenarios(&self) -> bool {
-        self.format == ReportFormat::KnownFailures
-    }
-
-    /// Whether it is a pipe or a device such as `/dev/stdout`, which cannot be replaced.
-    pub(crate) fn is_stream(&self) -> bool {
-        let is_descriptor =
-            ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|it| self.path.starts_with(it));
-        is_descriptor
-            || self.is_redirected_output()
-            || self.is_redirected_errors()
-            || fs::metadata(&self.path).is_ok_and(|about| !about.is_file() && !about.is_dir())
-    }
-
-    /// Makes the file's folder, and gives the file's name without links.
-    pub(crate) fn prepare(&self) -> Result<PathBuf, Error> {
-        if self.path.is_dir() {
-            return Err(self.failed(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder")));
+    pub(super) fn render(self, report: &ReportData) -> String {
+        match self {
+            Self::Json => serde_json::to_string_pretty(report).expect("a report has only text keys") + "\n",
+            Self::Junit => junit::render(report),
+            Self::Html => html::render(report),
+            Self::Markdown => markdown::render(report),
+            Self::KnownFailures => causes::known_failures(report),
         }
-        let made = self.path.parent().map_or(Ok(()), fs::create_dir_all);
-        made.and_then(|()| files::resolve(&self.path)).map_err(|error| self.failed(error))
-    }
-
-    pub(crate) fn write(&self, report: &Report) -> Result<(), Error> {
-        let text = report.render(self.format);
-        // Opening a redirected stream again would give it a second position, and the two would overwrite each other.
-        let written = if self.is_redirected_output() {
-            io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
-        } else if self.is_redirected_errors() {
-            io::stderr().write_all(text.as_bytes())
-        } else if self.is_stream() || self.is_step_summary() {
-            self.append(&text)
-        } else {
-            files::write_atomic(&self.prepare()?, text.as_bytes())
-        };
-        written.map_err(|error| self.failed(error))
-    }
-
-    fn append(&self, text: &str) -> io::Result<()> {
-        let mut file = fs::File::options().append(true).create(true).open(&self.path)?;
-        // Markdown needs an empty line between blocks, and the last line may not have ended.
-        if self.format == ReportFormat::Markdown && file.metadata()?.len() > 0 {
-            file.write_all(b"\n\n")?;
-        }
-        file.write_all(text.as_bytes())
-    }
-
-    fn failed(&self, source: io::Error) -> Error {
-        Error::Report { path: self.path.clone(), source }
     }
 }

@@ -2,8 +2,12 @@
 
 use minijinja::{Value, context};
 
+use super::causes::{self, Cause};
+use super::data::{Numbered, ReportData};
 use super::matrix::{self, RuleRow};
-use super::{Outcome, Report, ScenarioResult, StreamSummary, causes, events, markup, text};
+use super::outcome::Outcome;
+use super::streams::StreamSummary;
+use super::{details, events, markup, timeline, verdict};
 use crate::contract::rules::Rule;
 use crate::model::escape::excerpt;
 use crate::model::wording::count;
@@ -19,39 +23,36 @@ const TEMPLATE: &str = concat!(
     "{% endraw %}</script>\n",
 );
 
-pub(super) fn render(report: &Report) -> String {
-    let results = |is_failure: bool| {
-        let own =
-            report.scenarios.iter().enumerate().filter(|(_, result)| result.outcome.fails_the_run() == is_failure);
-        Value::from_iter(own.map(|(position, own)| result(position, own)))
-    };
+pub(super) fn render(report: &ReportData) -> String {
     let causes = if report.is_check() { causes::of(report, Outcome::fails_the_run) } else { Vec::new() };
-    let by_cause = causes.iter().flat_map(|cause| &cause.results).map(|(position, own)| result(*position, own));
-    let cause = |cause: &causes::Cause<'_>| context!(number => cause.results.len(), label => cause.label(), position => cause.results[0].0, title => cause.example().title.as_str());
-    let start = causes::start(report)
-        .map(|(position, start)| context!(position, title => start.title.as_str(), why => causes::WHY_START_THERE));
+    let failures: Vec<_> = if report.is_check() {
+        causes.iter().flat_map(|cause| &cause.results).copied().collect()
+    } else {
+        report.numbered().filter(|numbered| numbered.result.outcome.fails_the_run()).collect()
+    };
+    let others = report.numbered().filter(|numbered| !numbered.result.outcome.fails_the_run());
     let counts = Outcome::WORST_FIRST.into_iter().filter(|outcome| report.count(*outcome) > 0);
     let counts = counts.map(|own| context!(outcome => outcome(Some(own)), number => report.count(own)));
     markup::render(
         TEMPLATE,
         context!(
-            headline => text::headline(report),
+            headline => verdict::headline(report),
             verdict => ["passed", "failed", "error"][usize::from(report.exit_status())],
             subject => excerpt(&report.subject.to_string(), 120),
             server => report.server.to_string(),
             suite => report.suite,
-            tally => text::tally(report),
+            tally => verdict::tally(report),
             is_audit => report.is_audit(),
             stopped => report.stopped.clone(),
             warnings => report.warnings.clone(),
             counts => Value::from_iter(counts),
             causes => Value::from_iter(causes.iter().map(cause)),
-            start,
-            failures => if report.is_check() { Value::from_iter(by_cause) } else { results(true) },
-            others => results(false),
+            start => causes::start(report).map(start),
+            failures => Value::from_iter(failures.into_iter().map(result)),
+            others => Value::from_iter(others.map(result)),
             stored_in => events::stored_in(report),
             headings => Value::from_iter(events::HEADINGS),
-            measured => Value::from_iter(report.scenarios.iter().enumerate().filter_map(measured)),
+            measured => Value::from_iter(events::rows(report).map(measured)),
             streams => Value::from_iter(report.streams.iter().map(stream)),
             rows => Value::from_iter(matrix::rows(report).iter().map(row)),
         ),
@@ -63,11 +64,24 @@ fn outcome(outcome: Option<Outcome>) -> Value {
     context!(label, class => label.replace(' ', "-"))
 }
 
-fn result(position: usize, result: &ScenarioResult) -> Value {
+fn cause(cause: &Cause<'_>) -> Value {
+    context!(
+        number => cause.results.len(),
+        label => cause.label(),
+        position => cause.results[0].position,
+        title => cause.example().title.as_str(),
+    )
+}
+
+fn start(Numbered { position, result }: Numbered<'_>) -> Value {
+    context!(position, title => result.title.as_str(), why => causes::WHY_START_THERE)
+}
+
+fn result(Numbered { position, result }: Numbered<'_>) -> Value {
     let diff = result.diff.iter().flat_map(|diff| diff.lines()).map(|line| {
         context!(sign => line.sign.to_string(), before => line.before, marked => line.marked, after => line.after)
     });
-    let evidence = text::evidence(result).map(|(title, lines)| context!(title, text => lines.join("\n")));
+    let evidence = details::evidence(result).map(|part| context!(title => part.title, text => part.lines.join("\n")));
     context!(
         position,
         id => result.id.as_str(),
@@ -75,7 +89,7 @@ fn result(position: usize, result: &ScenarioResult) -> Value {
         outcome => outcome(Some(result.outcome)),
         rules => Value::from_iter(result.all_rules().map(String::as_str)),
         place => excerpt(result.step.as_ref().unwrap_or(&result.location), 300),
-        message => text::message_lines(result).collect::<Vec<_>>().join("\n"),
+        message => details::message_lines(result).collect::<Vec<_>>().join("\n"),
         diff => Value::from_iter(diff),
         quoted => Value::from_iter(result.quoted_rules.iter().map(rule)),
         evidence => Value::from_iter(evidence),
@@ -88,7 +102,7 @@ fn rule(rule: &Rule) -> Value {
 }
 
 fn row(row: &RuleRow<'_>) -> Value {
-    let cells = row.results.iter().map(|(position, result)| {
+    let cells = row.results.iter().map(|Numbered { position, result }| {
         context!(position => *position, title => result.title.as_str(), outcome => outcome(Some(result.outcome)))
     });
     context!(
@@ -100,16 +114,15 @@ fn row(row: &RuleRow<'_>) -> Value {
     )
 }
 
-fn measured((position, result): (usize, &ScenarioResult)) -> Option<Value> {
-    let measurement = result.measurement.as_ref()?;
-    Some(context!(
+fn measured(events::Row { position, result, measurement }: events::Row<'_>) -> Value {
+    context!(
         position,
         title => result.title.as_str(),
         outcome => context!(label => events::finding(result), class => result.outcome.label().replace(' ', "-")),
         cells => Value::from_iter(events::cells(measurement)),
         summary => events::sentence(measurement),
-        timeline => events::timeline(&measurement.timeline),
-    ))
+        timeline => timeline::draw(&measurement.timeline),
+    )
 }
 
 fn stream(stream: &StreamSummary) -> Value {

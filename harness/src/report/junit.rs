@@ -5,25 +5,25 @@ use std::time::Duration;
 use anstream::adapter::strip_str;
 use minijinja::{Value, context};
 
-use super::{Outcome, Report, ScenarioResult, events, markup, text};
+use super::data::{ReportData, ReportKind};
+use super::details::details;
+use super::outcome::Outcome;
+use super::result::ScenarioResult;
+use super::{events, markup};
 use crate::model::escape::excerpt;
 
-pub(super) fn render(report: &Report) -> String {
+pub(super) fn render(report: &ReportData) -> String {
     // CI systems know only test cases, and must not show green for a run that was not completed.
     let unfinished = unfinished(report);
     let all: Vec<_> = report.scenarios.iter().chain(&unfinished).collect();
-    let suite_of = |result: &ScenarioResult| match report.is_audit() || report.is_diff() {
-        true => report.command.to_owned(),
-        false => result.id.split('/').take(2).collect::<Vec<_>>().join("."),
-    };
-    let suites = all.chunk_by(|a, b| suite_of(a) == suite_of(b)).map(|results| {
+    let suites = all.chunk_by(|a, b| suite_of(report, a) == suite_of(report, b)).map(|results| {
         let time = results.iter().map(|result| result.duration).sum();
         let cases = Value::from_iter(results.iter().map(|result| case(result)));
-        context!(name => suite_of(results[0]), totals => totals(results, time), cases)
+        context!(name => suite_of(report, results[0]), totals => totals(results, time), cases)
     });
     let properties = [
         ("subject", report.subject.to_string()),
-        ("server", report.server.to_string()),
+        ("server", format!("{} {}", report.server.kind, report.server.version)),
         ("suite", report.suite.to_owned()),
         ("strict", report.strict.to_string()),
     ];
@@ -37,7 +37,15 @@ pub(super) fn render(report: &Report) -> String {
     )
 }
 
-fn unfinished(report: &Report) -> Option<ScenarioResult> {
+fn suite_of(report: &ReportData, result: &ScenarioResult) -> String {
+    match report.command {
+        ReportKind::Check => result.id.split('/').take(2).collect::<Vec<_>>().join("."),
+        ReportKind::Audit => "audit".into(),
+        ReportKind::Diff => "diff".into(),
+    }
+}
+
+fn unfinished(report: &ReportData) -> Option<ScenarioResult> {
     let message = match &report.stopped {
         Some(reason) => format!("stopped early, with {} not run: {reason}", report.not_run),
         None if report.exit_status() == 2 && report.count(Outcome::Error) == 0 => "nothing could be judged".into(),
@@ -63,20 +71,29 @@ fn element(outcome: Outcome) -> Option<&'static str> {
 }
 
 fn totals(results: &[&ScenarioResult], time: Duration) -> Value {
-    let count = |name| results.iter().filter(|result| element(result.outcome) == Some(name)).count();
-    let (failures, errors, skipped) = (count("failure"), count("error"), count("skipped"));
-    context!(tests => results.len(), failures, errors, skipped, time => seconds(time))
+    context!(
+        tests => results.len(),
+        failures => count(results, "failure"),
+        errors => count(results, "error"),
+        skipped => count(results, "skipped"),
+        time => seconds(time),
+    )
+}
+
+/// How many test cases have this element.
+fn count(results: &[&ScenarioResult], name: &str) -> usize {
+    results.iter().filter(|result| element(result.outcome) == Some(name)).count()
 }
 
 fn case(result: &ScenarioResult) -> Value {
-    let details = result.outcome.fails_the_run().then(|| strip_str(&text::details(result)).to_string());
+    let details = result.outcome.fails_the_run().then(|| strip_str(&details(result)).to_string());
     context!(
         name => result.id.as_str(),
         time => seconds(result.duration),
         element => element(result.outcome),
         label => result.outcome.label(),
         kind => result.broken_rule.as_deref().unwrap_or(result.outcome.label()),
-        message => excerpt(result.message.lines().next().unwrap_or_default(), 500),
+        message => excerpt(result.first_line(), 500),
         details,
         events => result.measurement.as_ref().map(events::sentence),
     )

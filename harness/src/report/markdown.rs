@@ -2,28 +2,33 @@
 
 use std::fmt::Write;
 
-use super::{Outcome, Report, ScenarioResult, events, matrix, text};
+use super::data::ReportData;
+use super::details::{Evidence, Failures, evidence};
+use super::outcome::Outcome;
+use super::result::ScenarioResult;
+use super::{events, matrix, verdict};
 use crate::model::escape::excerpt;
 use crate::model::wording::count;
 
 /// With the other limits, this keeps a summary under the 1 MiB that GitHub documents.
 const MAX_LISTED: usize = 100;
 
-pub(super) fn render(report: &Report) -> String {
-    let (subject, server) = (code(&report.subject.to_string()), code(&report.server.to_string()));
-    let mut out = format!("## {}\n\n{subject} on {server}: {}\n", text::headline(report), text::tally(report));
+pub(super) fn render(report: &ReportData) -> String {
+    let subject = code(&report.subject.to_string());
+    let server = code(&report.server.to_string());
+    let mut out = format!("## {}\n\n{subject} on {server}: {}\n", verdict::headline(report), verdict::tally(report));
     let stopped = report.stopped.iter().map(|reason| format!("Stopped early: {}", code(reason)));
     let warnings = report.warnings.iter().map(|warning| format!("Warning: {}", code(warning)));
     list(&mut out, None, stopped.chain(warnings));
     event_table(&mut out, report);
 
-    let failures: Vec<_> = report.scenarios.iter().filter(|result| result.outcome.fails_the_run()).collect();
-    let (detailed, brief) = text::split_detailed(&failures);
-    detailed.into_iter().for_each(|result| details(&mut out, result));
-    list(&mut out, Some("More failures"), brief.into_iter().map(one_line));
-    let each = |outcome| report.scenarios.iter().filter(move |result| result.outcome == outcome).map(one_line);
-    list(&mut out, Some("Known failures"), each(Outcome::KnownFailure));
-    list(&mut out, Some("Not judged"), each(Outcome::Unsupported));
+    let failures = Failures::among(&report.scenarios);
+    for result in failures.detailed {
+        details(&mut out, result);
+    }
+    list(&mut out, Some("More failures"), failures.brief.into_iter().map(one_line));
+    list(&mut out, Some("Known failures"), lines_with(report, Outcome::KnownFailure));
+    list(&mut out, Some("Not judged"), lines_with(report, Outcome::Unsupported));
     let streams = report.streams.iter().map(|stream| {
         let lines: String = stream.lines.iter().map(|(label, text)| format!("\n  - {label}: {}", code(text))).collect();
         let entries = count(stream.entries as usize, "entry", "entries");
@@ -34,18 +39,25 @@ pub(super) fn render(report: &Report) -> String {
     out
 }
 
-fn event_table(out: &mut String, report: &Report) {
+fn event_table(out: &mut String, report: &ReportData) {
     let Some(places) = events::stored_in(report) else { return };
-    let (headings, alignments) = (events::HEADINGS.join(" | "), "--:|".repeat(events::HEADINGS.len()));
+    let headings = events::HEADINGS.join(" | ");
+    let alignments = "--:|".repeat(events::HEADINGS.len());
     let _ = write!(
         out,
         "\n### Events\n\nThey are in {}.\n\n| Scenario | {headings} | outcome |\n|---|{alignments}---|\n",
         code(&places)
     );
-    for (result, measurement) in events::rows(report).take(MAX_LISTED) {
-        let (title, cells) = (code(&result.title).replace('|', "\\|"), events::cells(measurement).join(" | "));
+    for events::Row { result, measurement, .. } in events::rows(report).take(MAX_LISTED) {
+        let title = code(&result.title).replace('|', "\\|");
+        let cells = events::cells(measurement).join(" | ");
         let _ = writeln!(out, "| {title} | {cells} | {} |", events::finding(result));
     }
+}
+
+/// A line for each result with this outcome.
+fn lines_with(report: &ReportData, outcome: Outcome) -> impl Iterator<Item = String> {
+    report.scenarios.iter().filter(move |result| result.outcome == outcome).map(one_line)
 }
 
 fn one_line(result: &ScenarioResult) -> String {
@@ -75,14 +87,14 @@ fn details(out: &mut String, result: &ScenarioResult) {
     }
     // A rule's text is Markdown from our own manual, so it is not escaped.
     list(out, None, result.quoted_rules.iter().map(|rule| format!("**{}** {}", rule.id, rule.text)));
-    for (title, lines) in text::evidence(result) {
+    for Evidence { title, lines } in evidence(result) {
         let _ = writeln!(out, "\n<details><summary>{title}</summary>");
         block(out, "text", lines.iter().cloned());
         out.push_str("\n</details>\n");
     }
 }
 
-fn rules(out: &mut String, report: &Report) {
+fn rules(out: &mut String, report: &ReportData) {
     let rows = matrix::rows(report);
     let (passed, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.outcome() == Some(Outcome::Passed));
     let (unjudged, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|row| row.outcome().is_none());

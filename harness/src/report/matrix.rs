@@ -1,27 +1,27 @@
 //! The results rule by rule.
 
-use super::{Outcome, Report, ScenarioResult};
+use super::data::{Numbered, ReportData};
+use super::outcome::Outcome;
 use crate::contract::rules::Rule;
 
 /// A rule, and the results that relate to it: those tagged with it, and failures that name it.
 pub(super) struct RuleRow<'a> {
     pub(super) rule: &'a Rule,
-    /// Each result with its position in the report.
-    pub(super) results: Vec<(usize, &'a ScenarioResult)>,
+    pub(super) results: Vec<Numbered<'a>>,
 }
 
 /// A row for every numbered rule, so that a rule that nothing tested is visible. Open points, and the rules of an
 /// audit, get a row only if a result relates to them.
-pub(super) fn rows<'a>(report: &'a Report) -> Vec<RuleRow<'a>> {
-    let rules = report.contracts.iter().flat_map(|name| &report.rules[name]);
-    let row = |rule: &'a Rule| {
-        let results = report.scenarios.iter().enumerate();
-        RuleRow { rule, results: results.filter(|(_, result)| result.all_rules().any(|id| *id == rule.id)).collect() }
-    };
-    rules
-        .map(row)
-        .filter(|row| !row.results.is_empty() || !(row.rule.is_open || report.is_audit() || report.is_diff()))
-        .collect()
+pub(super) fn rows(report: &ReportData) -> Vec<RuleRow<'_>> {
+    let mut rows = Vec::new();
+    for rule in report.contracts.iter().flat_map(|name| &report.rules[name]) {
+        let related = report.numbered().filter(|numbered| numbered.result.all_rules().any(|id| *id == rule.id));
+        let results = Vec::from_iter(related);
+        if !results.is_empty() || (report.is_check() && !rule.is_open) {
+            rows.push(RuleRow { rule, results });
+        }
+    }
+    rows
 }
 
 impl RuleRow<'_> {
@@ -32,13 +32,14 @@ impl RuleRow<'_> {
 
     /// Whether the rule has failed only in scenarios whose failure names another rule.
     pub(super) fn failed_on_other_rules(&self) -> bool {
-        let mut failures = self.results.iter().filter(|(_, result)| result.outcome == Outcome::Failed).peekable();
-        failures.peek().is_some()
-            && failures.all(|(_, result)| result.broken_rule.as_ref().is_some_and(|id| *id != self.rule.id))
+        let results = self.results.iter().map(|numbered| numbered.result);
+        let mut failures = results.filter(|result| result.outcome == Outcome::Failed);
+        self.count(Outcome::Failed) > 0
+            && failures.all(|result| result.broken_rule.as_ref().is_some_and(|id| *id != self.rule.id))
     }
 
     fn count(&self, outcome: Outcome) -> usize {
-        self.results.iter().filter(|(_, result)| result.outcome == outcome).count()
+        self.results.iter().filter(|numbered| numbered.result.outcome == outcome).count()
     }
 
     /// `2 failed, 7 passed`.

@@ -2,7 +2,9 @@ use std::sync::LazyLock;
 
 use rstest::rstest;
 
-use super::*;
+use super::{Outcome, ReportData, ScenarioResult, SubjectInfo, html, junit, markdown};
+use crate::model::diff::Diff;
+use crate::server::ServerInfo;
 
 /// Markup of every format, and characters that XML cannot hold.
 const AWKWARD: &str = "<i>&amp;\"']]>\u{1b}[31m\0\u{ffff}\n```\n# [a](b)";
@@ -13,16 +15,16 @@ fn result(name: &str, rule: &str, outcome: Outcome) -> ScenarioResult {
     ScenarioResult { rules: vec![rule.into()], ..plain }
 }
 
-fn report(scenarios: Vec<ScenarioResult>) -> Report {
+fn report(scenarios: Vec<ScenarioResult>) -> ReportData {
     let subject = SubjectInfo { name: "my-sink".into(), version: "1".into() };
     let server = ServerInfo { kind: "sim".into(), version: "7".into() };
     let rules = crate::contract::rules::read(sinkcheck_reference::suite::rules("cdc").unwrap());
     let (contracts, rules) = (vec!["cdc".into()], [("cdc".into(), rules)].into());
-    Report { scenarios, contracts, rules, ..Report::new(subject, server, &[], false) }
+    ReportData { scenarios, contracts, rules, ..ReportData::new(subject, server, &[], false) }
 }
 
 /// Every text that comes from a user or a subject is awkward.
-static AWKWARD_REPORT: LazyLock<Report> = LazyLock::new(|| {
+static AWKWARD_REPORT: LazyLock<ReportData> = LazyLock::new(|| {
     let text = || AWKWARD.to_owned();
     let results = Outcome::WORST_FIRST.map(|outcome| ScenarioResult {
         step: Some(text()),
@@ -33,7 +35,7 @@ static AWKWARD_REPORT: LazyLock<Report> = LazyLock::new(|| {
         rules: vec!["VAL-1".into()],
         ..ScenarioResult::plain(text(), text(), text(), outcome, text())
     });
-    Report {
+    ReportData {
         subject: SubjectInfo { name: text(), version: text() },
         server: ServerInfo { kind: "url".into(), version: text() },
         warnings: vec![text()],
@@ -45,7 +47,7 @@ static AWKWARD_REPORT: LazyLock<Report> = LazyLock::new(|| {
 #[rstest]
 #[case::html(html::render)]
 #[case::junit(junit::render)]
-fn markup_and_control_characters_stay_text(#[case] render: fn(&Report) -> String) {
+fn markup_and_control_characters_stay_text(#[case] render: fn(&ReportData) -> String) {
     let out = render(&AWKWARD_REPORT);
     assert!(out.contains(r"&lt;i&gt;&amp;amp;&quot;&#39;]]&gt;\u{1b}[31m\u{0}\u{ffff}"), "{out}");
     assert!(!out.contains("<i>") && !out.contains("]]>"), "{out}");
@@ -97,7 +99,7 @@ fn the_rule_that_a_failure_names_stands_out_from_its_tags() {
 #[test]
 fn junit_is_not_green_for_a_run_without_a_verdict() {
     let stopped = Some("interrupted".into());
-    let interrupted = Report { stopped, not_run: 3, ..report(vec![result("a", "OP-1", Outcome::Passed)]) };
+    let interrupted = ReportData { stopped, not_run: 3, ..report(vec![result("a", "OP-1", Outcome::Passed)]) };
     for report in [interrupted, report(vec![result("a", "OP-1", Outcome::Unsupported)])] {
         assert!(junit::render(&report).contains(r#"<testsuites name="sinkcheck" tests="2" failures="0" errors="1""#));
     }

@@ -3,8 +3,9 @@
 //! Its parser, command line and writers are not used. The linter has already turned each step into an action, so one
 //! step function serves them all.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
+use std::convert::Infallible;
 use std::ops::ControlFlow;
 use std::panic;
 use std::path::PathBuf;
@@ -13,98 +14,168 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 use std::task::Poll;
 
+use cucumber::event::ScenarioFinished;
 use cucumber::gherkin::{self, LineCol, StepType};
 use cucumber::runner::{Basic, Runner as _};
 use cucumber::{ScenarioType, step};
+use futures_util::future::LocalBoxFuture;
 use futures_util::{FutureExt, StreamExt, stream};
 use tokio::sync::mpsc;
 
-use super::scenario_run::{ScenarioRun, run_step};
-use super::{Runner, Verdict, sweep};
+use super::scenario::{Attempt, Verdict, conclude};
+use super::stage::Stage;
 use crate::contract::vocabulary::Keyword;
+use crate::model::error::Stop;
 use crate::suite::Case;
 
-/// Runs the cases in their order, `jobs` at a time, until `take` breaks. Dropping the future abandons the running
-/// cases.
+/// Runs the cases in their order, `jobs` at a time. If `take` breaks, its value is the error. Dropping the future
+/// abandons the running cases.
 pub(super) async fn run<B>(
-    runner: &Rc<Runner>,
-    cases: Vec<Arc<Case>>,
+    stage: &Rc<Stage>,
+    cases: &[Arc<Case>],
     jobs: usize,
-    take: &mut impl FnMut(&Case, Verdict) -> ControlFlow<B>,
-) -> ControlFlow<B> {
+    take: &RefCell<impl FnMut(&Case, Verdict) -> ControlFlow<B>>,
+) -> Result<(), B> {
     if cases.is_empty() {
-        return ControlFlow::Continue(());
+        return Ok(());
     }
-    let features = cases.chunk_by(|one, next| one.scenario.file == next.scenario.file).map(|cases| Ok(feature(cases)));
     let (sender, mut verdicts) = mpsc::unbounded_channel();
-    let by_place = cases.iter().map(|case| ((case.scenario.file.clone().into(), case.scenario.line), case.clone()));
-    let hooks = Rc::new(Hooks { runner: runner.clone(), cases: by_place.collect(), left: cases.len().into(), sender });
-    let (before, after) = (hooks.clone(), hooks);
-    let cucumber = Basic::<ScenarioRun>::default()
+    let before = Rc::new(Hooks::new(stage, cases, sender));
+    let after = before.clone();
+    let cucumber = Basic::<World>::default()
         .max_concurrent_scenarios(jobs)
         // A user's own tags named `@serial` or `@retry` must not trigger cucumber's features of those names.
         .which_scenario(|_, _, _| ScenarioType::Concurrent)
         .retry_options(|_, _, _, _| None)
-        .steps(steps(&cases))
-        .before(move |feature, _, scenario, run| {
+        .steps(steps(cases))
+        .before(move |feature, _, scenario, world| {
             let hooks = before.clone();
-            async move { run.begin(&hooks.runner, hooks.case(feature, scenario)).await }.boxed_local()
+            async move { hooks.before(hooks.case(feature, scenario), world).await }.boxed_local()
         })
-        .after(move |feature, _, scenario, finished, run| {
+        .after(move |feature, _, scenario, finished, world| {
             let hooks = after.clone();
-            async move {
-                let case = hooks.case(feature, scenario);
-                let verdict = run.map(std::mem::take).unwrap_or_default().end(&hooks.runner, case, finished).await;
-                let verdict = sweep::run_rest(&hooks.runner, case, verdict).await;
-                let verdict = super::control::explain(&hooks.runner, case, verdict).await;
-                let _ = hooks.sender.send((case.clone(), verdict));
-                // cucumber would replace the panic hook again when it finishes, so the last scenario never returns to
-                // it.
-                if hooks.left.replace(hooks.left.get() - 1) == 1 {
-                    std::future::pending::<()>().await;
-                }
-            }
-            .boxed_local()
+            async move { hooks.after(hooks.case(feature, scenario), finished, world).await }.boxed_local()
         });
 
-    let features: Vec<_> = features.collect();
+    let files = cases.chunk_by(|one, next| one.scenario.file == next.scenario.file);
+    let features: Vec<_> = files.map(|cases| Ok(feature(cases))).collect();
     let mut running = pin!(cucumber.run(stream::iter(features), Default::default()).for_each(async |_| ()));
     start_keeping_panic_hook(running.as_mut()).await;
     for _ in 0..cases.len() {
-        let (case, verdict) = tokio::select! {
+        let Judged { case, verdict } = tokio::select! {
             biased;
-            Some(verdict) = verdicts.recv() => verdict,
+            Some(judged) = verdicts.recv() => judged,
             () = &mut running => break,
         };
-        take(&case, verdict)?;
+        if let ControlFlow::Break(reason) = take.borrow_mut()(&case, verdict) {
+            return Err(reason);
+        }
     }
-    ControlFlow::Continue(())
+    Ok(())
 }
 
-/// What the `before` and `after` hooks share.
+/// The state that cucumber keeps for one scenario.
+#[derive(Default)]
+struct World(Attempt);
+
+impl cucumber::World for World {
+    type Error = Infallible;
+
+    async fn new() -> Result<Self, Infallible> {
+        Ok(Self::default())
+    }
+}
+
+impl World {
+    /// A panic is the only way to tell cucumber that a step failed. `resume_unwind` skips the panic hook.
+    fn halt(&mut self, stop: Stop) -> ! {
+        self.0.stop(stop);
+        panic::resume_unwind(Box::new(()))
+    }
+}
+
+fn run_step(world: &mut World, _: step::Context) -> LocalBoxFuture<'_, ()> {
+    Box::pin(async {
+        if let Err(stop) = world.0.next_step().await {
+            world.halt(stop);
+        }
+    })
+}
+
+struct Judged {
+    case: Arc<Case>,
+    verdict: Verdict,
+}
+
+/// Where a scenario is written. It is all that cucumber tells a hook about it.
+#[derive(PartialEq, Eq, Hash)]
+struct Place {
+    file: PathBuf,
+    line: usize,
+}
+
+/// What runs before and after each scenario.
 struct Hooks {
-    runner: Rc<Runner>,
-    /// By file and line.
-    cases: HashMap<(PathBuf, usize), Arc<Case>>,
+    stage: Rc<Stage>,
+    cases: HashMap<Place, Arc<Case>>,
+    /// How many cases have no verdict yet.
     left: Cell<usize>,
-    sender: mpsc::UnboundedSender<(Arc<Case>, Verdict)>,
+    sender: mpsc::UnboundedSender<Judged>,
 }
 
 impl Hooks {
+    fn new(stage: &Rc<Stage>, cases: &[Arc<Case>], sender: mpsc::UnboundedSender<Judged>) -> Self {
+        let mut by_place = HashMap::new();
+        for case in cases {
+            let place = Place { file: case.scenario.file.clone().into(), line: case.scenario.line };
+            by_place.insert(place, case.clone());
+        }
+        Self { stage: stage.clone(), cases: by_place, left: Cell::new(cases.len()), sender }
+    }
+
     fn case(&self, feature: &gherkin::Feature, scenario: &gherkin::Scenario) -> &Arc<Case> {
-        &self.cases[&(feature.path.clone().unwrap_or_default(), scenario.position.line)]
+        let place = Place { file: feature.path.clone().unwrap_or_default(), line: scenario.position.line };
+        &self.cases[&place]
+    }
+
+    async fn before(&self, case: &Case, world: &mut World) {
+        if let Err(stop) = world.0.start_first(&self.stage, case).await {
+            world.halt(stop);
+        }
+    }
+
+    async fn after(&self, case: &Arc<Case>, finished: &ScenarioFinished, world: Option<&mut World>) {
+        let World(mut attempt) = world.map(std::mem::take).unwrap_or_default();
+        if !matches!(finished, ScenarioFinished::StepPassed) {
+            // This counts only if the attempt has no reason of its own, as after a real panic.
+            attempt.stop(Stop::error(format!("a bug in sinkcheck: {finished:?}")));
+        }
+        let verdict = conclude(&self.stage, case, attempt).await;
+        let _ = self.sender.send(Judged { case: case.clone(), verdict });
+        self.left.set(self.left.get() - 1);
+        // cucumber would replace the panic hook again when it finishes, so the last scenario never returns to it.
+        if self.left.get() == 0 {
+            std::future::pending::<()>().await;
+        }
     }
 }
 
 /// The step definitions that these cases use.
-fn steps(cases: &[Arc<Case>]) -> step::Collection<ScenarioRun> {
+fn steps(cases: &[Arc<Case>]) -> step::Collection<World> {
+    let mut steps = step::Collection::new();
     let mut patterns = HashSet::new();
-    let phrases = cases.iter().flat_map(|case| &case.compiled.phrases).filter(|phrase| patterns.insert(phrase.pattern));
-    phrases.fold(step::Collection::new(), |steps, phrase| match phrase.keyword {
-        Keyword::Given => steps.given(None, phrase.regex().clone(), run_step),
-        Keyword::When => steps.when(None, phrase.regex().clone(), run_step),
-        Keyword::Then => steps.then(None, phrase.regex().clone(), run_step),
-    })
+    for phrase in cases.iter().flat_map(|case| &case.compiled.phrases) {
+        if !patterns.insert(phrase.pattern) {
+            continue;
+        }
+        let regex = phrase.regex().clone();
+        steps = match phrase.keyword {
+            Keyword::Given => steps.given(None, regex, run_step),
+            Keyword::When => steps.when(None, regex, run_step),
+            Keyword::Then => steps.then(None, regex, run_step),
+        };
+    }
+    steps
 }
 
 /// Cases of one file, with their backgrounds and outlines already filled in.

@@ -100,6 +100,19 @@ impl Subject {
         Self(Kind::Profile(file.into()), Vec::new())
     }
 
+    pub(crate) fn is_reference(&self) -> bool {
+        matches!(self.0, Kind::Reference)
+    }
+
+    pub(crate) fn is_command(&self) -> bool {
+        matches!(self.0, Kind::Command(_))
+    }
+
+    /// Whether it is the user's Rust code, in this process.
+    pub(crate) fn is_embedded(&self) -> bool {
+        matches!(self.0, Kind::Embedded(_))
+    }
+
     /// Whether it is a profile's program or a driver, and so does not speak the adapter protocol.
     pub(crate) fn is_plain_writer(&self) -> bool {
         match &self.0 {

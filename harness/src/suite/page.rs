@@ -154,9 +154,8 @@ pub(crate) fn read(page: &str, head: &Head<'_>, file: &str) -> Result<Golden, Pr
 
 fn stale(line: usize, expected: &str) -> Problem {
     let expected = excerpt(expected, 100);
-    let cause =
-        format!("stale or damaged golden page: the scenario now gives \"{expected}\" here; {}", super::RUN_BLESS);
-    Problem::at(line, cause)
+    let cause = format!("stale or damaged golden page: the scenario now gives \"{expected}\" here");
+    Problem::at(line, cause).fixed_by_blessing()
 }
 
 fn write_step(out: &mut String, keyword: &str, step: &Step) {

@@ -1,4 +1,4 @@
-//! The suite that a format of the user's own starts from. Its folder's name becomes the contract's name.
+//! The suite that a custom contract starts from. Its folder's name becomes the contract's name.
 
 use std::path::Path;
 

@@ -1,41 +1,29 @@
 //! What to do next, for a reader who has a test and no `sinkcheck` command.
 
-use super::blessing;
-use crate::model::escape::shell_word;
-use crate::run::Check;
-use crate::suite::{Mistake, RUN_BLESS};
+use super::new_suite;
+use crate::run::options::Options;
+use crate::run::rerun::{BLESS_VARIABLE, test_command};
+use crate::suite::Mistake;
 use crate::system::in_ci;
-
-pub(super) const BLESS_VARIABLE: &str = "SINKCHECK_BLESS";
-
-/// The command that runs one test, or all of them. It works in any folder of a workspace.
-pub(in crate::run) fn command(test: Option<&str>, is_blessing: bool) -> String {
-    let mut command = if is_blessing { format!("{BLESS_VARIABLE}=1 cargo test") } else { "cargo test".into() };
-    if let Ok(package) = std::env::var("CARGO_PKG_NAME") {
-        command += &format!(" -p {}", shell_word(&package));
-    }
-    if let Some(name) = test {
-        command += &format!(" -- --exact {}", shell_word(name));
-    }
-    command
-}
 
 /// A mistake's message, with the command that blesses in place of `--bless`.
 pub(super) fn for_mistake(mistake: &Mistake) -> String {
-    let Some(start) = mistake.message.strip_suffix(RUN_BLESS) else { return mistake.message.clone() };
-    format!("{start}run{}: {}", outside_ci(), command(Some(&mistake.name), true))
+    mistake.error.describe(&format!("run{}: {}", outside_ci(), test_command(Some(&mistake.name), true)))
 }
 
-/// For several mistakes that blessing would mend: the command that mends them all.
+/// For several mistakes that blessing would fix: the command that fixes them all.
 pub(super) fn for_all(mistakes: &[Mistake]) -> Option<String> {
-    let pages = mistakes.iter().filter(|mistake| mistake.message.ends_with(RUN_BLESS)).count();
-    (pages > 1).then(|| format!("To bless every page, run{}: {}", outside_ci(), command(None, true)))
+    let pages = mistakes.iter().filter(|mistake| mistake.error.needs_blessing()).count();
+    if pages < 2 {
+        return None;
+    }
+    Some(format!("To bless every page, run{}: {}", outside_ci(), test_command(None, true)))
 }
 
-/// How to get a suite, if a folder of the check has none.
-pub(super) fn for_missing_suite(check: &Check) -> Option<String> {
-    let folder = blessing::suites_to_start(check).next()?;
-    Some(format!("To start a suite in {}, run{}: {}", folder.display(), outside_ci(), command(None, true)))
+/// How to get a suite, if one of the folders has none.
+pub(super) fn for_missing_suite(options: &Options) -> Option<String> {
+    let folder = new_suite::vacant_folders(options).next()?;
+    Some(format!("To start a suite in {}, run{}: {}", folder.display(), outside_ci(), test_command(None, true)))
 }
 
 fn outside_ci() -> &'static str {
@@ -61,5 +49,5 @@ pub(super) fn for_options(text: &str) -> Option<String> {
             _ => {}
         }
     }
-    (!parts.is_empty()).then(|| format!("In a test, {}.", parts.join(", ")))
+    if parts.is_empty() { None } else { Some(format!("In a test, {}.", parts.join(", "))) }
 }

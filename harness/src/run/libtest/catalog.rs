@@ -7,9 +7,10 @@ use libtest_mimic::Trial;
 
 use super::request::{IGNORED_SCENARIOS, Request, SETUP, Standing};
 use crate::contract::Registered;
-use crate::model::error::Error;
-use crate::run::selection::Selection;
-use crate::run::{Check, Runner};
+use crate::model::error::{Error, Stop};
+use crate::run::options::Options;
+use crate::run::runner::{Runner, Startup};
+use crate::run::selection::{Selection, read_suite};
 use crate::suite::{Case, Mistake, Pages};
 
 pub(super) struct Catalog {
@@ -20,41 +21,48 @@ pub(super) struct Catalog {
 }
 
 impl Catalog {
-    pub(super) fn read(check: &Check, contracts: &[Arc<Registered>]) -> Result<Self, Error> {
-        let suite = check.read_suite(contracts, Pages::Check)?;
-        let mut selection = match check.select_from(contracts, suite.clone()) {
+    pub(super) fn read(options: &Options, contracts: &[Arc<Registered>]) -> Result<Self, Error> {
+        let suite = read_suite(options, contracts, Pages::Check)?;
+        let mut selection = match Selection::of_suite(options, contracts, suite.clone()) {
             Ok(selection) => selection,
             // A filter or a known failure may name a scenario of a file that could not be read.
-            Err(error) => return Err(suite.require_no_mistake().err().unwrap_or(error)),
+            Err(error) => {
+                suite.require_no_mistake()?;
+                return Err(error);
+            }
         };
         let mut names = HashSet::new();
         let mut mistakes = suite.mistakes.clone();
         mistakes.retain(|mistake| names.insert(mistake.name.clone()));
-        selection.selected.retain(|case| !names.contains(case.id()));
+        selection.retain(|case| !names.contains(case.id()));
         Ok(Self { selection, mistakes })
     }
 
     pub(super) fn len(&self) -> usize {
-        self.selection.selected.len() + self.mistakes.len()
+        self.selection.cases().len() + self.mistakes.len()
     }
 
     /// Keeps the tests that the runner asks for by name.
     pub(super) fn narrow(&mut self, request: &Request) -> Result<(), Error> {
-        self.selection.keep_linted(|id| request.wants(id))?;
+        self.selection.retain(|case| request.wants(case.id()));
+        self.selection.lint()?;
         let has_match =
-            !self.selection.selected.is_empty() || self.mistakes.iter().any(|mistake| request.wants(&mistake.name));
+            !self.selection.cases().is_empty() || self.mistakes.iter().any(|mistake| request.wants(&mistake.name));
         // A filter that matches nothing may be meant for a scenario of a file that could not be read.
         let may_hide_a_match = !has_match && request.args.filter.is_some() && !request.in_nextest;
         self.mistakes.retain(|mistake| request.wants(&mistake.name) || (may_hide_a_match && mistake.hides_scenarios));
-        self.mistakes.retain(|_| request.takes(Standing::CanPass));
+        if !request.takes(Standing::CanPass) {
+            self.mistakes.clear();
+        }
         Ok(())
     }
 }
 
-pub(super) fn standing(runner: &Runner, known_failures: &HashSet<String>, case: &Case) -> Standing {
-    if runner.is_unsupported(case) {
+pub(super) fn standing(runner: &Runner, selection: &Selection, case: &Case) -> Standing {
+    let stage = runner.stage();
+    if matches!(stage.obstacle(case), Some(Stop::Unsupported(_))) {
         Standing::Unsupported
-    } else if runner.cannot_pass(case) || known_failures.contains(case.id()) {
+    } else if stage.subject().cannot_pass(&case.compiled.needs) || selection.is_known_failure(case.id()) {
         Standing::CanOnlyFail
     } else {
         Standing::CanPass
@@ -64,9 +72,9 @@ pub(super) fn standing(runner: &Runner, known_failures: &HashSet<String>, case: 
 /// Prints the list of tests, and gives the exit status.
 ///
 /// If the listing fails, nextest runs no test of the whole workspace. So there an error is left for the tests to report.
-pub(super) async fn list(check: &Check, request: &Request) -> Result<u8, Error> {
+pub(super) async fn list(options: &Options, request: &Request) -> Result<u8, Error> {
     let mut tests = BTreeMap::new();
-    let found = find_tests(check, request, &mut tests).await;
+    let found = find_tests(options, request, &mut tests).await;
     if !request.in_nextest {
         found?;
     } else if tests.values().all(|is_ignored| *is_ignored) {
@@ -78,23 +86,22 @@ pub(super) async fn list(check: &Check, request: &Request) -> Result<u8, Error> 
 }
 
 /// Gives each test's name, and whether it is ignored. After an error, `tests` has what was known by then.
-async fn find_tests(check: &Check, request: &Request, tests: &mut BTreeMap<String, bool>) -> Result<(), Error> {
-    let check = check.with_declared_contracts()?;
-    let greeted = Runner::greet(&check).await?;
-    let Catalog { mut selection, mistakes } = Catalog::read(&check, &greeted.contracts)?;
+async fn find_tests(options: &Options, request: &Request, tests: &mut BTreeMap<String, bool>) -> Result<(), Error> {
+    let options = options.with_custom_contracts()?;
+    let startup = Startup::greet(&options).await?;
+    let Catalog { selection, mistakes } = Catalog::read(&options, startup.contracts())?;
     tests.extend(mistakes.into_iter().map(|mistake| (mistake.name, false)));
-    tests.extend(selection.selected.iter().map(|case| (case.id().to_owned(), false)));
+    tests.extend(selection.cases().iter().map(|case| (case.id().to_owned(), false)));
     if !request.in_nextest && !request.args.ignored {
         return Ok(());
     }
-    selection.keep_linted(|_| true)?;
-    let standings = greeted.run(async |runner, _| {
-        Vec::from_iter(selection.selected.iter().map(|case| standing(runner, &selection.known_failures, case)))
-    });
-    let (_, standings) = standings.await?;
+    selection.lint()?;
+    let running = startup
+        .run(async |runner, _| Vec::from_iter(selection.cases().iter().map(|case| standing(runner, &selection, case))));
+    let standings = running.await?.value;
     // With no scenario that can pass, `SETUP` runs them instead, and fails if it judges nothing.
     let runs_ignored = request.in_nextest && standings.contains(&Standing::CanPass);
-    for (case, standing) in selection.selected.iter().zip(standings) {
+    for (case, standing) in selection.cases().iter().zip(standings) {
         tests.insert(case.id().to_owned(), standing != Standing::CanPass);
         if standing == Standing::CanOnlyFail && runs_ignored {
             tests.insert(format!("{}{IGNORED_SCENARIOS}", case.contract.name), false);

@@ -9,82 +9,109 @@
 //! | `request` | Which tests the runner asks for |
 //! | `catalog` | Which tests there are, and their list |
 //! | `output`, `advice` | The results, and what to do next in the terms of a test |
-//! | `blessing` | `SINKCHECK_BLESS=1` |
+//! | `blessing`, `new_suite`, `first_run` | `SINKCHECK_BLESS=1` |
 //! | `notes` | What the processes of one nextest run tell each other |
 
-pub(super) mod advice;
+mod advice;
 mod blessing;
 mod catalog;
+mod first_run;
+mod new_suite;
 mod notes;
 mod output;
 mod request;
 
+use std::collections::HashSet;
 use std::process::ExitCode;
 
 use catalog::Catalog;
 use libtest_mimic::Arguments;
-use output::Output;
+use output::{FAILED, NOT_JUDGED, Output};
 use request::Request;
 
-use super::{Check, Runner, Verdict};
+use super::judge::judge;
+use super::options::Options;
+use super::runner::{Runner, Startup};
+use super::scenario::Verdict;
+use super::selection::Selection;
 use crate::model::error::Error;
 use crate::report::Outcome;
 use crate::server::Preference;
 use crate::suite::Case;
 use crate::system::runtime;
 
-/// The exit status of a test binary in which a test failed.
-const FAILED: u8 = 101;
-const NOT_JUDGED: u8 = 2;
-
-impl Check {
-    pub(crate) fn run_as_tests(mut self, args: Arguments) -> ExitCode {
-        let request = Request::new(args);
-        self.is_test = true;
-        self.fail_fast = false;
-        // One attempt to pull is enough, and the listing makes it.
-        let never_pull = request.in_nextest && !request.args.list;
-        self.preference = Preference { local_first: request.in_nextest, never_pull };
-        let status = runtime::block_on(async || {
-            if request.args.list { catalog::list(&self, &request).await } else { bless_and_run(&self, &request).await }
-        });
-        ExitCode::from(status.unwrap_or_else(|error| {
-            output::error(&self, &request, &error);
-            NOT_JUDGED
-        }))
+/// Lists or runs the tests, as the test runner's arguments ask.
+pub(crate) fn run(mut options: Options, args: Arguments) -> ExitCode {
+    let request = Request::new(args);
+    options.is_test = true;
+    options.fail_fast = false;
+    // One attempt to pull is enough, and the listing makes it.
+    let never_pull = request.in_nextest && !request.args.list;
+    options.preference = Preference { local_first: request.in_nextest, never_pull };
+    let status = if request.args.list {
+        runtime::block_on(|| catalog::list(&options, &request))
+    } else {
+        runtime::block_on(|| bless_and_run(&options, &request))
+    };
+    match status {
+        Ok(status) => ExitCode::from(status),
+        Err(error) => {
+            output::error(&options, &request, &error);
+            ExitCode::from(NOT_JUDGED)
+        }
     }
 }
 
-async fn bless_and_run(check: &Check, request: &Request) -> Result<u8, Error> {
-    let is_blessing = blessing::is_asked_for()? || check.is_blessing;
-    if is_blessing && !blessing::bless(check.clone().bless(), request).await? {
-        return Ok(FAILED);
+async fn bless_and_run(options: &Options, request: &Request) -> Result<u8, Error> {
+    if blessing::is_asked_for()? || options.is_blessing {
+        let options = Options { is_blessing: true, ..options.clone() };
+        if !blessing::bless(&options, request).await? {
+            return Ok(FAILED);
+        }
     }
-    let check = Check { is_blessing: false, ..check.with_declared_contracts()? };
-    let greeted = Runner::greet(&check).await?;
-    let mut catalog = Catalog::read(&check, &greeted.contracts)?;
+    let options = Options { is_blessing: false, ..options.with_custom_contracts()? };
+    run_tests(&options, request).await
+}
+
+async fn run_tests(options: &Options, request: &Request) -> Result<u8, Error> {
+    let startup = Startup::greet(options).await?;
+    let mut catalog = Catalog::read(options, startup.contracts())?;
     let mut output = Output::new(request, catalog.len());
     catalog.narrow(request)?;
     let Catalog { mut selection, mistakes } = catalog;
-    if selection.selected.is_empty() {
+    if selection.cases().is_empty() {
         output.start(&mistakes, 0);
         return Ok(output.finish(&mistakes, None));
     }
-    let running = greeted.run(async |runner, report| {
-        let known_failures = &selection.known_failures;
-        selection.selected.retain(|case| request.takes(catalog::standing(runner, known_failures, case)));
-        output.start(&mistakes, selection.selected.len());
-        check.judge(runner, &selection, report, &mut output, fail_if_partly_judged).await;
+    let running = startup.run(async |runner, report| {
+        keep_taken(&mut selection, runner, request);
+        output.start(&mistakes, selection.cases().len());
+        judge(runner, &selection, report, &mut output, fail_if_partly_judged).await;
     });
-    let (report, ()) = running.await?;
-    Ok(output.finish(&mistakes, Some(report).filter(|report| report.scenarios.len() + report.not_run > 0)))
+    let report = running.await?.report;
+    let is_empty = report.scenarios.is_empty() && report.not_run == 0;
+    Ok(output.finish(&mistakes, if is_empty { None } else { Some(report) }))
 }
 
-/// A scenario can pass although a rule that binds was not judged in it. That gives status 2, and a runner shows only tests.
+/// Applies `--ignored` and the like. What a scenario can come to is known only when the server has started.
+fn keep_taken(selection: &mut Selection, runner: &Runner, request: &Request) {
+    let mut taken = HashSet::new();
+    for case in selection.cases() {
+        if request.takes(catalog::standing(runner, selection, case)) {
+            taken.insert(case.id().to_owned());
+        }
+    }
+    selection.retain(|case| taken.contains(case.id()));
+}
+
+/// A scenario can pass although a required rule was not judged in it. That gives status 2, but a test runner shows only
+/// tests, so the test must fail.
 fn fail_if_partly_judged(_: &Case, verdict: &mut Verdict) {
     let result = &mut verdict.result;
-    let reason = result.measurement.as_ref().and_then(|measurement| measurement.not_judged.first());
-    if let (Outcome::Passed | Outcome::Unsupported, Some(reason)) = (result.outcome, reason) {
+    let Some(measurement) = &result.measurement else { return };
+    if matches!(result.outcome, Outcome::Passed | Outcome::Unsupported)
+        && let Some(reason) = measurement.not_judged.first()
+    {
         result.message = format!("not judged: {reason}");
         result.outcome = Outcome::Error;
     }

@@ -70,7 +70,7 @@ pub(super) fn earlier_failure(cause: String, failure: Failure) -> Option<Failure
     let mut locked = LockedNotes::open().ok()?;
     if let Some(first) = locked.notes.causes.get(&cause) {
         // nextest may try a test again.
-        return (first.test != failure.test).then(|| first.clone());
+        return if first.test == failure.test { None } else { Some(first.clone()) };
     }
     locked.notes.causes.insert(cause, failure);
     // Without the note the cause is shown again, which does no harm.

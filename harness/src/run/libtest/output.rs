@@ -10,18 +10,23 @@ use std::time::Instant;
 use anstream::{AutoStream, ColorChoice};
 use libtest_mimic::{ColorSetting, Completion, FormatSetting, Trial};
 
+use super::advice;
 use super::notes::{self, Failure};
 use super::request::Request;
-use super::{FAILED, NOT_JUDGED, advice};
 use crate::model::error::Error;
 use crate::model::escape::{excerpt, printable};
 use crate::model::wording::count;
 use crate::report::text::{self, BAD, GOOD, WARNING};
-use crate::report::{Outcome, Report, ScenarioResult};
-use crate::run::{Check, Progress, Runner};
+use crate::report::{Outcome, ReportData, ScenarioResult, cause_of};
+use crate::run::judge::Progress;
+use crate::run::options::Options;
+use crate::run::runner::Runner;
 use crate::suite::Mistake;
 use crate::system::note;
 
+/// The exit status of a test binary in which a test failed.
+pub(super) const FAILED: u8 = 101;
+pub(super) const NOT_JUDGED: u8 = 2;
 const MAX_MISTAKES_SHOWN: usize = 10;
 
 /// How a test ended.
@@ -31,12 +36,17 @@ enum Ending {
     Failed { details: String },
 }
 
+struct EndedTest {
+    name: String,
+    ending: Ending,
+}
+
 pub(super) struct Output<'a> {
     request: &'a Request,
     /// How many tests there are before the runner's filters, and after.
     total: usize,
     wanted: usize,
-    ended: Vec<(String, Ending)>,
+    ended: Vec<EndedTest>,
     started: Instant,
 }
 
@@ -54,18 +64,13 @@ impl<'a> Output<'a> {
     }
 
     fn add(&mut self, name: &str, ending: Ending) {
-        let (style, sign, words) = match &ending {
-            Ending::Passed => (GOOD, '.', "ok".to_owned()),
-            Ending::Ignored { reason } => (WARNING, 'i', format!("ignored ({})", printable(reason))),
-            Ending::Failed { .. } => (BAD, 'F', "FAILED".to_owned()),
-        };
         let args = &self.request.args;
         if args.quiet || args.format == Some(FormatSetting::Terse) {
-            self.print_as_libtest(&format!("{style}{sign}{style:#}"));
+            self.print_as_libtest(&ending.sign());
         } else {
-            self.print_as_libtest(&format!("test {} ... {style}{words}{style:#}\n", printable(name)));
+            self.print_as_libtest(&format!("test {} ... {}\n", printable(name), ending.words()));
         }
-        self.ended.push((name.to_owned(), ending));
+        self.ended.push(EndedTest { name: name.to_owned(), ending });
     }
 
     /// nextest has lines of its own for these.
@@ -76,7 +81,7 @@ impl<'a> Output<'a> {
     }
 
     /// Prints the causes and the totals, and gives the exit status. There is no report if no scenario was to run.
-    pub(super) fn finish(self, mistakes: &[Mistake], mut report: Option<Report>) -> u8 {
+    pub(super) fn finish(self, mistakes: &[Mistake], mut report: Option<ReportData>) -> u8 {
         let status = self.status(report.as_ref());
         let mut details = describe_mistakes(mistakes);
         if let Some(report) = &mut report {
@@ -88,7 +93,8 @@ impl<'a> Output<'a> {
             print_with_advice(self.request, &details);
         }
         if self.request.wants_plain_results() {
-            let trials = self.ended.into_iter().map(|(name, ending)| Trial::ignorable_test(name, || ending.into()));
+            let trials =
+                self.ended.into_iter().map(|test| Trial::ignorable_test(test.name, || test.ending.into_completion()));
             let args = libtest_mimic::Arguments { filter: None, ignored: false, ..self.request.args.clone() };
             let _ = libtest_mimic::run(&args, trials.collect());
         } else {
@@ -98,10 +104,10 @@ impl<'a> Output<'a> {
     }
 
     fn failed(&self) -> usize {
-        self.ended.iter().filter(|(_, ending)| matches!(ending, Ending::Failed { .. })).count()
+        self.ended.iter().filter(|test| matches!(test.ending, Ending::Failed { .. })).count()
     }
 
-    fn status(&self, report: Option<&Report>) -> u8 {
+    fn status(&self, report: Option<&ReportData>) -> u8 {
         match report {
             Some(report) if report.stopped.is_some() => NOT_JUDGED,
             _ if self.failed() > 0 => FAILED,
@@ -113,11 +119,11 @@ impl<'a> Output<'a> {
 
     /// A test that an error kept from running counts as ignored.
     fn totals(&self, status: u8) -> String {
-        let (style, word) = if status == 0 { (GOOD, "ok") } else { (BAD, "FAILED") };
-        let passed = self.ended.iter().filter(|(_, ending)| matches!(ending, Ending::Passed)).count();
+        let word = if status == 0 { format!("{GOOD}ok{GOOD:#}") } else { format!("{BAD}FAILED{BAD:#}") };
+        let passed = self.ended.iter().filter(|test| matches!(test.ending, Ending::Passed)).count();
         let failed = self.failed();
         format!(
-            "\ntest result: {style}{word}{style:#}. {passed} passed; {failed} failed; {} ignored; 0 measured; \
+            "\ntest result: {word}. {passed} passed; {failed} failed; {} ignored; 0 measured; \
              {} filtered out; finished in {:.2}s\n\n",
             self.wanted - passed - failed,
             self.total - self.wanted,
@@ -126,12 +132,29 @@ impl<'a> Output<'a> {
     }
 }
 
-impl From<Ending> for Result<Completion, libtest_mimic::Failed> {
-    fn from(ending: Ending) -> Self {
-        match ending {
-            Ending::Passed => Ok(Completion::Completed),
-            Ending::Ignored { reason } => Ok(Completion::ignored_with(reason)),
-            Ending::Failed { details } => Err(anstream::adapter::strip_str(&details).into()),
+impl Ending {
+    /// What stands for it with `--quiet`.
+    fn sign(&self) -> String {
+        match self {
+            Self::Passed => format!("{GOOD}.{GOOD:#}"),
+            Self::Ignored { .. } => format!("{WARNING}i{WARNING:#}"),
+            Self::Failed { .. } => format!("{BAD}F{BAD:#}"),
+        }
+    }
+
+    fn words(&self) -> String {
+        match self {
+            Self::Passed => format!("{GOOD}ok{GOOD:#}"),
+            Self::Ignored { reason } => format!("{WARNING}ignored ({}){WARNING:#}", printable(reason)),
+            Self::Failed { .. } => format!("{BAD}FAILED{BAD:#}"),
+        }
+    }
+
+    fn into_completion(self) -> Result<Completion, libtest_mimic::Failed> {
+        match self {
+            Self::Passed => Ok(Completion::Completed),
+            Self::Ignored { reason } => Ok(Completion::ignored_with(reason)),
+            Self::Failed { details } => Err(anstream::adapter::strip_str(&details).into()),
         }
     }
 }
@@ -160,7 +183,7 @@ impl Progress for Output<'_> {
 /// A mistake in a background is a mistake of each scenario, and is shown once.
 fn describe_mistakes(mistakes: &[Mistake]) -> String {
     let mut seen = HashSet::new();
-    let different = Vec::from_iter(mistakes.iter().filter(|mistake| seen.insert(&mistake.message)));
+    let different = Vec::from_iter(mistakes.iter().filter(|mistake| seen.insert(&mistake.error)));
     let mut out = String::new();
     for mistake in different.iter().take(MAX_MISTAKES_SHOWN) {
         out += &format!("{BAD}error{BAD:#}: {}\n", advice::for_mistake(mistake));
@@ -173,12 +196,12 @@ fn describe_mistakes(mistakes: &[Mistake]) -> String {
 }
 
 /// What stands for the report of a nextest process whose one scenario failed as an earlier one did.
-fn repeated_failure(request: &Request, report: &Report) -> Option<String> {
+fn repeated_failure(request: &Request, report: &ReportData) -> Option<String> {
     let [result] = &report.scenarios[..] else { return None };
     if !result.outcome.fails_the_run() {
         return None;
     }
-    repeated(request, result.cause(), result.message.lines().next().unwrap_or_default())
+    repeated(request, cause_of(result), result.first_line())
 }
 
 fn repeated(request: &Request, cause: String, message: &str) -> Option<String> {
@@ -189,23 +212,28 @@ fn repeated(request: &Request, cause: String, message: &str) -> Option<String> {
 }
 
 /// Reports why no test could run.
-pub(super) fn error(check: &Check, request: &Request, error: &Error) {
+pub(super) fn error(options: &Options, request: &Request, error: &Error) {
     let cause = error.to_string();
     match repeated(request, cause.clone(), &cause) {
         Some(short) => note(short.trim_end()),
-        None => error_in_full(check, error),
+        None => error_in_full(options, error),
     }
 }
 
-pub(super) fn error_in_full(check: &Check, error: &Error) {
+pub(super) fn error_in_full(options: &Options, error: &Error) {
     let cause = error.to_string();
     note(&format!("{BAD}error{BAD:#}: {cause}"));
-    for line in [advice::for_missing_suite(check), advice::for_options(&cause)].into_iter().flatten() {
+    for line in [advice::for_missing_suite(options), advice::for_options(&cause)].into_iter().flatten() {
         note(&line);
     }
 }
 
-pub(super) fn print_with_advice(request: &Request, text: &str) {
+/// Reports why no page was written.
+pub(super) fn failed_blessing(request: &Request, report: &ReportData) {
+    print_with_advice(request, &format!("\n{}", text::report(report)));
+}
+
+fn print_with_advice(request: &Request, text: &str) {
     print(request, text);
     if let Some(advice) = advice::for_options(text) {
         print(request, &(advice + "\n"));

@@ -1,4 +1,4 @@
-//! Turns an audit into a `Report`. It has a result for each broken rule of each stream, and one for each stream that
+//! Turns an audit into a `ReportData`. It has a result for each broken rule of each stream, and one for each stream that
 //! breaks no rule or was not judged.
 
 use std::sync::Arc;
@@ -11,10 +11,10 @@ use super::tally::Tally;
 use crate::contract::Registered;
 use crate::model::escape::{printable, show};
 use crate::model::redact::redact;
-use crate::report::{Entries, Outcome, Report, ScenarioResult, StreamSummary};
+use crate::report::{Entries, Outcome, ReportData, ScenarioResult, StreamSummary};
 
 pub(crate) struct Results {
-    report: Report,
+    report: ReportData,
     summary: Summary,
     contract: Arc<Registered>,
     /// Whether the layouts are inferred.
@@ -27,7 +27,7 @@ pub(crate) struct Results {
 impl Results {
     /// `named` is how many streams the user named. The summary shows all of them.
     pub(crate) fn new(
-        report: Report,
+        report: ReportData,
         contract: Arc<Registered>,
         inferred: bool,
         keeps_all: bool,
@@ -86,7 +86,7 @@ impl Results {
     }
 
     /// The report, and the text for a terminal.
-    pub(crate) fn finish(self) -> (Report, String) {
+    pub(crate) fn finish(self) -> (ReportData, String) {
         let text = self.summary.text(self.report.exit_status());
         (self.report, text)
     }

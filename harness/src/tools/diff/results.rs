@@ -1,4 +1,4 @@
-//! Turns the comparisons into a `Report`. A stream has a result for each kind of difference in it, or else one result.
+//! Turns the comparisons into a `ReportData`. A stream has a result for each kind of difference in it, or else one result.
 
 use super::file::FileNotes;
 use super::ledger::{Ledger, Tally};
@@ -7,7 +7,7 @@ use super::side::Held;
 use crate::model::escape::{excerpt, printable, shell_word, show};
 use crate::model::redact::redact;
 use crate::model::wording::count;
-use crate::report::{Entries, Example, Outcome, Report, ScenarioResult, StreamComparison};
+use crate::report::{Entries, Example, Outcome, ReportData, ScenarioResult, StreamComparison};
 
 /// The last part of the id of the result about a wrong stream.
 pub(super) const WRONG_STREAM: &str = "wrong-stream";
@@ -108,7 +108,7 @@ impl Results {
         });
     }
 
-    pub(crate) fn add_to(mut self, report: &mut Report) {
+    pub(crate) fn add_to(mut self, report: &mut ReportData) {
         self.results.sort_by(|one, other| one.location.cmp(&other.location));
         self.comparisons.sort_by(|one, other| one.stream.cmp(&other.stream));
         if self.left_out > 0 {

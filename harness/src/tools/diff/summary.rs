@@ -7,7 +7,7 @@ use super::results::{UNDECIDED, WRONG_STREAM, changes, example_lines};
 use crate::model::escape::{excerpt, printable};
 use crate::model::wording::count;
 use crate::report::text::{BAD, GOOD, STRONG, WARNING};
-use crate::report::{Outcome, Report, ScenarioResult, StreamComparison};
+use crate::report::{Outcome, ReportData, ScenarioResult, StreamComparison};
 
 /// How many of each are shown.
 const STREAMS: usize = 8;
@@ -22,7 +22,7 @@ fn differences(stream: &StreamComparison) -> [u64; 4] {
 }
 
 /// The text for a terminal. It carries colour codes, which the output stream strips where they are not wanted.
-pub(crate) fn summary(report: &Report) -> String {
+pub(crate) fn summary(report: &ReportData) -> String {
     let mut out = streams(report);
     (0..KINDS.len()).for_each(|kind| examples(&mut out, &report.comparisons, kind));
     let wrong =
@@ -45,7 +45,7 @@ fn list(lines: impl ExactSizeIterator<Item = String>, limit: usize, things: &str
 }
 
 /// A line for each stream, the worst first.
-fn streams(report: &Report) -> String {
+fn streams(report: &ReportData) -> String {
     let line = |name: &str, text: String| format!("{STRONG}{}{STRONG:#}: {text}", excerpt(name, 80));
     let errors =
         report.scenarios.iter().filter(|result| result.outcome == Outcome::Error && !result.location.is_empty());
@@ -115,7 +115,7 @@ fn changed_parts(streams: &[StreamComparison]) -> String {
     format!(" ({})", named.chain((totals.len() > PARTS).then(|| "...".into())).collect::<Vec<_>>().join(", "))
 }
 
-fn verdict(report: &Report, in_wrong_stream: usize) -> String {
+fn verdict(report: &ReportData, in_wrong_stream: usize) -> String {
     let sum = |number: &dyn Fn(&StreamComparison) -> u64| report.comparisons.iter().map(number).sum::<u64>();
     let streams = |number| count(number, "stream", "streams");
     let errors = || report.scenarios.iter().filter(|result| result.outcome == Outcome::Error);

@@ -3,7 +3,6 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::feature;
@@ -11,7 +10,7 @@ use super::loader::Loader;
 use super::trial::Trial;
 use crate::model::error::Error;
 use crate::report::{Outcome, ScenarioResult};
-use crate::run::{Check, Runner, Verdict};
+use crate::run::{Options, Runner, Startup, Verdict, rerun};
 use crate::subject::Subject;
 use crate::suite::Case;
 use crate::system::files::holds;
@@ -48,9 +47,9 @@ pub(super) enum Blame {
 
 pub(super) async fn confirm_and_save(
     failed: FailedCase,
-    check: &Check,
+    options: &Options,
     loader: &Loader<'_>,
-    runner: &Rc<Runner>,
+    runner: &Runner,
     warnings: &mut Vec<String>,
 ) -> Result<Blame, Error> {
     let FailedCase { number, trial, mut result, steps } = failed;
@@ -58,7 +57,7 @@ pub(super) async fn confirm_and_save(
     let first_name = loader.name(number);
 
     // This also drafts the page. The subject's run may have stopped before the golden step.
-    let proof = run_on_reference(check, loader.load(&first_name, &feature).expect(LINTED)).await?;
+    let proof = run_on_reference(options, loader.load(&first_name, &feature).expect(LINTED)).await?;
     if proof.result.outcome != Outcome::Passed {
         let message =
             format!("a bug in sinkcheck: the reference fails this case too: {}\n{feature}", proof.result.message);
@@ -88,18 +87,20 @@ pub(super) async fn confirm_and_save(
             }
         }
     }
-    result.rerun = saved
-        .is_some()
-        .then(|| check.clone().suite(loader.folder()).no_builtin().rerun(&files.case, runner, &schedule));
+    if saved.is_some() {
+        let options = Options { suites: vec![loader.folder().to_owned()], builtin: false, ..options.clone() };
+        result.rerun = Some(rerun::advice(&options, &files.case, runner.server(), &schedule));
+    }
     Ok(Blame::Subject(Finding { number, steps, feature, result, saved }))
 }
 
-async fn run_on_reference(check: &Check, case: Arc<Case>) -> Result<Verdict, Error> {
-    let mut reference = Check::with_registry(check.registry.clone(), Subject::reference()).server("sim");
-    reference.criteria.strict = check.criteria.strict;
-    let work = async |reference: &Rc<Runner>, (), _: &mut _| reference.run_one(case).await;
-    let (_, verdict) = Runner::with(&reference, |_| Ok(()), work).await?;
-    Ok(verdict)
+async fn run_on_reference(options: &Options, case: Arc<Case>) -> Result<Verdict, Error> {
+    let mut reference = Options::new(options.registry.clone(), Subject::reference());
+    reference.server = Some("sim".into());
+    reference.criteria.strict = options.criteria.strict;
+    let startup = Startup::greet(&reference).await?;
+    let finished = startup.run(async |runner, _| runner.run_one(case).await).await?;
+    Ok(finished.value)
 }
 
 /// Whether a result breaks the same rule as a failure. With no rule named, their messages must start with the same words.

@@ -7,19 +7,19 @@ use std::sync::Arc;
 use crate::contract::Contract;
 use crate::contracts::cdc::Cdc;
 use crate::model::error::Error;
-use crate::run::Check;
+use crate::run::Options;
 use crate::suite::{Case, Pages, Source, Suite};
 
 pub(super) struct Loader<'a> {
-    check: &'a Check,
+    options: &'a Options,
     seed: u64,
     /// The suite in which a failure is saved.
     folder: &'a Path,
 }
 
 impl<'a> Loader<'a> {
-    pub(super) fn new(check: &'a Check, seed: u64, folder: &'a Path) -> Self {
-        Self { check, seed, folder }
+    pub(super) fn new(options: &'a Options, seed: u64, folder: &'a Path) -> Self {
+        Self { options, seed, folder }
     }
 
     pub(super) fn folder(&self) -> &Path {
@@ -42,7 +42,7 @@ impl<'a> Loader<'a> {
         if let Some(rule) = rule {
             tags += &format!(" @{rule}");
         }
-        if self.check.criteria.strict {
+        if self.options.criteria.strict {
             tags += " @strict";
         }
         format!("Feature: Fuzzing with seed {}\n\n  {tags}\n  Scenario: Case {number}\n{steps}", self.seed)
@@ -57,7 +57,7 @@ impl<'a> Loader<'a> {
     pub(super) fn load(&self, name: &str, text: &str) -> Result<Arc<Case>, Error> {
         let files = BTreeMap::from([(path_in_suite(name), text.as_bytes().to_vec().into())]);
         let source = Source { folder: Some(self.folder.to_owned()), files };
-        let registry = &self.check.registry;
+        let registry = &self.options.registry;
         let contracts = Vec::from_iter(registry.named(Cdc::NAME).cloned());
         let mut suite = Suite::load(vec![source], registry, &contracts, Pages::Rewrite)?;
         Ok(suite.cases.remove(0))

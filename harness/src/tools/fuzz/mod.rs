@@ -16,7 +16,6 @@ mod values;
 use std::collections::{BTreeMap, HashSet};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -29,8 +28,8 @@ use trial::Trial;
 use crate::contract::Contract;
 use crate::contracts::cdc::Cdc;
 use crate::model::error::Error;
-use crate::report::{Outcome, Report, ScenarioResult};
-use crate::run::{Check, Progress, Runner, Verdict};
+use crate::report::{Outcome, ReportData, ScenarioResult};
+use crate::run::{Options, Progress, Runner, Startup, Verdict};
 use crate::suite::Case;
 
 /// Cases run in rounds, each to its end, so that the first failure is the same however the jobs were scheduled. The
@@ -42,7 +41,7 @@ const SHRINKING_LIMIT: Duration = Duration::from_secs(120);
 
 pub(crate) struct Fuzz {
     /// Gives the subject, the server, `--strict` and the shard.
-    pub(crate) check: Check,
+    pub(crate) options: Options,
     pub(crate) seed: u64,
     /// How many cases the whole run has, over all shards.
     pub(crate) cases: usize,
@@ -51,7 +50,7 @@ pub(crate) struct Fuzz {
 
 pub(crate) struct Summary {
     /// The subject, the server and the warnings. It holds no scenario, so that memory does not grow with the cases.
-    pub(crate) report: Report,
+    pub(crate) report: ReportData,
     pub(crate) passed: usize,
     /// How many cases for each reason.
     pub(crate) unsupported: BTreeMap<String, usize>,
@@ -75,12 +74,12 @@ impl Summary {
 
 impl Fuzz {
     fn loader(&self) -> Loader<'_> {
-        Loader::new(&self.check, self.seed, &self.out)
+        Loader::new(&self.options, self.seed, &self.out)
     }
 
     /// The numbers of this shard's cases, from 1.
     fn numbers(&self) -> impl Iterator<Item = usize> {
-        (1..=self.cases).filter(|number| self.check.criteria.shard.is_none_or(|shard| shard.has(number - 1)))
+        (1..=self.cases).filter(|number| self.options.criteria.shard.is_none_or(|shard| shard.has(number - 1)))
     }
 
     pub(crate) async fn run(&self, progress: &mut dyn Progress) -> Result<Summary, Error> {
@@ -88,9 +87,9 @@ impl Fuzz {
         if total == 0 {
             return Err(Error::Usage("this shard has no case; give more --cases".into()));
         }
-        let work = async |runner: &Rc<Runner>, (), report: &mut Report| {
+        let work = async |runner: &Runner, report: &mut ReportData| {
             progress.begin(runner, total);
-            let report = Report { not_run: total, ..report.clone() };
+            let report = ReportData { not_run: total, ..report.clone() };
             let mut summary =
                 Summary { report, passed: 0, unsupported: BTreeMap::new(), redrawn: 0, finding: None, error: None };
             if let Some(mut failed) = self.search(runner, &mut summary, progress).await? {
@@ -102,7 +101,7 @@ impl Fuzz {
                     }
                 };
                 summary.report.warnings.extend(cut_short.map(|why| why + ", so a smaller case may fail too"));
-                match confirm_and_save(failed, &self.check, &self.loader(), runner, &mut summary.report.warnings)
+                match confirm_and_save(failed, &self.options, &self.loader(), runner, &mut summary.report.warnings)
                     .await?
                 {
                     Blame::Subject(finding) => summary.finding = Some(finding),
@@ -111,8 +110,10 @@ impl Fuzz {
             }
             Ok::<_, Error>(summary)
         };
-        let (report, summary) = Runner::with(&self.check.clone().contract(Cdc::NAME), |_| Ok(()), work).await?;
-        let mut summary = summary?;
+        let options = Options { contract: Some(Cdc::NAME.into()), ..self.options.clone() };
+        let finished = Startup::greet(&options).await?.run(work).await?;
+        let report = finished.report;
+        let mut summary = finished.value?;
         summary.report.warnings.extend(report.warnings);
         // The runner adds a result if it could not leave the external server empty.
         summary.error = summary.error.or(report.scenarios.into_iter().next());
@@ -122,7 +123,7 @@ impl Fuzz {
 
     /// The cases as one feature that needs no golden page. Every rule may break in any of them, and all add entries (OP-1).
     pub(crate) fn as_feature(&self) -> Result<String, Error> {
-        let strict = self.check.criteria.strict;
+        let strict = self.options.criteria.strict;
         let generator = Generator::new(strict);
         let mut text =
             format!("@fuzz @OP-1{}\nFeature: Fuzzing with seed {}\n", if strict { " @strict" } else { "" }, self.seed);
@@ -136,12 +137,12 @@ impl Fuzz {
     /// Runs cases until one fails or cannot be run.
     async fn search(
         &self,
-        runner: &Rc<Runner>,
+        runner: &Runner,
         summary: &mut Summary,
         progress: &mut dyn Progress,
     ) -> Result<Option<FailedCase>, Error> {
         let mut failed = None::<FailedCase>;
-        let generator = Generator::new(self.check.criteria.strict);
+        let generator = Generator::new(self.options.criteria.strict);
         let mut numbers = self.numbers().peekable();
         let mut size = Cdc::JOBS;
         while numbers.peek().is_some()
@@ -189,7 +190,7 @@ impl Fuzz {
     }
 
     /// Replaces the case with simpler and simpler ones that fail in the same way. False when the time ran out first.
-    async fn shrink(&self, runner: &Rc<Runner>, failed: &mut FailedCase) -> bool {
+    async fn shrink(&self, runner: &Runner, failed: &mut FailedCase) -> bool {
         let started = Instant::now();
         let number = failed.number;
         let mut tried = HashSet::from([feature::steps(&failed.trial).unwrap_or_default()]);

@@ -7,11 +7,12 @@ use sinkcheck_reference::cdc::{self, Change, ColumnType, Entity, Op, Value};
 
 use super::*;
 use crate::contracts::Sink;
+use crate::run::Check;
 use crate::subject::{BoxError, Subject};
 use crate::system::runtime;
 
 fn fuzz(subject: Subject, cases: usize, out: &Path) -> Fuzz {
-    Fuzz { check: Check::new(subject).server("sim"), seed: 1, cases, out: out.into() }
+    Fuzz { options: Check::new(subject).server("sim").into_options(), seed: 1, cases, out: out.into() }
 }
 
 fn run(fuzz: &Fuzz) -> Summary {
@@ -60,7 +61,7 @@ fn refuses_deletes(change: &mut Change) -> Result<(), BoxError> {
 fn the_reference_passes(#[values(false, true)] strict: bool) {
     let out = tempfile::tempdir().unwrap();
     let mut fuzz = fuzz(Subject::reference(), 120, out.path());
-    fuzz.check.criteria.strict = strict;
+    fuzz.options.criteria.strict = strict;
     let summary = run(&fuzz);
     assert_eq!(summary.error.map(|result| result.message), None);
     assert_eq!(summary.passed, 120);
@@ -166,13 +167,13 @@ fn shrinking_keeps_the_original_failure() {
     let trial = Trial { writes, ..Trial::default() };
     let subject = Subject::sink("zeros", async |options| cdc::Sink::connect(&options).await.map(ConfusesZeros));
     let fuzz = fuzz(subject, 1, Path::new("out"));
-    let shrink = async |runner: &Rc<Runner>, (), _: &mut _| {
+    let shrink = async |runner: &Runner, _: &mut _| {
         let case = fuzz.loader().load_steps(1, &feature::steps(&trial).unwrap()).unwrap();
         let mut failed = FailedCase { number: 1, trial, result: runner.run_one(case).await.result, steps: 0 };
         fuzz.shrink(runner, &mut failed).await;
         failed
     };
-    let (_, shrunk) = runtime::block_on(|| Runner::with(&fuzz.check, |_| Ok(()), shrink)).unwrap();
+    let shrunk = runtime::block_on(async || Startup::greet(&fuzz.options).await?.run(shrink).await).unwrap().value;
     assert!(shrunk.steps > 0);
     assert_eq!(shrunk.result.broken_rule.as_deref(), Some("VAL-4"), "{}", shrunk.result.message);
 }
@@ -196,7 +197,7 @@ fn a_replay_finds_the_same_and_overwrites_nothing() {
     let out = tempfile::tempdir().unwrap();
     let mut fuzz = fuzz(planted(refuses_deletes), 100, out.path());
     let first = run(&fuzz).finding.unwrap().saved.unwrap();
-    fuzz.check.jobs = Some(1);
+    fuzz.options.jobs = Some(1);
     assert_eq!(run(&fuzz).finding.unwrap().saved.unwrap(), first);
 
     fs::write(&first[0], "my notes").unwrap();

@@ -118,7 +118,7 @@ fn the_tap_listens_where_it_is_told_to() {
 
 #[rstest]
 #[case(&["--tap-host", "a b"], "a host name or an IPv4 address")]
-#[case(&["--tap-host", "box", "--tap-bind", "0.0.0.0", "--server", "redis://127.0.0.1:1"], "it stays on loopback")]
+#[case(&["--tap-host", "box", "--tap-bind", "0.0.0.0", "--server", "redis://127.0.0.1:1"], "the tap stays on loopback")]
 #[case(&["--schedule", "cut-after@x"], "expected faults such as")]
 #[case(&["--filter", "cdc/sizes/larger-still"], "need --deep")]
 fn an_option_that_cannot_work_is_refused(#[case] args: &[&str], #[case] cause: &str) {

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::scenario_run::ScenarioRun;
-use super::{Runner, Verdict, root_cause};
+use super::attempt::Attempt;
+use super::root_cause;
+use super::verdict::Verdict;
 use crate::model::error::Stop;
 use crate::model::wording::count;
 use crate::report::Outcome;
+use crate::run::stage::Stage;
 use crate::suite::Case;
 use crate::tap::{FaultKind, MissedFault, ScheduleRun};
 
@@ -14,13 +16,13 @@ use crate::tap::{FaultKind, MissedFault, ScheduleRun};
 const MAX_RUNS: usize = 5_000;
 
 /// Takes the verdict of a scenario's first run, and gives that of the first run that does not pass, or of them all.
-pub(super) async fn run_rest(runner: &Runner, case: &Case, first: Verdict) -> Verdict {
-    let mut schedule = runner.first_schedule(case);
+pub(super) async fn run_rest(stage: &Stage, case: &Case, first: Verdict) -> Verdict {
+    let mut schedule = stage.first_schedule(case);
     let mut verdict = first;
     if schedule.0.is_empty() {
         return verdict;
     }
-    let is_whole_sweep = runner.check.criteria.schedule.is_none();
+    let is_whole_sweep = stage.options().criteria.schedule.is_none();
     let mut has_fired_all = false;
     let mut coverage = Coverage::default();
     for runs in 1.. {
@@ -38,51 +40,59 @@ pub(super) async fn run_rest(runner: &Runner, case: &Case, first: Verdict) -> Ve
             let reason = format!(
                 "the sweep had not ended after {MAX_RUNS} schedules, because the subject sends so many commands"
             );
-            return unjudged(verdict, &Stop::Unsupported(reason));
+            return not_judged(verdict, &Stop::Unsupported(reason));
         }
         schedule = next;
-        verdict = run_again(runner, case, ScheduleRun::new(schedule.clone()), verdict).await;
+        verdict = run_again(stage, case, ScheduleRun::new(schedule.clone()), verdict).await;
     }
     if is_whole_sweep {
         let by_name = coverage.runs_by_name(case.compiled.sweep.single_faults());
         for run in by_name.runs {
-            verdict = run_again(runner, case, run, verdict).await;
+            verdict = run_again(stage, case, run, verdict).await;
             if verdict.result.outcome != Outcome::Passed {
                 return verdict;
             }
         }
         if let Some(stop) = by_name.unfinished {
-            return unjudged(verdict, &stop);
+            return not_judged(verdict, &stop);
         }
     }
     if has_fired_all {
         return verdict;
     }
     let missed = MissedFault {
-        name: format!("the schedule {}", runner.first_schedule(case)),
+        name: format!("the schedule {}", stage.first_schedule(case)),
         has_counted: true,
         is_required: false,
     };
-    unjudged(verdict, &root_cause::never_fired(&missed))
+    not_judged(verdict, &root_cause::never_fired(&missed))
 }
 
-fn unjudged(mut verdict: Verdict, stop: &Stop) -> Verdict {
+fn not_judged(mut verdict: Verdict, stop: &Stop) -> Verdict {
     verdict.result.outcome = Outcome::Unsupported;
     verdict.result.message = stop.to_string();
     verdict
 }
 
-async fn run_again(runner: &Runner, case: &Case, schedule: ScheduleRun, last: Verdict) -> Verdict {
-    let mut verdict = ScenarioRun::without_cucumber(runner, case, schedule, (case.compiled.begin)()).await;
+async fn run_again(stage: &Stage, case: &Case, schedule: ScheduleRun, last: Verdict) -> Verdict {
+    let mut verdict = Attempt::run(stage, case, schedule, (case.compiled.begin)()).await;
     verdict.result.duration += last.result.duration;
     verdict
 }
 
-/// A subject that polls sends more commands in one run than in the next, so a command can slip between two numbers.
+/// A polling client can send a command that the sweep missed. So the sweep ends with one more run for each such command.
 #[derive(Default)]
 struct Coverage {
+    /// The names of all commands that the subject has sent.
     sent: BTreeSet<String>,
-    met: Vec<(FaultKind, String)>,
+    met: Vec<Target>,
+}
+
+/// A fault at a command of one name.
+#[derive(PartialEq)]
+struct Target {
+    kind: FaultKind,
+    command: String,
 }
 
 /// The runs that end a sweep.
@@ -95,21 +105,37 @@ struct RunsByName {
 impl Coverage {
     fn add(&mut self, run: &ScheduleRun) {
         self.sent.extend(run.names());
-        self.met.extend(run.fired().into_iter().map(|fired| (fired.kind, fired.command)));
+        for fired in run.fired() {
+            self.met.push(Target { kind: fired.kind, command: fired.command });
+        }
     }
 
     /// A run for each name of a command that one of these faults has never met.
     fn runs_by_name(&self, kinds: &[FaultKind]) -> RunsByName {
-        let pairs = kinds.iter().flat_map(|kind| self.sent.iter().map(|name| (*kind, name.clone())));
-        let mut missed = pairs.filter(|pair| !self.met.contains(pair));
-        let runs = missed.by_ref().take(MAX_RUNS).map(|(kind, name)| ScheduleRun::at_name(kind, name)).collect();
-        let left_out = missed.count();
+        let mut runs = Vec::new();
+        let mut left_out = 0;
+        for kind in kinds {
+            for command in &self.sent {
+                let target = Target { kind: *kind, command: command.clone() };
+                if self.met.contains(&target) {
+                    continue;
+                }
+                if runs.len() < MAX_RUNS {
+                    runs.push(ScheduleRun::at_name(target.kind, target.command));
+                } else {
+                    left_out += 1;
+                }
+            }
+        }
+        if left_out == 0 {
+            return RunsByName { runs, unfinished: None };
+        }
         let reason = format!(
             "the sweep stopped after aiming {MAX_RUNS} faults at commands by name, with {} left, because the subject \
              sends so many different commands",
             count(left_out, "fault", "faults")
         );
-        RunsByName { runs, unfinished: (left_out > 0).then_some(Stop::Unsupported(reason)) }
+        RunsByName { runs, unfinished: Some(Stop::Unsupported(reason)) }
     }
 }
 
@@ -126,7 +152,7 @@ mod tests {
         let Some(Stop::Unsupported(reason)) = by_name.unfinished else { panic!("the sweep counts as finished") };
         assert!(reason.contains("stopped after aiming 5000 faults at commands by name, with 1 fault left"), "{reason}");
 
-        coverage.met.push((FaultKind::Error, "COMMAND7".into()));
+        coverage.met.push(Target { kind: FaultKind::Error, command: "COMMAND7".into() });
         assert!(coverage.runs_by_name(&[FaultKind::Error]).unfinished.is_none());
     }
 }

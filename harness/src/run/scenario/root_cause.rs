@@ -1,10 +1,8 @@
 //! Finds the real cause of a scenario's result. A pass or a failure counts only if the server and the harness were
 //! healthy.
 
-use super::Check;
 use crate::model::error::Stop;
 use crate::server::Node;
-use crate::subject::Kind;
 use crate::system::open_files;
 use crate::tap::{MissedFault, SharedPlan};
 
@@ -32,27 +30,35 @@ pub(super) fn never_fired(fault: &MissedFault) -> Stop {
     if fault.is_required { Stop::Error(message) } else { Stop::Unsupported(message) }
 }
 
-/// Replaces a failure or an error that came from this process having too many open files.
-pub(super) fn explain_open_files(check: &Check, stop: Stop) -> Stop {
-    /// A scenario closes files when it ends, so the count may have been at the limit a moment ago.
-    const MARGIN: u64 = 16;
+/// Replaces a failure or an error that came from this process having too many open files. `is_program` says that the
+/// subject is a process of its own, whose failure may be about its own files.
+pub(super) fn explain_open_files(stop: Option<Stop>, is_program: bool) -> Option<Stop> {
+    let stop = stop?;
     let is_ours = match &stop {
-        Stop::Unsupported(_) | Stop::Mistake(_) => return stop,
-        Stop::Fail(_) => !matches!(check.subject.0, Kind::Command(_)),
+        Stop::Unsupported(_) | Stop::Mistake(_) => return Some(stop),
+        Stop::Fail(_) => !is_program,
         Stop::Error(_) | Stop::Abort(_) => true,
     };
-    let Some(limit) = open_files::limit() else { return stop };
-    let is_full = match std::fs::read_dir("/dev/fd") {
+    let Some(limit) = open_files::limit() else { return Some(stop) };
+    // The text is all there is, since the error may have come through a subject's answer.
+    let too_many_files = std::io::Error::from_raw_os_error(EMFILE).to_string();
+    let names_the_limit = is_ours && stop.to_string().contains(&too_many_files);
+    if !names_the_limit && !is_near(limit) {
+        return Some(stop);
+    }
+    Some(Stop::Abort(format!(
+        "sinkcheck has too many open files: the limit is {limit}; raise it with `ulimit -n`, or lower --jobs"
+    )))
+}
+
+/// Whether this process has almost as many files open as it may.
+fn is_near(limit: u64) -> bool {
+    /// A scenario closes files when it ends, so the count may have been at the limit a moment ago.
+    const MARGIN: u64 = 16;
+    match std::fs::read_dir("/dev/fd") {
         Ok(open) => open.count() as u64 + MARGIN > limit,
         Err(error) => error.raw_os_error() == Some(EMFILE),
-    };
-    let names_the_limit = is_ours && stop.to_string().contains(&std::io::Error::from_raw_os_error(EMFILE).to_string());
-    if !is_full && !names_the_limit {
-        return stop;
     }
-    Stop::Abort(format!(
-        "sinkcheck has too many open files: the limit is {limit}; raise it with `ulimit -n`, or lower --jobs"
-    ))
 }
 
 /// The same on every Unix.

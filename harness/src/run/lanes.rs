@@ -1,0 +1,108 @@
+//! The order in which the scenarios of one contract run, and how many at once.
+//!
+//! The simplest scenarios run first. Then the others run in up to two lanes side by side: those that need a cluster take
+//! turns on it, and would otherwise hold up the rest.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::engine;
+use super::scenario::Verdict;
+use super::stage::Stage;
+use crate::contract::Registered;
+use crate::server::Choice;
+use crate::subject::Kind;
+use crate::suite::Case;
+use crate::system::open_files;
+
+/// What a scenario with a server, a program and a few connections has open.
+const FILES_OF_A_JOB: u64 = 28;
+
+pub(super) struct Lanes {
+    first: Vec<Arc<Case>>,
+    main: Vec<Arc<Case>>,
+    /// Empty if the cluster's scenarios are in the main lane.
+    on_cluster: Vec<Arc<Case>>,
+    jobs: usize,
+    /// How many clusters to start. Zero if no scenario that can run needs one.
+    clusters: usize,
+}
+
+impl Lanes {
+    /// Takes those of the cases that belong to the contract.
+    pub(super) fn new(stage: &Stage, contract: &Registered, cases: &[Arc<Case>]) -> Self {
+        let options = stage.options();
+        let mut queue: Vec<_> = cases.iter().filter(|case| case.contract.name == contract.name).cloned().collect();
+        // Scenarios that wait run first, so that they overlap; with --fail-fast quick scenarios run first, since their
+        // failures are easier to read. Cluster scenarios run last, so that the cluster has time to start.
+        queue.sort_by_key(|case| (case.compiled.needs.is_cluster(), case.compiled.needs.slow == options.fail_fast));
+
+        let need_cluster = queue.iter().filter(|case| case.compiled.needs.is_cluster());
+        let cluster_cases = need_cluster.filter(|case| stage.obstacle(case).is_none()).count();
+        let has_cluster_lane = cluster_cases > 0 && options.fixed_jobs().is_none() && !options.fail_fast;
+        let clusters =
+            if has_cluster_lane { stage.servers().clusters_for(cluster_cases) } else { cluster_cases.min(1) };
+
+        let jobs = jobs(stage, contract);
+        let mut lanes = Self { first: Vec::new(), main: Vec::new(), on_cluster: Vec::new(), jobs, clusters };
+        for case in queue {
+            if case.compiled.needs.goes_first {
+                lanes.first.push(case);
+            } else if has_cluster_lane && case.compiled.needs.is_cluster() {
+                lanes.on_cluster.push(case);
+            } else {
+                lanes.main.push(case);
+            }
+        }
+        lanes
+    }
+
+    /// Hands each verdict to `take`. If that breaks, the scenarios that are running are abandoned, and its value is the
+    /// error.
+    pub(super) async fn run<B>(
+        self,
+        stage: &Rc<Stage>,
+        take: impl FnMut(&Case, Verdict) -> ControlFlow<B>,
+    ) -> Result<(), B> {
+        let take = RefCell::new(take);
+        let starting_clusters = async {
+            if self.clusters > 0 {
+                stage.servers().prepare_clusters(self.clusters).await;
+            }
+            std::future::pending().await
+        };
+        let running = async {
+            engine::run(stage, &self.first, self.jobs, &take).await?;
+            let main = engine::run(stage, &self.main, self.jobs, &take);
+            let on_cluster = engine::run(stage, &self.on_cluster, self.clusters, &take);
+            tokio::try_join!(main, on_cluster)?;
+            Ok(())
+        };
+        tokio::select! {
+            ended = running => ended,
+            never = starting_clusters => never,
+        }
+    }
+}
+
+/// How many scenarios of the main lane run at once.
+fn jobs(stage: &Stage, contract: &Registered) -> usize {
+    if stage.servers().is_external() {
+        return 1;
+    }
+    if let Some(jobs) = stage.options().fixed_jobs() {
+        return jobs;
+    }
+    // With no adapter's process and no container to start, a worker costs little, and more waits can overlap.
+    let is_light = contract.judges_adapters() && !matches!(stage.servers().choice, Choice::Docker(_));
+    let wanted = match stage.options().subject.0 {
+        Kind::Reference if is_light => 3 * contract.jobs,
+        Kind::Embedded(_) if is_light => 2 * contract.jobs,
+        _ => contract.jobs,
+    };
+    let Some(file_limit) = open_files::limit() else { return wanted };
+    let affordable = (file_limit / FILES_OF_A_JOB).max(1);
+    wanted.min(affordable as usize)
+}
