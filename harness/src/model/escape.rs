@@ -1,51 +1,9 @@
 //! Making users' text and bytes safe to print: in a terminal, on a golden page, or in a shell command.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
-/// Whether a character is invisible or controls a terminal. The list is written out because golden files depend on it,
-/// and the standard library's list changes with each Unicode version.
-pub(crate) fn is_unprintable(character: char) -> bool {
-    character.is_control()
-        || (character.is_whitespace() && character != ' ')
-        || matches!(character, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
-        || matches!(character, '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{ffff}' | '\u{e0000}'..)
-}
-
-fn push_escaped(out: &mut String, character: char) {
-    match character {
-        '\n' => out.push_str("\\n"),
-        '\r' => out.push_str("\\r"),
-        '\t' => out.push_str("\\t"),
-        _ if is_unprintable(character) => out.extend(character.escape_unicode()),
-        _ => out.push(character),
-    }
-}
-
-/// One line that is safe to print.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unprintable) {
-        return text.into();
-    }
-    let mut out = String::new();
-    text.chars().for_each(|character| push_escaped(&mut out, character));
-    out.into()
-}
-
-/// Any bytes in double quotes, losslessly.
-pub(crate) fn quote(bytes: impl AsRef<[u8]>) -> String {
-    let mut out = String::from('"');
-    for chunk in bytes.as_ref().utf8_chunks() {
-        for character in chunk.valid().chars() {
-            out.extend(matches!(character, '"' | '\\').then_some('\\'));
-            push_escaped(&mut out, character);
-        }
-        for byte in chunk.invalid() {
-            let _ = write!(out, "\\x{byte:02x}");
-        }
-    }
-    out + "\""
-}
+pub(crate) use super::printable::{is_unprintable, printable, quote};
+use super::redact::Secrets;
 
 /// The bytes unchanged if that is unambiguous. They are quoted if they are empty, padded or unprintable, or start like
 /// a quoted string, a placeholder or a code fence.
@@ -69,10 +27,20 @@ pub(crate) fn show_word(bytes: impl AsRef<[u8]>) -> String {
 }
 
 /// At most `limit` characters of a text, safe to print.
+///
+/// A text that is too long loses its passwords first. A part of a password could not be found afterwards.
 pub(crate) fn excerpt(text: &str, limit: usize) -> String {
+    excerpt_with(Secrets::of_this_process(), text, limit)
+}
+
+fn excerpt_with(secrets: &Secrets, text: &str, limit: usize) -> String {
+    if text.chars().nth(limit).is_none() {
+        return printable(text).into_owned();
+    }
+    let text = secrets.redact(text);
     match text.char_indices().nth(limit) {
         Some((cut, _)) => format!("{}... ({} bytes)", printable(&text[..cut]), text.len()),
-        None => printable(text).into_owned(),
+        None => printable(&text).into_owned(),
     }
 }
 
@@ -83,5 +51,53 @@ pub(crate) fn shell_word(word: &str) -> Cow<'_, str> {
         word.into()
     } else {
         format!("'{}'", word.replace('\'', r"'\''")).into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    /// Shortens the text at every length, and redacts the result as printing does.
+    fn assert_no_excerpt_shows_a_z(secrets: &Secrets, text: &str) {
+        for limit in 0..=text.len() {
+            let short = excerpt_with(secrets, text, limit);
+            assert!(!secrets.redact(&short).contains('z'), "{limit}: {short}");
+        }
+    }
+
+    #[rstest]
+    fn no_part_of_a_password_of_an_argument_is_left(
+        #[values("redis://app:*@h", "--to=redis://*@h", ":*@h", "app:*@h:6379", "redis://h?password=*")] form: &str,
+        #[values("12 zq", "zq@zq zq", "zq\"zq'\n/zq", &"zq".repeat(60))] password: &str,
+    ) {
+        let argument = form.replace('*', password);
+        let secrets = Secrets::in_arguments(std::slice::from_ref(&argument));
+        assert!(secrets.redact(&excerpt_with(&secrets, &argument, 80)).contains("PASSWORD"));
+        assert_no_excerpt_shows_a_z(&secrets, &argument);
+        assert_no_excerpt_shows_a_z(&secrets, &quote(&argument));
+    }
+
+    #[test]
+    fn no_part_of_a_password_before_its_equals_sign_is_left() {
+        let name = format!("app:{}", "zq".repeat(30));
+        let secrets = Secrets::in_arguments(&[format!("{name}=zq@localhost")]);
+        assert_no_excerpt_shows_a_z(&secrets, &name);
+    }
+
+    #[rstest]
+    #[case("it opened redis://zq@host, and failed")]
+    #[case("it opened redis://app:zq zq@host, and failed")]
+    #[case("it has PASSWORD=zqzq, and failed")]
+    fn no_part_of_a_password_in_any_text_is_left(#[case] text: &str) {
+        assert_no_excerpt_shows_a_z(&Secrets::default(), text);
+    }
+
+    #[test]
+    fn no_part_of_a_generated_password_is_left() {
+        let text = format!("AUTH {} failed", crate::model::redact::new_password());
+        assert_eq!(excerpt(&text, 15), "AUTH PASSWORD f... (20 bytes)");
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod diff;
 pub(crate) mod error;
 pub(crate) mod escape;
 pub(crate) mod measurement;
+mod printable;
 pub(crate) mod redact;
 pub(crate) mod unescape;
 pub(crate) mod version;

@@ -6,7 +6,7 @@ use sinkcheck_reference::sim::Simulator;
 use super::{command, run};
 
 /// Every part of each password holds `zq`. `SERVER` is replaced by the address of a simulator, which has no password.
-const URLS: [&str; 8] = [
+const URLS: [&str; 9] = [
     "redis://:zq@SERVER",
     "rediss://app:zq@zq/zq#zq:zq zq=zq@SERVER/2",
     "redis://app:1 zq@SERVER",
@@ -15,6 +15,7 @@ const URLS: [&str; 8] = [
     "redis:/:zq@SERVER",
     "app:zq@SERVER",
     "redis://:zqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzq@SERVER",
+    "app:1 zq zqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzqzq@SERVER",
 ];
 
 #[rstest]
