@@ -112,3 +112,15 @@ fn a_job_summary_stays_small_whatever_fails() {
     let out = markdown::render(&report(vec![failure; 2000]));
     assert!(out.len() < 1 << 17 && out.contains("- and 1890 more"), "{}", out.len());
 }
+
+#[rstest]
+#[case("local", "redis_version:8.8.0", "Redis 8.8.0")]
+#[case("docker", "redis_version:7.2.4\nvalkey_version:9.0.0", "Valkey 9.0.0")]
+#[case("sim", "redis_version:7.0.15", "the simulator")]
+#[case("url", "", "a server of unknown version")]
+fn the_verdict_names_the_server(#[case] kind: &str, #[case] info: &str, #[case] name: &str) {
+    let server = ServerInfo { kind: kind.into(), version: crate::server::version_in(info) };
+    let data = ReportData { server, ..report(vec![result("a", "OP-1", Outcome::Passed)]) };
+    let text = super::Report::new(data).to_string();
+    assert!(text.ends_with(&format!("my-sink 1 conforms to cdc on {name}\n")), "{text}");
+}

@@ -39,6 +39,10 @@ const START_LIMIT: Duration = Duration::from_secs(30);
 const NEEDS_MANAGED_SERVER: &str =
     "it adds users, changes settings or sends a command that could, which is never done to an external server";
 
+const UNKNOWN_VERSION: &str = "unknown";
+/// Follows the version of a Valkey server.
+const VALKEY_SUFFIX: &str = " (Valkey)";
+
 /// The kind and version of a server, for a report.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct ServerInfo {
@@ -46,9 +50,18 @@ pub(crate) struct ServerInfo {
     pub(crate) version: String,
 }
 
+/// Such as `Redis 8.8.0`, `Valkey 9.0.0` or `the simulator`.
 impl fmt::Display for ServerInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.kind, self.version)
+        if self.kind == "sim" {
+            f.write_str("the simulator")
+        } else if self.version == UNKNOWN_VERSION {
+            f.write_str("a server of unknown version")
+        } else if let Some(version) = self.version.strip_suffix(VALKEY_SUFFIX) {
+            write!(f, "Valkey {version}")
+        } else {
+            write!(f, "Redis {}", self.version)
+        }
     }
 }
 
@@ -75,7 +88,7 @@ pub(crate) fn info_field<'a>(info: &'a str, name: &str) -> Option<&'a str> {
 
 /// The version that an `INFO server` names, for a report.
 pub(crate) fn version_in(about: &str) -> String {
-    let valkey = info_field(about, "valkey_version").map(|version| format!("{version} (Valkey)"));
-    crate::model::escape::printable(valkey.as_deref().or(info_field(about, "redis_version")).unwrap_or("unknown"))
+    let valkey = info_field(about, "valkey_version").map(|version| format!("{version}{VALKEY_SUFFIX}"));
+    crate::model::escape::printable(valkey.as_deref().or(info_field(about, "redis_version")).unwrap_or(UNKNOWN_VERSION))
         .into_owned()
 }

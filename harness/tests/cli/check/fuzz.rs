@@ -11,7 +11,7 @@ fn shards_add_up_and_a_run_that_passes_writes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     for (shard, passed) in [("1/2", "seed 5: 4 passed"), ("2/2", "seed 5: 3 passed")] {
         let args = ["fuzz", "--seed", "5", "--cases", "7", "--shard", shard, "--", BINARY, "reference"];
-        run(folder.path(), &args).expect(0, &[passed, "conforms to cdc on sim"]);
+        run(folder.path(), &args).expect(0, &[passed, "conforms to cdc on the simulator"]);
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }

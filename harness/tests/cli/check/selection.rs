@@ -9,8 +9,8 @@ use super::*;
 fn the_reference_conforms_behind_its_own_adapter() {
     let folder = tempdir().unwrap();
     let args = ["check", "--filter", ONE, "--report", "json=report.json", "--", BINARY, "reference"];
-    let run = run(folder.path(), &args).expect(0, &["1 passed, 0 failed", "conforms to cdc on sim"]);
-    assert!(run.err.starts_with("server: sim"));
+    let run = run(folder.path(), &args).expect(0, &["1 passed, 0 failed", "conforms to cdc on the simulator"]);
+    assert!(run.err.starts_with("server: sim, the simulator\n"));
     let report = report(folder.path());
     assert_eq!(
         (&report["suite"], &report["subject"]["name"]),

@@ -34,7 +34,8 @@ fn a_simulator_that_nobody_asked_for_gives_no_verdict_on_delivery() {
     };
     without_servers(&["--contract", "delivery", "--filter", NO_FAULT, "--filter", "delivery/server/a-restart"])
         .expect(2, &["`auto` found only the simulator", "1 passed", "could not be judged"]);
-    without_servers(&["--filter", "cdc/tour", "--filter", "cdc/cluster"]).expect(0, &["conforms to cdc on sim"]);
+    without_servers(&["--filter", "cdc/tour", "--filter", "cdc/cluster"])
+        .expect(0, &["conforms to cdc on the simulator"]);
 }
 
 /// The driver is only a client, as `docker run` is. The test starts the real program, which no signal reaches.
