@@ -1,37 +1,111 @@
 //! A conformance harness for programs that write events to Redis.
 //!
-//! A [`Check`] runs a contract's Gherkin scenarios on a [`Subject`], through a recording proxy, against a server, and
-//! compares what was stored with golden pages. To make each scenario a test of your own crate, implement [`Sink`] and
-//! add a test target with `harness = false`:
+//! A [`Check`] runs the scenarios of a contract on a [`Subject`], which is the program or the code under test. The subject
+//! talks to a Redis server through a proxy, which records its commands and injects faults. The result is a [`Report`].
+//!
+//! # Test a Rust sink with `cargo test`
+//!
+//! Add a test target with `harness = false`:
+//!
+//! ```toml
+//! [[test]]
+//! name = "conformance"
+//! harness = false
+//! ```
+//!
+//! In `tests/conformance.rs`, implement [`Sink`] and call [`Check::test_main`]. Each scenario is then a test, under
+//! `cargo test` and under nextest.
 //!
 //! ```no_run
 //! use sinkcheck::cdc::{Change, Entity, Options};
 //! use sinkcheck::{BoxError, Check, Sink, Subject};
 //!
-//! # struct MySink;
-//! # impl MySink { async fn connect(_: Options) -> Result<Self, BoxError> { Ok(Self) } }
-//! # impl Sink for MySink { async fn write(&mut self, _: &Entity, _: &[Change]) -> Result<(), BoxError> { Ok(()) } }
+//! struct MySink;
+//!
+//! async fn connect(options: Options) -> Result<MySink, BoxError> {
+//!     todo!("connect to {}", options.url()?)
+//! }
+//!
+//! impl Sink for MySink {
+//!     async fn write(&mut self, entity: &Entity, changes: &[Change]) -> Result<(), BoxError> {
+//!         todo!("store {} changes of {}, and return when Redis has them", changes.len(), entity.table)
+//!     }
+//! }
+//!
 //! fn main() -> std::process::ExitCode {
-//!     Check::new(Subject::sink("my-sink", MySink::connect)).test_main()
+//!     Check::new(Subject::sink("my-sink", connect)).test_main()
 //! }
 //! ```
 //!
-//! Each module uses only those below it in this table.
+//! That judges the sink by the built-in format, `cdc`. For a format of your own, add `.suite("tests/acme")` and run
+//! `SINKCHECK_BLESS=1 cargo test` once. It starts a suite in that folder, with a golden page of what your sink stored in
+//! each scenario. Read the pages, and commit them. See [`Check::suite`] and [`Check::bless`].
 //!
-//! | Module | Its job |
-//! |---|---|
-//! | `cli` | The commands |
-//! | `tools` | `encode`, `generate`, `audit`, `diff` and `fuzz`, which are about `cdc` data |
-//! | `contracts` | The steps of each built-in contract |
-//! | `run` | Runs scenarios, for `check`, `--bless`, `cargo test` and `fuzz` |
-//! | `suite`, `report` | Load and lint scenarios; show the results |
-//! | `blackbox` | Records what becomes of the events of a program that is watched from outside |
-//! | `contract` | The trait that a contract implements, and what its steps can use |
-//! | `subject`, `server`, `tap` | The thing under test, clean servers, and the proxy between them |
-//! | `system`, `model` | Processes, files and signals; errors, diffs and text |
+//! # Test a client in any language
 //!
-//! `cli` and `tools` are compiled only with the feature `cli`. It is a default, so that `cargo install` works; a test
-//! builds faster without it.
+//! An adapter is a small program around your client. It reads requests and writes answers, as lines of JSON.
+//! `docs/protocol.md` in the repository describes them. Give its command to [`Subject::command`]:
+//!
+//! ```no_run
+//! use sinkcheck::{Check, Subject};
+//!
+//! fn main() -> std::process::ExitCode {
+//!     Check::new(Subject::command(["python3", "adapter.py"])).test_main()
+//! }
+//! ```
+//!
+//! The contracts that the adapter declares are run. A Rust client can answer the same requests in this process: see
+//! [`Adapter`].
+//!
+//! # Find out whether a program loses events
+//!
+//! The contract `delivery` gives events to a program while Redis fails in many ways. It counts the events that are lost,
+//! repeated or reordered, in any format. `docs/delivery.md` describes drivers and profiles.
+//!
+//! ```no_run
+//! use sinkcheck::{Check, Subject};
+//!
+//! // A driver reads one event a line, writes it with your library, and prints `ack` or `nack`.
+//! let driver = Check::new(Subject::command(["python3", "driver.py", "{url}"])).contract("delivery");
+//!
+//! // A profile says how to start a whole program, and how to give it events.
+//! let program = Check::new(Subject::profile("rsyslog.toml")).promise("order");
+//! ```
+//!
+//! For a sink or an adapter, add `.also_contract("delivery")`.
+//!
+//! # Run a check and read its report
+//!
+//! [`Check::run`] prints nothing. It returns a [`Report`], or an [`Error`] if the run could not start. A scenario that
+//! fails is a result in the report, and not an error.
+//!
+//! ```no_run
+//! use sinkcheck::{Check, Outcome, ReportFormat, Subject};
+//!
+//! let report = Check::new(Subject::command(["python3", "adapter.py"])).filter("cdc/nulls/*").run()?;
+//! for result in report.scenarios() {
+//!     if result.outcome == Outcome::Failed {
+//!         println!("{}: {}", result.id, result.message);
+//!     }
+//! }
+//! report.write(ReportFormat::Html, "target/sinkcheck.html")?;
+//! assert!(report.conforms(), "{report}");
+//! # Ok::<(), sinkcheck::Error>(())
+//! ```
+//!
+//! # Choose the server
+//!
+//! By default a check takes the first of these that works: Redis in Docker, a local `redis-server`, or the built-in
+//! simulator. With `CI` set, it does not fall back to the simulator. To choose a server, set
+//! `SINKCHECK_SERVER` or call [`Check::server`].
+//!
+//! # Cargo features
+//!
+//! | Feature | Default | Gives |
+//! |---|---|---|
+//! | `cli` | Yes | The `sinkcheck` command. A test does not need it, and builds faster with `default-features = false` |
+//! | `docker` | Yes | Servers in containers |
+//! | `ring` | No | TLS to a Docker engine, and TLS on older processors. It can change the provider that rustls picks in your sink |
 
 #![cfg_attr(
     not(feature = "cli"),
@@ -78,8 +152,12 @@ impl Check {
     /// and nextest work. One that the subject or the server cannot support is ignored, with the reason.
     ///
     /// With `SINKCHECK_BLESS=1` it first writes the pages of the selected tests, as [`Check::bless`] says, and starts a
-    /// suite in each [`Check::suite`] folder that is missing. Under nextest, which starts a process for each test, `auto`
-    /// prefers a `local` server.
+    /// suite in each [`Check::suite`] folder that is missing.
+    ///
+    /// Under `cargo test`, `auto` tries Docker first, and pulls the image if it is missing. Under nextest, which starts a
+    /// process for each test, `auto` tries a `local` server first. If there is none, the process that lists the tests
+    /// pulls the image, and no test does. With the server `docker`, any process that lacks the image pulls it. Without the
+    /// Cargo feature `docker`, nothing is pulled.
     ///
     /// If Docker's engine is not at the default socket and `DOCKER_HOST` is not set, this starts the program again with
     /// that variable. What `main` did before the call is then done twice.
