@@ -135,8 +135,14 @@ fn every_rule_and_scenario_has_a_faulty_driver() {
     let mut scenarios = BTreeSet::new();
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/features/delivery")).unwrap() {
         let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
-        let titles = text.lines().filter_map(|line| line.trim().strip_prefix("Scenario: "));
-        scenarios.extend(titles.map(|title| title.to_lowercase().replace(',', "").replace(' ', "-")));
+        let mut kept_id = None;
+        for line in text.lines() {
+            if let Some((_, id)) = line.split_once("@keep-id=") {
+                kept_id = Some(id.to_owned());
+            } else if let Some(title) = line.trim().strip_prefix("Scenario: ") {
+                scenarios.insert(kept_id.take().unwrap_or(title.to_lowercase().replace(',', "").replace(' ', "-")));
+            }
+        }
     }
     // The long run has no fault of its own.
     scenarios.remove("random-faults");
