@@ -1,15 +1,18 @@
-//! Signals to a child's process group, and the processes that leave that group. Only proved processes are signalled.
+//! Signals to a child's process group, and the processes that leave that group. A process gets a signal only
+//! if it is certain that a run started it.
 //!
 //! Every child inherits the name of its run in its environment. So a later run can end what a killed run has left.
 
 use std::collections::HashSet;
-use std::fs;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::{fs, io};
 
 use tokio::process::Command;
 
+/// From the weakest to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Signal {
+    Interrupt,
     Terminate,
     Kill,
 }
@@ -29,7 +32,7 @@ impl ProcessGroup {
 
     pub(crate) fn has(&self, id: u32) -> bool {
         #[cfg(unix)]
-        if let Some(process) = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw) {
+        if let Some(process) = pid(id) {
             return rustix::process::getpgid(Some(process)).is_ok_and(|group| group.as_raw_pid() as u32 == self.id);
         }
         id == self.id
@@ -41,10 +44,19 @@ impl ProcessGroup {
     }
 
     pub(crate) fn signal_leader(&self, signal: Signal) {
+        let _ = self.signal_member(self.id, signal);
+    }
+
+    /// Signals one process of the group. Does nothing once the group has been killed.
+    pub(crate) fn signal_member(&self, id: u32, signal: Signal) -> io::Result<()> {
         let signalled = self.signalled.lock().unwrap_or_else(PoisonError::into_inner);
-        if *signalled != Some(Signal::Kill) {
-            send(self.id, signal, false);
+        if *signalled == Some(Signal::Kill) {
+            return Ok(());
         }
+        if id != self.id && !self.has(id) {
+            return Err(io::Error::other(format!("process {id} is not in the program's process group")));
+        }
+        send(Target::Process(id), signal)
     }
 
     /// Signals every member, unless they have had that signal.
@@ -52,22 +64,43 @@ impl ProcessGroup {
         let mut signalled = self.signalled.lock().unwrap_or_else(PoisonError::into_inner);
         if *signalled < Some(signal) {
             *signalled = Some(signal);
-            send(self.id, signal, true);
+            let _ = send(Target::Group(self.id), signal);
         }
     }
 }
 
+#[cfg_attr(not(unix), allow(dead_code, reason = "no signal is sent"))]
+enum Target {
+    Process(u32),
+    Group(u32),
+}
+
 #[cfg(unix)]
-fn send(id: u32, signal: Signal, to_group: bool) {
-    use rustix::process::{self, Pid};
-    let signal = if signal == Signal::Kill { process::Signal::KILL } else { process::Signal::TERM };
-    if let Some(id) = i32::try_from(id).ok().and_then(Pid::from_raw) {
-        let _ = if to_group { process::kill_process_group(id, signal) } else { process::kill_process(id, signal) };
+fn send(target: Target, signal: Signal) -> io::Result<()> {
+    use rustix::io::Errno;
+    use rustix::process;
+
+    let signal = match signal {
+        Signal::Interrupt => process::Signal::INT,
+        Signal::Terminate => process::Signal::TERM,
+        Signal::Kill => process::Signal::KILL,
+    };
+    match target {
+        Target::Process(id) => process::kill_process(pid(id).ok_or(Errno::SRCH)?, signal)?,
+        Target::Group(id) => process::kill_process_group(pid(id).ok_or(Errno::SRCH)?, signal)?,
     }
+    Ok(())
 }
 
 #[cfg(not(unix))]
-fn send(_id: u32, _signal: Signal, _to_group: bool) {}
+fn send(_target: Target, _signal: Signal) -> io::Result<()> {
+    Err(io::Error::new(io::ErrorKind::Unsupported, "this system has no such signal"))
+}
+
+#[cfg(unix)]
+fn pid(id: u32) -> Option<rustix::process::Pid> {
+    rustix::process::Pid::from_raw(i32::try_from(id).ok()?)
+}
 
 /// The processes that a program has started, also those that have left its group, as a daemon does. They are known by
 /// a random value that they inherit in their environment. Only Linux shows that. Dropping this kills them.
@@ -95,7 +128,9 @@ impl Descendants {
 
     pub(crate) fn terminate(&self, is_chosen: impl Fn(u32) -> bool) {
         let ids: Vec<_> = self.ids().filter(|id| is_chosen(*id)).collect();
-        ids.into_iter().for_each(|id| send(id, Signal::Terminate, false));
+        for id in ids {
+            let _ = send(Target::Process(id), Signal::Terminate);
+        }
     }
 
     pub(crate) fn kill(&self) {
@@ -128,7 +163,7 @@ fn kill_all(find: impl Fn() -> Vec<u32>) {
             return;
         }
         for id in ids {
-            send(id, Signal::Kill, false);
+            let _ = send(Target::Process(id), Signal::Kill);
         }
     }
 }
@@ -203,8 +238,7 @@ impl Status {
 /// Whether no process has this id.
 #[cfg(unix)]
 pub(crate) fn is_unused(id: u32) -> bool {
-    let id = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw);
-    id.is_some_and(|id| rustix::process::test_kill_process(id) == Err(rustix::io::Errno::SRCH))
+    pid(id).is_some_and(|id| rustix::process::test_kill_process(id) == Err(rustix::io::Errno::SRCH))
 }
 
 #[cfg(not(unix))]

@@ -13,7 +13,7 @@ use std::ffi::OsString;
 use futures_util::future::LocalBoxFuture;
 
 pub(crate) use adapter::AdapterKind;
-pub(crate) use program::{ProgramKind, enable_reference_programs};
+pub(crate) use program::{Program, ProgramKind, enable_reference_programs};
 pub(crate) use server::ServerKind;
 pub(crate) use writer::WriterKind;
 

@@ -4,6 +4,8 @@
 use std::ffi::OsString;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use tokio::process::Command;
+
 use super::{Candidate, RunningSubject, SubjectKind};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
@@ -23,12 +25,11 @@ pub(crate) struct ProgramKind {
 }
 
 impl SubjectKind for ProgramKind {
-    /// The program and its arguments.
-    type Running = Vec<OsString>;
+    type Running = Program;
 
-    async fn start(&self, subjects: &Subjects, _: &mut ScenarioContext) -> Result<Vec<OsString>, Stop> {
+    async fn start(&self, subjects: &Subjects, _: &mut ScenarioContext) -> Result<Program, Stop> {
         if let Kind::Command(words) = &subjects.subject.0 {
-            return Ok(words.clone());
+            return Ok(Program { words: words.clone() });
         }
         if !CAN_RUN_REFERENCE.load(Ordering::Relaxed) {
             let reason = "this reference is a program: only `sinkcheck` and `test_main` can start it";
@@ -36,7 +37,7 @@ impl SubjectKind for ProgramKind {
         }
         let mut words = vec![std::env::current_exe().map_err(Stop::error)?.into()];
         words.extend(self.reference_args.iter().map(OsString::from));
-        Ok(words)
+        Ok(Program { words })
     }
 
     fn accept(&self, candidate: &Candidate<'_>) -> Result<(), String> {
@@ -63,7 +64,27 @@ impl SubjectKind for ProgramKind {
     }
 }
 
-impl RunningSubject for Vec<OsString> {}
+/// The program's name and its arguments.
+pub(crate) struct Program {
+    words: Vec<OsString>,
+}
+
+impl Program {
+    /// The command that starts it, with `value` in place of `placeholder` in its arguments.
+    pub(crate) fn command(&self, placeholder: &str, value: &str) -> Result<Command, Stop> {
+        let (name, args) = self.words.split_first().ok_or_else(|| Stop::error("the command is empty"))?;
+        let mut command = Command::new(name);
+        for arg in args {
+            match arg.to_str() {
+                Some(text) => command.arg(text.replace(placeholder, value)),
+                None => command.arg(arg),
+            };
+        }
+        Ok(command)
+    }
+}
+
+impl RunningSubject for Program {}
 
 fn is_placeholder(arg: &str) -> bool {
     arg.starts_with('{')

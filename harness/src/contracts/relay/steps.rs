@@ -1,73 +1,32 @@
-//! The vocabulary.
+//! The wording of each step, and how its arguments are read into an [`Action`].
 
 use std::ops::RangeInclusive;
 
-use super::Package;
-use super::expect::{ExpectedLists, Order};
-use super::plan::{CLIENT_KEYS, Keys, ROOT_KEYS, SOURCE};
-use super::process::Signal;
+use super::action::{
+    Action, Arrival, Event, Expected, Keys, ListCheck, Order, PushFault, RelayCheck, SOURCE, Setup, StatusCounts,
+};
 use crate::contract::Problem;
 use crate::contract::shared::faults::error_reply;
 use crate::contract::vocabulary::{Args, Definition, given, then, when};
 use crate::model::unescape::read_text;
 use crate::model::wording::unknown;
+use crate::system::processes::Signal;
 use crate::tap::Effect;
 
 const MAX_PACKAGES: usize = 100_000;
 const MAX_BYTES: usize = 16 << 20;
 const MAX_SECONDS: usize = 600;
 
-pub(crate) enum Action {
-    Given(Setup),
-    When(Event),
-    Then(RelayCheck),
-}
-
-pub(crate) enum Setup {
-    Clients(Vec<String>, Keys),
-    Keys(String, Keys),
-    OwnServer(String),
-    Password(String, String),
-    Tls(String),
-    PidFile,
-    StatusFile,
-    /// With none, there is no file.
-    Text(Option<String>),
-}
-
-pub(crate) enum Event {
-    Start,
-    Try,
-    Arrive(Vec<Package>),
-    ArriveNumbered(usize),
-    ArriveLarge(usize),
-    Taken,
-    Fill(String, usize),
-    Consume(String, usize),
-    Pause(usize),
-    TimeLimit,
-    Signal(Signal),
-    NextPush(String, PushFault),
-}
-
-#[derive(Clone)]
-pub(crate) enum PushFault {
-    Tap(Effect),
-    Restart,
-    Kill,
-}
-
-pub(crate) enum RelayCheck {
-    Lists(Vec<String>, ExpectedLists),
-    FirstAfter(String, RangeInclusive<usize>),
-    Golden,
-    Refused,
-    PrintedError,
-    ExitedWithZero,
-    PidFileHolds,
-    PidFileGone,
-    Status([u64; 4]),
-}
+#[rustfmt::skip]
+const ROOT_KEYS: &[&str] = &[
+    "channel", "children", "mode", "filter", "filter_until", "filter_limit", "filter_replace",
+    "ordering", "ordering_buffer_time", "ordering_limit",
+];
+#[rustfmt::skip]
+const CLIENT_KEYS: &[&str] = &[
+    "channel", "filter", "filter_until", "filter_limit", "filter_replace",
+    "timelimit", "checklimit", "softlimit", "hardlimit", "deleteblock",
+];
 
 pub(super) fn all() -> Vec<Definition<Action>> {
     [setups(), events(), checks()].into_iter().flatten().collect()
@@ -80,26 +39,26 @@ fn setups() -> Vec<Definition<Action>> {
             "the file has",
             "A table of root keys; an empty cell leaves one out. The default is a replicant with one worker, on \
              the list \"source\".",
-            |args| Ok(Given(Setup::Keys(SOURCE.into(), keys(args, ROOT_KEYS)?))),
+            |args| Ok(Given(Setup::Keys { list: SOURCE.into(), keys: keys(args, ROOT_KEYS)? })),
         ),
         given(
             "the client(s) {strings}",
             "Clients with no filter or limit. A client's list has its name, unless `channel` is set.",
-            |args| Ok(Given(Setup::Clients(args.strings()?, Keys::new()))),
+            |args| Ok(Given(Setup::Clients { names: args.strings()?, keys: Keys::new() })),
         ),
         given("the client {string} with", "A client, with a table of its keys.", |args| {
-            Ok(Given(Setup::Clients(vec![args.string()?], keys(args, CLIENT_KEYS)?)))
+            Ok(Given(Setup::Clients { names: vec![args.string()?], keys: keys(args, CLIENT_KEYS)? }))
         }),
         given("{string} has", "A table of more keys for a client.", |args| {
-            Ok(Given(Setup::Keys(args.string()?, keys(args, CLIENT_KEYS)?)))
+            Ok(Given(Setup::Keys { list: args.string()?, keys: keys(args, CLIENT_KEYS)? }))
         }),
         given("{string} is on a server of its own", "Otherwise a client is on the source's server.", |args| {
-            Ok(Given(Setup::OwnServer(args.string()?)))
+            Ok(Given(Setup::SeparateServer(args.string()?)))
         }),
         given(
             "the server of {string} asks for the password {string}",
             "The file gives it for each list on that server.",
-            |args| Ok(Given(Setup::Password(args.string()?, args.string()?))),
+            |args| Ok(Given(Setup::Password { list: args.string()?, password: args.string()? })),
         ),
         given(
             "the server of {string} speaks only TLS",
@@ -116,7 +75,7 @@ fn setups() -> Vec<Definition<Action>> {
         ),
         given("the file does not exist", "The relay gets a path with nothing there.", |_| Ok(Given(Setup::Text(None)))),
         given("{string} already holds {int} package(s)", "They are old-1, old-2 and so on.", |args| {
-            Ok(Action::When(Event::Fill(args.string()?, count(args)?)))
+            Ok(Action::When(Event::Fill { list: args.string()?, count: count(args)? }))
         }),
     ]
 }
@@ -129,31 +88,29 @@ fn events() -> Vec<Definition<Action>> {
             Ok(When(Event::Try))
         }),
         when("{strings} arrive(s)", "One push to the source's tail. \\xNN is any byte.", |args| {
-            Ok(When(Event::Arrive(args.byte_strings()?)))
+            Ok(When(Event::Arrive(Arrival::Packages(args.byte_strings()?))))
         }),
         when("{int} package(s) arrive(s)", "They are p1, p2 and so on, counted through the scenario.", |args| {
-            Ok(When(Event::ArriveNumbered(count(args)?)))
+            Ok(When(Event::Arrive(Arrival::Numbered { count: count(args)? })))
         }),
         when("a package of {int} bytes arrives", "It consists of letters.", |args| {
-            Ok(When(Event::ArriveLarge(args.int_in(1..=MAX_BYTES)?)))
+            Ok(When(Event::Arrive(Arrival::Large { bytes: args.int_in(1..=MAX_BYTES)? })))
         }),
         when("the relay has taken them", "Waits until the source is empty.", |_| Ok(When(Event::Taken))),
         when("someone else pushes {int} package(s) to {string}", "They are old-1, old-2 and so on.", |args| {
-            let count = count(args)?;
-            Ok(When(Event::Fill(args.string()?, count)))
+            Ok(When(Event::Fill { count: count(args)?, list: args.string()? }))
         }),
         when("a consumer takes {int} package(s) from {string}", "From the head.", |args| {
-            let count = count(args)?;
-            Ok(When(Event::Consume(args.string()?, count)))
+            Ok(When(Event::Consume { count: count(args)?, list: args.string()? }))
         }),
         when("{int} second(s) pass/passes", "By the real clock.", |args| {
-            Ok(When(Event::Pause(args.int_in(1..=MAX_SECONDS)?)))
+            Ok(When(Event::Pause { seconds: args.int_in(1..=MAX_SECONDS)? }))
         }),
         when("the time limit passes", "The longest `timelimit`, and the one second more that is allowed.", |_| {
             Ok(When(Event::TimeLimit))
         }),
         when("the relay gets {word}", "SIGINT, SIGTERM or SIGKILL. Waits until it ends.", |args| {
-            Ok(When(Event::Signal(args.raw().parse()?)))
+            Ok(When(Event::Signal(signal(args.raw())?)))
         }),
         when("the next push to {string} is cut off", "The connection closes, and the push is not applied.", |args| {
             next_push(args, PushFault::Tap(Effect::CutBefore))
@@ -165,8 +122,9 @@ fn events() -> Vec<Definition<Action>> {
             "the next push to {string} is answered with {string}",
             "An error reply; the push is not applied.",
             |args| {
-                let (list, error) = (args.string()?, args.string()?);
-                Ok(When(Event::NextPush(list, PushFault::Tap(error_reply(&error)))))
+                let list = args.string()?;
+                let error = args.string()?;
+                Ok(When(Event::NextPush { list, fault: PushFault::Tap(error_reply(&error)) }))
             },
         ),
         when(
@@ -186,52 +144,52 @@ fn checks() -> Vec<Definition<Action>> {
         then(
             "{string} holds {strings}",
             "Exactly these packages, in this order. Each step on lists also waits for the source to be empty.",
-            |args| list(args, |args| Ok(ExpectedLists::Exactly(args.byte_strings()?))),
+            |args| Ok(list(args.string()?, Expected::Exactly(args.byte_strings()?))),
         ),
         then("{string} holds nothing", "The list is empty.", |args| {
-            list(args, |_| Ok(ExpectedLists::Exactly(Vec::new())))
+            Ok(list(args.string()?, Expected::Exactly(Vec::new())))
         }),
         then("{string} holds {int} package(s)", "Its length.", |args| {
-            list(args, |args| Ok(ExpectedLists::Length(count(args)?)))
+            Ok(list(args.string()?, Expected::Length(count(args)?)))
         }),
         then("{string} ends with {strings}", "Earlier packages are not checked.", |args| {
-            list(args, |args| Ok(ExpectedLists::EndsWith(args.byte_strings()?)))
+            Ok(list(args.string()?, Expected::EndsWith(args.byte_strings()?)))
         }),
         then("{string} holds every package", "All packages that have arrived, once each and in order.", |args| {
-            list(args, |_| Ok(ExpectedLists::Every(Order::Kept)))
+            Ok(list(args.string()?, Expected::Every(Order::Kept)))
         }),
         then("{string} holds every package, in any order", "Once each.", |args| {
-            list(args, |_| Ok(ExpectedLists::Every(Order::Any)))
+            Ok(list(args.string()?, Expected::Every(Order::Any)))
         }),
         then(
             "{string} holds every package, perhaps with repeats",
             "They are a subsequence of the list, which holds nothing else.",
-            |args| list(args, |_| Ok(ExpectedLists::Every(Order::KeptWithRepeats))),
+            |args| Ok(list(args.string()?, Expected::Every(Order::KeptWithRepeats))),
         ),
         then(
             "{string} holds the first {int} to {int} packages",
             "A prefix of the packages that have arrived.",
-            |args| list(args, |args| Ok(ExpectedLists::First(range(args, MAX_PACKAGES)?))),
+            |args| Ok(list(args.string()?, Expected::First(range(args, MAX_PACKAGES)?))),
         ),
         then(
             "{string} holds the last {int} to {int} packages",
             "A suffix of the packages that have arrived.",
-            |args| list(args, |args| Ok(ExpectedLists::Last(range(args, MAX_PACKAGES)?))),
+            |args| Ok(list(args.string()?, Expected::Last(range(args, MAX_PACKAGES)?))),
         ),
         then(
             "{strings} share every package evenly",
             "Once each, and the lengths differ by no more than there are workers.",
-            |args| Ok(Then(RelayCheck::Lists(args.strings()?, ExpectedLists::Every(Order::Even)))),
+            |args| Ok(lists(args.strings()?, Expected::Every(Order::Even))),
         ),
         then(
             "{strings} share every package, perhaps with repeats",
             "Each package is in at least one of the lists.",
-            |args| Ok(Then(RelayCheck::Lists(args.strings()?, ExpectedLists::Every(Order::AnyWithRepeats)))),
+            |args| Ok(lists(args.strings()?, Expected::Every(Order::AnyWithRepeats))),
         ),
         then(
             "{string} gets its first package after {int} to {int} seconds",
             "Counted from the first arrival.",
-            |args| Ok(Then(RelayCheck::FirstAfter(args.string()?, range(args, MAX_SECONDS)?))),
+            |args| Ok(Then(RelayCheck::FirstPackage { list: args.string()?, seconds: range(args, MAX_SECONDS)? })),
         ),
         then("the lists match the golden file", "The source's list and every client's list.", |_| {
             Ok(Then(RelayCheck::Golden))
@@ -252,7 +210,7 @@ fn checks() -> Vec<Definition<Action>> {
         then(
             "the status file counts {int} in, {int} out, {int} dropped and {int} deleted",
             "Waits for rewrites until their counts add up to these, and judges their rates and timing.",
-            |args| Ok(Then(RelayCheck::Status([args.int()?, args.int()?, args.int()?, args.int()?]))),
+            |args| Ok(Then(RelayCheck::Status(status_counts(args)?))),
         ),
     ]
 }
@@ -262,7 +220,8 @@ fn keys(args: &mut Args<'_>, known: &[&str]) -> Result<Keys, Problem> {
     for (line, key, value) in args.pairs()? {
         if !known.contains(&key) {
             return Err(Problem::at(line, unknown("key", key, known.iter().copied())));
-        } else if !value.is_empty() {
+        }
+        if !value.is_empty() {
             keys.insert(key.to_owned(), read_text(value).map_err(|cause| Problem::at(line, cause))?);
         }
     }
@@ -278,10 +237,27 @@ fn range(args: &mut Args<'_>, most: usize) -> Result<RangeInclusive<usize>, Prob
     Ok(start..=args.int_in(start..=most)?)
 }
 
-fn next_push(args: &mut Args<'_>, push_fault: PushFault) -> Result<Action, Problem> {
-    Ok(Action::When(Event::NextPush(args.string()?, push_fault)))
+fn next_push(args: &mut Args<'_>, fault: PushFault) -> Result<Action, Problem> {
+    Ok(Action::When(Event::NextPush { list: args.string()?, fault }))
 }
 
-fn list(args: &mut Args<'_>, expect: fn(&mut Args<'_>) -> Result<ExpectedLists, Problem>) -> Result<Action, Problem> {
-    Ok(Action::Then(RelayCheck::Lists(vec![args.string()?], expect(args)?)))
+fn signal(name: &str) -> Result<Signal, String> {
+    match name {
+        "SIGINT" => Ok(Signal::Interrupt),
+        "SIGTERM" => Ok(Signal::Terminate),
+        "SIGKILL" => Ok(Signal::Kill),
+        _ => Err(unknown("signal", name, ["SIGINT", "SIGTERM", "SIGKILL"])),
+    }
+}
+
+fn status_counts(args: &mut Args<'_>) -> Result<StatusCounts, Problem> {
+    Ok(StatusCounts { incoming: args.int()?, outgoing: args.int()?, dropped: args.int()?, deleted: args.int()? })
+}
+
+fn list(name: String, expected: Expected) -> Action {
+    lists(vec![name], expected)
+}
+
+fn lists(names: Vec<String>, expected: Expected) -> Action {
+    Action::Then(RelayCheck::Lists(ListCheck { names, expected }))
 }
