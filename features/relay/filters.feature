@@ -48,8 +48,8 @@ Feature: Filters
       | root   | the file |
       | client | "a"      |
 
-  @FILT-1
-  Scenario Outline: The limit cuts before filter_until does
+  @FILT-1 @keep-id=the-limit-cuts-before-filter-until-does
+  Scenario Outline: filter_limit is applied before filter_until
     Given the client "a"
     And <place> has
       | filter         | [0-9]-?$ |
@@ -66,8 +66,8 @@ Feature: Filters
       | root   | the file |
       | client | "a"      |
 
-  @FILT-1 @FILT-3 @FILT-4
-  Scenario Outline: Hello world
+  @FILT-1 @FILT-3 @FILT-4 @keep-id=hello-world
+  Scenario Outline: All four filter keys work together
     Given the client "a"
     And <place> has
       | filter         | ell |
@@ -133,8 +133,8 @@ Feature: Filters
       | root   | the file |
       | client | "a"      |
 
-  @FILT-4
-  Scenario Outline: The rest follows untouched
+  @FILT-4 @keep-id=the-rest-follows-untouched
+  Scenario Outline: The part after the header is not changed
     Given the client "a"
     And <place> has
       | filter         | a.*                |
@@ -151,8 +151,8 @@ Feature: Filters
       | root   | the file |
       | client | "a"      |
 
-  @FILT-5
-  Scenario Outline: Clients see what the root filter made
+  @FILT-5 @keep-id=clients-see-what-the-root-filter-made
+  Scenario Outline: Clients get the package after the root's replacement
     Given the file has
       | mode           | <case> |
       | filter         | ^raw   |
@@ -201,8 +201,8 @@ Feature: Filters
     And "c" holds "the fox"
     And the lists match the golden file
 
-  @FILT-6 @LIM-2
-  Scenario: A full client passes on the package, not its copy
+  @FILT-6 @LIM-2 @keep-id=a-full-client-passes-on-the-package-not-its-copy
+  Scenario: The replacement of a full client does not reach the next client
     Given the file has
       | mode | spreader |
     And the client "full" with
@@ -220,8 +220,8 @@ Feature: Filters
     Then "b" holds "cat 1", "cat 2"
     And the lists match the golden file
 
-  @FILT-1 @FILT-5
-  Scenario: A client's header is not cut as the root's is
+  @FILT-1 @FILT-5 @keep-id=a-clients-header-is-not-cut-as-the-roots-is
+  Scenario: The root's filter_limit and filter_until do not apply to a client
     Given the file has
       | filter       | ^in |
       | filter_until | #   |
@@ -241,8 +241,8 @@ Feature: Filters
     And "one" arrives
     Then "a" holds "new-one"
 
-  @FILT-3
-  Scenario: The match is replaced, not the first text like it
+  @FILT-3 @keep-id=the-match-is-replaced-not-the-first-text-like-it
+  Scenario: The match is replaced, even if the same text comes earlier
     Given the client "a" with
       | filter         | [0-9]$ |
       | filter_replace | x      |

@@ -1,8 +1,8 @@
 Feature: Limits
   The client "witness" has no limits. Once it has a package, the relay has decided who else gets that package.
 
-  @LIM-1 @LIM-2
-  Scenario Outline: A burst overshoots by no more than checklimit and one
+  @LIM-1 @LIM-2 @keep-id=a-burst-overshoots-by-no-more-than-checklimit-and-one
+  Scenario Outline: A burst exceeds the hardlimit by at most checklimit plus one
     Given the client "a" with
       | timelimit  | 3600    |
       | checklimit | <check> |

@@ -109,8 +109,8 @@ Feature: Moving packages
     And 200 packages arrive
     Then "a", "b", "c" share every package evenly
 
-  @MOVE-5
-  Scenario: A client that declines passes the package and the turn on
+  @MOVE-5 @keep-id=a-client-that-declines-passes-the-package-and-the-turn-on
+  Scenario: When a client declines a package, the turn moves to the next client
     Given the file has
       | mode | spreader |
     And the client "a"

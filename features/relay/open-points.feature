@@ -2,8 +2,8 @@
 Feature: The reference's choices
   The contract does not settle these points, so the result is the choice of the reference.
 
-  @ORD-2
-  Scenario: Ties leave in the order of their arrival
+  @ORD-2 @keep-id=ties-leave-in-the-order-of-their-arrival
+  Scenario: Packages with the same timestamp leave in the order of their arrival
     Given the file has
       | ordering             | @(?P<ts>[0-9]+) |
       | ordering_buffer_time | 1               |

@@ -53,8 +53,8 @@ Feature: Ordering
     Then "a" holds "@4", "é@2999", "@30"
     And the lists match the golden file
 
-  @ORD-2
-  Scenario: Ties and repeats are all delivered
+  @ORD-2 @keep-id=ties-and-repeats-are-all-delivered
+  Scenario: Packages with the same timestamp are all delivered, even identical ones
     Given the file has
       | ordering             | @(?P<ts>[0-9]+) |
       | ordering_buffer_time | 2               |
@@ -91,8 +91,8 @@ Feature: Ordering
     And "b" holds "@2", "@4"
     And the lists match the golden file
 
-  @ORD-2 @MOVE-3
-  Scenario: Several workers lose nothing to the buffer
+  @ORD-2 @MOVE-3 @keep-id=several-workers-lose-nothing-to-the-buffer
+  Scenario: With several workers, the ordering buffer loses no package
     Given the file has
       | children             | 3               |
       | ordering             | p(?P<ts>[0-9]+) |

@@ -10,8 +10,8 @@ Feature: The process
     Then "a" holds "one"
     And the pid file holds the relay's process id
 
-  @PROC-2 @MOVE-6
-  Scenario: The status file counts each interval afresh
+  @PROC-2 @MOVE-6 @keep-id=the-status-file-counts-each-interval-afresh
+  Scenario: The counts in the status file start from zero in each interval
     Given the file has
       | mode   | spreader |
       | filter | ^[abc]   |
@@ -110,8 +110,8 @@ Feature: The process
     When the relay starts
     Then the status file counts 0 in, 0 out, 0 dropped and 0 deleted
 
-  @PROC-3 @MOVE-4 @FILT-2
-  Scenario: What SIGINT flushes is spread and filtered as usual
+  @PROC-3 @MOVE-4 @FILT-2 @keep-id=what-sigint-flushes-is-spread-and-filtered-as-usual
+  Scenario: Packages that SIGINT flushes are spread and filtered as usual
     Given the file has
       | mode                 | spreader        |
       | ordering             | @(?P<ts>[0-9]+) |

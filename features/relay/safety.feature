@@ -79,8 +79,8 @@ Feature: Safety
       | a lost reply   | loses its reply                                                   |
       | an error reply | is answered with "LOADING Redis is loading the dataset in memory" |
 
-  @SAFE-3
-  Scenario: A spreader loses nothing that only the failing client takes
+  @SAFE-3 @keep-id=a-spreader-loses-nothing-that-only-the-failing-client-takes
+  Scenario: A spreader does not lose a package that only a failing client accepts
     Given the file has
       | mode | spreader |
     And the client "near" with

@@ -22,8 +22,8 @@ Feature: Formats
       """
     And the messages match the golden file
 
-  @FMT-3 @NOTE-1 @NOTE-3
-  Scenario: Flat JSON has the bins at the top
+  @FMT-3 @NOTE-1 @NOTE-3 @keep-id=flat-json-has-the-bins-at-the-top
+  Scenario: Flat JSON has the bins at the top level
     Given the settings
       | type         | queue     |
       | destination  | out       |
@@ -46,8 +46,8 @@ Feature: Formats
       """
     And the messages match the golden file
 
-  @FMT-4 @FMT-5 @NOTE-1 @NOTE-3
-  Scenario Outline: MessagePack is arrays
+  @FMT-4 @FMT-5 @NOTE-1 @NOTE-3 @keep-id=messagepack-is-arrays
+  Scenario Outline: A MessagePack message consists of arrays
     Given the settings
       | type        | <case>       |
       | destination | out          |

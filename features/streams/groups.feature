@@ -72,8 +72,8 @@ Feature: Groups
     When `XREADGROUP GROUP g bob STREAMS s >` is sent
     Then `XGROUP CREATECONSUMER s g bob` gives 0
 
-  @XGRP-2
-  Scenario: What a deleted consumer held is not delivered again
+  @XGRP-2 @keep-id=what-a-deleted-consumer-held-is-not-delivered-again
+  Scenario: The pending entries of a deleted consumer are not delivered again
     When `XGROUP CREATE s g 0` is sent
     And `XREADGROUP GROUP g alice COUNT 3 STREAMS s >` is sent
     Then `XGROUP DELCONSUMER s g alice` gives 3
@@ -112,8 +112,8 @@ Feature: Groups
     And `XPENDING s g - + 10` gives []
     And `XREADGROUP GROUP g alice STREAMS s >` gives nil
 
-  @XGRP-3 @XGRP-9
-  Scenario: After a rewind an entry has only its new consumer
+  @XGRP-3 @XGRP-9 @keep-id=after-a-rewind-an-entry-has-only-its-new-consumer
+  Scenario: An entry that is read again after SETID is pending only for its new consumer
     When `XGROUP CREATE s g 3` is sent
     And `XREADGROUP GROUP g alice STREAMS s >` is sent
     And `XGROUP SETID s g 3` is sent

@@ -19,8 +19,8 @@ Feature: Ids
     Given the stream "s" with the entries 9007199254740992-0 9007199254740993-0 9223372036854775808-18446744073709551615
     Then `XRANGE s 9007199254740993 +` gives [#9007199254740993-0 #9223372036854775808-18446744073709551615]
 
-  @XID-2
-  Scenario: A star takes the server's time
+  @XID-2 @keep-id=a-star-takes-the-servers-time
+  Scenario: An automatic id has the server's time
     Then `XADD s * item tea` makes an id from the server's time
 
   @XID-2 @XID-3
@@ -30,7 +30,7 @@ Feature: Ids
     And `XLEN s` gives 500
 
   @XID-2 @since-7.0 @keep-id=a-star-for-the-sequence-counts-on-within-a-millisecond
-  Scenario: A star for the sequence takes the next number within a millisecond
+  Scenario: An automatic sequence number is the next one in its millisecond
     Then `XADD s 0-* f v` gives 0-1
     And `XADD s 5-* f v` gives 5-0
     And `XADD s 5-* f v` gives 5-1
@@ -69,13 +69,13 @@ Feature: Ids
     Given the stream "s" with the entries 99999999999999-7
     Then `XADD s * f v` gives 99999999999999-8
 
-  @XID-3
-  Scenario: A full sequence carries over into the time
+  @XID-3 @keep-id=a-full-sequence-carries-over-into-the-time
+  Scenario: After the highest sequence number, an automatic id has the next millisecond
     Given the stream "s" with the entries 99999999999999-18446744073709551615
     Then `XADD s * f v` gives 100000000000000-0
 
-  @XID-4
-  Scenario Outline: What is not an id is refused
+  @XID-4 @keep-id=what-is-not-an-id-is-refused
+  Scenario Outline: An invalid id is refused
     Then `XADD s <id> f v` fails with ERR <words>
     And `EXISTS s` gives 0
 
@@ -89,14 +89,14 @@ Feature: Ids
       | too large a time  | 18446744073709551616-0 | Invalid stream ID        |
       | too large a count | 1-18446744073709551616 | Invalid stream ID        |
 
-  @XID-4
-  Scenario: The highest id is the last
+  @XID-4 @keep-id=the-highest-id-is-the-last
+  Scenario: No entry can be added after the highest possible id
     Given the stream "s" with the entries 18446744073709551615-18446744073709551615
     Then `XADD s * f v` fails with ERR exhausted the last possible ID
     And `XLEN s` gives 1
 
-  @XID-4 @since-7.0
-  Scenario: A full sequence does not wrap round
+  @XID-4 @since-7.0 @keep-id=a-full-sequence-does-not-wrap-round
+  Scenario: An automatic sequence number does not wrap around to zero
     Given the stream "s" with the entries 5-18446744073709551615
     Then `XADD s 5-* f v` fails with ERR
     And `XLEN s` gives 1

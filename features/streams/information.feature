@@ -10,8 +10,8 @@ Feature: Information
     And `XDEL s 1 5` is sent
     Then `XINFO STREAM s` gives {length: 3, last-generated-id: 5-0, groups: 1, first-entry: #2, last-entry: #4}
 
-  @XINFO-1 @since-7.0
-  Scenario: The counters outlive the entries
+  @XINFO-1 @since-7.0 @keep-id=the-counters-outlive-the-entries
+  Scenario: The counters still include removed entries
     When `XTRIM s MAXLEN 4` is sent
     Then `XINFO STREAM s` gives {entries-added: 5, max-deleted-entry-id: 0-0, recorded-first-entry-id: 2-0}
     When `XDEL s 4 2` is sent
@@ -29,8 +29,8 @@ Feature: Information
     Then `XINFO STREAM s` gives {length: 5, first-entry: #1}
     And `XINFO GROUPS s` gives [{name: g, last-delivered-id: 2-0}]
 
-  @XINFO-2
-  Scenario: FULL shows who holds what
+  @XINFO-2 @keep-id=full-shows-who-holds-what
+  Scenario: FULL shows the pending entries of each consumer
     When `XGROUP CREATE s g 0` is sent
     And `XREADGROUP GROUP g alice COUNT 1 STREAMS s >` is sent
     And `XCLAIM s g alice 0 1 TIME 1000` is sent
@@ -82,8 +82,8 @@ Feature: Information
     When `XGROUP CREATE s h 4 ENTRIESREAD 4` is sent
     Then `XINFO GROUPS s` gives [_ {entries-read: 4, lag: 1}]
 
-  @XINFO-4 @since-7.0
-  Scenario: A delete ahead of the group hides the lag until it catches up
+  @XINFO-4 @since-7.0 @keep-id=a-delete-ahead-of-the-group-hides-the-lag-until-it-catches-up
+  Scenario: After an unread entry is deleted, the lag is unknown until the group catches up
     When `XGROUP CREATE s g 0` is sent
     And `XREADGROUP GROUP g alice COUNT 2 STREAMS s >` is sent
     And `XDEL s 4` is sent

@@ -122,8 +122,8 @@ Feature: Pending entries
     And `XPENDING s g` gives [2 2-0 4-0 [[carol "2"]]]
     And `XAUTOCLAIM s g carol 0 0 JUSTID` gives [0-0 [2-0 4-0] []]
 
-  @XGRP-8 @XGRP-10 @since-7.0
-  Scenario: A dropped entry uses up the count
+  @XGRP-8 @XGRP-10 @since-7.0 @keep-id=a-dropped-entry-uses-up-the-count
+  Scenario: A deleted entry counts towards the COUNT of XAUTOCLAIM
     When `XDEL s 1` is sent
     Then `XAUTOCLAIM s g carol 0 0 COUNT 2` gives [3-0 [#2] [1-0]]
 

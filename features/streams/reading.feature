@@ -34,8 +34,8 @@ Feature: Reading
       | after the start of a millisecond | XRANGE s (2 +         | [#2-7 #3-0]           |
       | before the end of a millisecond  | XRANGE s - (2         | [#1-0 #1-1 #2-0 #2-7] |
 
-  @XREAD-2
-  Scenario Outline: A bound that makes no sense is refused
+  @XREAD-2 @keep-id=a-bound-that-makes-no-sense-is-refused
+  Scenario Outline: An invalid bound is refused
     Given the stream "s" with the entries 1
     Then `XRANGE s <bounds>` fails with ERR <words>
 
@@ -46,8 +46,8 @@ Feature: Reading
       | before the lowest | - (0-0                                       | invalid end ID    |
       | after the highest | (18446744073709551615-18446744073709551615 + | invalid start ID  |
 
-  @XREAD-3
-  Scenario: The length counts what is there
+  @XREAD-3 @keep-id=the-length-counts-what-is-there
+  Scenario: The length does not count deleted entries
     Given the stream "s" with the entries 1 to 3
     Then `XLEN s` gives 3
     When `XDEL s 2` is sent

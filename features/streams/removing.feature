@@ -35,8 +35,8 @@ Feature: Removing
       | by deleting | XDEL s 1 2       |
       | by trimming | XTRIM s MAXLEN 0 |
 
-  @XREM-3
-  Scenario: Deleting the key forgets everything
+  @XREM-3 @keep-id=deleting-the-key-forgets-everything
+  Scenario: Deleting the key also deletes the last id and the groups
     Given the stream "s" with the entries 5
     When `XGROUP CREATE s g 0` is sent
     And `DEL s` is sent

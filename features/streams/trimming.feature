@@ -40,8 +40,8 @@ Feature: Trimming
     Then `XTRIM s MAXLEN 120` gives 130
     And `XRANGE s - + COUNT 1` gives [#131]
 
-  @XADD-4
-  Scenario: An approximate trim leaves a node that is partly wanted
+  @XADD-4 @keep-id=an-approximate-trim-leaves-a-node-that-is-partly-wanted
+  Scenario: An approximate trim does not remove part of a node
     Given nodes of at most 100 entries and 4096 bytes
     When `XADD s MAXLEN ~ 3 * f v` is sent 250 times
     Then `XLEN s` gives 50

@@ -1,8 +1,8 @@
 Feature: Waiting
   With BLOCK, a reader that has caught up waits for the next entry and need not poll.
 
-  @XREAD-5
-  Scenario: A read that has something does not wait
+  @XREAD-5 @keep-id=a-read-that-has-something-does-not-wait
+  Scenario: A read does not wait if there are entries
     Given the stream "s" with the entries 1
     Then `XREAD BLOCK 0 STREAMS s 0` gives [[s [#1]]]
 
@@ -46,8 +46,8 @@ Feature: Waiting
     When `XADD s 6 n 6` is sent
     Then "reader" receives [[s [#6]]]
 
-  @XREAD-6
-  Scenario: A reader sees a transaction whole
+  @XREAD-6 @keep-id=a-reader-sees-a-transaction-whole
+  Scenario: A waiting reader is not woken in the middle of a transaction
     When "all" waits in `XREAD BLOCK 0 STREAMS s $`
     And "one" waits in `XREAD COUNT 1 BLOCK 0 STREAMS s $`
     And `MULTI` is sent

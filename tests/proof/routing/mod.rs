@@ -57,7 +57,7 @@ fn a_flat_delete_with_no_numbers_is_allowed_but_cannot_be_ranked() {
 #[case(NamesBlobsInHex, "ROUTE-4", "has the records")]
 #[case(RoutesByFloats, "ROUTE-5", "has the records")]
 #[case(AddsAField, "ROUTE-6", "not just `body`")]
-#[case(TrimsItsQueues, "ROUTE-6", "lets messages be discarded")]
+#[case(TrimsItsQueues, "ROUTE-6", "can discard messages")]
 #[case(QueuesTopicsToo, "ROUTE-6", "differ from")]
 #[case(FailsWithNoRoute, "ROUTE-7", "`notify` failed")]
 #[case(SendsInsteadOfSkipping, "ROUTE-8", "got 2 messages")]

@@ -121,7 +121,10 @@ impl Contract for Routing {
         let sent = self.sent(context).await?;
         if let Some(command) = context.commands().into_iter().find(discards_messages) {
             let command = excerpt(&command.shown(), 300);
-            return Err(Stop::broke("ROUTE-6", format!("the router lets messages be discarded: {command}")));
+            return Err(Stop::broke(
+                "ROUTE-6",
+                format!("the router sent a command that can discard messages: {command}"),
+            ));
         }
         if self.last_checked.as_ref().is_some_and(|last_checked| *last_checked != sent) {
             return Err(Stop::broke("ACK-1", "a message was sent after `notify` had been answered"));
@@ -218,7 +221,7 @@ impl Routing {
         let Some(listener) = &mut self.listener else { return Ok(()) };
         listener.send(&cmd("PING").get_packed_command()).await?;
         loop {
-            let reply = context.within("the server to pass on what was published", listener.receive()).await??;
+            let reply = context.within("the server to deliver the published messages", listener.receive()).await??;
             let Ok((_, _, channel, body)) = redis::from_redis_value::<(String, String, _, _)>(reply) else {
                 return Ok(());
             };

@@ -67,7 +67,7 @@ fn notification(header: &Row, row: &Row) -> Result<Value, String> {
         ("delete", None, durable) => {
             notification["durable"] = parse::<bool>("durable", durable.unwrap_or("false"))?.into()
         }
-        _ => return Err("a row is a write, which has no `durable`, or a delete, which has no `exp` or `bins`".into()),
+        _ => return Err("a row must be a write without `durable`, or a delete without `exp` and `bins`".into()),
     }
     Ok(notification)
 }

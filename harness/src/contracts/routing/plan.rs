@@ -122,7 +122,7 @@ fn fault_mistake(before: &[Action], fault: &Action, after: &[Action]) -> Option<
         }
         // After another fault, a router may send messages again.
         Action::Cut(message) if *message > messages && !before.iter().chain(after).any(is_fault) => {
-            Some("this fault can never fire: fewer messages than that follow")
+            Some("this fault can never fire: the later steps send fewer messages than that")
         }
         _ => None,
     }

@@ -73,10 +73,10 @@ pub(super) fn all() -> Vec<Definition<Action>> {
         when("Redis recovers", "Ends every fault.", |_| Ok(Action::Recover)),
         then(
             "the router is refused, with the name {string}",
-            "`open` fails, and the error contains this name, in any letter case. One of 1 or 2 characters must be a whole word.",
+            "`open` fails, and the error contains this name, in any letter case. A name of 1 or 2 characters must be a whole word.",
             |args| {
                 let name = Some(args.string()?).filter(|name| !name.trim().is_empty());
-                Ok(Action::Refused(name.ok_or("an error cannot name an empty word")?))
+                Ok(Action::Refused(name.ok_or("the name must not be empty")?))
             },
         ),
         then("nothing has been sent", "No queue or topic has received a message.", |_| Ok(Action::NothingSent)),
@@ -107,7 +107,7 @@ pub(super) fn all() -> Vec<Definition<Action>> {
             let (message, value) = (args.int_in(1..=10_000)?, parse_json("JSON", args.raw())?.into_value());
             let pointer = args.string()?;
             if !pointer.is_empty() && !pointer.starts_with('/') {
-                return Err("a JSON Pointer starts with a slash, as \"/bins/0\" does".into());
+                return Err("a JSON Pointer starts with a slash, like \"/bins/0\"".into());
             }
             Ok(Action::Member { message, value, pointer })
         }),

@@ -77,7 +77,9 @@ impl Contract for Streams {
                     return Err(validation.problem(step, format!("no client {} is waiting here", quote(client))));
                 }
                 Action::IdsRise if sent < 2 => {
-                    return Err(validation.problem(step, "this needs a command that was sent several times"));
+                    return Err(
+                        validation.problem(step, "this step needs an earlier command that was sent several times")
+                    );
                 }
                 Action::Wait { client, .. } => waiting.push(client),
                 Action::Receive { client, .. } => waiting.retain(|other| *other != client),
@@ -174,7 +176,12 @@ impl Streams {
         let reply = self.ask(context, request).await?;
         require!(reply == Value::Nil, "`{}` gave {} and not nil", request.text, show_reply(&reply));
         let waited = start.elapsed();
-        require!(waited + CLOCK_RESOLUTION >= least, "`{}` gave up after only {} ms", request.text, waited.as_millis());
+        require!(
+            waited + CLOCK_RESOLUTION >= least,
+            "`{}` timed out after only {} ms",
+            request.text,
+            waited.as_millis()
+        );
         Ok(())
     }
 
@@ -198,7 +205,12 @@ impl Streams {
     fn ids_rise(&self) -> Result<(), Stop> {
         for pair in self.replies.windows(2) {
             let rises = id_in(&pair[0]).zip(id_in(&pair[1])).is_some_and(|(earlier, later)| earlier < later);
-            require!(rises, "the id {} was given after {}", show_reply(&pair[1]), show_reply(&pair[0]));
+            require!(
+                rises,
+                "the ids do not rise: the server gave {} after {}",
+                show_reply(&pair[1]),
+                show_reply(&pair[0])
+            );
         }
         Ok(())
     }
@@ -252,7 +264,7 @@ fn judge(asked: &str, reply: &Value, expected: &Expected, resp3: bool, strict: b
             if strict && !text.contains(words) {
                 return Err(Stop::broke(
                     "XO-1",
-                    format!("`{asked}` gave {}, without {}", show_reply(reply), quote(words)),
+                    format!("`{asked}` gave {}, which does not contain {}", show_reply(reply), quote(words)),
                 ));
             }
             Ok(())

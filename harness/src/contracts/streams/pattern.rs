@@ -103,7 +103,7 @@ impl<'a> PatternParser<'a> {
 
     fn pattern(&mut self, depth: usize) -> Result<Pattern, String> {
         if depth > MAX_DEPTH {
-            Err(format!("a reply may nest {MAX_DEPTH} deep at most"))
+            Err(format!("a reply may have at most {MAX_DEPTH} levels of brackets"))
         } else if self.skip("[") {
             self.list(depth)
         } else if self.skip("{") {
@@ -153,14 +153,15 @@ fn scalar(word: &str) -> Result<Pattern, String> {
     } else if word == "nil" {
         Pattern::Nil
     } else if let Some(name) = word.strip_prefix('#') {
-        let id =
-            full_id(name).ok_or_else(|| format!("{} does not name an entry, as #3 and #3-1 do", excerpt(word, 40)))?;
+        let id = full_id(name)
+            .ok_or_else(|| format!("{} does not name an entry; write one like #3 or #3-1", excerpt(word, 40)))?;
         Pattern::list([text(&id), Pattern::list([text("n"), text(name)])])
     } else if let Some(number) = number(word) {
         Pattern::Integer(number..=number)
     } else if let Some((from, to)) = word.split_once("..") {
         let ends = number(from).zip(if to.is_empty() { Some(i64::MAX) } else { number(to) });
-        let (from, to) = ends.ok_or_else(|| format!("{} is not a range, as 5..9 and 5.. are", excerpt(word, 40)))?;
+        let (from, to) =
+            ends.ok_or_else(|| format!("{} is not a range; write one like 5..9 or 5..", excerpt(word, 40)))?;
         if from > to {
             return Err(format!("{word} matches nothing: a range starts with its lower end"));
         }
@@ -285,7 +286,7 @@ mod tests {
     #[case("[}", "value is missing")]
     #[case("#x", "does not name an entry")]
     #[case("1..x", "not a range")]
-    #[case(&"[".repeat(100_000), "nest 32 deep")]
+    #[case(&"[".repeat(100_000), "at most 32 levels")]
     fn a_malformed_pattern_is_explained(#[case] pattern: &str, #[case] cause: &str) {
         let message = Pattern::parse(pattern).unwrap_err();
         assert!(message.contains(cause), "{message}");

@@ -76,7 +76,7 @@ pub(super) fn all() -> Vec<Definition<Action>> {
         }),
         given(
             "nodes of at most {int} entries and {int} bytes",
-            "The two stream-node settings; unsupported on your own server if it has other values",
+            "The two stream-node settings; unsupported on an external server that has other values",
             |args| Ok(Action::LimitNodes { entries: args.int()?, bytes: args.int()? }),
         ),
         given(
@@ -100,16 +100,18 @@ pub(super) fn all() -> Vec<Definition<Action>> {
         when("{string} waits in `{text}`", "Another client sends a command that must block", |args| {
             Ok(Action::Wait { client: args.string()?, request: request(args.raw())? })
         }),
-        when("{int} ms pass", "For idle times", |args| Ok(Action::Sleep(millis(args)?))),
+        when("{int} ms pass", "Lets the idle time of pending entries grow", |args| Ok(Action::Sleep(millis(args)?))),
         then("`{text}` gives {text}", "The reply, such as 3, OK, nil, [a b ...], {lag: 2} or #3", |args| {
             Ok(Action::Ask(request(args.raw())?, reply(args)?))
         }),
         then("`{text}` fails with {text}", "The error's code, and words that --strict looks for", |args| {
             Ok(Action::Ask(request(args.raw())?, error(args)?))
         }),
-        then("`{text}` makes an id from the server's time", "Between two readings of TIME", |args| {
-            Ok(Action::AskForTimedId(request(args.raw())?))
-        }),
+        then(
+            "`{text}` makes an id from the server's time",
+            "The id's time is between the replies of TIME before and after it",
+            |args| Ok(Action::AskForTimedId(request(args.raw())?)),
+        ),
         then("`{text}` times out after {int} ms", "The reply is nil, and does not come sooner", |args| {
             Ok(Action::TimeOut(request(args.raw())?, millis(args)?))
         }),
@@ -161,7 +163,7 @@ pub(super) fn request(text: &str) -> Result<Request, String> {
     if words.is_empty() {
         return Err("the command is empty".into());
     } else if commands::is_forbidden(&words) {
-        return Err("a scenario may not send this command: its effect would outlast the scenario".into());
+        return Err("a scenario may not send this command: its effect would last after the scenario ends".into());
     }
     let mut command = Cmd::new();
     command.arg(&words);
@@ -183,14 +185,14 @@ fn named_entries(args: &mut Args<'_>) -> Result<Action, Problem> {
             }
             _ => {
                 return Err(
-                    format!("a range of entries goes from one number up to another, {MAX_COMMANDS} at most").into()
+                    format!("a range of entries is written like `1 to 250`, and has {MAX_COMMANDS} at most").into()
                 );
             }
         },
         ref names => names.iter().map(|name| name.to_string()).collect(),
     };
     let requests = names.iter().map(|name| {
-        let id = full_id(name).ok_or_else(|| format!("{} is not an id, as 3 and 3-1 are", excerpt(name, 40)))?;
+        let id = full_id(name).ok_or_else(|| format!("{} is not an id; write one like 3 or 3-1", excerpt(name, 40)))?;
         Ok(add(&key, &id, name))
     });
     Ok(Action::Send(requests.collect::<Result<_, String>>()?))

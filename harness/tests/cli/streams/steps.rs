@@ -13,7 +13,7 @@ const STREAMS: Scenarios = Scenarios { contract: "streams", abbreviations: &[] }
 #[case::no_such_client("\"bob\" receives nil", "no client \"bob\" is waiting")]
 #[case::open_bracket("`XLEN s` gives [1", "is a bracket left open?")]
 #[case::no_code("`XLEN s` fails with some words", "starts with its code")]
-#[case::lasting_effect("`config set save 1` gives OK", "would outlast the scenario")]
+#[case::lasting_effect("`config set save 1` gives OK", "would last after the scenario ends")]
 #[case::no_id("the stream \"s\" with the entries 1 two", "two is not an id")]
 #[case::too_many("the stream \"s\" with the entries 1 to 99999999999", "1000000 at most")]
 fn a_mistake_in_a_scenario_is_named_with_its_line(#[case] step: &str, #[case] cause: &str) {
@@ -29,7 +29,7 @@ fn a_mistake_in_a_scenario_is_named_with_its_line(#[case] step: &str, #[case] ca
     "replaces an earlier"
 )]
 #[case("!>`XLEN s` gives 5..3", "matches nothing")]
-#[case("!>`replicaof no one` gives OK", "would outlast")]
+#[case("!>`replicaof no one` gives OK", "would last after")]
 fn a_step_that_would_be_dropped_is_an_error(#[case] steps: &str, #[case] cause: &str) {
     STREAMS.expect_mistake(steps, cause);
 }
