@@ -3,4 +3,5 @@
 mod cdc;
 mod cloudevents;
 mod delivery;
+mod parallel;
 mod routing;

@@ -8,7 +8,6 @@ mod symptoms;
 mod targets;
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 use std::time::Duration;
 
 use rstest::rstest;
@@ -16,19 +15,14 @@ use sinkcheck::{Check, Outcome, ScenarioResult};
 
 use self::faults::{Bug, Fault};
 use self::switches::Corner::{Cluster, RealServer, Retry};
+use crate::parallel::in_parallel;
 
 /// A sink with one of these bugs never answers, so its timeout is kept short.
 const HANGS: [Bug; 3] = [Bug::EmptyWriteNeverEnds, Bug::NoTimeout, Bug::HandshakeHasNoTimeout];
 
 /// The scenarios that take most of the suite's time.
 const LONG: &str = "(@sweep or @sizes or @long-life or @fuzz or @names)";
-
-/// Runs mostly wait, on a clock or for a cluster to form, so a few overlap.
-fn in_parallel<T: Sync>(items: &[T], judge: impl Fn(&T) -> Option<String> + Sync) -> Vec<String> {
-    let queue = Mutex::new(items.iter());
-    let work = || std::iter::from_fn(|| queue.lock().unwrap().next()).filter_map(&judge).collect::<Vec<_>>();
-    std::thread::scope(|scope| [(); 4].map(|()| scope.spawn(work)).map(|worker| worker.join().unwrap()).concat())
-}
+const THREADS: usize = 4;
 
 fn needs_real_server(fault: &Fault) -> bool {
     fault.corners.contains(&Cluster) || fault.corners.contains(&RealServer)
@@ -84,7 +78,7 @@ fn why_not_caught(fault: &Fault) -> Option<String> {
 fn assert_caught(is_wanted: impl Fn(&Fault) -> bool) {
     let faults: Vec<_> = faults::all().into_iter().filter(is_wanted).collect();
     assert!(!faults.is_empty());
-    let missed = in_parallel(&faults, why_not_caught);
+    let missed = in_parallel(&faults, THREADS, why_not_caught);
     assert!(missed.is_empty(), "of {} faulty sinks, these were not caught:\n{}", faults.len(), missed.join("\n"));
 }
 
@@ -139,15 +133,16 @@ fn every_rule_has_faulty_sinks() {
 
 /// `select` is also given the sink's position.
 fn assert_correct_sinks_pass(select: fn(Check, usize) -> Check, may_be_unsupported: fn(&str) -> bool) {
-    let failed = in_parallel(&Vec::from_iter(correct::ALL.into_iter().enumerate()), |(position, (name, habits))| {
-        let report = select(Check::new(sink::subject(None, habits)), *position).run().unwrap();
-        let is_fine = |result: &ScenarioResult| match result.outcome {
-            Outcome::Unsupported => may_be_unsupported(&result.message),
-            outcome => outcome == Outcome::Passed,
-        };
-        let passes = report.conforms() && report.scenarios().iter().all(is_fine);
-        (!passes).then(|| format!("the correct sink {name:?} did not pass:\n{report}"))
-    });
+    let failed =
+        in_parallel(&Vec::from_iter(correct::ALL.into_iter().enumerate()), THREADS, |(position, (name, habits))| {
+            let report = select(Check::new(sink::subject(None, habits)), *position).run().unwrap();
+            let is_fine = |result: &ScenarioResult| match result.outcome {
+                Outcome::Unsupported => may_be_unsupported(&result.message),
+                outcome => outcome == Outcome::Passed,
+            };
+            let passes = report.conforms() && report.scenarios().iter().all(is_fine);
+            (!passes).then(|| format!("the correct sink {name:?} did not pass:\n{report}"))
+        });
     assert!(failed.is_empty(), "{}", failed.join("\n"));
 }
 

@@ -8,7 +8,7 @@ mod rust_sink;
 
 use std::collections::BTreeSet;
 use std::process::Command;
-use std::sync::{LazyLock, Mutex};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use serde_json::json;
@@ -16,6 +16,7 @@ use sinkcheck::{Check, Outcome, Report, ScenarioResult, Subject};
 
 use self::correct::Correct;
 use self::faulty::{Faulty, PROMISES};
+use crate::parallel::in_parallel;
 
 const DRIVER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/proof/delivery/driver/main.py");
 
@@ -51,15 +52,8 @@ fn name(result: &ScenarioResult) -> &str {
     result.id.rsplit('/').next().unwrap()
 }
 
-/// Runs mostly wait, so several overlap.
 fn assert_all<T: Sync>(items: &[T], at_once: usize, judge: impl Fn(&T) -> Result<(), String> + Sync) {
-    let queue = Mutex::new(items.iter());
-    let next = || queue.lock().unwrap().next();
-    let work = || std::iter::from_fn(next).filter_map(|item| judge(item).err()).collect::<Vec<_>>();
-    let wrong: Vec<_> = std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..at_once).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
-    });
+    let wrong = in_parallel(items, at_once, |item| judge(item).err());
     assert!(wrong.is_empty(), "{} of {} were judged wrongly:\n{}", wrong.len(), items.len(), wrong.join("\n"));
 }
 
