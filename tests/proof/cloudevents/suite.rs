@@ -65,7 +65,7 @@ fn a_mistake_is_named_with_its_line(#[case] step: &str, #[case] cause: &str) {
 )]
 #[case("every read asked for 7 entries", "COUNT is not 7")]
 #[case("\"A\" came with\n | type | other |", r#"is not "other""#)]
-#[case(r#""A" and "B" are pending for different consumers of "g""#, "both the consumer")]
+#[case(r#""A" and "B" are pending for different consumers of "g""#, "the same consumer name")]
 fn a_false_check_fails(#[case] step: &str, #[case] cause: &str) {
     let report = run_step(step).unwrap();
     assert!(failures(&report)[0].message.contains(cause), "{}", report.scenarios()[0].message);

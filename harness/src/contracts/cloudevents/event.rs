@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use sinkcheck_reference::json::parse;
 
 use crate::contract::shared::json;
+use crate::model::error::Stop;
 use crate::model::escape::{excerpt, quote, show};
 
 pub(super) type Members = Map<String, Value>;
@@ -38,55 +39,108 @@ pub(super) fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
+/// A member of an event. Null counts as absent.
+pub(super) fn member<'a>(event: &'a Members, name: &str) -> Option<&'a Value> {
+    event.get(name).filter(|value| !value.is_null())
+}
+
+/// The value of an entry's first field with this name.
+pub(super) fn field<'a>(fields: &'a [(Vec<u8>, Vec<u8>)], name: &str) -> Option<&'a [u8]> {
+    fields.iter().find(|(field, _)| field == name.as_bytes()).map(|(_, value)| value.as_slice())
+}
+
+/// Something that is wrong with an event.
+pub(super) struct Flaw {
+    rule: Option<&'static str>,
+    /// Such as "it has no token".
+    pub(super) cause: String,
+}
+
+impl Flaw {
+    pub(super) fn new(rule: &'static str, cause: impl Into<String>) -> Self {
+        Self { rule: Some(rule), cause: cause.into() }
+    }
+
+    pub(super) fn without_rule(cause: String) -> Self {
+        Self { rule: None, cause }
+    }
+
+    /// A failure of this flaw's rule.
+    pub(super) fn stop(&self, message: String) -> Stop {
+        match self.rule {
+            Some(rule) => Stop::broke(rule, message),
+            None => Stop::fail(message),
+        }
+    }
+}
+
 /// Why this is not a valid event (CEV-1, CEV-2 and CEV-4).
-pub(super) fn flaw(event: &Members) -> Option<(&'static str, String)> {
-    let is_name = |name: &str| !name.is_empty() && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
-    let present = |name: &str| event.get(name).filter(|value| !value.is_null());
-    if let Some(name) = REQUIRED.iter().find(|name| present(name).and_then(Value::as_str).is_none_or(str::is_empty)) {
-        Some(("CEV-1", format!("its {name} is missing, empty or not a string")))
-    } else if event["specversion"] != "1.0" {
-        Some(("CEV-1", "its specversion is not 1.0".into()))
-    } else if let Some((name, _)) = attributes(event).find(|(name, _)| !is_name(name)) {
-        Some(("CEV-2", format!("it has an attribute named {}", quote(name))))
-    } else if present("data").is_some() && present("data_base64").is_some() {
-        Some(("CEV-4", "it has both data and data_base64".into()))
-    } else if present("data_base64").is_some() && decoded(event).is_none() {
-        Some(("CEV-4", "its data_base64 is not Base64".into()))
+pub(super) fn flaw(event: &Members) -> Option<Flaw> {
+    for name in REQUIRED {
+        if event.get(name).and_then(Value::as_str).is_none_or(str::is_empty) {
+            return Some(Flaw::new("CEV-1", format!("its {name} is missing, empty or not a string")));
+        }
+    }
+    let has_base64 = member(event, "data_base64").is_some();
+    if event["specversion"] != "1.0" {
+        Some(Flaw::new("CEV-1", "its specversion is not 1.0"))
+    } else if let Some((name, _)) = attributes(event).find(|(name, _)| !is_attribute_name(name)) {
+        Some(Flaw::new("CEV-2", format!("it has an attribute named {}", quote(name))))
+    } else if has_base64 && member(event, "data").is_some() {
+        Some(Flaw::new("CEV-4", "it has both data and data_base64"))
+    } else if has_base64 && decoded(event).is_none() {
+        Some(Flaw::new("CEV-4", "its data_base64 is not Base64"))
     } else {
         None
     }
 }
 
-/// A value that CloudEvents forbids, and that only `--strict` makes a client refuse (CEO-23). In a URI only the
-/// characters and the scheme are checked, not the whole grammar.
-pub(super) fn forbidden_value(event: &Members) -> Option<(&'static str, String)> {
-    static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-        let uri = r"(?:[A-Za-z0-9._~!$&'()*+,;=:@/?#\[\]-]|%[[:xdigit:]]{2})*$";
-        let forbidden = r"[\p{Cc}\p{Noncharacter_Code_Point}]";
-        [forbidden, &format!("^{uri}"), &format!("^[A-Za-z][A-Za-z0-9+.-]*:{uri}"), "^[^/;]+/[^;]"]
-            .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
-    });
-    let [forbidden, reference, absolute, media_type] = &*FORMS;
-    attributes(event).find_map(|(name, value)| {
-        let problem = match (name, value.as_str()) {
-            ("time", time) if !time.is_some_and(is_timestamp) => "is not RFC 3339",
-            (_, Some(text)) if forbidden.is_match(text) => "has a control character or a noncharacter",
-            ("source", Some(source)) if !reference.is_match(source) => "is not a URI reference",
-            ("dataschema", Some(schema)) if !absolute.is_match(schema) => "is not an absolute URI",
-            (CONTENT_TYPE, Some(kind)) if !media_type.is_match(kind) => "is not a media type",
-            (_, None) if !value.is_boolean() && value.as_i64().is_none_or(|it| i32::try_from(it).is_err()) => {
-                "is not a string, a boolean or a 32-bit integer"
-            }
-            _ => return None,
-        };
-        Some(("CEO-23", format!("its {name} {problem}")))
-    })
+fn is_attribute_name(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+}
+
+/// A value that CloudEvents forbids, and that only `--strict` makes a client refuse (CEO-23).
+pub(super) fn forbidden_value(event: &Members) -> Option<Flaw> {
+    for (name, value) in attributes(event) {
+        if let Some(problem) = value_problem(name, value) {
+            return Some(Flaw::new("CEO-23", format!("its {name} {problem}")));
+        }
+    }
+    None
+}
+
+/// In a URI only the characters and the scheme are checked, not the whole grammar.
+fn value_problem(name: &str, value: &Value) -> Option<&'static str> {
+    const URI_CHARACTERS: &str = r"(?:[A-Za-z0-9._~!$&'()*+,;=:@/?#\[\]-]|%[[:xdigit:]]{2})*";
+    static FORBIDDEN: LazyLock<Regex> = LazyLock::new(|| regex(r"[\p{Cc}\p{Noncharacter_Code_Point}]"));
+    static URI_REFERENCE: LazyLock<Regex> = LazyLock::new(|| regex(&format!("^{URI_CHARACTERS}$")));
+    static ABSOLUTE_URI: LazyLock<Regex> =
+        LazyLock::new(|| regex(&format!("^[A-Za-z][A-Za-z0-9+.-]*:{URI_CHARACTERS}$")));
+    static MEDIA_TYPE: LazyLock<Regex> = LazyLock::new(|| regex("^[^/;]+/[^;]"));
+
+    if name == "time" && !value.as_str().is_some_and(is_timestamp) {
+        return Some("is not RFC 3339");
+    }
+    let Some(text) = value.as_str() else {
+        let is_allowed = value.is_boolean() || value.as_i64().is_some_and(|number| i32::try_from(number).is_ok());
+        return if is_allowed { None } else { Some("is not a string, a boolean or a 32-bit integer") };
+    };
+    match name {
+        _ if FORBIDDEN.is_match(text) => Some("has a control character or a noncharacter"),
+        "source" if !URI_REFERENCE.is_match(text) => Some("is not a URI reference"),
+        "dataschema" if !ABSOLUTE_URI.is_match(text) => Some("is not an absolute URI"),
+        CONTENT_TYPE if !MEDIA_TYPE.is_match(text) => Some("is not a media type"),
+        _ => None,
+    }
+}
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("a valid pattern")
 }
 
 pub(super) fn is_timestamp(text: &str) -> bool {
-    static FORM: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u)^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]\d\d:\d\d)$").expect("a valid pattern")
-    });
+    static FORM: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"(?i-u)^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]\d\d:\d\d)$"));
     FORM.captures(text).is_some_and(|parts| parts[1].parse::<jiff::civil::DateTime>().is_ok())
 }
 
@@ -101,8 +155,11 @@ pub(super) fn is_json(content_type: &str) -> bool {
 
 /// Whether two texts are the same value of an attribute (CEO-5).
 pub(super) fn same_attribute(name: &str, expected: &str, actual: &str) -> bool {
-    let instant = |text: &str| text.parse::<jiff::Timestamp>().ok().filter(|_| is_timestamp(text));
     expected == actual || (name == "time" && instant(expected).is_some_and(|time| Some(time) == instant(actual)))
+}
+
+fn instant(text: &str) -> Option<jiff::Timestamp> {
+    if is_timestamp(text) { text.parse().ok() } else { None }
 }
 
 /// Compares by value. `1.0` equals `1`, as long as a float can hold the integer exactly.
@@ -163,13 +220,17 @@ impl Data {
         let Some(data) = event.get("data").filter(|_| event.get("data_base64").is_none_or(Value::is_null)) else {
             return self.is_stored_as(&decoded(event).unwrap_or_default());
         };
-        let as_text = || data.as_str().is_some_and(|text| self.is_stored_as(text.as_bytes()));
         match self {
-            Self::Json(json) => same_json(json, data) || (content_type.is_none() && as_text()),
-            Self::Bytes(bytes) => as_text() || (content_type.is_none_or(is_json) && parses_as(bytes, data)),
+            Self::Json(json) => same_json(json, data) || (content_type.is_none() && self.is_text_in(data)),
+            Self::Bytes(bytes) => self.is_text_in(data) || (content_type.is_none_or(is_json) && parses_as(bytes, data)),
             Self::Nothing => data.is_null() || data == "",
-            Self::Untyped(_) | Self::Unjudged => as_text() || matches!(self, Self::Unjudged),
+            Self::Untyped(_) => self.is_text_in(data),
+            Self::Unjudged => true,
         }
+    }
+
+    fn is_text_in(&self, data: &Value) -> bool {
+        data.as_str().is_some_and(|text| self.is_stored_as(text.as_bytes()))
     }
 
     pub(super) fn shown(&self) -> String {
@@ -184,8 +245,8 @@ impl Data {
 
 /// The first published attribute that `actual` lacks or has changed. Extra attributes are allowed.
 pub(super) fn lost_attribute(published: &Members, actual: &Members) -> Option<String> {
-    let mut own = attributes(published).filter(|(name, _)| !DELIVERY_ATTRIBUTES.contains(name));
-    own.find_map(|(name, expected)| match actual.get(name).filter(|value| !value.is_null()) {
+    let mut kept = attributes(published).filter(|(name, _)| !DELIVERY_ATTRIBUTES.contains(name));
+    kept.find_map(|(name, expected)| match member(actual, name) {
         Some(value) if same_attribute(name, &text(expected), &text(value)) => None,
         Some(value) => Some(format!("its {name} is {}, not {}", brief(value), brief(expected))),
         None => Some(format!("it lacks its {name}")),

@@ -116,8 +116,11 @@ impl Reference {
 
 impl OpenSubscription {
     async fn next(&mut self, count: usize, wait: Duration) -> Result<Value, BoxError> {
-        self.unreported.take().map_or(Ok(()), Err)?;
-        let (started, mut deliveries) = (Instant::now(), Vec::new());
+        if let Some(error) = self.unreported.take() {
+            return Err(error);
+        }
+        let started = Instant::now();
+        let mut deliveries = Vec::new();
         while deliveries.len() < count {
             let delivery = match self.subscription.next_within(wait.saturating_sub(started.elapsed())).await {
                 Ok(Some(delivery)) => delivery,

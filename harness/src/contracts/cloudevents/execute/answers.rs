@@ -4,17 +4,11 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::tracked::Outcome;
 use crate::contracts::cloudevents::event::{Members, brief};
+use crate::contracts::cloudevents::record::{Delivery, Outcome};
 use crate::model::error::{Stop, require};
 use crate::model::escape::excerpt;
 use crate::model::wording::count;
-
-#[derive(Deserialize)]
-pub(super) struct Delivery {
-    pub(super) event: Members,
-    pub(super) token: Option<String>,
-}
 
 #[derive(Deserialize)]
 struct PublishResult {
@@ -22,6 +16,22 @@ struct PublishResult {
     entry_id: Option<String>,
     receivers: Option<f64>,
     error: Option<String>,
+}
+
+impl PublishResult {
+    /// The error is the name of the member that is missing.
+    fn into_outcome(self, uses_streams: bool) -> Result<Outcome, &'static str> {
+        if !self.ok {
+            return self.error.map(Outcome::Failed).ok_or("error");
+        }
+        if uses_streams {
+            return self.entry_id.map(Outcome::Entry).ok_or("entry_id");
+        }
+        match self.receivers {
+            Some(receivers) if receivers >= 0.0 => Ok(Outcome::Receivers(receivers as u64)),
+            _ => Err("receivers"),
+        }
+    }
 }
 
 fn member<T: DeserializeOwned>(command: &str, answer: &Value, name: &str) -> Result<T, Stop> {
@@ -33,29 +43,20 @@ fn member<T: DeserializeOwned>(command: &str, answer: &Value, name: &str) -> Res
 
 pub(super) fn deliveries(answer: &Value, asked: usize) -> Result<Vec<Delivery>, Stop> {
     let deliveries: Vec<Delivery> = member("next", answer, "deliveries")?;
-    require!(
-        deliveries.len() <= asked,
-        "`next` asked for {asked} and got {}",
-        count(deliveries.len(), "event", "events")
-    );
+    let given = deliveries.len();
+    require!(given <= asked, "`next` asked for {asked} and got {}", count(given, "event", "events"));
     Ok(deliveries)
 }
 
 pub(super) fn outcomes(answer: &Value, events: usize, uses_streams: bool) -> Result<Vec<Outcome>, Stop> {
     let results: Vec<PublishResult> = member("publish", answer, "results")?;
     if results.len() != events {
-        let (events, results) = (count(events, "event", "events"), count(results.len(), "result", "results"));
+        let events = count(events, "event", "events");
+        let results = count(results.len(), "result", "results");
         return Err(Stop::broke("CEV-6", format!("a publish of {events} gave {results}")));
     }
-    let outcome = |result: PublishResult| match result {
-        PublishResult { ok: false, error, .. } => error.map(Outcome::Failed).ok_or("error"),
-        PublishResult { entry_id, .. } if uses_streams => entry_id.map(Outcome::Entry).ok_or("entry_id"),
-        PublishResult { receivers, .. } => {
-            receivers.filter(|it| *it >= 0.0).map(|it| Outcome::Receivers(it as u64)).ok_or("receivers")
-        }
-    };
-    let outcomes = results.into_iter().map(outcome).collect::<Result<_, _>>();
-    outcomes.map_err(|lacking| Stop::fail(format!("a result of `publish` has no {lacking}: {}", brief(answer))))
+    let outcomes: Result<_, _> = results.into_iter().map(|result| result.into_outcome(uses_streams)).collect();
+    outcomes.map_err(|missing| Stop::fail(format!("a result of `publish` has no {missing}: {}", brief(answer))))
 }
 
 pub(super) fn lags(answer: &Value) -> Result<Vec<Members>, Stop> {

@@ -1,91 +1,199 @@
-//! Opening the client, and judging its results, errors and lag reports.
+//! The client under test. Every request of the adapter protocol is made here, and no other file has the session.
+//!
+//! A method that returns a [`Reply`] leaves a refusal to its caller. The others fail the scenario on a refusal.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::tracked::Outcome;
-use super::{CloudEvents, answers};
+use super::answers;
 use crate::contract::ScenarioContext;
-use crate::contract::shared::error_text;
-use crate::contracts::cloudevents::event::{self, Members, brief, same_json};
-use crate::contracts::cloudevents::scenario::{
-    ADDRESS, AUTHORITY, ClientStep, EventName, Exit, ExpectedOutcome, IDENTITY, OTHER_AUTHORITY,
-};
-use crate::model::error::{Stop, require};
-use crate::model::escape::{excerpt, quote};
-use crate::subject::Answer;
-use crate::subject::Session;
+use crate::contracts::cloudevents::compare::results::refused;
+use crate::contracts::cloudevents::event::Members;
+use crate::contracts::cloudevents::record::{Delivery, Outcome};
+use crate::contracts::cloudevents::scenario::{ADDRESS, AUTHORITY, IDENTITY, OTHER_AUTHORITY, Settings};
+use crate::model::error::Stop;
+use crate::subject::{Answer, Session};
+use crate::tap::Tap;
 
-/// The answer to a request that had to succeed. `what` completes "... failed".
-pub(super) fn accepted(answer: Answer, what: &str) -> Result<Value, Stop> {
-    answer.map_err(|why| Stop::fail(format!("{what} failed, but it should succeed: {}", excerpt(&why, 500))))
+/// The client's answer to a request. The error is the text with which it refused.
+pub(super) type Reply<T = ()> = Result<T, String>;
+
+/// What is known about the client from earlier steps.
+#[derive(Default)]
+pub(super) struct ClientState {
+    is_open: bool,
+    last_error: Option<String>,
+    last_lag: Option<Answer>,
+    publish_calls: Vec<Range<usize>>,
+    streams: BTreeSet<String>,
 }
 
-impl CloudEvents {
-    pub(super) async fn execute_client_step(
-        &mut self,
-        session: &mut Session,
-        context: &mut ScenarioContext,
-        step: &ClientStep,
-    ) -> Result<(), Stop> {
-        match step {
-            ClientStep::IsRefused => self.expect_refusal(session, context).await,
-            ClientStep::Publish { events, destination, must_succeed } => {
-                self.open(session, context).await?;
-                self.publish(session, context, events, destination.as_deref()).await?;
-                self.check_published(
-                    events,
-                    if *must_succeed { ExpectedOutcome::Success } else { ExpectedOutcome::Either },
-                )
-            }
-            ClientStep::AskLag { group, streams } => {
-                self.open(session, context).await?;
-                self.lag = Some(session.request("lag", json!({"sources": streams, "group": group})).await?);
-                Ok(())
-            }
-            ClientStep::SubscribeMany { count, source, options, at_once } => {
-                self.subscribe_many(session, context, *count, source, options, *at_once).await
-            }
-            ClientStep::Restart => {
-                context.servers.tap().heal();
-                let open: Vec<_> = self.subscribers.iter().filter(|it| it.is_open).map(|it| it.name.clone()).collect();
-                for who in open {
-                    self.leave(session, context, &who, Exit::Abrupt).await?;
-                }
-                self.is_open = false;
-                session.close().await
-            }
-        }
+impl ClientState {
+    /// The parts of the tap's log during which a `publish` call was running.
+    pub(super) fn publish_calls(&self) -> &[Range<usize>] {
+        &self.publish_calls
+    }
+
+    /// The streams that the client may have created.
+    pub(super) fn streams(&self) -> impl Iterator<Item = &str> {
+        self.streams.iter().map(String::as_str)
+    }
+}
+
+/// The result of one `publish` call.
+pub(super) struct Published {
+    /// One for each event. If the whole call was refused, each event has failed.
+    pub(super) outcomes: Vec<Outcome>,
+    /// The part of the tap's log during which the call was running.
+    pub(super) commands: Range<usize>,
+}
+
+/// The client, for the length of one step.
+pub(super) struct Client<'a> {
+    session: &'a mut Session,
+    settings: &'a Settings,
+    state: &'a mut ClientState,
+}
+
+impl<'a> Client<'a> {
+    pub(super) fn new(session: &'a mut Session, settings: &'a Settings, state: &'a mut ClientState) -> Self {
+        Self { session, settings, state }
+    }
+
+    pub(super) fn settings(&self) -> &'a Settings {
+        self.settings
+    }
+
+    /// The refusal that the step `the error names` looks at.
+    pub(super) fn last_error(&self) -> Option<&str> {
+        self.state.last_error.as_deref()
+    }
+
+    pub(super) fn set_last_error(&mut self, error: Option<String>) {
+        self.state.last_error = error;
+    }
+
+    /// Records that the client may create this stream.
+    pub(super) fn allow_stream(&mut self, stream: &str) {
+        self.state.streams.insert(stream.to_owned());
     }
 
     /// Does nothing if the client is open already.
-    pub(super) async fn open(&mut self, session: &mut Session, context: &mut ScenarioContext) -> Result<(), Stop> {
-        accepted(self.try_to_open(session, context).await?, "opening the client").map(drop)
+    pub(super) async fn open(&mut self, context: &ScenarioContext) -> Result<(), Stop> {
+        let reply = self.request_open(context).await?;
+        reply.map_err(|why| refused("opening the client", &why))
     }
 
-    /// A refusal becomes the last error.
-    pub(super) async fn open_if_accepted(
+    /// After a refusal the client is closed, so that a later step can open it again.
+    pub(super) async fn try_to_open(&mut self, context: &ScenarioContext) -> Result<Reply, Stop> {
+        let reply = self.request_open(context).await?;
+        if reply.is_err() {
+            self.close().await?;
+        }
+        Ok(reply)
+    }
+
+    async fn request_open(&mut self, context: &ScenarioContext) -> Result<Reply, Stop> {
+        if self.state.is_open {
+            return Ok(Ok(()));
+        }
+        let configuration = fill_placeholders(self.settings, context)?;
+        let reply = self.request("open", json!({"contract": "cloudevents", "configuration": configuration})).await?;
+        self.state.is_open = reply.is_ok();
+        Ok(reply)
+    }
+
+    pub(super) async fn close(&mut self) -> Result<(), Stop> {
+        self.state.is_open = false;
+        self.session.close().await
+    }
+
+    pub(super) async fn publish(
         &mut self,
-        session: &mut Session,
-        context: &mut ScenarioContext,
-    ) -> Result<bool, Stop> {
-        self.error = self.try_to_open(session, context).await?.err();
-        if !self.is_open {
-            session.close().await?;
+        tap: &Tap,
+        events: &[&Members],
+        destination: Option<&str>,
+    ) -> Result<Published, Stop> {
+        let mut request = json!({"events": events});
+        if let Some(destination) = destination {
+            request["destination"] = destination.into();
         }
-        Ok(self.is_open)
+        let start = tap.inspect(|commands| commands.len());
+        let answer = self.session.request("publish", request).await?;
+        let end = tap.inspect(|commands| commands.len());
+        self.state.publish_calls.push(start..end);
+        let outcomes = match answer {
+            Ok(answer) => answers::outcomes(&answer, events.len(), self.settings.uses_streams())?,
+            Err(why) => vec![Outcome::Failed(why); events.len()],
+        };
+        Ok(Published { outcomes, commands: start..end })
     }
 
-    async fn try_to_open(&mut self, session: &mut Session, context: &mut ScenarioContext) -> Result<Answer, Stop> {
-        if self.is_open {
-            return Ok(Ok(Value::Null));
+    pub(super) async fn subscribe(&mut self, who: &str, sources: &[String], options: &Members) -> Result<Reply, Stop> {
+        self.request("subscribe", json!({"subscription": who, "sources": sources, "options": options})).await
+    }
+
+    /// Takes up to `count` events, and waits no longer than `wait` for them.
+    pub(super) async fn next(&mut self, who: &str, count: usize, wait: Duration) -> Result<Vec<Delivery>, Stop> {
+        let reply = self.try_next(who, count, wait).await?;
+        reply.map_err(|why| next_refused(who, &why))
+    }
+
+    pub(super) async fn try_next(
+        &mut self,
+        who: &str,
+        count: usize,
+        wait: Duration,
+    ) -> Result<Reply<Vec<Delivery>>, Stop> {
+        let request = json!({"subscription": who, "count": count, "wait_ms": wait.as_millis() as u64});
+        match self.session.request("next", request).await? {
+            Ok(answer) => Ok(Ok(answers::deliveries(&answer, count)?)),
+            Err(why) => Ok(Err(why)),
         }
-        let mut configuration = self.plan.configuration.clone();
-        if let Some(Value::String(uri)) = configuration.get_mut("uri") {
-            let tap = context.servers.tap();
-            *uri = uri.replace(ADDRESS, &format!("{}:{}", tap.host(), tap.address().port()));
-        }
-        let tls = configuration.get_mut("tls").and_then(Value::as_object_mut).into_iter().flatten();
-        for file in tls.filter_map(|(_, setting)| setting.as_array_mut()).flatten() {
+    }
+
+    pub(super) async fn acknowledge(&mut self, who: &str, delivery_numbers: &[usize]) -> Result<Reply, Stop> {
+        self.request("ack", json!({"subscription": who, "deliveries": delivery_numbers})).await
+    }
+
+    pub(super) async fn leave(&mut self, who: &str, is_abrupt: bool) -> Result<Reply, Stop> {
+        self.request("leave", json!({"subscription": who, "abrupt": is_abrupt})).await
+    }
+
+    /// The answer is kept for a later step, which gets it from [`Self::last_lag`].
+    pub(super) async fn ask_for_lag(&mut self, streams: &[String], group: &str) -> Result<(), Stop> {
+        let answer = self.session.request("lag", json!({"sources": streams, "group": group})).await?;
+        self.state.last_lag = Some(answer);
+        Ok(())
+    }
+
+    pub(super) fn last_lag(&self) -> Result<Reply<Value>, Stop> {
+        self.state.last_lag.clone().ok_or_else(|| Stop::error("no earlier step asks for a lag"))
+    }
+
+    /// For a request whose answer says only whether it succeeded.
+    async fn request(&mut self, command: &str, members: Value) -> Result<Reply, Stop> {
+        let answer = self.session.request(command, members).await?;
+        Ok(answer.map(|_| ()))
+    }
+}
+
+pub(super) fn next_refused(who: &str, why: &str) -> Stop {
+    refused(&format!("taking {who}'s next events"), why)
+}
+
+/// The settings, with the tap's address and the paths of the run's certificates.
+fn fill_placeholders(settings: &Settings, context: &ScenarioContext) -> Result<Value, Stop> {
+    let mut configuration = settings.to_json();
+    if let Some(Value::String(uri)) = configuration.get_mut("uri") {
+        let tap = context.servers.tap();
+        *uri = uri.replace(ADDRESS, &format!("{}:{}", tap.host(), tap.address().port()));
+    }
+    if let Some(Value::Object(tls)) = configuration.get_mut("tls") {
+        for file in tls.values_mut().filter_map(Value::as_array_mut).flatten() {
             let path = match file.as_str() {
                 Some(AUTHORITY) => context.certificates()?.pem_path(),
                 Some(OTHER_AUTHORITY) => context.certificates()?.other_pem_path(),
@@ -94,89 +202,6 @@ impl CloudEvents {
             };
             *file = path.to_string_lossy().into();
         }
-        let answer =
-            session.request("open", json!({"contract": "cloudevents", "configuration": configuration})).await?;
-        self.is_open = answer.is_ok();
-        Ok(answer)
     }
-
-    /// A client may connect on opening or at its first call.
-    async fn expect_refusal(&mut self, session: &mut Session, context: &mut ScenarioContext) -> Result<(), Stop> {
-        if !self.open_if_accepted(session, context).await? {
-            return Ok(());
-        }
-        let subscribe = json!({"subscription": "(probe)", "sources": ["sinkcheck-probe"], "options": {}});
-        let subscribed = session.request("subscribe", subscribe).await?;
-        require!(subscribed.is_err(), "the client opened and subscribed, but it should be refused");
-        match self.send(session, context, &[event::standard("probe")], Some("sinkcheck-probe")).await?.pop() {
-            Some(Outcome::Failed(why)) => self.error = Some(why),
-            _ => return Err(Stop::fail("the client opened and published, but it should be refused")),
-        }
-        Ok(())
-    }
-
-    pub(super) fn check_published(&mut self, events: &[EventName], expect: ExpectedOutcome) -> Result<(), Stop> {
-        for name in events {
-            match (&self.tracked.named(name).outcome, expect) {
-                (Outcome::Failed(why), ExpectedOutcome::Success) => {
-                    accepted(Err(why.clone()), &format!("publishing {}", name.text))?;
-                }
-                (Outcome::Failed(why), _) => self.error = Some(why.clone()),
-                (_, expect) => {
-                    require!(
-                        expect != ExpectedOutcome::Refusal,
-                        "publishing {} succeeded, but it should fail",
-                        name.text
-                    )
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn check_error(&self, words: &[String]) -> Result<(), Stop> {
-        let error = self.error.as_deref().ok_or_else(|| Stop::fail("the client gave no error"))?;
-        let wanted = words.iter().map(quote).collect::<Vec<_>>().join(" or ");
-        require!(
-            words.iter().any(|word| error_text::names(error, word)),
-            "the error does not name {wanted}: {}",
-            excerpt(error, 300)
-        );
-        Ok(())
-    }
-
-    pub(super) fn check_lag(&mut self, expected: Option<&[Members]>, strict: bool) -> Result<(), Stop> {
-        let answer = self.lag.clone().ok_or_else(|| Stop::error("no earlier step asks for a lag"))?;
-        let Some(expected) = expected else {
-            self.error = answer.err();
-            require!(self.error.is_some(), "the client gave a lag, but it should refuse");
-            return Ok(());
-        };
-        let answer = accepted(answer, "asking for the lag")?;
-        let actual = answers::lags(&answer)?;
-        let wrong = |message| Err(Stop::broke("CEL-1", message));
-        for row in expected {
-            let stream = &row["stream"];
-            let Some(found) = actual.iter().find(|found| found.get("stream") == Some(stream)) else {
-                return wrong(format!("the lag lacks the stream {stream}: {}", brief(&answer)));
-            };
-            for (name, value) in row {
-                let given = found.get(name).unwrap_or(&Value::Null);
-                if !same_json(value, given) {
-                    return wrong(format!("the {name} of {stream} is {}, not {value}", brief(given)));
-                }
-            }
-        }
-        if actual.len() != expected.len() {
-            return wrong(format!("the lag has streams that were not asked for: {}", brief(&answer)));
-        }
-        let sum = |name: &str| expected.iter().map(|row| row[name].as_u64()).sum::<Option<u64>>();
-        let total = json!({"lag": sum("lag"), "pending": sum("pending")});
-        require!(
-            !strict || same_json(&total, &answer["total"]),
-            "the total is {}, not {total} (CEO-19)",
-            brief(&answer["total"])
-        );
-        Ok(())
-    }
+    Ok(configuration)
 }

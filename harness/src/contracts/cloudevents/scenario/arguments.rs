@@ -6,7 +6,7 @@ use regex::Regex;
 use serde_json::Value;
 use sinkcheck_reference::json::Ordered;
 
-use super::{EventName, ExpectedFields, Fields, Resume};
+use super::action::{EventName, ExpectedFields, Fields, Resume};
 use crate::contract::Problem;
 use crate::contract::vocabulary::Args;
 use crate::contracts::cloudevents::event::Members;
@@ -42,11 +42,8 @@ fn ordered_value(written: &str) -> Result<Option<Ordered>, String> {
 
 /// `"ab" * 3` means `"ababab"`. None for anything that is not written like this.
 fn repeated(written: &str) -> Result<Option<Vec<u8>>, String> {
-    let Some((bytes, times)) =
-        read_quoted(written).ok().and_then(|(bytes, rest)| Some((bytes, rest.strip_prefix(" * ")?)))
-    else {
-        return Ok(None);
-    };
+    let Ok((bytes, rest)) = read_quoted(written) else { return Ok(None) };
+    let Some(times) = rest.strip_prefix(" * ") else { return Ok(None) };
     match times.parse::<usize>() {
         Ok(times) if times.saturating_mul(bytes.len()) <= MAX_VALUE_BYTES => Ok(Some(bytes.repeat(times))),
         _ => Err(format!("a repeated text is written like \"ab\" * 3, and has at most {} MiB", MAX_VALUE_BYTES >> 20)),
@@ -54,7 +51,10 @@ fn repeated(written: &str) -> Result<Option<Vec<u8>>, String> {
 }
 
 fn bytes(written: &str) -> Result<Vec<u8>, String> {
-    repeated(written)?.map_or_else(|| read_bytes(written), Ok)
+    match repeated(written)? {
+        Some(bytes) => Ok(bytes),
+        None => read_bytes(written),
+    }
 }
 
 /// `shop{1..3}` means shop1, shop2 and shop3. Any other name means itself.
@@ -106,7 +106,7 @@ pub(super) fn fields(args: &mut Args<'_>) -> Result<Fields, Problem> {
 
 pub(super) fn fields_or_absent(args: &mut Args<'_>) -> Result<ExpectedFields, Problem> {
     rows(args, |name, value| {
-        let value = (value != ABSENT).then(|| bytes(value)).transpose()?;
+        let value = if value == ABSENT { None } else { Some(bytes(value)?) };
         Ok((read_text(name)?, value))
     })
 }
@@ -124,8 +124,7 @@ pub(super) fn names(args: &mut Args<'_>) -> Result<Vec<EventName>, Problem> {
             continue;
         };
         let stem = first.trim_end_matches(|character: char| character.is_ascii_digit());
-        let number = |name: &str| name.strip_prefix(stem)?.parse::<usize>().ok();
-        match number(first).zip(number(last)) {
+        match number_after(stem, first).zip(number_after(stem, last)) {
             Some((first, last)) if first <= last && last - first < MAX_EVENTS.saturating_sub(names.len()) => {
                 for number in first..=last {
                     names.push(read_name(&format!("{stem}{number}"))?);
@@ -137,15 +136,24 @@ pub(super) fn names(args: &mut Args<'_>) -> Result<Vec<EventName>, Problem> {
     Ok(names)
 }
 
+fn number_after(stem: &str, name: &str) -> Option<usize> {
+    name.strip_prefix(stem)?.parse().ok()
+}
+
 fn read_name(written: &str) -> Result<EventName, Problem> {
-    let (rest, is_optional) = written.strip_suffix('?').map_or((written, false), |rest| (rest, true));
-    let (text, id) = rest.split_once('@').map_or((rest, None), |(text, id)| (text, Some(id)));
-    Ok(EventName { text: bare_name(text)?, entry_id: id.map(entry_id).transpose()?, is_optional })
+    let is_optional = written.ends_with('?');
+    let rest = written.strip_suffix('?').unwrap_or(written);
+    match rest.split_once('@') {
+        Some((text, id)) => Ok(EventName { text: bare_name(text)?, entry_id: Some(entry_id(id)?), is_optional }),
+        None => Ok(EventName { text: bare_name(rest)?, entry_id: None, is_optional }),
+    }
 }
 
 pub(super) fn bare_name(text: &str) -> Result<String, Problem> {
     if text.is_empty() || !text.chars().all(char::is_alphanumeric) {
-        return Err(format!("an event's name has only letters and digits, unlike \"{}\"", excerpt(text, 40)).into());
+        return Err(
+            format!("an event's name must have only letters and digits, but it is \"{}\"", excerpt(text, 40)).into()
+        );
     }
     Ok(text.to_owned())
 }
@@ -153,18 +161,20 @@ pub(super) fn bare_name(text: &str) -> Result<String, Problem> {
 pub(super) fn words(args: &mut Args<'_>) -> Result<Vec<String>, Problem> {
     let words = args.strings()?;
     if words.iter().any(|word| word.trim().is_empty()) {
-        Err("an error cannot name an empty word".into())
+        Err("a word that the error must name cannot be empty".into())
     } else {
         Ok(words)
     }
 }
 
 pub(super) fn entry_id(written: &str) -> Result<String, Problem> {
-    let number = |digits: &str| digits.parse::<u64>().ok();
-    let parts = written.split_once('-').and_then(|(millis, sequence)| number(millis).zip(number(sequence)));
-    let (millis, sequence) =
-        parts.ok_or_else(|| format!("{} is not an entry id, such as 1000-0", excerpt(written, 40)))?;
-    Ok(format!("{millis}-{sequence}"))
+    if let Some((millis, sequence)) = written.split_once('-')
+        && let Ok(millis) = millis.parse::<u64>()
+        && let Ok(sequence) = sequence.parse::<u64>()
+    {
+        return Ok(format!("{millis}-{sequence}"));
+    }
+    Err(format!("{} is not an entry id, such as 1000-0", excerpt(written, 40)).into())
 }
 
 pub(super) fn command(args: &mut Args<'_>) -> Result<String, Problem> {
@@ -201,12 +211,22 @@ pub(super) fn error_reply(args: &mut Args<'_>) -> Result<String, Problem> {
     if text.contains(['\r', '\n']) { Err("an error reply is one line".into()) } else { Ok(format!("-{text}")) }
 }
 
+/// The options of a subscription.
+#[derive(Default)]
+pub(super) struct Options {
+    pub(super) members: Members,
+    /// A token that is known only when the scenario runs.
+    pub(super) resume: Option<Resume>,
+}
+
 /// `group=billing, from=earliest`. Values are not judged here, since scenarios give bad ones for the client to refuse.
-pub(super) fn options(written: &str) -> Result<(Members, Option<Resume>), Problem> {
-    let (mut options, mut resume, mut seen) = (Members::new(), None, Vec::new());
+pub(super) fn options(written: &str) -> Result<Options, Problem> {
+    let mut options = Options::default();
+    let mut seen = Vec::new();
     for option in written.split(',') {
         let (name, value) = option.split_once('=').ok_or("options are written like: group=billing, from=earliest")?;
-        let (name, value) = (name.trim(), value.trim());
+        let name = name.trim();
+        let value = value.trim();
         if !OPTIONS.contains(&name) {
             return Err(unknown("option", name, OPTIONS).into());
         } else if seen.contains(&name) {
@@ -215,15 +235,16 @@ pub(super) fn options(written: &str) -> Result<(Members, Option<Resume>), Proble
         seen.push(name);
         let value = match name {
             "resume" if !value.contains(':') => {
-                resume = Some(if value == "(last)" { Resume::LastDelivery } else { Resume::Event(read_name(value)?) });
+                let resume = if value == "(last)" { Resume::LastDelivery } else { Resume::Event(read_name(value)?) };
+                options.resume = Some(resume);
                 continue;
             }
             "from_timestamp" | "prefetch" => value.parse::<u64>().map_err(|_| format!("{name} takes a number"))?.into(),
             _ => read_text(value)?.into(),
         };
-        options.insert(name.to_owned(), value);
+        options.members.insert(name.to_owned(), value);
     }
-    Ok((options, resume))
+    Ok(options)
 }
 
 pub(super) fn lag_rows(args: &mut Args<'_>) -> Result<Vec<Members>, Problem> {
@@ -231,21 +252,26 @@ pub(super) fn lag_rows(args: &mut Args<'_>) -> Result<Vec<Members>, Problem> {
     if table[0].cells != LAG_COLUMNS || table.len() < 2 {
         return Err(format!("this table has the headings {}, and a row for each stream", LAG_COLUMNS.join(", ")).into());
     }
-    let cell = |column: &str, written: &str| match column {
-        "stream" | "last_delivered_id" => read_text(written).map(Value::from),
-        _ if written == "null" => Ok(Value::Null),
-        _ => written.parse::<u64>().map(Value::from).map_err(|_| format!("{column} is a number or null")),
-    };
-    let row = |cells: &[String]| -> Result<Members, String> {
-        LAG_COLUMNS.iter().zip(cells).map(|(column, written)| Ok(((*column).into(), cell(column, written)?))).collect()
-    };
     let mut rows: Vec<Members> = Vec::new();
     for one in &table[1..] {
-        let row = row(&one.cells).map_err(|cause| Problem::at(one.line, cause))?;
+        let row = lag_row(&one.cells).map_err(|cause| Problem::at(one.line, cause))?;
         if rows.iter().any(|earlier| earlier["stream"] == row["stream"]) {
             return Err(Problem::at(one.line, format!("the stream {} is given twice", excerpt(&one.cells[0], 40))));
         }
         rows.push(row);
     }
     Ok(rows)
+}
+
+fn lag_row(cells: &[String]) -> Result<Members, String> {
+    let mut row = Members::new();
+    for (column, written) in LAG_COLUMNS.into_iter().zip(cells) {
+        let value = match column {
+            "stream" | "last_delivered_id" => read_text(written)?.into(),
+            _ if written == "null" => Value::Null,
+            _ => written.parse::<u64>().map_err(|_| format!("{column} is a number or null"))?.into(),
+        };
+        row.insert(column.to_owned(), value);
+    }
+    Ok(row)
 }

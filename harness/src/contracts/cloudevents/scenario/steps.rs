@@ -1,15 +1,18 @@
-//! The vocabulary.
+//! The steps that a scenario can use. Each has its wording, a line of help, and a function that makes its action.
 
 use std::time::Duration;
 
-use super::arguments::{self, MAX_EVENTS, command, error_reply, name, names, sources};
-use super::{
-    Action, Arrival, ClientStep, EventCheck, EventName, Exit, ExpectedOutcome, ExternalClientStep, SubscriberStep, plan,
+use super::action::{
+    Action, Arrival, Backlog, ClientStep, Consumer, EventCheck, EventName, Exit, ExpectedOutcome, Fault,
+    ManySubscriptions, OtherClientStep, ServerCheck, SubscriberStep,
 };
+use super::arguments::{self, MAX_EVENTS, Options, command, error_reply, name, names, sources};
+use super::settings::setting;
 use crate::contract::shared::access::{self, Access};
 use crate::contract::shared::faults::string_key_step;
 use crate::contract::vocabulary::{Args, Definition, given, then, when};
 use crate::contract::{Problem, sweep};
+use crate::model::unescape::read_bytes;
 use crate::tap::{Effect, Identity};
 
 type Parsed = Result<Action, Problem>;
@@ -20,7 +23,7 @@ pub(crate) fn steps() -> Vec<Definition<Action>> {
         access::steps(),
         faults(),
         sweep::steps(),
-        external(),
+        other_clients(),
         subscribing(),
         receiving(),
         recovering(),
@@ -35,7 +38,7 @@ pub(crate) fn steps() -> Vec<Definition<Action>> {
 fn client() -> Vec<Definition<Action>> {
     vec![
         given("the setting {word} is {text}", "JSON, bare text or (absent). The uri holds {address}; certificates are {authority}, {other} and {identity}.",
-            |args| plan::setting(args.raw(), arguments::value(args.raw())?)),
+            |args| setting(args.raw(), arguments::value(args.raw())?)),
         given("the server uses TLS and asks for the client's certificate", "The known authority has signed both certificates.",
             |_| Ok(Access::Tls(Identity::Mutual).into())),
         given("the event {string} has", "A table of members, as JSON, bare text or (absent). The rest is a valid event whose id and data hold its name.",
@@ -76,7 +79,7 @@ fn client() -> Vec<Definition<Action>> {
 #[rustfmt::skip]
 fn faults() -> Vec<Definition<Action>> {
     fn once(command: String, nth: usize, effect: Effect) -> Parsed {
-        Ok(Action::Fault { command, nth, effect, repeats: false, is_optional: false })
+        Ok(Action::Fault(Fault { command, nth, effect, repeats: false, is_optional: false }))
     }
     vec![
         given("the connection is cut before the next {word}", "That command is not applied.",
@@ -89,12 +92,12 @@ fn faults() -> Vec<Definition<Action>> {
             |args| {
                 let command = command(args)?;
                 let effect = Effect::Reply(error_reply(args)?);
-                Ok(Action::Fault { command, nth: 1, effect, repeats: false, is_optional: true })
+                Ok(Action::Fault(Fault { command, nth: 1, effect, repeats: false, is_optional: true }))
             }),
         given("Redis refuses every {word} with {string}", "From now on.", |args| {
             let command = command(args)?;
             let effect = Effect::Reply(error_reply(args)?);
-            Ok(Action::Fault { command, nth: 1, effect, repeats: true, is_optional: false })
+            Ok(Action::Fault(Fault { command, nth: 1, effect, repeats: true, is_optional: false }))
         }),
         given("Redis is slow to take the next {word}", "The command is delayed during the next subscribe, which must wait for it.",
             |args| Ok(Action::SlowCommand(arguments::subscribing_command(args)?))),
@@ -104,54 +107,59 @@ fn faults() -> Vec<Definition<Action>> {
 }
 
 #[rustfmt::skip]
-fn external() -> Vec<Definition<Action>> {
+fn other_clients() -> Vec<Definition<Action>> {
     fn entry(args: &mut Args<'_>, is_malformed: bool) -> Parsed {
-        Ok(Action::External(ExternalClientStep::AddEntry { name: name(args)?, stream: args.string()?, fields: arguments::fields(args)?, is_malformed }))
+        by_other(OtherClientStep::AddEntry { name: name(args)?, stream: args.string()?, fields: arguments::fields(args)?, is_malformed })
     }
     vec![
         given("the stream {string} holds {strings}", "Events with the ids 1000-0, 2000-0 and so on, unless written like \"A@1500-3\".",
-            |args| Ok(Action::External(ExternalClientStep::AddEvents { stream: args.string()?, events: names(args)? }))),
+            |args| by_other(OtherClientStep::AddEvents { stream: args.string()?, events: names(args)? })),
         when("another producer adds {strings} to {string}", "The same, later in the scenario.",
-            |args| Ok(Action::External(ExternalClientStep::AddEvents { events: names(args)?, stream: args.string()? }))),
+            |args| by_other(OtherClientStep::AddEvents { events: names(args)?, stream: args.string()? })),
         when("another producer adds the entry {string} to {string}", "A table of its fields, none of which is an attribute.",
             |args| entry(args, false)),
         when("another producer adds the malformed entry {string} to {string}", "Any fields. Any valid event may be delivered for it.",
             |args| entry(args, true)),
         when("another producer sends the message {string} on {string}: {text}", "Any payload. Any valid event may be delivered for it.",
-            |args| Ok(Action::External(ExternalClientStep::Send { name: name(args)?, channel: args.string()?, payload: crate::model::unescape::read_bytes(args.raw())? }))),
+            |args| by_other(OtherClientStep::Send { name: name(args)?, channel: args.string()?, payload: read_bytes(args.raw())? })),
         given("{int} other subscriber(s) listen(s) on {string}", "Each on its own connection.",
-            |args| Ok(Action::External(ExternalClientStep::Listen { count: args.int_in(1..=50)?, channel: args.string()? }))),
-        string_key_step(|args| Ok(Action::External(ExternalClientStep::HoldString(args.string()?)))),
+            |args| by_other(OtherClientStep::Listen { count: args.int_in(1..=50)?, channel: args.string()? })),
+        string_key_step(|args| by_other(OtherClientStep::HoldString(args.string()?))),
         given("the group {string} has got to {word} in {string}", "It exists, with this last delivered id.",
-            |args| Ok(Action::External(ExternalClientStep::CreateGroup { group: args.string()?, id: arguments::entry_id(args.raw())?, stream: args.string()? }))),
+            |args| by_other(OtherClientStep::CreateGroup { group: args.string()?, id: arguments::entry_id(args.raw())?, stream: args.string()? })),
         given("the consumer {string} of {string} has read {int} entry/entries of {string}", "Those entries are pending. A missing group starts at the beginning.",
-            |args| Ok(Action::External(ExternalClientStep::Read { consumer: args.string()?, group: args.string()?, count: args.int_in(0..=MAX_EVENTS)?, stream: args.string()? }))),
+            |args| by_other(OtherClientStep::Read { consumer: consumer(args)?, count: args.int_in(0..=MAX_EVENTS)?, stream: args.string()? })),
         when("the consumer {string} of {string} reads {string} as it is added to {string}", "In one transaction, so no other group member gets it first.",
-            |args| Ok(Action::External(ExternalClientStep::ReadAsAdded { consumer: args.string()?, group: args.string()?, name: name(args)?, stream: args.string()? }))),
+            |args| by_other(OtherClientStep::ReadAsAdded { consumer: consumer(args)?, name: name(args)?, stream: args.string()? })),
         given("{string} has been idle in {string} for {int} ms", "Sets the idle time of a pending entry.",
-            |args| Ok(Action::External(ExternalClientStep::Age { name: name(args)?, group: args.string()?, idle_ms: args.int()? }))),
+            |args| by_other(OtherClientStep::Age { name: name(args)?, group: args.string()?, idle_ms: args.int()? })),
         when("another member of {string} claims and acknowledges {strings}", "They are no longer pending.",
-            |args| Ok(Action::External(ExternalClientStep::Acknowledge { group: args.string()?, events: names(args)? }))),
+            |args| by_other(OtherClientStep::Acknowledge { group: args.string()?, events: names(args)? })),
         when("{strings} is/are deleted", "By XDEL.",
-            |args| Ok(Action::External(ExternalClientStep::Delete(names(args)?)))),
+            |args| by_other(OtherClientStep::Delete(names(args)?))),
         when("the group {string} is destroyed in {string}", "By XGROUP DESTROY. A member's next read gets NOGROUP.",
-            |args| Ok(Action::External(ExternalClientStep::Destroy { group: Some(args.string()?), stream: args.string()? }))),
+            |args| by_other(OtherClientStep::Destroy { group: Some(args.string()?), stream: args.string()? })),
         when("the stream {string} is deleted", "With its groups, as when Redis restarts empty. Later entries still get greater ids.",
-            |args| Ok(Action::External(ExternalClientStep::Destroy { stream: args.string()?, group: None }))),
+            |args| by_other(OtherClientStep::Destroy { stream: args.string()?, group: None })),
         when("the stream {string} is trimmed to {int} entry/entries", "By an exact XTRIM.",
-            |args| Ok(Action::External(ExternalClientStep::Trim { stream: args.string()?, length: args.int()? }))),
+            |args| by_other(OtherClientStep::Trim { stream: args.string()?, length: args.int()? })),
     ]
 }
 
 #[rustfmt::skip]
 fn subscribing() -> Vec<Definition<Action>> {
     fn many(args: &mut Args<'_>, at_once: bool) -> Parsed {
-        let (count, source) = (args.int_in(2..=if at_once { 50 } else { 1000 })?, args.string()?);
-        match arguments::options(args.raw())? {
-            (_, Some(_)) => Err("these subscriptions cannot resume with an event's token".into()),
-            (options, _) if at_once && options.contains_key("group") => Err("in a group only one of them would get the event".into()),
-            (options, _) => Ok(Action::Client(ClientStep::SubscribeMany { count, source, options, at_once })),
+        let most = if at_once { 50 } else { 1000 };
+        let count = args.int_in(2..=most)?;
+        let source = args.string()?;
+        let Options { members: options, resume } = arguments::options(args.raw())?;
+        if resume.is_some() {
+            return Err("these subscriptions cannot resume with an event's token".into());
         }
+        if at_once && options.contains_key("group") {
+            return Err("in a group only one of these subscriptions would get the event".into());
+        }
+        Ok(Action::Client(ClientStep::SubscribeMany(ManySubscriptions { count, source, options, at_once })))
     }
     vec![
         when("{word} subscribes to {strings} with {text}", "Options like group=billing, from=earliest. resume=A is the token of A, and resume=(last) the last one.",
@@ -186,8 +194,10 @@ fn subscribing() -> Vec<Definition<Action>> {
 #[rustfmt::skip]
 fn receiving() -> Vec<Definition<Action>> {
     fn fall_behind(args: &mut Args<'_>, is_exact: bool) -> Parsed {
-        let (who, kept) = (args.raw(), args.int_in(1..=MAX_EVENTS - 1)?);
-        by(who, SubscriberStep::FallBehind { kept, is_exact, published: args.int_in(kept + 1..=MAX_EVENTS)?, channel: args.string()? })
+        let who = args.raw();
+        let kept = args.int_in(1..=MAX_EVENTS - 1)?;
+        let published = args.int_in(kept + 1..=MAX_EVENTS)?;
+        by(who, SubscriberStep::FallBehind(Backlog { channel: args.string()?, published, kept, is_exact }))
     }
     vec![
         then("{word} receives {strings}", "These come next: unchanged, not marked as redelivered, and in order within each stream. Only --strict requires a \"B?\".",
@@ -255,21 +265,21 @@ fn inspecting() -> Vec<Definition<Action>> {
         then("every read asked for {int} entry/entries", "The COUNT of each read for new entries.",
             |args| check(EventCheck::ReadCount(args.int()?))),
         then("the stream {string} has {int} entry/entries", "By XLEN.",
-            |args| check(EventCheck::Length { stream: args.string()?, length: args.int()? })),
+            |args| on_server(ServerCheck::Length { stream: args.string()?, length: args.int()? })),
         then("nobody listens on {string}", "The step waits for this to become true.",
-            |args| check(EventCheck::NobodyListens(args.string()?))),
+            |args| on_server(ServerCheck::NobodyListens(args.string()?))),
         then("the group {string} has {strings} pending", "These and no others, in all its streams. The step waits for this.",
-            |args| check(EventCheck::Pending { group: args.string()?, events: names(args)? })),
+            |args| on_server(ServerCheck::Pending { group: args.string()?, events: names(args)? })),
         then("the group {string} has nothing pending", "The step waits for this to become true.",
-            |args| check(EventCheck::Pending { group: args.string()?, events: Vec::new() })),
+            |args| on_server(ServerCheck::Pending { group: args.string()?, events: Vec::new() })),
         then("the group {string} does not have {strings} pending", "The step waits for this to become true.",
-            |args| check(EventCheck::NotPending { group: args.string()?, events: names(args)? })),
+            |args| on_server(ServerCheck::NotPending { group: args.string()?, events: names(args)? })),
         then("nothing that {word} received is pending", "Checked at once, without waiting.",
             |args| by(args.raw(), SubscriberStep::HasNothingPending)),
         then("{string} and {string} are pending for different consumers of {string}", "The consumers' names are compared.",
-            |args| check(EventCheck::DifferentOwners { events: [name(args)?, name(args)?], group: args.string()? })),
+            |args| on_server(ServerCheck::DifferentOwners { events: [name(args)?, name(args)?], group: args.string()? })),
         then("the group {string} has {int} consumer(s) in {string}", "The step waits for this to become true.",
-            |args| check(EventCheck::Consumers { group: args.string()?, count: args.int()?, stream: args.string()? })),
+            |args| on_server(ServerCheck::Consumers { group: args.string()?, count: args.int()?, stream: args.string()? })),
         then("the result matches the golden file", "What the client published, and what each subscription received.",
             |_| check(EventCheck::Golden)),
     ]
@@ -280,7 +290,10 @@ fn publish(events: Vec<EventName>, destination: Option<String>, must_succeed: bo
 }
 
 fn subscribe(who: &str, sources: Vec<String>, options: Option<&str>, expect: ExpectedOutcome) -> Parsed {
-    let (options, resume) = options.map(arguments::options).transpose()?.unwrap_or_default();
+    let Options { members: options, resume } = match options {
+        Some(written) => arguments::options(written)?,
+        None => Options::default(),
+    };
     by(who, SubscriberStep::Subscribe { sources, options, resume, expect })
 }
 
@@ -290,4 +303,16 @@ fn by(who: &str, step: SubscriberStep) -> Parsed {
 
 fn check(check: EventCheck) -> Parsed {
     Ok(Action::Check(check))
+}
+
+fn on_server(check: ServerCheck) -> Parsed {
+    Ok(Action::Check(EventCheck::Server(check)))
+}
+
+fn by_other(step: OtherClientStep) -> Parsed {
+    Ok(Action::OtherClient(step))
+}
+
+fn consumer(args: &mut Args<'_>) -> Result<Consumer, Problem> {
+    Ok(Consumer { name: args.string()?, group: args.string()? })
 }

@@ -6,7 +6,9 @@ use serde_json::Value;
 use sinkcheck_reference::json::Ordered;
 
 use super::effect::uses_client;
-use crate::contracts::cloudevents::scenario::{Action, ClientStep, EventCheck, ExpectedOutcome, ExternalClientStep};
+use crate::contracts::cloudevents::scenario::{
+    Action, ClientStep, EventCheck, ExpectedOutcome, OtherClientStep, ServerCheck,
+};
 use crate::model::escape::quote;
 
 /// How long what a step says stays true.
@@ -25,29 +27,38 @@ struct Statement {
     until: Until,
 }
 
-/// The statements that are still in force, by topic, each with its line.
+struct Earlier {
+    statement: Statement,
+    line: usize,
+}
+
 #[derive(Default)]
-pub(super) struct Conflicts(HashMap<String, (Statement, usize)>);
+pub(super) struct Conflicts {
+    /// The statements that still hold, by topic.
+    in_force: HashMap<String, Earlier>,
+}
 
 impl Conflicts {
     pub(super) fn follow(&mut self, action: &Action, line: usize, is_inherited: bool) -> Result<(), String> {
         let is_check = matches!(action, Action::Check(_));
-        self.0.retain(|_, (statement, _)| match statement.until {
+        self.in_force.retain(|_, earlier| match earlier.statement.until {
             Until::End => true,
             Until::ClientStep => !uses_client(action),
             Until::Action => is_check,
         });
         let is_set_up = !is_check && !uses_client(action);
         for statement in statements(action) {
-            match self.0.get(&statement.topic) {
-                Some((earlier, at)) if earlier.value != statement.value => {
+            match self.in_force.get(&statement.topic) {
+                Some(Earlier { statement: earlier, line: at }) if earlier.value != statement.value => {
                     let verb = if is_set_up { "replaces" } else { "contradicts" };
                     return Err(format!("this step {verb} what line {at} says about {}", statement.topic));
                 }
                 // A background gives defaults. Removing a member first lets an outline choose which one to set.
                 _ if is_set_up && is_inherited => {}
                 _ if matches!(action, Action::Define(..)) && statement.value.is_empty() => {}
-                _ => drop(self.0.insert(statement.topic.clone(), (statement, line))),
+                _ => {
+                    self.in_force.insert(statement.topic.clone(), Earlier { statement, line });
+                }
             }
         }
         Ok(())
@@ -55,25 +66,20 @@ impl Conflicts {
 }
 
 fn statements(action: &Action) -> Vec<Statement> {
-    let says = |topic: String, value: String, until| Statement { topic, value, until };
-    let json = |value: &Option<Value>| match value {
-        // A text may have megabytes, and every run lints it, so it is not escaped.
-        Some(Value::String(text)) => format!("\"{text}"),
-        other => other.as_ref().map(Value::to_string).unwrap_or_default(),
-    };
-    let result =
-        |name: &str, succeeds: bool| says(format!("the result of \"{name}\""), succeeds.to_string(), Until::End);
     match action {
         Action::Setting(name, value) => vec![says(format!("the setting {name}"), json(value), Until::End)],
         Action::Define(name, members) => {
-            let topic = |member| format!("the member {} of \"{name}\"", quote(member));
-            let values = members.iter().map(|(member, value)| (member, value.clone().map(Ordered::into_value)));
-            values.map(|(member, value)| says(topic(member), json(&value), Until::End)).collect()
+            let mut all = Vec::new();
+            for (member, value) in members {
+                let topic = format!("the member {} of \"{name}\"", quote(member));
+                all.push(says(topic, json(&value.clone().map(Ordered::into_value)), Until::End));
+            }
+            all
         }
         Action::Access(access) => {
             access.effects().into_iter().map(|(topic, value)| says(topic, value, Until::ClientStep)).collect()
         }
-        Action::External(ExternalClientStep::Age { name, group, idle_ms }) => {
+        Action::OtherClient(OtherClientStep::Age { name, group, idle_ms }) => {
             let topic = format!("the idle time of \"{}\" in {}", name.text, quote(group));
             vec![says(topic, idle_ms.to_string(), Until::ClientStep)]
         }
@@ -87,7 +93,7 @@ fn statements(action: &Action) -> Vec<Statement> {
             let topic = format!("the subscribers that \"{}\" reached", name.text);
             vec![result(&name.text, true), says(topic, count.to_string(), Until::End)]
         }
-        Action::Check(EventCheck::Length { stream, length }) => {
+        Action::Check(EventCheck::Server(ServerCheck::Length { stream, length })) => {
             vec![says(format!("the length of {}", quote(stream)), length.to_string(), Until::Action)]
         }
         Action::Check(EventCheck::Token(name, token)) => {
@@ -101,5 +107,23 @@ fn statements(action: &Action) -> Vec<Statement> {
         }
         Action::Check(EventCheck::Lag(rows)) => vec![says("the lag".into(), rows.is_some().to_string(), Until::Action)],
         _ => Vec::new(),
+    }
+}
+
+fn says(topic: String, value: String, until: Until) -> Statement {
+    Statement { topic, value, until }
+}
+
+fn result(name: &str, succeeds: bool) -> Statement {
+    says(format!("the result of \"{name}\""), succeeds.to_string(), Until::End)
+}
+
+/// A value as text that can be compared. It is empty for an absent value.
+fn json(value: &Option<Value>) -> String {
+    match value {
+        // A text may have megabytes, and every run lints it, so it is not escaped.
+        Some(Value::String(text)) => format!("\"{text}"),
+        Some(other) => other.to_string(),
+        None => String::new(),
     }
 }

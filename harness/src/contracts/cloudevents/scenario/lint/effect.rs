@@ -1,16 +1,12 @@
 //! Steps that can have no effect, because of the mode or of the steps around them.
 
 use crate::contracts::cloudevents::scenario::{
-    Action, ClientStep, EventCheck, ExpectedOutcome, ExternalClientStep, Plan, SubscriberStep,
+    Action, ClientStep, EventCheck, ExpectedOutcome, Fault, OtherClientStep, Settings, SubscriberStep,
 };
 
 /// Whether the step sends the client a request that may reach Redis.
 pub(super) fn uses_client(action: &Action) -> bool {
-    matches!(action, Action::Client(_) | Action::Subscriber(..)) && !is_restart(action)
-}
-
-fn is_restart(action: &Action) -> bool {
-    matches!(action, Action::Client(ClientStep::Restart))
+    matches!(action, Action::Client(_) | Action::Subscriber(..)) && !action.is_restart()
 }
 
 fn subscribes(action: &Action) -> bool {
@@ -20,8 +16,8 @@ fn subscribes(action: &Action) -> bool {
 fn publishes(action: &Action) -> bool {
     matches!(
         action,
-        Action::Client(ClientStep::Publish { .. } | ClientStep::IsRefused | ClientStep::SubscribeMany { .. })
-            | Action::Subscriber(_, SubscriberStep::FallBehind { .. } | SubscriberStep::ReceiveFromEach(_))
+        Action::Client(ClientStep::Publish { .. } | ClientStep::IsRefused | ClientStep::SubscribeMany(_))
+            | Action::Subscriber(_, SubscriberStep::FallBehind(_) | SubscriberStep::ReceiveFromEach(_))
     )
 }
 
@@ -42,37 +38,34 @@ fn require(holds: bool, cause: impl Into<String>) -> Result<(), String> {
     if holds { Ok(()) } else { Err(cause.into()) }
 }
 
-pub(super) fn check_mode(action: &Action, plan: &Plan) -> Result<(), String> {
+pub(super) fn check_mode(action: &Action, settings: &Settings) -> Result<(), String> {
     let needs_streams = match action {
-        Action::Fault { command, .. } | Action::SlowCommand(command) => command.starts_with('X'),
+        Action::Fault(Fault { command, .. }) | Action::SlowCommand(command) => command.starts_with('X'),
         Action::Check(
             EventCheck::Entry(..) | EventCheck::TrimClause(_) | EventCheck::ReadCount(_) | EventCheck::Token(..),
         ) => true,
         Action::Subscriber(_, SubscriberStep::TakeUntil { busy: Some(_), .. })
-        | Action::External(ExternalClientStep::Destroy { .. }) => true,
-        Action::Check(EventCheck::Receivers(..)) | Action::Subscriber(_, SubscriberStep::FallBehind { .. }) => false,
+        | Action::OtherClient(OtherClientStep::Destroy { .. }) => true,
+        Action::Check(EventCheck::Receivers(..)) | Action::Subscriber(_, SubscriberStep::FallBehind(_)) => false,
         _ => return Ok(()),
     };
     let mode = if needs_streams { "streams" } else { "pubsub" };
-    require(needs_streams == plan.uses_streams(), format!("this step needs the mode {mode}"))
+    require(needs_streams == settings.uses_streams(), format!("this step needs the mode {mode}"))
 }
 
 pub(super) fn check_earlier(action: &Action, earlier: &[Action]) -> Result<(), String> {
-    let since_restart = earlier.rsplit(is_restart).next().unwrap_or_default();
-    let refuses_every = |action: &Action| matches!(action, Action::Fault { repeats: true, .. });
+    let since_restart = earlier.rsplit(Action::is_restart).next().unwrap_or_default();
     match action {
-        Action::Fault { command, .. } => {
-            let hides = |it: &Action| matches!(it, Action::Fault { command: own, repeats: true, .. } if own == command);
-            require(
-                !since_restart.iter().any(hides),
-                format!("this fault can never fire: Redis refuses every {command} already"),
-            )
+        Action::Fault(Fault { command, .. }) => {
+            let is_hidden = since_restart.iter().any(|it| refused_command(it) == Some(command));
+            require(!is_hidden, format!("this fault can never fire: Redis refuses every {command} already"))
         }
         // When the delay ends, the tap clears every fault.
         _ if subscribes(action) && earlier.rsplit(subscribes).next().is_some_and(|steps| steps.iter().any(is_slow)) => {
             let unused = since_restart.rsplit(uses_client).next().unwrap_or_default();
-            let has_fault = since_restart.iter().any(|it| refuses_every(it) || matches!(it, Action::Sweep(_)))
-                || unused.iter().any(|it| matches!(it, Action::Fault { .. }));
+            let has_fault =
+                since_restart.iter().any(|it| refused_command(it).is_some() || matches!(it, Action::Sweep(_)))
+                    || unused.iter().any(|it| matches!(it, Action::Fault(_)));
             require(!has_fault, "a slow subscription ends the other faults; set them after this step")
         }
         Action::CutAll | Action::Client(ClientStep::Restart) => {
@@ -88,6 +81,14 @@ pub(super) fn check_earlier(action: &Action, earlier: &[Action]) -> Result<(), S
     }
 }
 
+/// The command that this step makes Redis refuse from here on.
+fn refused_command(action: &Action) -> Option<&String> {
+    match action {
+        Action::Fault(fault) if fault.repeats => Some(&fault.command),
+        _ => None,
+    }
+}
+
 fn is_slow(action: &Action) -> bool {
     matches!(action, Action::SlowCommand(_))
 }
@@ -100,21 +101,21 @@ pub(super) fn check_later(action: &Action, later: &[Action]) -> Result<(), Strin
         Action::Define(name, _) => {
             let is_used = later.iter().any(|step| match step {
                 Action::Client(ClientStep::Publish { events, .. })
-                | Action::External(ExternalClientStep::AddEvents { events, .. }) => {
+                | Action::OtherClient(OtherClientStep::AddEvents { events, .. }) => {
                     events.iter().any(|event| event.text == *name)
                 }
-                Action::External(ExternalClientStep::ReadAsAdded { name: event, .. }) => event.text == *name,
+                Action::OtherClient(OtherClientStep::ReadAsAdded { name: event, .. }) => event.text == *name,
                 _ => false,
             });
             require(is_used, format!("no later step publishes or adds the event \"{name}\""))
         }
-        Action::Fault { command, .. } => {
+        Action::Fault(Fault { command, .. }) => {
             let sends = if matches!(command.as_str(), "XADD" | "PUBLISH") { publishes } else { uses_client };
-            let can_fire = later.iter().take_while(|step| !is_restart(step)).any(sends);
+            let can_fire = later.iter().take_while(|step| !step.is_restart()).any(sends);
             require(can_fire, format!("this fault can never fire: no later step makes this client send {command}"))
         }
         Action::Sweep(_) => require(
-            later.iter().take_while(|step| !is_restart(step)).any(uses_client),
+            later.iter().take_while(|step| !step.is_restart()).any(uses_client),
             "this fault can never fire: no later step uses this client",
         ),
         Action::SlowCommand(command) => match later.iter().find(|step| subscribes(step) || is_slow(step)) {

@@ -4,21 +4,21 @@ mod conflicts;
 mod effect;
 mod names;
 
-use super::{Action, Plan};
+use super::{Action, Settings};
 use crate::contract::{Problem, Validation};
 
-pub(super) fn check(actions: &[Action], plan: &Plan, validation: &Validation<'_>) -> Result<(), Problem> {
+pub(super) fn check(actions: &[Action], settings: &Settings, validation: &Validation<'_>) -> Result<(), Problem> {
     let steps = &validation.scenario.steps;
     let inherited = validation.scenario.inherited;
-    let mut names = names::Names::new(plan, validation.scenario.has_tag("strict"));
+    let mut names = names::Names::new(settings, validation.scenario.has_tag("strict"));
     let mut conflicts = conflicts::Conflicts::default();
     for (at, action) in actions.iter().enumerate() {
-        let (line, is_inherited) = (steps[at].line, at < inherited);
-        (names.follow(action))
-            .and_then(|()| conflicts.follow(action, line, is_inherited))
-            .and_then(|()| effect::check_mode(action, plan))
-            .and_then(|()| effect::check_earlier(action, &actions[..at]))
-            .map_err(|cause| validation.problem(at, cause))?;
+        let checked = names
+            .follow(action)
+            .and_then(|()| conflicts.follow(action, steps[at].line, at < inherited))
+            .and_then(|()| effect::check_mode(action, settings))
+            .and_then(|()| effect::check_earlier(action, &actions[..at]));
+        checked.map_err(|cause| validation.problem(at, cause))?;
     }
     // A background serves many scenarios, and each may use only a part of it.
     for (at, action) in actions.iter().enumerate().skip(inherited) {

@@ -6,7 +6,8 @@ use std::slice::from_ref;
 use serde_json::Value;
 
 use crate::contracts::cloudevents::scenario::{
-    Action, ClientStep, EventCheck, EventName, ExpectedOutcome, ExternalClientStep, Plan, Resume, SubscriberStep,
+    Action, ClientStep, EventCheck, EventName, ExpectedOutcome, ManySubscriptions, OtherClientStep, Resume,
+    ServerCheck, Settings, SubscriberStep,
 };
 use crate::model::escape::{excerpt, quote};
 use crate::model::wording::unknown;
@@ -36,9 +37,9 @@ pub(super) struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub(super) fn new(plan: &'a Plan, is_strict: bool) -> Self {
-        let channels = plan.configuration["default_channel"].as_str().into_iter().collect();
-        Self { channels, default_destination: plan.default_destination(), is_strict, ..Self::default() }
+    pub(super) fn new(settings: &'a Settings, is_strict: bool) -> Self {
+        let channels = settings.default_channel().into_iter().collect();
+        Self { channels, default_destination: settings.default_destination(), is_strict, ..Self::default() }
     }
 
     pub(super) fn follow(&mut self, action: &'a Action) -> Result<(), String> {
@@ -140,53 +141,64 @@ impl<'a> Names<'a> {
 
     /// A check on a misspelt group or channel would always pass: nothing is pending there, and nobody listens.
     fn follow_groups_and_keys(&mut self, action: &'a Action) -> Result<(), String> {
-        let among = |what: &str, name: &str, known: &[&str]| {
-            if known.contains(&name) { Ok(()) } else { Err(unknown(what, name, known.iter().copied())) }
-        };
         match action {
             Action::Subscriber(_, SubscriberStep::Subscribe { sources, options, .. }) => {
                 self.groups.extend(options.get("group").and_then(Value::as_str));
                 self.channels.extend(sources.iter().map(String::as_str));
             }
-            Action::Client(ClientStep::SubscribeMany { source, options, .. }) => {
+            Action::Client(ClientStep::SubscribeMany(ManySubscriptions { source, options, .. })) => {
                 self.groups.extend(options.get("group").and_then(Value::as_str));
                 self.channels.push(source);
             }
             Action::Client(ClientStep::Publish { destination, .. }) => {
                 self.streams.extend(destination.as_deref().or(self.default_destination));
             }
-            Action::External(ExternalClientStep::Listen { channel, .. }) => self.channels.push(channel),
-            Action::External(
-                ExternalClientStep::AddEvents { stream, .. } | ExternalClientStep::AddEntry { stream, .. },
+            Action::OtherClient(OtherClientStep::Listen { channel, .. }) => self.channels.push(channel),
+            Action::OtherClient(
+                OtherClientStep::AddEvents { stream, .. } | OtherClientStep::AddEntry { stream, .. },
             ) => self.streams.push(stream),
-            Action::External(
-                ExternalClientStep::CreateGroup { group, stream, .. } | ExternalClientStep::Read { group, stream, .. },
-            ) => {
+            Action::OtherClient(OtherClientStep::CreateGroup { group, stream, .. }) => {
                 self.groups.push(group);
                 self.streams.push(stream);
             }
-            Action::External(ExternalClientStep::ReadAsAdded { group, stream, .. }) => {
-                among("group", group, &self.groups)?;
+            Action::OtherClient(OtherClientStep::Read { consumer, stream, .. }) => {
+                self.groups.push(&consumer.group);
                 self.streams.push(stream);
             }
-            Action::External(ExternalClientStep::Trim { stream, .. }) => among("stream", stream, &self.streams)?,
-            Action::External(ExternalClientStep::HoldString(key)) if self.streams.contains(&key.as_str()) => {
+            Action::OtherClient(OtherClientStep::ReadAsAdded { consumer, stream, .. }) => {
+                among("group", &consumer.group, &self.groups)?;
+                self.streams.push(stream);
+            }
+            Action::OtherClient(OtherClientStep::Trim { stream, .. }) => among("stream", stream, &self.streams)?,
+            Action::OtherClient(OtherClientStep::HoldString(key)) if self.streams.contains(&key.as_str()) => {
                 return Err(format!("this step replaces the stream {} of an earlier step", quote(key)));
             }
-            Action::Check(EventCheck::NobodyListens(channel)) if channel.contains(['*', '?', '[']) => {
+            Action::Check(EventCheck::Server(ServerCheck::NobodyListens(channel)))
+                if channel.contains(['*', '?', '[']) =>
+            {
                 return Err("Redis counts the subscribers of a channel, and not those of a pattern".into());
             }
-            Action::Check(EventCheck::NobodyListens(channel)) => among("channel", channel, &self.channels)?,
-            Action::External(ExternalClientStep::Age { group, .. } | ExternalClientStep::Acknowledge { group, .. })
-            | Action::External(ExternalClientStep::Destroy { group: Some(group), .. })
-            | Action::Check(EventCheck::Pending { group, .. } | EventCheck::NotPending { group, .. })
-            | Action::Check(EventCheck::DifferentOwners { group, .. } | EventCheck::Consumers { group, .. }) => {
+            Action::Check(EventCheck::Server(ServerCheck::NobodyListens(channel))) => {
+                among("channel", channel, &self.channels)?
+            }
+            Action::OtherClient(OtherClientStep::Age { group, .. } | OtherClientStep::Acknowledge { group, .. })
+            | Action::OtherClient(OtherClientStep::Destroy { group: Some(group), .. })
+            | Action::Check(EventCheck::Server(
+                ServerCheck::Pending { group, .. } | ServerCheck::NotPending { group, .. },
+            ))
+            | Action::Check(EventCheck::Server(
+                ServerCheck::DifferentOwners { group, .. } | ServerCheck::Consumers { group, .. },
+            )) => {
                 among("group", group, &self.groups)?;
             }
             _ => {}
         }
         Ok(())
     }
+}
+
+fn among(what: &str, name: &str, known: &[&str]) -> Result<(), String> {
+    if known.contains(&name) { Ok(()) } else { Err(unknown(what, name, known.iter().copied())) }
 }
 
 /// What a step does with the events that it names. The first three introduce the events.
@@ -207,11 +219,11 @@ fn events(action: &Action) -> (&[EventName], EventUse) {
     };
     match action {
         Action::Client(ClientStep::Publish { events, .. }) => (events, EventUse::Published),
-        Action::External(ExternalClientStep::AddEvents { events, .. }) => (events, EventUse::Added),
-        Action::External(ExternalClientStep::AddEntry { name, .. } | ExternalClientStep::ReadAsAdded { name, .. }) => {
+        Action::OtherClient(OtherClientStep::AddEvents { events, .. }) => (events, EventUse::Added),
+        Action::OtherClient(OtherClientStep::AddEntry { name, .. } | OtherClientStep::ReadAsAdded { name, .. }) => {
             (from_ref(name), EventUse::Added)
         }
-        Action::External(ExternalClientStep::Send { name, .. }) => (from_ref(name), EventUse::Sent),
+        Action::OtherClient(OtherClientStep::Send { name, .. }) => (from_ref(name), EventUse::Sent),
         Action::Subscriber(_, Receive(events, _) | ReceiveTheRest(events))
         | Action::Subscriber(_, Share { events, .. } | ReceiveAlone { events, .. }) => (events, EventUse::Received),
         Action::Check(EventCheck::Published { events, .. }) => (events, EventUse::Result),
@@ -219,18 +231,18 @@ fn events(action: &Action) -> (&[EventName], EventUse) {
             (from_ref(name), EventUse::Result)
         }
         Action::Subscriber(_, ReceiveOrReport(events)) => (events, EventUse::Mentioned),
-        Action::External(ExternalClientStep::Age { name, .. })
+        Action::OtherClient(OtherClientStep::Age { name, .. })
         | Action::Subscriber(_, TakeUntil { event: name, .. })
         | Action::Subscriber(_, Subscribe { resume: Some(Resume::Event(name)), .. })
         | Action::Check(EventCheck::CameWith(name, _) | EventCheck::Token(name, _)) => {
             (from_ref(name), EventUse::Mentioned)
         }
-        Action::External(ExternalClientStep::Acknowledge { events, .. } | ExternalClientStep::Delete(events))
+        Action::OtherClient(OtherClientStep::Acknowledge { events, .. } | OtherClientStep::Delete(events))
         | Action::Subscriber(_, Acknowledge { events, .. })
-        | Action::Check(EventCheck::Pending { events, .. } | EventCheck::NotPending { events, .. }) => {
-            (events, EventUse::Mentioned)
-        }
-        Action::Check(EventCheck::DifferentOwners { events, .. }) => (events, EventUse::Mentioned),
+        | Action::Check(EventCheck::Server(
+            ServerCheck::Pending { events, .. } | ServerCheck::NotPending { events, .. },
+        )) => (events, EventUse::Mentioned),
+        Action::Check(EventCheck::Server(ServerCheck::DifferentOwners { events, .. })) => (events, EventUse::Mentioned),
         _ => (&[], EventUse::Mentioned),
     }
 }
