@@ -50,8 +50,8 @@ Feature: Claims and named consumers
     When Ann subscribes to "orders", "refunds" with group=billing, delivery=at-most-once, prefetch=2
     Then Ann receives "E1..E7", "A" again
 
-  @CEG-6
-  Scenario Outline: Claims get past the entries that a member leaves unacknowledged
+  @CEG-6 @keep-id=claims-get-past-the-entries-that-a-member-leaves-unacknowledged
+  Scenario Outline: Entries that a member leaves unacknowledged do not block later claims
     Given the setting streams.claim_min_idle_ms is 50
     And the stream "orders" holds "A", "B", "C"
     And the consumer "gone" of "billing" has read 3 entries of "orders"
@@ -82,8 +82,8 @@ Feature: Claims and named consumers
     When Ann subscribes to "orders" with group=billing, delivery=at-most-once, prefetch=2
     Then Ann takes events until "A" comes, while "orders" stays busy
 
-  @CEG-12
-  Scenario Outline: A member does not claim a second copy of what is waiting in it
+  @CEG-12 @keep-id=a-member-does-not-claim-a-second-copy-of-what-is-waiting-in-it
+  Scenario Outline: A member does not claim an entry that is already in its own buffer
     Given the setting streams.claim_min_idle_ms is 50
     And the stream "orders" holds "A", "B", "C", "D"
     When Ann subscribes to "orders" with group=billing, delivery=<delivery>, from=earliest
@@ -234,21 +234,21 @@ Feature: Claims and named consumers
     When Ann leaves
     Then the group "billing" has 1 consumer in "orders"
 
-  @CEO-25 @strict
-  Scenario: A name that is in use is refused
+  @CEO-25 @strict @keep-id=a-name-that-is-in-use-is-refused
+  Scenario: A consumer name that is in use is refused
     When Ann subscribes to "orders" with group=billing, consumer=till-1, delivery=at-least-once
     Then Bob cannot subscribe to "orders" with group=billing, consumer=till-1, delivery=at-least-once
     And the error names "consumer", "till-1"
 
-  @CEO-25 @strict
-  Scenario: A name serves one subscription at a time
+  @CEO-25 @strict @keep-id=a-name-serves-one-subscription-at-a-time
+  Scenario: Only one subscription at a time uses a consumer name
     When Ann subscribes to "orders" with group=billing, consumer=till-1, delivery=at-least-once, prefetch=1
     And Bob tries to subscribe to "orders" with group=billing, consumer=till-1, delivery=at-least-once, prefetch=1
     And another producer adds "A", "B" to "orders"
     Then only one of Ann and Bob receives "A", "B"
 
-  @CEG-11
-  Scenario: The same name may serve another group
+  @CEG-11 @keep-id=the-same-name-may-serve-another-group
+  Scenario: Two groups may use the same consumer name
     When Ann subscribes to "orders" with group=billing, consumer=till-1, delivery=at-most-once
     And Bob subscribes to "orders" with group=shipping, consumer=till-1, delivery=at-most-once
     And another producer adds "A" to "orders"

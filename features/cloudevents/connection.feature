@@ -11,8 +11,8 @@ Feature: Connection
     Then Ann receives "A", "B"
     And the stream "orders" has 2 entries
 
-  @CEC-2
-  Scenario Outline: A password alone is the default user's
+  @CEC-2 @keep-id=a-password-alone-is-the-default-users
+  Scenario Outline: A password without a username is for the default user
     Given the server requires the password "s3cret"
     And the setting mode is <case>
     And the setting password is s3cret
@@ -124,8 +124,8 @@ Feature: Connection
       | by the platform's      | the known   | rediss | []              |
       | with TLS set by a flag | an unknown  | redis  | []              |
 
-  @CEC-3
-  Scenario: Trusting all accepts an unknown authority
+  @CEC-3 @keep-id=trusting-all-accepts-an-unknown-authority
+  Scenario: With trust_all an unknown authority is accepted
     Given the server uses TLS with a certificate from an unknown authority
     And the setting uri is rediss://{address}
     And the setting tls.trust_all is true
@@ -150,16 +150,16 @@ Feature: Connection
     And the client publishes "A" to "orders"
     Then Ann receives "A"
 
-  @CEC-4
-  Scenario: Without the host name the authority is still checked
+  @CEC-4 @keep-id=without-the-host-name-the-authority-is-still-checked
+  Scenario: The authority is still checked when the host name check is off
     Given the server uses TLS with a certificate from an unknown authority
     And the setting uri is rediss://{address}
     And the setting tls.trusted_certs is ["{authority}"]
     And the setting tls.hostname_verification is false
     Then the client is refused
 
-  @CEC-5
-  Scenario: The client shows its certificate
+  @CEC-5 @keep-id=the-client-shows-its-certificate
+  Scenario: The client presents its certificate
     Given the server uses TLS and asks for the client's certificate
     And the setting uri is rediss://{address}
     And the setting tls.trusted_certs is ["{authority}"]
@@ -168,8 +168,8 @@ Feature: Connection
     And the client publishes "A" to "orders"
     Then Ann receives "A"
 
-  @CEC-5 @CEC-3
-  Scenario: A client that trusts all still shows its certificate
+  @CEC-5 @CEC-3 @keep-id=a-client-that-trusts-all-still-shows-its-certificate
+  Scenario: With trust_all the client still presents its certificate
     Given the server uses TLS and asks for the client's certificate
     And the setting uri is rediss://{address}
     And the setting tls.trust_all is true

@@ -66,8 +66,8 @@ Feature: Valid and invalid events
       | no media type                   | streams | datacontenttype | json         |
       | a tab, in pub/sub               | pubsub  | subject         | "a\tb"       |
 
-  @CEV-2 @CEV-5
-  Scenario: A name does not end in a line break
+  @CEV-2 @CEV-5 @keep-id=a-name-does-not-end-in-a-line-break
+  Scenario: An attribute name that ends in a line break is refused
     Given the event "A" has
       | "tenant\n" | x |
     When the client tries to publish "A" to "orders"
@@ -128,8 +128,8 @@ Feature: Valid and invalid events
       | pubsub  |
       | streams |
 
-  @CEV-5 @strict
-  Scenario: An invalid event fails alone
+  @CEV-5 @strict @keep-id=an-invalid-event-fails-alone
+  Scenario: An invalid event does not fail the other events of its call
     Given the setting mode is streams
     And the event "B" has
       | type | (absent) |
@@ -137,8 +137,8 @@ Feature: Valid and invalid events
     Then "A", "C" are published
     And "B" is not published
 
-  @CEV-6
-  Scenario: A key of another type fails the publish, and not the next
+  @CEV-6 @keep-id=a-key-of-another-type-fails-the-publish-and-not-the-next
+  Scenario: Publishing to a key of the wrong type fails, and the next call works
     Given the setting mode is streams
     And the key "orders" holds a string
     When the client tries to publish "A", "B" to "orders"
@@ -146,8 +146,8 @@ Feature: Valid and invalid events
     When the client publishes "C" to "refunds"
     Then the stream "refunds" has 1 entry
 
-  @CEV-6
-  Scenario Outline: An error reply in the middle of a call shifts no result
+  @CEV-6 @keep-id=an-error-reply-in-the-middle-of-a-call-shifts-no-result
+  Scenario Outline: After an error reply in the middle of a call, each event still gets its own result
     Given the setting mode is <case>
     And Redis refuses <command> number 2 with "OOM command not allowed when used memory > 'maxmemory'."
     When the client tries to publish "A", "B", "C" to "orders"
@@ -248,8 +248,8 @@ Feature: Valid and invalid events
       | case                     | mode    | type             | member      | value    |
       | JSON that does not parse | streams | application/json | data_base64 | eyJhIjo= |
 
-  @CEV-7 @CEO-26 @strict
-  Scenario Outline: Bytes with no content type are not taken for JSON
+  @CEV-7 @CEO-26 @strict @keep-id=bytes-with-no-content-type-are-not-taken-for-json
+  Scenario Outline: Bytes with no content type are not treated as JSON
     Given the setting mode is <case>
     And the event "A" has
       | data        | (absent) |
@@ -282,8 +282,8 @@ Feature: Valid and invalid events
       | a source with no scheme or slash | source    | 1-555-123-4567         |
       | a source with escapes            | source    | /shop/caf%C3%A9%20nord |
 
-  @CEV-7 @CEG-7 @CEO-21
-  Scenario: A forwarded event is delivered, whatever its last delivery added
+  @CEV-7 @CEG-7 @CEO-21 @keep-id=a-forwarded-event-is-delivered-whatever-its-last-delivery-added
+  Scenario: An event that has attributes from an earlier delivery is delivered
     Given the setting mode is streams
     And the event "A" has
       | redisredelivered | true    |

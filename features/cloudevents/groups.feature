@@ -153,8 +153,8 @@ Feature: Joining and leaving a group
     And Ann leaves
     Then the group "billing" has "B", "C" pending
 
-  @CEG-9 @CEG-5
-  Scenario: A consumer that cannot find out what it has pending stays
+  @CEG-9 @CEG-5 @keep-id=a-consumer-that-cannot-find-out-what-it-has-pending-stays
+  Scenario: A consumer is not removed if the lookup of its pending entries fails
     Given the stream "orders" holds "A"
     When Ann subscribes to "orders" with group=billing, delivery=at-least-once, from=earliest
     Then Ann receives "A"

@@ -39,15 +39,15 @@ Feature: Lag
       | stream | lag  | pending | consumers | last_delivered_id |
       | orders | null | 1       | 1         | 1000-0            |
 
-  @CEL-1 @strict
-  Scenario: A group that does not exist has no lag to give
+  @CEL-1 @strict @keep-id=a-group-that-does-not-exist-has-no-lag-to-give
+  Scenario: Asking for the lag of a group that does not exist is refused
     Given the stream "orders" holds "A"
     When the client asks for the lag of "billing" in "orders"
     Then the lag is refused
     And the error names "billing"
 
-  @CEL-1
-  Scenario: A lag that Redis refuses to give is not made up
+  @CEL-1 @keep-id=a-lag-that-redis-refuses-to-give-is-not-made-up
+  Scenario: Asking for the lag fails when Redis refuses XINFO
     Given the stream "orders" holds "A", "B"
     And the consumer "till-1" of "billing" has read 1 entry of "orders"
     And Redis refuses every XINFO with "NOPERM no permission"

@@ -62,8 +62,8 @@ Feature: Names
       | pubsub  |
       | streams |
 
-  @CES-5 @CEG-11
-  Scenario: A group and a consumer are not told apart by joining their names
+  @CES-5 @CEG-11 @keep-id=a-group-and-a-consumer-are-not-told-apart-by-joining-their-names
+  Scenario: Group a:b with consumer c is different from group a with consumer b:c
     Given the setting mode is streams
     When Ann subscribes to "orders" with group=a:b, consumer=c, delivery=at-most-once
     And Bob subscribes to "orders" with group=a, consumer=b:c, delivery=at-most-once

@@ -29,8 +29,8 @@ Feature: Publishing to a stream
     Then the stream "orders" has 2 entries
     And the result matches the golden file
 
-  @CEA-1
-  Scenario: A long call keeps its order
+  @CEA-1 @keep-id=a-long-call-keeps-its-order
+  Scenario: A call with many events keeps their order
     When the client publishes "E1..E260" to "orders"
     Then the stream "orders" has 260 entries
 

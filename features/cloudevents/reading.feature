@@ -12,8 +12,8 @@ Feature: Reading without a group
     Then Ann receives "C"
     And the result matches the golden file
 
-  @CER-1
-  Scenario: Now is the last id, not the clock
+  @CER-1 @keep-id=now-is-the-last-id-not-the-clock
+  Scenario: Starting from now uses the stream's last id, not the clock
     Given the stream "orders" holds "A@9000000000000-5"
     When Ann subscribes to "orders" with from=now
     And another producer adds "B@9000000000000-6" to "orders"
@@ -76,8 +76,8 @@ Feature: Reading without a group
       | an id that no entry has      | from_id=1000-5                   | "D", "E", "F", "G"                |
       | the lowest id                | from_id=0-0                      | "A", "B", "C", "D", "E", "F", "G" |
 
-  @CER-4
-  Scenario: A starting point may lie ahead of the stream
+  @CER-4 @keep-id=a-starting-point-may-lie-ahead-of-the-stream
+  Scenario: A starting point may be after the stream's last entry
     Given the stream "orders" holds "A@1000-0"
     When Ann subscribes to "orders" with from_id=3000-0
     And another producer adds "B@2000-0", "C@3000-0" to "orders"
@@ -108,8 +108,8 @@ Feature: Reading without a group
       | no group   | delivery=at-most-once                 |
       | in a group | group=billing, delivery=at-least-once |
 
-  @CER-5 @CEG-3
-  Scenario Outline: A busy stream does not hold up another
+  @CER-5 @CEG-3 @keep-id=a-busy-stream-does-not-hold-up-another
+  Scenario Outline: A busy stream does not block another
     Given the stream "orders" holds "E1..E20"
     And the stream "refunds" holds "A"
     When Ann subscribes to "orders", "refunds" with from=earliest, prefetch=2, <options>
@@ -162,8 +162,8 @@ Feature: Reading without a group
       | too much prefetch | prefetch | 10001     |
       | no token          | resume   | redis:W10 |
 
-  @CER-7
-  Scenario Outline: Prefetch is the count of a read
+  @CER-7 @keep-id=prefetch-is-the-count-of-a-read
+  Scenario Outline: Prefetch sets the COUNT of each read
     Given the stream "orders" holds "E1..E<entries>"
     When Ann subscribes to "orders" with from=earliest, <options>
     Then Ann receives "E1..E<entries>"

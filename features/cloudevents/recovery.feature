@@ -47,8 +47,8 @@ Feature: Recovery
       | streams  | streams | from=now                              | another producer adds       |
       | a group  | streams | group=billing, delivery=at-least-once | another producer adds       |
 
-  @CEC-6
-  Scenario Outline: What a subscription reads is removed
+  @CEC-6 @keep-id=what-a-subscription-reads-is-removed
+  Scenario Outline: A subscription's stream or group is deleted
     Given the stream "orders" holds "A"
     When Ann subscribes to "orders", "refunds" with from=earliest, <options>
     Then Ann receives "A"
@@ -64,8 +64,8 @@ Feature: Recovery
       | the stream of a group          | group=billing, delivery=at-least-once                 | the stream "orders" is deleted                |
       | the stream                     | delivery=at-most-once                                 | the stream "orders" is deleted                |
 
-  @CEC-6
-  Scenario Outline: A refusal that lasts is reported
+  @CEC-6 @keep-id=a-refusal-that-lasts-is-reported
+  Scenario Outline: A command that Redis always refuses is reported as an error
     Given Redis refuses every <case> with "NOPERM no permission"
     And the stream "orders" holds "A"
     When Ann tries to subscribe to "orders" with from=earliest, <options>
@@ -95,8 +95,8 @@ Feature: Recovery
     And another producer adds "B" to "orders"
     Then Ann receives "B" or reports the failure
 
-  @CEC-6
-  Scenario Outline: A long life
+  @CEC-6 @keep-id=a-long-life
+  Scenario Outline: Many faults on one subscription
     Given the setting mode is <mode>
     When Ann subscribes to "orders", "<second>" with <options>
     Then Ann receives from "orders", "refunds" through <faults> faults or reports the failure

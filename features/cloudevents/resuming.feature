@@ -23,8 +23,8 @@ Feature: Resuming
       | an id       | from_id=1000-0     |
       | a timestamp | from_timestamp=500 |
 
-  @CET-1
-  Scenario: A token outlives its entry
+  @CET-1 @keep-id=a-token-outlives-its-entry
+  Scenario: A token still works after its entry is deleted
     Given the stream "shop:{eu},é=?>~" holds "A", "B"
     When Ann subscribes to "shop:{eu},é=?>~" with from=earliest
     Then Ann receives "A"
@@ -32,8 +32,8 @@ Feature: Resuming
     And Bob subscribes to "shop:{eu},é=?>~" with resume=A
     Then Bob receives "B"
 
-  @CET-1
-  Scenario: The token of a group's delivery is that entry's too
+  @CET-1 @keep-id=the-token-of-a-groups-delivery-is-that-entrys-too
+  Scenario: A token from a group member also resumes right after its entry
     Given the stream "orders" holds "A", "B", "C"
     And the group "billing" has got to 1000-0 in "orders"
     When Ann subscribes to "orders" with group=billing, delivery=at-most-once
@@ -41,8 +41,8 @@ Feature: Resuming
     When Bob subscribes to "orders" with resume=B
     Then Bob receives "C"
 
-  @CET-2
-  Scenario: A token holds the place in each stream
+  @CET-2 @keep-id=a-token-holds-the-place-in-each-stream
+  Scenario: A token holds the position in each stream
     When Ann subscribes to "orders", "refunds"
     And another producer adds "A@5000-0" to "orders"
     Then Ann receives "A"
@@ -56,8 +56,8 @@ Feature: Resuming
     Then Bob receives "C", "D"
     And the result matches the golden file
 
-  @CET-2
-  Scenario Outline: A token does not run ahead to what was only fetched
+  @CET-2 @keep-id=a-token-does-not-run-ahead-to-what-was-only-fetched
+  Scenario Outline: A token does not skip entries that were fetched but not delivered
     Given the stream "orders" holds "A", "B", "C"
     And the stream "refunds" holds "D", "E", "F"
     When Ann subscribes to "orders", "refunds" with from=earliest
@@ -70,8 +70,8 @@ Feature: Resuming
       | 1    |
       | 4    |
 
-  @CET-2
-  Scenario: A resumed subscription keeps the places of its token
+  @CET-2 @keep-id=a-resumed-subscription-keeps-the-places-of-its-token
+  Scenario: A resumed subscription keeps the positions from its token
     When Ann subscribes to "orders", "refunds"
     And another producer adds "A" to "orders"
     Then Ann receives "A"
