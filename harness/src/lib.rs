@@ -133,13 +133,13 @@ mod tools;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as __cli_main;
-pub use contracts::Sink;
 pub use model::diff::Diff;
 pub use model::error::Error;
 pub use report::{Outcome, Report, ReportFormat, ScenarioResult};
 pub use run::Check;
 #[doc(no_inline)]
 pub use sinkcheck_reference::cdc;
+pub use subject::Sink;
 pub use subject::{Adapter, BoxError, Subject};
 
 impl Check {

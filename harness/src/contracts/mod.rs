@@ -1,7 +1,10 @@
 //! The built-in contracts. Each is one folder that implements `Contract`, and one line in [`builtin`].
+//!
+//! `custom` is not in that list: it gives its steps to each contract that a suite declares.
 
 pub(crate) mod cdc;
 mod cloudevents;
+mod custom;
 mod delivery;
 mod relay;
 mod routing;
@@ -9,7 +12,6 @@ mod streams;
 
 use std::sync::LazyLock;
 
-pub use cdc::Sink;
 pub(crate) use relay::main as relay_main;
 
 use crate::contract::{Registered, Registry};
@@ -25,7 +27,7 @@ pub(crate) fn builtin() -> Registry {
             Registered::of::<routing::Routing>(),
             Registered::of::<streams::Streams>(),
         ];
-        Registry::new(contracts, Registered::of::<cdc::OwnFormat>)
+        Registry::new(contracts, Registered::of::<custom::Custom>)
     });
     ALL.clone()
 }

@@ -7,6 +7,7 @@ pub(crate) mod placeholders;
 mod process;
 mod profile;
 mod session;
+mod sink;
 mod writer;
 
 use std::ffi::OsString;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 use futures_util::future::LocalBoxFuture;
 use serde_json::Value;
+use sinkcheck_reference::cdc::Options;
 
 pub(crate) use adapters::{AdapterOptions, Adapters};
 pub(crate) use embedded::Responder;
@@ -23,6 +25,9 @@ pub(crate) use features::Unsupported;
 pub(crate) use process::MAX_LINE_BYTES;
 pub(crate) use profile::{InputKind, Profile};
 pub(crate) use session::{Answer, Hello, Session};
+pub use sink::Sink;
+use sink::SinkAdapter;
+pub(crate) use sink::reference_sink;
 pub(crate) use writer::{Launch, LongRun, Promise, Writer, WriterOptions};
 
 /// The subject of a run, in each form that a contract may need.
@@ -125,6 +130,15 @@ impl Subject {
     pub fn adapter<A: Adapter>(name: &str, contract: &str, make: impl Fn() -> A + Send + Sync + 'static) -> Self {
         let hello = Hello { name: name.to_owned(), contracts: vec![contract.to_owned()], ..Hello::default() };
         Self(Kind::Embedded(Embedded { hello, make: Arc::new(move |_| Some(Box::new(make()))) }), Vec::new())
+    }
+
+    /// A Rust sink of the `cdc` contract. `connect` builds one and connects it, for each scenario.
+    pub fn sink<S: Sink, E: Into<BoxError>>(
+        name: &str,
+        connect: impl AsyncFn(Options) -> Result<S, E> + Send + Sync + 'static,
+    ) -> Self {
+        let connect = Arc::new(connect);
+        Self::adapter(name, "cdc", move || SinkAdapter::new(connect.clone()))
     }
 
     /// Sets the version that reports give for a subject in this process. A program states its own.

@@ -128,7 +128,16 @@ fn read_folder(folder: &str) -> BTreeMap<Name, Module> {
 #[rstest]
 #[ignore = "these folders still have circles"]
 fn a_folder_has_no_circle_and_each_type_is_in_one_file(
-    #[values("contracts/cdc", "contracts/cloudevents", "contracts/relay", "report", "run")] folder: &str,
+    #[values(
+        "contract/shared/changes",
+        "contracts/cdc",
+        "contracts/custom",
+        "contracts/cloudevents",
+        "contracts/relay",
+        "report",
+        "run"
+    )]
+    folder: &str,
 ) {
     let modules = read_folder(folder);
     assert_eq!(find_circle(&modules), None, "each uses the next, and the last uses the first");

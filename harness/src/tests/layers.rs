@@ -66,17 +66,21 @@ fn no_import_runs_upward() {
 fn an_upward_import_would_be_found() {
     assert!(forbids(&["suite", "mod.rs"], "contracts", "builtin").is_some());
     assert!(forbids(&["contracts", "relay", "mod.rs"], "contracts", "cdc").is_some());
+    assert!(forbids(&["contracts", "custom", "run.rs"], "contracts", "cdc").is_some());
     assert!(forbids(&["run", "check.rs"], "Error", "").is_some());
     assert!(forbids(&["run", "check.rs"], "suite", "Case").is_none());
 }
 
-/// Only a suite's own contract, which has none of `cdc`'s rules, may make a failure without one.
+/// Only a custom contract, which has none of `cdc`'s rules, may make a failure without one.
 #[test]
 fn no_check_of_cdc_can_fail_without_a_rule() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/contracts/cdc");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let without_rule = Regex::new(r"Stop::fail\b|require!|rule(:| =) None").unwrap();
-    let mut files = sources(&folder);
-    files.retain(|path| without_rule.is_match(&fs::read_to_string(path).unwrap()));
-    files.retain(|path| !path.starts_with(folder.join("own")));
-    assert_eq!(files, [folder.join("execute/any_format.rs")]);
+    for folder in ["contracts/cdc", "contract/shared/changes"] {
+        let files = sources(&root.join(folder));
+        assert!(!files.is_empty());
+        for path in files {
+            assert!(!without_rule.is_match(&fs::read_to_string(&path).unwrap()), "{}", path.display());
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod access;
 pub(crate) mod batch;
+pub(crate) mod changes;
 pub(crate) mod clock;
 pub(crate) mod error_text;
 pub(crate) mod faults;

@@ -6,7 +6,8 @@ use serde_json::{Map, Value as Json, json};
 use sinkcheck_reference::cdc::{self, ColumnType, Entity, Op, Settings, Transaction};
 
 use super::trial::{Change, Datum, Fault, Row, Size, Trial, Write};
-use crate::contracts::cdc::{CONTROLS, Setup};
+use crate::contract::shared::changes::Setup;
+use crate::contract::shared::changes::steps::CONTROLS;
 use crate::model::escape::{quote, show_word};
 use crate::suite::page;
 

@@ -14,7 +14,7 @@ use sinkcheck_reference::cdc::{ColumnType, Entity, KeyMapping, Op, Transaction};
 
 use super::trial::{Change, Datum, Fault, Row, Size, Trial, Write};
 use super::values::{self, COLUMN_NAMES, distinct, one_of};
-use crate::contracts::cdc::{METADATA, Setup};
+use crate::contract::shared::changes::{METADATA, Setup};
 
 pub(super) struct Generator(BoxedStrategy<Trial>);
 

@@ -6,9 +6,8 @@ use rstest::rstest;
 use sinkcheck_reference::cdc::{self, Change, ColumnType, Entity, Op, Value};
 
 use super::*;
-use crate::contracts::Sink;
 use crate::run::Check;
-use crate::subject::{BoxError, Subject};
+use crate::subject::{BoxError, Sink, Subject};
 use crate::system::runtime;
 
 fn fuzz(subject: Subject, cases: usize, out: &Path) -> Fuzz {

@@ -3,7 +3,7 @@
 use sinkcheck_reference::cdc::{ColumnType, Value};
 
 use super::times;
-use crate::contracts::cdc::{POSTGRES_TYPES, postgres_type};
+use crate::contract::shared::changes::steps::{POSTGRES_TYPES, postgres_type};
 use crate::model::escape::excerpt;
 
 /// PostgreSQL's own limit.

@@ -142,7 +142,7 @@ fn a_mistake_in_a_table_is_not_taken_for_an_open_point(#[case] table: &str, #[ca
 #[case::length(r#"WRITE; the stream "t" has 3 entries"#, "has 2 entries, not 3")]
 #[case::stream(r#"WRITE; the only stream is "u""#, r#"is missing the stream "u""#)]
 #[case::batches("WRITE; the write goes out in batches of 1, 1", "pipelineBatchSize is 1000")]
-#[case::command("WRITE; every XADD goes to database 1", "its settings ask for something else")]
+#[case::command("WRITE; every XADD goes to database 1", "its settings do not agree with this step")]
 #[case::failure("WRITE; the write fails", "no rule makes it fail")]
 #[case::bad_setting("the setting payloadLayout is XML; WRITE; the write succeeds", "CFG-3 makes it fail")]
 #[case::error_reply(r#"the key "t" holds a string; WRITE; the write succeeds"#, "DLV-6 makes it fail")]

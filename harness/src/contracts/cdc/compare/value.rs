@@ -7,7 +7,7 @@ use bigdecimal::BigDecimal;
 use regex::Regex;
 use sinkcheck_reference::cdc::{Column, Value};
 
-use super::json::{self, Node};
+use crate::contracts::cdc::json::{self, Node};
 use crate::model::escape::quote;
 
 /// What kind of thing a text is.
@@ -68,13 +68,19 @@ impl<'a> Shape<'a> {
 pub(crate) struct Difference {
     /// Inside the value, such as `.list[2]`; empty for the value itself.
     pub(crate) path: String,
-    /// The value at that path on each side.
-    pub(crate) inner: Option<(String, String)>,
+    pub(crate) inner: Option<InnerValues>,
     /// What is wrong, when it is not simply a different value.
     pub(crate) cause: Option<String>,
     pub(crate) rule: Option<&'static str>,
     /// Whether it is about a null column of an image, whose rule depends on the layout.
     pub(crate) is_in_null_column: bool,
+}
+
+/// The value at a difference's path, on each side.
+#[derive(Debug)]
+pub(crate) struct InnerValues {
+    pub(crate) expected: String,
+    pub(crate) actual: String,
 }
 
 impl Difference {
@@ -91,7 +97,7 @@ impl Difference {
         self.rule = self.rule.or(holder.rule());
         self.is_in_null_column = matches!(holder, Shape::Row(_)) && expected == "null";
         self.path.insert_str(0, step);
-        self.inner.get_or_insert_with(|| (expected.to_owned(), actual.to_owned()));
+        self.inner.get_or_insert_with(|| InnerValues { expected: expected.to_owned(), actual: actual.to_owned() });
         self
     }
 }

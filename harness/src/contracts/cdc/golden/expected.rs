@@ -1,6 +1,6 @@
 //! What one field or member may hold, and how a page writes that.
 
-use crate::contracts::cdc::compare::json;
+use crate::contracts::cdc::json;
 use crate::model::escape::{excerpt, is_unprintable, quote, show};
 use crate::model::unescape::{read_bytes, read_quoted};
 
@@ -140,8 +140,10 @@ pub(super) fn show_document(members: &[(Vec<u8>, Expected)]) -> String {
 
 /// Splits at a character that is outside quotes, and also outside brackets if `brackets_count`.
 fn split(text: &str, sign: char, brackets_count: bool) -> Vec<&str> {
-    let (mut is_quoted, mut is_escaped, mut depth) = (false, false, 0i64);
-    let is_split = |character| {
+    let mut is_quoted = false;
+    let mut is_escaped = false;
+    let mut depth = 0i64;
+    let parts = text.split(|character| {
         match character {
             _ if is_escaped => is_escaped = false,
             '\\' if is_quoted => is_escaped = true,
@@ -152,8 +154,8 @@ fn split(text: &str, sign: char, brackets_count: bool) -> Vec<&str> {
             _ => return character == sign && depth == 0,
         }
         false
-    };
-    text.split(is_split).collect()
+    });
+    parts.collect()
 }
 
 /// JSON may hold unprintable characters as they are. A page writes them `\u{...}`, which JSON itself never does.
@@ -166,7 +168,8 @@ fn escape_json(json: &str) -> String {
 }
 
 fn unescape_json(written: &str) -> Result<String, String> {
-    let (mut out, mut rest) = (String::new(), written);
+    let mut out = String::new();
+    let mut rest = written;
     while let Some(at) = rest.find('\\') {
         out.push_str(&rest[..at]);
         if let Some((code, after)) = rest[at..].strip_prefix("\\u{").and_then(|escape| escape.split_once('}')) {

@@ -6,10 +6,10 @@
 use std::fmt::Write as _;
 use std::ops::Range;
 
-use super::{Entry, FROM_CHANGE, Page};
+use super::page::{Entry, FROM_CHANGE, Page};
 use crate::contract::Golden;
+use crate::contract::shared::changes::{Expectation, Plan, Write, WriteFault};
 use crate::contract::shared::golden::fold;
-use crate::contracts::cdc::scenario::{Expectation, Plan, Write, WriteFault};
 use crate::model::escape::show;
 
 const INTRODUCTION: &str = "
@@ -20,7 +20,7 @@ entries below. Each copy has its own entry id, and no field marks it. This is on
 
 ";
 
-/// The lines for a drafted body. There are none unless a fault strikes after an entry is stored.
+/// The lines for a drafted body. There are none unless a fault comes after an entry is stored.
 pub(super) fn afterword(plan: &Plan, writes: &[Write], page: &Page) -> String {
     // Repeats would change what is trimmed.
     if plan.setup.trim().is_some() {

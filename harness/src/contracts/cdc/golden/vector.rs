@@ -4,37 +4,50 @@ use serde::Serialize;
 use sinkcheck_reference::cdc::{ColumnType, Entity, Op};
 use sinkcheck_reference::json::{Ordered, Tape};
 
-use super::{Entry, Expected, Page, Reading};
+use super::expected::{Expected, Reading};
+use super::page::{Entry, MayBeMissing, Page};
 use crate::contract::Golden;
-use crate::contracts::cdc::scenario::{Action, Expectation, InputChange, Plan, Setup};
+use crate::contract::shared::changes::{Action, Expectation, InputChange, Plan, Setup, Write};
 
-pub(crate) fn vector(actions: &[Action], plan: &Plan, golden: &Golden) -> Option<Ordered> {
+pub(crate) fn vector<C>(actions: &[Action<C>], plan: &Plan, golden: &Golden) -> Option<Ordered> {
     let page = Page::read(golden, plan).ok()?;
-    let stored = |number: usize| {
-        let mut entries = page.streams.iter().flat_map(|(key, entries)| entries.iter().map(move |entry| (key, entry)));
-        entries.find(|(_, entry)| entry.change == number)
-    };
-    let writes = plan.writes.iter().map(|write| {
-        let entries = (write.first_number..).zip(&write.changes).map(|(number, sent)| {
-            stored(number).map_or(().into(), |(key, own)| entry(key, own, &plan.setup, &write.entity, sent))
-        });
-        let outcome = match write.expectation {
-            Expectation::Succeeds => "succeeds",
-            Expectation::Fails => "fails",
-            Expectation::Either | Expectation::EitherEvenIfStrict => "either",
-        };
-        Some(Ordered::object([
-            ("entity", as_sent(&write.entity)?),
-            ("changes", as_sent(&write.changes)?),
-            ("outcome", outcome.into()),
-            ("entries", entries.collect()),
-        ]))
-    });
+    let writes = plan.writes.iter().map(|one| write(one, &page, &plan.setup));
     Some(Ordered::object([
         ("needsServer", needs_server(actions, plan).into()),
         ("configuration", plan.setup.written_configuration.clone()),
         ("writes", writes.collect::<Option<_>>()?),
     ]))
+}
+
+fn write(write: &Write, page: &Page, setup: &Setup) -> Option<Ordered> {
+    let mut entries = Vec::new();
+    for (number, sent) in (write.first_number..).zip(&write.changes) {
+        entries.push(match find_entry(page, number) {
+            Some((key, found)) => entry(key, found, setup, &write.entity, sent),
+            None => ().into(),
+        });
+    }
+    let outcome = match write.expectation {
+        Expectation::Succeeds => "succeeds",
+        Expectation::Fails => "fails",
+        Expectation::Either | Expectation::EitherEvenIfStrict => "either",
+    };
+    Some(Ordered::object([
+        ("entity", as_sent(&write.entity)?),
+        ("changes", as_sent(&write.changes)?),
+        ("outcome", outcome.into()),
+        ("entries", Ordered::Array(entries)),
+    ]))
+}
+
+/// The entry of the change with this number, after the key of its stream.
+fn find_entry(page: &Page, change: usize) -> Option<(&[u8], &Entry)> {
+    for (key, entries) in &page.streams {
+        if let Some(entry) = entries.iter().find(|entry| entry.change == change) {
+            return Some((key, entry));
+        }
+    }
+    None
 }
 
 /// The JSON that an adapter gets for a part of a request.
@@ -44,7 +57,7 @@ fn as_sent(part: &impl Serialize) -> Option<Ordered> {
 }
 
 /// Whether the result depends on more than the settings, the entities and the changes.
-fn needs_server(actions: &[Action], plan: &Plan) -> bool {
+fn needs_server<C>(actions: &[Action<C>], plan: &Plan) -> bool {
     let entries = plan.writes.iter().map(|write| write.entries as i64).sum();
     actions.iter().any(|action| matches!(action, Action::Server(_)))
         || plan.connecting != Expectation::Succeeds
@@ -53,18 +66,9 @@ fn needs_server(actions: &[Action], plan: &Plan) -> bool {
 }
 
 fn entry(stream: &[u8], entry: &Entry, setup: &Setup, entity: &Entity, sent: &InputChange) -> Ordered {
-    let field = |(name, expected): &(Vec<u8>, Expected)| {
-        let compare = if entry.document.is_some() { "json" } else { comparison(name, setup, sent) };
-        let mut field =
-            Ordered::object([("name", text(name)), ("compare", compare.into()), ("readings", readings(expected))]);
-        if let Expected::Open(point, _) = expected {
-            field.set("point", Some(point.as_str().into()));
-        }
-        field
-    };
     let mut members = vec![("stream", text(stream))];
-    if let Some((optional, reference_has_it)) = entry.optional {
-        let optional = [("point", optional.point().into()), ("inReference", reference_has_it.into())];
+    if let Some(MayBeMissing { reason, is_in_reference }) = entry.optional {
+        let optional = [("point", reason.point().into()), ("inReference", is_in_reference.into())];
         members.push(("optional", Ordered::object(optional)));
     }
     if entry.has_open_row {
@@ -73,12 +77,25 @@ fn entry(stream: &[u8], entry: &Entry, setup: &Setup, entity: &Entity, sent: &In
     if entry.document.is_none() && sent.change.op == Op::Delete && entity.keys.len() > 1 {
         members.push(("openOrder", true.into()));
     }
-    let fields = entry.fields.iter().map(field).collect();
+    let fields = entry.fields.iter().map(|(name, expected)| {
+        let compare = if entry.document.is_some() { "json" } else { comparison(name, setup, sent) };
+        field(name, compare, expected)
+    });
+    let fields = fields.collect();
     match &entry.document {
         Some(name) => members.extend([("jsonField", text(name)), ("members", fields)]),
         None => members.push(("fields", fields)),
     }
     Ordered::object(members)
+}
+
+fn field(name: &[u8], compare: &str, expected: &Expected) -> Ordered {
+    let mut field =
+        Ordered::object([("name", text(name)), ("compare", compare.into()), ("readings", readings(expected))]);
+    if let Expected::Open(point, _) = expected {
+        field.set("point", Some(point.as_str().into()));
+    }
+    field
 }
 
 fn readings(expected: &Expected) -> Ordered {

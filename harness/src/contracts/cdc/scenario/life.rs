@@ -1,4 +1,4 @@
-//! A long life: many writes to one sink, always the same ones, made to bring out state that a sink should not keep.
+//! A long life: many writes to one sink, always the same ones, made to reveal state that a sink should not keep.
 //!
 //! Entities share names and streams, columns come and go and change their types, keys change, and values of different types look
 //! alike. So a cache that is keyed too loosely gives a wrong entry, and a budget that is never refilled runs out.
@@ -6,15 +6,9 @@
 use serde_json::{Value as Json, json};
 use sinkcheck_reference::cdc::{ColumnType, Entity};
 
-use super::{Expectation, InputChange, Setup, WriteFault, cell};
 use crate::contract::Problem;
-
-pub(super) struct LifeWrite {
-    pub(super) entity: Entity,
-    pub(super) changes: Vec<InputChange>,
-    pub(super) faults: Vec<WriteFault>,
-    pub(super) expectation: Expectation,
-}
+use crate::contract::shared::changes::steps::cell;
+use crate::contract::shared::changes::{Expectation, GeneratedWrite, InputChange, Setup, WriteFault};
 
 const NAMES: [&str; 8] = ["name", "Name", "amount", "data", "flag", "at", "tags", "n"];
 /// Each type's values, as a table's cells.
@@ -73,59 +67,60 @@ fn tables() -> Result<Vec<Table>, Problem> {
         {"schema": "shop", "table": "Orders", "keys": ["tenant", "id"], "streamKey": "shared"},
     ]);
     let entities: Vec<Entity> = serde_json::from_value(entities).map_err(|error| error.to_string())?;
-    let table = |entity| Table { entity, id_type: ColumnType::Int, columns: vec![("name", 0), ("amount", 6)] };
-    Ok(entities.into_iter().map(table).collect())
+    Ok(entities.into_iter().map(Table::new).collect())
 }
 
-pub(super) fn writes(count: usize, setup: &Setup) -> Result<Vec<LifeWrite>, Problem> {
-    let (mut random, mut tables, mut writes) = (Random(15), tables()?, Vec::new());
+pub(super) fn writes(count: usize, setup: &Setup) -> Result<Vec<GeneratedWrite>, Problem> {
+    let mut random = Random(15);
+    let mut tables = tables()?;
+    let mut writes = Vec::new();
     for number in 0..count {
-        // An unbroken run of refusals on one stream, a third with each error, for a sink that stops trying after so many.
-        let run =
-            number.checked_sub(count / 2).filter(|since| *since < count / 10).map(|since| 3 * since / (count / 10));
+        let run_error = error_in_run(number, count);
         // Only the first table has a mapping, whose column a change can lack in either layout.
         let lacks_key = number % 10 == 8 && (setup.is_json() || number % 20 == 8);
-        let table = &mut tables[if lacks_key || run.is_some() { 0 } else { random.below(6) }];
+        let table = &mut tables[if lacks_key || run_error.is_some() { 0 } else { random.below(6) }];
         table.alter(&mut random);
-        let mut changes = Vec::new();
-        for position in 0..1 + random.below(4) {
-            let repeated = changes.last().filter(|_| random.below(8) == 0).cloned();
-            changes.push(repeated.map_or_else(
-                || table.change(&mut random, number, &OPS[..OPS.len() - usize::from(position == 0)]),
-                Ok,
-            )?);
-        }
+        let mut changes = table.changes(&mut random, number)?;
         // The first change is no marker, so this XADD is sent whatever the settings are.
-        let is_marker = |change: &&Json| change["op"] == "truncate";
-        let at = 1 + random.below(changes.iter().filter(|change| !is_marker(change)).count());
-        let cut = |at, applied| WriteFault::Cut { at, applied };
-        let error = WriteFault::Error { at, text: ERRORS[run.unwrap_or_else(|| random.below(3))].into() };
-        let (faults, expectation) = match (number % 10, number / 10 % 5) {
-            _ if run.is_some() => (vec![error], Expectation::Fails),
-            (8, _) => {
-                // It is like any other change up to its flaw, so that a sink is halfway through it when it refuses.
-                let mut refused = table.change(&mut random, number, &OPS[..5])?;
-                let row = refused["after"].as_array_mut().ok_or("an insert or update has a row")?;
-                row.push(column("unset", ColumnType::Int, Json::Null));
-                if lacks_key {
-                    row.retain(|column| column["name"] != "id");
-                } else {
-                    let name = [setup.metadata_prefix(), random.pick(&["op", "entity", "key", "ts_ms"])].concat();
-                    row.insert(random.below(row.len() + 1), column(&name, ColumnType::String, "refused".into()));
-                }
-                changes.insert(random.below(changes.len() + 1), refused);
-                (Vec::new(), Expectation::Fails)
+        let at = 1 + random.below(changes.iter().filter(|change| change["op"] != "truncate").count());
+        let error = run_error.unwrap_or_else(|| random.pick(&ERRORS));
+
+        let mut faults = Vec::new();
+        let mut expectation = Expectation::Succeeds;
+        if run_error.is_some() || number % 10 == 5 {
+            faults.push(WriteFault::Error { at, text: error.into() });
+            expectation = Expectation::Fails;
+        } else if number % 10 == 8 {
+            let refused = table.invalid_change(&mut random, number, lacks_key, setup)?;
+            changes.insert(random.below(changes.len() + 1), refused);
+            expectation = Expectation::Fails;
+        } else if number % 10 == 3 {
+            faults = lost_connection(number / 10 % 5, at);
+            if faults.len() > 1 {
+                expectation = Expectation::Either;
             }
-            (5, _) => (vec![error], Expectation::Fails),
-            (3, 0) => (vec![WriteFault::CloseIdle], Expectation::Succeeds),
-            (3, 1) => (vec![cut(at, true), cut(at + 1, false)], Expectation::Either),
-            (3, turn) => (vec![cut(at, turn == 2)], Expectation::Succeeds),
-            _ => (Vec::new(), Expectation::Succeeds),
-        };
+        }
         let changes = changes.into_iter().map(InputChange::new).collect::<Result<_, _>>()?;
-        writes.push(LifeWrite { entity: table.entity.clone(), changes, faults, expectation });
+        writes.push(GeneratedWrite { entity: table.entity.clone(), changes, faults, expectation });
     }
     Ok(writes)
+}
+
+/// A tenth of the writes are refused one after the other, on one stream, a third of them with each error. This catches a
+/// sink that stops trying after some number of errors.
+fn error_in_run(number: usize, count: usize) -> Option<&'static str> {
+    let length = count / 10;
+    let position = number.checked_sub(count / 2)?;
+    if position < length { Some(ERRORS[3 * position / length]) } else { None }
+}
+
+/// The ways to lose a connection take turns.
+fn lost_connection(turn: usize, at: usize) -> Vec<WriteFault> {
+    match turn {
+        0 => vec![WriteFault::CloseIdle],
+        1 => vec![WriteFault::Cut { at, applied: true }, WriteFault::Cut { at: at + 1, applied: false }],
+        _ => vec![WriteFault::Cut { at, applied: turn == 2 }],
+    }
 }
 
 fn column(name: &str, kind: ColumnType, value: Json) -> Json {
@@ -133,9 +128,49 @@ fn column(name: &str, kind: ColumnType, value: Json) -> Json {
 }
 
 impl Table {
+    fn new(entity: Entity) -> Self {
+        Self { entity, id_type: ColumnType::Int, columns: vec![("name", 0), ("amount", 6)] }
+    }
+
+    /// The changes of one write. Some repeat the change before.
+    fn changes(&self, random: &mut Random, write: usize) -> Result<Vec<Json>, Problem> {
+        let mut changes: Vec<Json> = Vec::new();
+        for _ in 0..1 + random.below(4) {
+            let change = match changes.last() {
+                None => self.change(random, write, &OPS[..OPS.len() - 1])?,
+                Some(last) if random.below(8) == 0 => last.clone(),
+                Some(_) => self.change(random, write, &OPS)?,
+            };
+            changes.push(change);
+        }
+        Ok(changes)
+    }
+
+    /// It is like any other change up to its flaw, so that a sink is halfway through it when it refuses.
+    fn invalid_change(
+        &self,
+        random: &mut Random,
+        write: usize,
+        lacks_key: bool,
+        setup: &Setup,
+    ) -> Result<Json, Problem> {
+        let mut refused = self.change(random, write, &OPS[..5])?;
+        let row = refused["after"].as_array_mut().ok_or("an insert or update has a row")?;
+        row.push(column("unset", ColumnType::Int, Json::Null));
+        if lacks_key {
+            row.retain(|column| column["name"] != "id");
+        } else {
+            let name = [setup.metadata_prefix(), random.pick(&["op", "entity", "key", "ts_ms"])].concat();
+            row.insert(random.below(row.len() + 1), column(&name, ColumnType::String, "refused".into()));
+        }
+        Ok(refused)
+    }
+
     /// What `ALTER TABLE` does, to about half of the writes.
     fn alter(&mut self, random: &mut Random) {
-        let (at, name, kind) = (random.below(self.columns.len()), random.pick(&NAMES), random.below(VALUES.len()));
+        let at = random.below(self.columns.len());
+        let name = random.pick(&NAMES);
+        let kind = random.below(VALUES.len());
         let is_new = self.columns.iter().all(|(own, _)| *own != name);
         match random.below(12) {
             0 if is_new => self.columns.insert(at, (name, kind)),
@@ -177,7 +212,8 @@ impl Table {
 
     fn change(&self, random: &mut Random, write: usize, ops: &[&str]) -> Result<Json, Problem> {
         let op = random.pick(ops);
-        let (mut change, keys) = (json!({"op": op, "snapshot": random.below(5) == 0}), self.keys(random));
+        let mut change = json!({"op": op, "snapshot": random.below(5) == 0});
+        let keys = self.keys(random);
         if matches!(op, "update" | "delete") {
             change["before"] = self.row(&keys, random)?;
         }

@@ -5,54 +5,48 @@ use std::collections::HashSet;
 use serde_json::Value as Json;
 use sinkcheck_reference::cdc::{Column, Entity, Op, Value};
 
-use super::{Action, CHOICES, Expectation, InputChange, Plan, ServerStep, Setup, Write, WriteFault};
 use crate::contract::shared::access::Access;
+use crate::contract::shared::changes::{
+    Action, CHOICES, Expectation, InputChange, ServerStep, Setup, Write, WriteFault,
+};
+use crate::contracts::cdc::text::{has_padded_content, is_blank, is_padded};
 use crate::model::escape::{excerpt, quote};
 
 const PLACEHOLDERS: [&str; 4] = ["{prefix}", "{scope}", "{collection}", "{entity}"];
-
-pub(crate) fn is_blank(text: &str) -> bool {
-    text.trim().is_empty()
-}
-
-pub(crate) fn is_padded(text: &str) -> bool {
-    text.trim() != text
-}
 
 /// The first point whose condition holds.
 fn first<const N: usize>(points: [(bool, &'static str); N]) -> Option<&'static str> {
     points.into_iter().find_map(|(is_reached, point)| is_reached.then_some(point))
 }
 
-pub(super) fn of_connection(plan: &Plan, actions: &[Action]) -> Option<&'static str> {
-    let setup = &plan.setup;
-    let server =
-        |is: fn(&ServerStep) -> bool| actions.iter().any(|action| matches!(action, Action::Server(step) if is(step)));
-    let text = |name| setup.credential(name).and_then(Json::as_str);
-    let is_true = |name| setup.credential(name) == Some(&Json::Bool(true));
-    let has_password = text("password").is_some_and(|password| !password.is_empty());
-    let mentions = |name| setup.connection.iter().any(|(own, _)| *own == name);
-    let authenticates = !is_true("disableAuth") && (mentions("disableAuth") || mentions("password"));
-    let is_odd_index = |index: &str| (is_padded(index) && !is_blank(index)) || index.starts_with('+') || index == "-0";
+pub(super) fn of_connection<C>(setup: &Setup, actions: &[Action<C>]) -> Option<&'static str> {
+    let has_password = setup.credential_text("password").is_some_and(|password| !password.is_empty());
+    let mentions_password = setup.connection.iter().any(|(name, _)| matches!(*name, "disableAuth" | "password"));
+    let authenticates = mentions_password && !setup.is_on("disableAuth");
+    let has_user =
+        actions.iter().any(|action| matches!(action, Action::Server(ServerStep::Access(Access::User { .. }))));
+    let database = setup.credential_text("databaseName").unwrap_or_default();
     first([
         (authenticates && !has_password, "O-18: disableAuth false with no password"),
+        (authenticates && !has_user, "O-18: a password for a server that has none"),
         (
-            authenticates && !server(|step| matches!(step, ServerStep::Access(Access::User { .. }))),
-            "O-18: a password for a server that has none",
+            has_padded_content(database) || database.starts_with('+') || database == "-0",
+            "a databaseName that is padded or signed",
         ),
-        (text("databaseName").is_some_and(is_odd_index), "a databaseName that is padded or signed"),
         (
-            text("certificatePassword").is_some() && setup.trust_store.is_some(),
+            setup.credential_text("certificatePassword").is_some() && setup.trust_store.is_some(),
             "another password for the trust store, which PEM does not have",
         ),
     ])
 }
 
+/// Whether a correct sink may either survive this fault or fail on it.
+fn is_open_fault(fault: &WriteFault, setup: &Setup) -> bool {
+    matches!(fault, WriteFault::Outage(_) | WriteFault::UntrustedServer(_) | WriteFault::EveryAttempt { .. })
+        || fault.may_be_retried(setup)
+}
+
 pub(super) fn of_write(setup: &Setup, write: &Write) -> Option<&'static str> {
-    let is_open_fault = |fault: &WriteFault| {
-        matches!(fault, WriteFault::Outage(_) | WriteFault::UntrustedServer(_) | WriteFault::EveryAttempt { .. })
-            || fault.may_be_retried(setup)
-    };
     let is_refused = write.expectation == Expectation::Fails;
     let has_error = write.faults.iter().any(|fault| matches!(fault, WriteFault::Error { .. }));
     first([
@@ -67,7 +61,7 @@ pub(super) fn of_write(setup: &Setup, write: &Write) -> Option<&'static str> {
             "O-17: when a sink gives up",
         ),
         (
-            !write.expectation.is_either() && write.faults.iter().any(is_open_fault),
+            !write.expectation.is_either() && write.faults.iter().any(|fault| is_open_fault(fault, setup)),
             "O-17 and O-22: the write may succeed or fail",
         ),
     ])
@@ -117,43 +111,54 @@ fn of_settings(setup: &Setup, entity: &Entity) -> Option<&'static str> {
             "O-16: a bad batch size that the entity replaces",
         ),
         (numbers.into_iter().any(|number| i32::try_from(number).is_err()), "O-24: a number beyond 32 bits"),
-        (
-            choices.into_iter().any(is_padded) || (setup.is_json() && is_padded(field) && !is_blank(field)),
-            "a padded setting",
-        ),
+        (choices.into_iter().any(is_padded) || (setup.is_json() && has_padded_content(field)), "a padded setting"),
     ])
 }
 
+fn has_placeholder(text: &str) -> bool {
+    PLACEHOLDERS.iter().any(|placeholder| text.contains(placeholder))
+}
+
+/// Languages differ on which other characters count as white space.
+fn has_odd_space(text: &str) -> bool {
+    text.trim_matches([' ', '\t', '\r', '\n']) != text.trim()
+        || text.trim_matches(char::is_control) != text.trim_matches(['\t', '\r', '\n'])
+}
+
+fn is_empty(part: &Option<String>) -> bool {
+    part.as_deref() == Some("")
+}
+
+fn lacks_a_column(sent: &InputChange, names: &[String]) -> bool {
+    names.iter().any(|name| sent.row().iter().all(|column| column.name != *name))
+}
+
 fn of_names(setup: &Setup, entity: &Entity) -> Option<&'static str> {
-    let (prefix, template) = (setup.text("streamKeyPrefix", ""), setup.text("streamKeyTemplate", ""));
-    let (scope, collection) = (entity.schema.as_deref().unwrap_or_default(), entity.table.as_str());
+    let prefix = setup.text("streamKeyPrefix", "");
+    let template = setup.text("streamKeyTemplate", "");
+    let scope = entity.schema.as_deref().unwrap_or_default();
+    let collection = entity.table.as_str();
     let own_key = entity.stream_key.as_deref().unwrap_or_default();
-    let (is_joined, is_expanded) = (is_blank(own_key) && is_blank(template), is_blank(own_key) && !is_blank(template));
-    let has_padding = |text: &str| is_padded(text) && !is_blank(text);
-    let has_placeholder = |text: &str| PLACEHOLDERS.iter().any(|placeholder| text.contains(placeholder));
-    let has_odd_space = |text: &&str| {
-        text.trim_matches([' ', '\t', '\r', '\n']) != text.trim()
-            || text.trim_matches(char::is_control) != text.trim_matches(['\t', '\r', '\n'])
-    };
+    let is_joined = is_blank(own_key) && is_blank(template);
+    let is_expanded = is_blank(own_key) && !is_blank(template);
     let mapping = entity.key_mapping.clone().unwrap_or_default();
-    let is_empty = |part: &Option<String>| part.as_deref() == Some("");
     first([
         (
-            is_joined && [prefix, scope, collection].into_iter().any(has_padding),
+            is_joined && [prefix, scope, collection].into_iter().any(has_padded_content),
             "O-6: a padded name in a joined stream key",
         ),
         (is_expanded && template.contains("{prefix}") && is_padded(prefix), "O-6: a padded prefix"),
         (
-            is_expanded && template.contains("{entity}") && (has_padding(scope) || is_padded(collection)),
+            is_expanded && template.contains("{entity}") && (has_padded_content(scope) || is_padded(collection)),
             "O-6: a padded name in {entity}",
         ),
-        (is_expanded && has_padding(template), "O-27: a padded template"),
+        (is_expanded && has_padded_content(template), "O-27: a padded template"),
         (
             is_expanded && [prefix, scope, collection, &setup.stream_key(entity)].into_iter().any(has_placeholder),
             "O-7: a placeholder inside a replaced value",
         ),
         (
-            [prefix, template, scope, collection, own_key].iter().any(has_odd_space),
+            [prefix, template, scope, collection, own_key].into_iter().any(has_odd_space),
             "white space other than space, tab, CR and LF",
         ),
         (is_empty(&mapping.prefix) || is_empty(&mapping.suffix), "O-9: an empty prefix or suffix"),
@@ -170,16 +175,16 @@ fn of_change(setup: &Setup, entity: &Entity, sent: &InputChange) -> Option<&'sta
     if change.op == Op::Truncate {
         return None;
     }
-    let lacks = |key: &String| sent.row().iter().all(|column| column.name != *key);
     let mapped = entity.key_mapping.as_ref().and_then(|mapping| mapping.keys.as_deref()).unwrap_or_default();
-    let is_shown = |column: &&Column| {
+    // A flat delete shows only its key columns.
+    let mut shown = sent.row().iter().filter(|column| {
         change.op != Op::Delete || entity.keys.contains(&column.name) || mapped.contains(&column.name)
-    };
+    });
     let mut rows = [&change.before, &change.after].into_iter().flatten();
     let mut transactions = [&change.transaction, &change.snapshot_transaction].into_iter().flatten();
     first([
         (
-            entity.keys.iter().any(lacks) && !mapped.iter().any(lacks),
+            lacks_a_column(sent, &entity.keys) && !lacks_a_column(sent, mapped),
             "O-12: a change that lacks an unmapped key column",
         ),
         (
@@ -192,8 +197,7 @@ fn of_change(setup: &Setup, entity: &Entity, sent: &InputChange) -> Option<&'sta
             "a repeated column name",
         ),
         (
-            !setup.is_json()
-                && sent.row().iter().filter(is_shown).any(|column| is_open_collision(setup, entity, sent, column)),
+            !setup.is_json() && shown.any(|column| is_open_collision(setup, entity, sent, column)),
             "O-13: a column named like metadata that this entry may lack, or that is null",
         ),
     ])
