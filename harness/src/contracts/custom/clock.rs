@@ -101,12 +101,13 @@ impl Clock {
 
     /// The parts of a text that show the time of this scenario. A part is listed once for each form that fits.
     pub(super) fn find(&self, text: &[u8]) -> Vec<Reading> {
-        let is_now = |reading: &Reading| {
+        let mut found = readings(text);
+        found.retain(|reading| {
             // Whole seconds may be rounded up.
             let last = self.last_ms + if reading.step == 1000 { 500 } else { 0 };
             Window::new(self.first_ms.saturating_sub(reading.step - 1), last, self.skew).contains(reading.ms)
-        };
-        readings(text).into_iter().filter(is_now).collect()
+        });
+        found
     }
 
     /// Whether the scenario's input holds this time, so that the sink need not have read a clock.

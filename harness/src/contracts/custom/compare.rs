@@ -1,6 +1,7 @@
 //! Comparing what is stored with a page: fields in order, JSON by value, and the rest byte for byte.
 
 use bigdecimal::BigDecimal;
+use bigdecimal::num_bigint::BigInt;
 
 use super::clock::Clock;
 use super::page::{Item, Key, Page, STREAM};
@@ -12,21 +13,20 @@ use crate::model::wording::count;
 type Bytes = Vec<u8>;
 
 pub(super) fn page(expected: &Page, stored: &Page<Bytes>, clock: &Clock) -> Result<(), Stop> {
-    let only_in = |own: &[usize], other: &[usize]| own.iter().copied().find(|number| !other.contains(number));
     if let Some(number) = only_in(&expected.refused, &stored.refused) {
         return Err(Stop::fail(format!("write {number} succeeded, but the page says that it is refused")));
     }
     if let Some(number) = only_in(&stored.refused, &expected.refused) {
         return Err(Stop::fail(format!("write {number} was refused, but the page says that it succeeds")));
     }
-    let is_named = |wanted: &Key, found: &Key<Bytes>| value(&wanted.name, &found.name, clock).is_ok();
-    let fits = |wanted: &Key, found: &Key<Bytes>| is_named(wanted, found) && key(wanted, found, clock).is_ok();
-    let (missing, extra) = unpaired(&expected.keys, &stored.keys, fits);
+    let Unpaired { missing, extra } = unpaired(&expected.keys, &stored.keys, |wanted, found| {
+        matches(&wanted.name, &found.name, clock) && key(wanted, found, clock).is_ok()
+    });
     let Some(wanted) = missing.first() else {
         let Some(found) = extra.first().map(|found| shown(None, found, clock)) else { return Ok(()) };
         return Err(Stop::fail(format!("{} should not be there", found.title())).with_diff("", found.to_string()));
     };
-    let namesake = extra.iter().find(|found| is_named(wanted, found));
+    let namesake = extra.iter().find(|found| matches(&wanted.name, &found.name, clock));
     let found = namesake.or(extra.first()).map(|found| shown(Some(wanted), found, clock));
     let message = match (namesake.and_then(|found| key(wanted, found, clock).err()), &found) {
         (Some(difference), _) => difference,
@@ -36,9 +36,18 @@ pub(super) fn page(expected: &Page, stored: &Page<Bytes>, clock: &Clock) -> Resu
     Err(Stop::fail(message).with_diff(wanted.to_string(), found.map(|found| found.to_string()).unwrap_or_default()))
 }
 
+fn only_in(numbers: &[usize], others: &[usize]) -> Option<usize> {
+    numbers.iter().copied().find(|number| !others.contains(number))
+}
+
+struct Unpaired<'a, A, B> {
+    missing: Vec<&'a A>,
+    extra: Vec<&'a B>,
+}
+
 /// Pairs as many as possible, in any order, and returns what is left on each side. With placeholders one thing may fit
 /// several, so an earlier pair is changed when that makes room.
-fn unpaired<'a, A, B>(wanted: &'a [A], found: &'a [B], fits: impl Fn(&A, &B) -> bool) -> (Vec<&'a A>, Vec<&'a B>) {
+fn unpaired<'a, A, B>(wanted: &'a [A], found: &'a [B], fits: impl Fn(&A, &B) -> bool) -> Unpaired<'a, A, B> {
     fn place(at: usize, owners: &mut [Option<usize>], seen: &mut [bool], fits: &dyn Fn(usize, usize) -> bool) -> bool {
         let free = (0..owners.len()).find(|other| owners[*other].is_none() && fits(at, *other));
         let chosen = free.or_else(|| {
@@ -50,17 +59,20 @@ fn unpaired<'a, A, B>(wanted: &'a [A], found: &'a [B], fits: impl Fn(&A, &B) -> 
         });
         chosen.map(|other| owners[other] = Some(at)).is_some()
     }
-    let (mut owners, mut missing) = (vec![None; found.len()], Vec::new());
+    let mut owners = vec![None; found.len()];
+    let mut missing = Vec::new();
     for (at, one) in wanted.iter().enumerate() {
         if !place(at, &mut owners, &mut vec![false; found.len()], &|a, b| fits(&wanted[a], &found[b])) {
             missing.push(one);
         }
     }
-    (missing, found.iter().zip(owners).filter(|(_, owner)| owner.is_none()).map(|(one, _)| one).collect())
+    let extra = found.iter().zip(owners).filter(|(_, owner)| owner.is_none()).map(|(one, _)| one).collect();
+    Unpaired { missing, extra }
 }
 
 fn key(wanted: &Key, found: &Key<Bytes>, clock: &Clock) -> Result<(), String> {
-    let (title, (one, many)) = (wanted.title(), wanted.item_nouns());
+    let title = wanted.title();
+    let (one, many) = wanted.item_nouns();
     if wanted.kind != found.kind {
         return Err(format!("{title} is a {}", found.kind));
     } else if wanted.database != found.database {
@@ -75,7 +87,8 @@ fn key(wanted: &Key, found: &Key<Bytes>, clock: &Clock) -> Result<(), String> {
             item(wanted, found, clock).map_err(|difference| format!("{one} {number} of {title}: {difference}"))
         });
     }
-    let (missing, extra) = unpaired(&wanted.items, &found.items, |wanted, found| item(wanted, found, clock).is_ok());
+    let Unpaired { missing, extra } =
+        unpaired(&wanted.items, &found.items, |wanted, found| item(wanted, found, clock).is_ok());
     let Some(wanted) = missing.first() else { return Ok(()) };
     let namesake = extra.iter().find(|found| value(&wanted.fields[0].0, &found.fields[0].0, clock).is_ok());
     item(wanted, namesake.unwrap_or(&extra[0]), clock).map_err(|difference| format!("{title}: {difference}"))
@@ -86,8 +99,8 @@ fn item(wanted: &Item, found: &Item<Bytes>, clock: &Clock) -> Result<(), String>
         let own = found.id.as_ref().ok_or_else(|| format!("Redis chose the id, but it should be {}", id.word()))?;
         value(id, own, clock).map_err(|difference| format!("the id{difference}"))?;
     }
-    let is_named = |name: &Pattern, own: &[u8]| value(name, own, clock).is_ok();
-    let (missing, extra) = unpaired(&wanted.fields, &found.fields, |(name, _), (own, _)| is_named(name, own));
+    let Unpaired { missing, extra } =
+        unpaired(&wanted.fields, &found.fields, |(name, _), (own, _)| matches(name, own, clock));
     if let Some((name, _)) = missing.first() {
         return Err(format!("the field {} is missing", excerpt(&name.word(), 80)));
     } else if let Some((name, _)) = extra.first() {
@@ -95,7 +108,7 @@ fn item(wanted: &Item, found: &Item<Bytes>, clock: &Clock) -> Result<(), String>
     }
     wanted.fields.iter().zip(&found.fields).try_for_each(|((name, pattern), (own, bytes))| {
         let word = excerpt(&name.word(), 80);
-        if !is_named(name, own) {
+        if !matches(name, own, clock) {
             return Err(format!("the fields are in the wrong order: {} comes before {word}", show_word(own)));
         }
         value(pattern, bytes, clock).map_err(|difference| format!("the field {word}{difference}"))
@@ -108,13 +121,21 @@ pub(super) fn value(wanted: &Pattern, bytes: &[u8], clock: &Clock) -> Result<(),
     json(wanted, &found, "", clock)
 }
 
+fn matches(wanted: &Pattern, bytes: &[u8], clock: &Clock) -> bool {
+    value(wanted, bytes, clock).is_ok()
+}
+
+fn differs(path: &str, what: String) -> Result<(), String> {
+    if path.is_empty() { Err(format!(" {what}")) } else { Err(format!(", at {}, {what}", excerpt(path, 100))) }
+}
+
+/// The path of a member or an element, inside the value at `path`.
+pub(super) fn inner_path(path: &str, name: &str) -> String {
+    if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") }
+}
+
 /// `found` has no placeholders.
 pub(super) fn json(wanted: &Pattern, found: &Pattern, path: &str, clock: &Clock) -> Result<(), String> {
-    let at = |path: &str, what: String| match path {
-        "" => Err(format!(" {what}")),
-        _ => Err(format!(", at {}, {what}", excerpt(path, 100))),
-    };
-    let inner = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
     let is_same = match (wanted, found) {
         (Pattern::Literal(Piece::Any), _) => true,
         (Pattern::Literal(Piece::Exact(own)), Pattern::Literal(Piece::Exact(other))) => same_literal(own, other),
@@ -126,16 +147,22 @@ pub(super) fn json(wanted: &Pattern, found: &Pattern, path: &str, clock: &Clock)
         }
         (Pattern::Array(wanted), Pattern::Array(found)) if wanted.len() == found.len() => {
             let mut pairs = wanted.iter().zip(found).enumerate();
-            return pairs
-                .try_for_each(|(index, (wanted, found))| json(wanted, found, &inner(&index.to_string()), clock));
+            return pairs.try_for_each(|(index, (wanted, found))| {
+                json(wanted, found, &inner_path(path, &index.to_string()), clock)
+            });
         }
         (Pattern::Object(wanted), Pattern::Object(found)) => {
             for (name, wanted) in wanted {
-                let Some(found) = member(found, name) else { return at(&inner(name), "has no member".into()) };
-                json(wanted, found, &inner(name), clock)?;
+                let Some(found) = member(found, name) else {
+                    return differs(&inner_path(path, name), "has no member".into());
+                };
+                json(wanted, found, &inner_path(path, name), clock)?;
             }
             let extra = found.iter().find(|(name, _)| member(wanted, name).is_none());
-            return extra.map_or(Ok(()), |(name, _)| at(&inner(name), "has a member that should not be there".into()));
+            return match extra {
+                Some((name, _)) => differs(&inner_path(path, name), "has a member that should not be there".into()),
+                None => Ok(()),
+            };
         }
         _ => false,
     };
@@ -144,7 +171,7 @@ pub(super) fn json(wanted: &Pattern, found: &Pattern, path: &str, clock: &Clock)
     }
     let forms: Vec<_> = wanted.clone().forms().filter_map(|form| form.map(|form| form.name())).collect();
     let forms = if forms.is_empty() { String::new() } else { format!(" (the time now, as {})", forms.join(", ")) };
-    at(path, format!("is {}, not {}{forms}", excerpt(&found.quoted(), 80), excerpt(&wanted.quoted(), 80)))
+    differs(path, format!("is {}, not {}{forms}", excerpt(&found.quoted(), 80), excerpt(&wanted.quoted(), 80)))
 }
 
 pub(super) fn member<'a>(members: &'a [(String, Pattern)], name: &str) -> Option<&'a Pattern> {
@@ -153,8 +180,11 @@ pub(super) fn member<'a>(members: &'a [(String, Pattern)], name: &str) -> Option
 
 /// Numbers are compared by value, with every digit.
 pub(super) fn same_literal(own: &[u8], other: &[u8]) -> bool {
-    let number = |bytes| Some(BigDecimal::parse_bytes(bytes, 10)?.normalized().into_bigint_and_exponent());
     own == other || number(own).is_some_and(|own| Some(own) == number(other))
+}
+
+fn number(bytes: &[u8]) -> Option<(BigInt, i64)> {
+    Some(BigDecimal::parse_bytes(bytes, 10)?.normalized().into_bigint_and_exponent())
 }
 
 fn text(pieces: &[Piece], bytes: &[u8], clock: &Clock) -> bool {
@@ -178,27 +208,40 @@ fn text(pieces: &[Piece], bytes: &[u8], clock: &Clock) -> bool {
 
 /// A stored key for a diff. What matches is written as the page writes it, so that only real differences show.
 fn shown(wanted: Option<&Key>, found: &Key<Bytes>, clock: &Clock) -> Key {
-    let one = |wanted: Option<&Pattern>, bytes: &[u8], read: fn(&[u8]) -> Pattern| match wanted {
+    let wanted_items = wanted.map_or(&[][..], |wanted| &wanted.items);
+    let mut items = Vec::new();
+    for (index, stored) in found.items.iter().enumerate() {
+        let in_place = wanted_items.get(index);
+        let fitting = in_place.into_iter().chain(wanted_items).find(|wanted| item(wanted, stored, clock).is_ok());
+        let mut shown = shown_item(fitting.or(in_place), stored, clock);
+        if found.kind != STREAM {
+            shown.id = None;
+        }
+        items.push(shown);
+    }
+    let name = shown_value(wanted.map(|wanted| &wanted.name), &found.name, Pattern::text, clock);
+    Key { kind: found.kind, name, database: found.database, expires: found.expires, items }
+}
+
+fn shown_item(wanted: Option<&Item>, found: &Item<Bytes>, clock: &Clock) -> Item {
+    let wanted_fields = wanted.map_or(&[][..], |wanted| &wanted.fields);
+    let mut fields = Vec::new();
+    for (name, bytes) in &found.fields {
+        let field = wanted_fields.iter().find(|(wanted, _)| matches(wanted, name, clock));
+        let name = shown_value(field.map(|(name, _)| name), name, Pattern::text, clock);
+        fields.push((name, shown_value(field.map(|(_, value)| value), bytes, Pattern::of, clock)));
+    }
+    let id = found.id.as_ref().filter(|_| wanted.is_none_or(|wanted| wanted.id.is_some()));
+    let id = id.map(|id| shown_value(wanted.and_then(|wanted| wanted.id.as_ref()), id, Pattern::text, clock));
+    Item { id, fields }
+}
+
+fn shown_value(wanted: Option<&Pattern>, bytes: &[u8], read: fn(&[u8]) -> Pattern, clock: &Clock) -> Pattern {
+    match wanted {
         Some(wanted @ Pattern::Text(_)) => overlay(wanted, Pattern::text(bytes), clock),
         Some(wanted) => overlay(wanted, read(bytes), clock),
         None => read(bytes),
-    };
-    let items = found.items.iter().enumerate().map(|(index, own)| {
-        let all = wanted.map_or(&[][..], |wanted| &wanted.items);
-        let fitting = || all.iter().find(|wanted| item(wanted, own, clock).is_ok());
-        let wanted =
-            all.get(index).filter(|wanted| item(wanted, own, clock).is_ok()).or_else(fitting).or(all.get(index));
-        let fields = own.fields.iter().map(|(name, bytes)| {
-            let mut fields = wanted.iter().flat_map(|wanted| &wanted.fields);
-            let wanted = fields.find(|(wanted, _)| value(wanted, name, clock).is_ok());
-            (one(wanted.map(|it| &it.0), name, Pattern::text), one(wanted.map(|it| &it.1), bytes, Pattern::of))
-        });
-        let id = own.id.as_ref().filter(|_| found.kind == STREAM && wanted.is_none_or(|wanted| wanted.id.is_some()));
-        let id = id.map(|id| one(wanted.and_then(|wanted| wanted.id.as_ref()), id, Pattern::text));
-        Item { id, fields: fields.collect() }
-    });
-    let name = one(wanted.map(|wanted| &wanted.name), &found.name, Pattern::text);
-    Key { kind: found.kind, name, database: found.database, expires: found.expires, items: items.collect() }
+    }
 }
 
 fn overlay(wanted: &Pattern, found: Pattern, clock: &Clock) -> Pattern {

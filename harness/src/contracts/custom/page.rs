@@ -77,22 +77,15 @@ impl Key {
 impl Page {
     pub(super) fn read(golden: &Golden) -> Result<Self, Problem> {
         let mut page = Self { refused: Vec::new(), keys: Vec::new() };
-        let is_content = |(_, line): &(usize, &str)| !line.trim().is_empty() && !line.trim_start().starts_with('#');
-        let mut lines = golden.body.lines().enumerate().filter(is_content).peekable();
+        let mut lines = golden.body.lines().enumerate().filter(|(_, line)| is_content(line)).peekable();
         let first = lines.peek().map(|(number, _)| *number);
         let first = first.ok_or_else(|| Problem::in_golden(golden, 0, format!("it is empty; write {NOTHING}")))?;
         while let Some((number, line)) = lines.next() {
-            let (mut text, depth) = (line.trim().to_owned(), indent(line));
-            // A line that is indented further continues a JSON value, and so does a closing bracket.
+            let mut text = line.trim().to_owned();
+            let depth = indent(line);
             let opens_json =
                 depth > 0 && Pattern::read_word(&text).is_ok_and(|(_, value)| value.starts_with(['{', '[']));
-            let continues = |(_, next): &(usize, &str)| {
-                let rest = next.trim_start();
-                opens_json
-                    && !rest.starts_with(FORMS)
-                    && (indent(next) > depth || rest.starts_with(['}', ']']) && rest.len() == 1)
-            };
-            while let Some((_, next)) = lines.next_if(continues) {
+            while let Some((_, next)) = lines.next_if(|(_, next)| opens_json && continues_json(next, depth)) {
                 text.extend(["\n", next]);
             }
             let forms = lines.next_if(|(_, next)| next.trim_start().starts_with(FORMS));
@@ -128,7 +121,7 @@ impl Page {
         let key = self.keys.last_mut().ok_or("a key comes first, with no indent, such as: stream customers")?;
         let (name, value) = Pattern::read_word(text)?;
         if key.kind == STREAM && text.split(' ').next() == Some("entry") {
-            let id = (!value.is_empty()).then(|| Pattern::read_text(value)).transpose()?;
+            let id = if value.is_empty() { None } else { Some(Pattern::read_text(value)?) };
             key.items.push(Item { id, fields: Vec::new() });
             return Ok(Vec::from_iter(key.items.last_mut().and_then(|item| item.id.as_mut())));
         }
@@ -141,6 +134,23 @@ impl Page {
         let item = key.items.last_mut().ok_or("a line that says `entry` comes before an entry's fields")?;
         item.fields.push((name, Pattern::read(value)?));
         Ok(item.fields.last_mut().into_iter().flat_map(|(name, value)| [name, value]).collect())
+    }
+}
+
+fn is_content(line: &str) -> bool {
+    !line.trim().is_empty() && !line.trim_start().starts_with('#')
+}
+
+/// A line that is indented further than `depth` continues a JSON value, and so does a closing bracket.
+fn continues_json(line: &str, depth: usize) -> bool {
+    let text = line.trim_start();
+    !text.starts_with(FORMS) && (indent(line) > depth || matches!(text, "}" | "]"))
+}
+
+fn read_form(name: &str) -> Result<Form, String> {
+    match Form::NAMES.iter().find(|(_, known)| *known == name) {
+        Some((form, _)) => Ok(*form),
+        None => Err(unknown("form of time", name, Form::NAMES.map(|(_, known)| known))),
     }
 }
 
@@ -165,11 +175,7 @@ fn read_key(text: &str) -> Result<Key, String> {
 
 /// `names` has one form for each `<now>` in the patterns, or one for all.
 fn set_forms(patterns: Vec<&mut Pattern>, names: &str) -> Result<(), String> {
-    let read = |name: &str| {
-        let found = Form::NAMES.iter().find(|(_, own)| *own == name.trim()).map(|(form, _)| *form);
-        found.ok_or_else(|| unknown("form of time", name.trim(), Form::NAMES.map(|(_, own)| own)))
-    };
-    let forms = names.split(',').map(read).collect::<Result<Vec<_>, _>>()?;
+    let forms = names.split(',').map(|name| read_form(name.trim())).collect::<Result<Vec<_>, _>>()?;
     let places: Vec<_> = patterns.into_iter().flat_map(Pattern::forms).collect();
     if forms.len() > 1 && forms.len() != places.len() {
         return Err(format!("this line gives {} forms, but the value above has {} <now>", forms.len(), places.len()));

@@ -44,20 +44,28 @@ impl Pattern {
         let text = str::from_utf8(bytes).ok().filter(|text| text.trim_start().starts_with(['{', '[']));
         let json = text.and_then(|text| parse(&mut tape, text).ok());
         let json = json.filter(|json| json.repeated_name().is_none() && json.broken_string().is_none());
-        let scalar = |json: Json<'_, '_>| match json.kind() {
+        json.and_then(|json| Self::from_json(json, &Self::stored_scalar).ok()).unwrap_or_else(|| Self::text(bytes))
+    }
+
+    fn stored_scalar(json: Json<'_, '_>) -> Result<Self, String> {
+        match json.kind() {
             Kind::String => Ok(Self::text(json.text().as_bytes())),
             _ => Ok(Self::Literal(Piece::Exact(json.raw().into()))),
-        };
-        json.and_then(|json| Self::from_json(json, &scalar).ok()).unwrap_or_else(|| Self::text(bytes))
+        }
     }
 
     fn from_json(json: Json<'_, '_>, scalar: &dyn Fn(Json<'_, '_>) -> Result<Self, String>) -> Result<Self, String> {
-        let inner = |json| Self::from_json(json, scalar);
         match json.kind() {
-            Kind::Array => json.elements().map(inner).collect::<Result<_, _>>().map(Self::Array),
+            Kind::Array => {
+                let elements = json.elements().map(|element| Self::from_json(element, scalar));
+                Ok(Self::Array(elements.collect::<Result<_, _>>()?))
+            }
             Kind::Object => {
-                let members = json.members().map(|(name, value)| Ok((name.text().into_owned(), inner(value)?)));
-                members.collect::<Result<_, _>>().map(Self::Object)
+                let mut members = Vec::new();
+                for (name, value) in json.members() {
+                    members.push((name.text().into_owned(), Self::from_json(value, scalar)?));
+                }
+                Ok(Self::Object(members))
             }
             _ => scalar(json),
         }
@@ -78,21 +86,20 @@ impl Pattern {
             return Err(format!("{shown} is neither {NOW} nor {ANY}; if it is text, put it in double quotes"));
         }
         let mut rest = if is_quoted { &written[1..written.len() - 1] } else { written };
-        let exact = |text: &str| if is_quoted { read_bytes(&format!("\"{text}\"")) } else { Ok(text.into()) };
         let mut pieces = Vec::new();
-        let is_placeholder = |text: &str| text.starts_with(NOW) || text.starts_with(ANY);
-        while let Some((at, _)) = rest.match_indices('<').find(|(at, _)| is_placeholder(&rest[*at..])) {
-            pieces.push(Piece::Exact(exact(&rest[..at])?));
+        while let Some((at, _)) = rest.match_indices('<').find(|(at, _)| starts_with_placeholder(&rest[*at..])) {
+            pieces.push(read_exact(&rest[..at], is_quoted)?);
             pieces.push(if rest[at..].starts_with(NOW) { Piece::Now(None) } else { Piece::Any });
             rest = &rest[at + NOW.len()..];
         }
-        pieces.push(Piece::Exact(exact(rest)?));
+        pieces.push(read_exact(rest, is_quoted)?);
         Ok(Self::joined(pieces))
     }
 
     pub(super) fn read_json(written: &str) -> Result<Self, String> {
         // A number of the same length takes each placeholder's place, so that every value keeps its position.
-        let (valid, mut tape) = (written.replace(NOW, "-0e01").replace(ANY, "-0e02"), Tape::default());
+        let valid = written.replace(NOW, "-0e01").replace(ANY, "-0e02");
+        let mut tape = Tape::default();
         let json = parse(&mut tape, &valid).map_err(|error| {
             format!("this is not JSON ({error}); text that starts with {{ or [ goes in double quotes")
         })?;
@@ -105,10 +112,10 @@ impl Pattern {
             string if string.starts_with('"') => Self::read_text(string),
             literal => Ok(Self::Literal(Piece::Exact(literal.into()))),
         })?;
-        match pattern.has_placeholder_in_name() && !written.contains("-0e0") {
-            true => Err("a member's name cannot hold a placeholder".into()),
-            false => Ok(pattern),
+        if pattern.has_placeholder_in_name() && !written.contains("-0e0") {
+            return Err("a member's name cannot hold a placeholder".into());
         }
+        Ok(pattern)
     }
 
     fn has_placeholder_in_name(&self) -> bool {
@@ -183,36 +190,22 @@ impl Pattern {
 
     /// The name that starts a text, and what follows it.
     pub(super) fn read_word(text: &str) -> Result<(Self, &str), String> {
-        let end = match text.starts_with('"') {
-            true => text.len() - read_quoted(text)?.1.len(),
-            false => text.find(char::is_whitespace).unwrap_or(text.len()),
+        let end = if text.starts_with('"') {
+            let (_, rest) = read_quoted(text)?;
+            text.len() - rest.len()
+        } else {
+            text.find(char::is_whitespace).unwrap_or(text.len())
         };
         Ok((Self::read_text(&text[..end])?, text[end..].trim_start()))
     }
 
     pub(super) fn quoted(&self) -> String {
         let Self::Text(pieces) = self else { return self.json(None) };
-        let inner = |bytes: &[u8]| {
-            let quoted = quote(bytes);
-            hide_placeholders(&quoted[1..quoted.len() - 1])
-        };
-        format!("\"{}\"", join(pieces, inner))
+        format!("\"{}\"", join(pieces, escaped))
     }
 
     /// With no indent, it stays on one line.
     pub(super) fn json(&self, indent: Option<&str>) -> String {
-        let list = |indent: Option<&str>| -> Vec<String> {
-            match self {
-                Self::Array(elements) => elements.iter().map(|element| element.json(indent)).collect(),
-                Self::Object(members) => {
-                    let member = |(name, value): &(String, Self)| {
-                        format!("\"{}\": {}", json_escaped(name.as_bytes()), value.json(indent))
-                    };
-                    members.iter().map(member).collect()
-                }
-                Self::Text(_) | Self::Literal(_) => Vec::new(),
-            }
-        };
         let (open, close) = match self {
             Self::Text(pieces) => return format!("\"{}\"", join(pieces, json_escaped)),
             Self::Literal(piece) => {
@@ -221,10 +214,22 @@ impl Pattern {
             Self::Array(_) => ('[', ']'),
             Self::Object(_) => ('{', '}'),
         };
-        let line = format!("{open}{}{close}", list(None).join(", "));
+        let line = format!("{open}{}{close}", self.json_items(None).join(", "));
         let Some(indent) = indent.filter(|_| line.chars().count() > WIDTH) else { return line };
         let inner = format!("{indent}  ");
-        format!("{open}\n{inner}{}\n{indent}{close}", list(Some(&inner)).join(&format!(",\n{inner}")))
+        format!("{open}\n{inner}{}\n{indent}{close}", self.json_items(Some(&inner)).join(&format!(",\n{inner}")))
+    }
+
+    /// Its elements or members, each as JSON.
+    fn json_items(&self, indent: Option<&str>) -> Vec<String> {
+        match self {
+            Self::Array(elements) => elements.iter().map(|element| element.json(indent)).collect(),
+            Self::Object(members) => members
+                .iter()
+                .map(|(name, value)| format!("\"{}\": {}", json_escaped(name.as_bytes()), value.json(indent)))
+                .collect(),
+            Self::Text(_) | Self::Literal(_) => Vec::new(),
+        }
     }
 }
 
@@ -234,12 +239,31 @@ fn parse<'tape, 'text>(tape: &'tape mut Tape, text: &'text str) -> Result<Json<'
 }
 
 fn join(pieces: &[Piece], exact: impl Fn(&[u8]) -> String) -> String {
-    let write = |piece: &Piece| match piece {
-        Piece::Exact(bytes) => exact(bytes),
-        Piece::Now(_) => NOW.into(),
-        Piece::Any => ANY.into(),
-    };
-    pieces.iter().map(write).collect()
+    let mut text = String::new();
+    for piece in pieces {
+        match piece {
+            Piece::Exact(bytes) => text += &exact(bytes),
+            Piece::Now(_) => text += NOW,
+            Piece::Any => text += ANY,
+        }
+    }
+    text
+}
+
+fn starts_with_placeholder(text: &str) -> bool {
+    text.starts_with(NOW) || text.starts_with(ANY)
+}
+
+/// A part of a written text that has no placeholder. Only quoted text has escapes.
+fn read_exact(text: &str, is_quoted: bool) -> Result<Piece, String> {
+    let bytes = if is_quoted { read_bytes(&format!("\"{text}\""))? } else { text.into() };
+    Ok(Piece::Exact(bytes))
+}
+
+/// As it is written between double quotes.
+fn escaped(bytes: &[u8]) -> String {
+    let quoted = quote(bytes);
+    hide_placeholders(&quoted[1..quoted.len() - 1])
 }
 
 fn hide_placeholders(escaped: &str) -> String {
@@ -247,7 +271,8 @@ fn hide_placeholders(escaped: &str) -> String {
 }
 
 fn json_escaped(bytes: &[u8]) -> String {
-    let (string, mut out) = (serde_json::Value::from(String::from_utf8_lossy(bytes)).to_string(), String::new());
+    let string = serde_json::Value::from(String::from_utf8_lossy(bytes)).to_string();
+    let mut out = String::new();
     for character in string[1..string.len() - 1].chars() {
         if !is_unprintable(character) {
             out.push(character);

@@ -24,6 +24,24 @@ pub(crate) enum Reading {
     Any,
 }
 
+impl Reading {
+    fn into_json(self, is_string: bool) -> Self {
+        match self {
+            Self::Absent => Self::Text(b"null".into()),
+            Self::Text(text) if is_string => Self::Text(json::string(&String::from_utf8_lossy(&text)).into()),
+            other => other,
+        }
+    }
+
+    fn show(&self, literal: impl Fn(&[u8]) -> String) -> String {
+        match self {
+            Self::Text(text) => literal(text),
+            Self::Absent => "absent".to_owned(),
+            Self::Any => "any".to_owned(),
+        }
+    }
+}
+
 impl Expected {
     pub(crate) fn absent() -> Self {
         Self::One(Reading::Absent)
@@ -41,15 +59,12 @@ impl Expected {
 
     /// The same in the JSON layout: what is absent is null there, and some metadata is a string.
     pub(crate) fn into_json(self, is_string: bool) -> Self {
-        let convert = |reading| match reading {
-            Reading::Absent => Reading::Text(b"null".into()),
-            Reading::Text(text) if is_string => Reading::Text(json::string(&String::from_utf8_lossy(&text)).into()),
-            other => other,
-        };
         match self {
             Self::Now => Self::Now,
-            Self::One(reading) => Self::One(convert(reading)),
-            Self::Open(point, readings) => Self::Open(point, readings.into_iter().map(convert).collect()),
+            Self::One(reading) => Self::One(reading.into_json(is_string)),
+            Self::Open(point, readings) => {
+                Self::Open(point, readings.into_iter().map(|reading| reading.into_json(is_string)).collect())
+            }
         }
     }
 
@@ -103,16 +118,12 @@ impl Expected {
     }
 
     fn show(&self, literal: impl Fn(&[u8], bool) -> String) -> String {
-        let reading = |reading: &Reading, among_readings| match reading {
-            Reading::Text(text) => literal(text, among_readings),
-            Reading::Absent => "absent".to_owned(),
-            Reading::Any => "any".to_owned(),
-        };
         match self {
             Self::Now => NOW.to_owned(),
-            Self::One(one) => reading(one, false),
+            Self::One(reading) => reading.show(|text| literal(text, false)),
             Self::Open(point, all) => {
-                format!("<{point}: {}>", all.iter().map(|one| reading(one, true)).collect::<Vec<_>>().join(" | "))
+                let shown: Vec<_> = all.iter().map(|reading| reading.show(|text| literal(text, true))).collect();
+                format!("<{point}: {}>", shown.join(" | "))
             }
         }
     }
@@ -124,12 +135,13 @@ pub(super) fn read_document(written: &str) -> Result<Vec<(Vec<u8>, Expected)>, S
         .strip_prefix('{')
         .and_then(|rest| rest.strip_suffix('}'))
         .ok_or("expected a JSON object on one line")?;
-    let member = |member: &str| {
+    let mut members = Vec::new();
+    for member in split(inside, ',', true) {
         let (name, rest) = read_quoted(member.trim())?;
         let value = rest.trim_start().strip_prefix(':').ok_or_else(|| format!("expected : after {}", quote(&name)))?;
-        Ok((name, Expected::read_json(value.trim())?))
-    };
-    split(inside, ',', true).into_iter().map(member).collect()
+        members.push((name, Expected::read_json(value.trim())?));
+    }
+    Ok(members)
 }
 
 pub(super) fn show_document(members: &[(Vec<u8>, Expected)]) -> String {
