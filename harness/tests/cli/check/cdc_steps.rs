@@ -363,3 +363,11 @@ fn local_time_is_not_skew() {
         (Habits { skew: 19_800_000, ..Habits::default() }, suite("", "ENTITY; WRITE; its ts_ms is <now>"));
     assert_outcome(judge(habits, &folder), Outcome::Failed, "_ts_ms is 5 h 30 min too late");
 }
+
+/// A reply that is held this long has the same effect as a very busy machine.
+#[test]
+fn a_reply_that_is_held_past_the_timeout_is_an_error() {
+    let steps = "the connection setting commandTimeoutSeconds is 1; ENTITY; \
+                 the replies to each batch are held for 60000 ms; WRITE; the write succeeds";
+    check(&suite("", steps)).expect(2, &["command timeout of 1s", "too busy", "--jobs"]);
+}

@@ -6,7 +6,7 @@ use sinkcheck_reference::json::Ordered;
 
 use super::{probe, skew, stored, write};
 use crate::contract::kinds::AdapterKind;
-use crate::contract::shared::changes::execute::{Connection, ServerChanger, open};
+use crate::contract::shared::changes::execute::{Connection, ServerChanger, held_too_long, open};
 use crate::contract::shared::changes::wire::check_commands;
 use crate::contract::shared::changes::{Action, CommandCheck, Expectation, History, NamedValues, StreamCheck, Write};
 use crate::contract::vocabulary::Definition;
@@ -156,7 +156,7 @@ impl Cdc {
             (Err(_), Expectation::EitherEvenIfStrict) => Ok(()),
             (Err(_), Expectation::Either) if !context.strict => Ok(()),
             (Err(_), _) if write.has_slow_replies() && attempt.timed_out() => {
-                Err(Stop::Unsupported("the machine was too busy to keep each reply within the timeout".into()))
+                Err(held_too_long(self.history.setup().command_timeout()))
             }
             (Err(error), _) => {
                 let stop = self.write_blame().wrongly_failed(context, &attempt, error);

@@ -10,5 +10,6 @@ mod server;
 mod write;
 
 pub(crate) use connect::{Connection, RECOVERY, open};
+pub(crate) use pacing::held_too_long;
 pub(crate) use server::{Prepared, ServerChanger};
 pub(crate) use write::{AnsweredWrite, Deadline, request_write, send};

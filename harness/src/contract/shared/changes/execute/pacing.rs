@@ -28,6 +28,14 @@ impl Limits {
     }
 }
 
+/// The tap has held a reply for so long that the sink may time out. The rule was not judged, so the run must not pass.
+pub(crate) fn held_too_long(command_timeout: Duration) -> Stop {
+    Stop::error(format!(
+        "sinkcheck held a reply for longer than the sink's command timeout of {command_timeout:?}, so it cannot judge this \
+         write. The machine is probably too busy: run the scenario again, with a lower --jobs or with less other load"
+    ))
+}
+
 /// Releases the replies, which the tap is holding, one batch at a time. `began` is the tap's tick when the write began.
 pub(super) async fn watch(tap: &Tap, began: u64, sizes: &[usize], limits: Limits) -> Result<(), Stop> {
     let mut before = 0;
@@ -82,7 +90,7 @@ impl Batch<'_> {
     async fn hold(&self, held: usize, first_seen: Instant) -> Result<(), Stop> {
         let has_sent_more = timeout(GRACE, self.wait_for(self.size + 1)).await.is_ok();
         if first_seen.elapsed() >= self.limits.command_timeout {
-            return Err(Stop::Unsupported("the machine was too busy to answer a batch within the timeout".into()));
+            return Err(held_too_long(self.limits.command_timeout));
         }
         if has_sent_more {
             let sent = self.sent();
