@@ -68,7 +68,7 @@ fn read_module(name: &Name, text: &str) -> Module {
     for path in Regex::new(r"\b[a-z_0-9]+(::\w+)+").unwrap().find_iter(&rest) {
         module.uses.push(absolute(name, path.as_str()));
     }
-    for found in Regex::new(r"(?m)^impl(?:<.*?>)? (?:\w+::)*(\w+)(?:<.*>)? \{").unwrap().captures_iter(&rest) {
+    for found in Regex::new(r"(?m)^impl(?:<.*?>)? (?:\w+::)*(\w+)(?:<[^<>]*>)? \{").unwrap().captures_iter(&rest) {
         if !Regex::new(&format!(r"\b(struct|enum) {}\b", &found[1])).unwrap().is_match(&rest) {
             module.foreign_impls.push(found[1].to_owned());
         }
@@ -126,7 +126,6 @@ fn read_folder(folder: &str) -> BTreeMap<Name, Module> {
 }
 
 #[rstest]
-#[ignore = "these folders still have circles"]
 fn a_folder_has_no_circle_and_each_type_is_in_one_file(
     #[values(
         "contract/shared/changes",
