@@ -400,6 +400,9 @@ async fn prepare_servers(context: &mut ScenarioContext, writer: &Writer, has_rep
         port: tap.address().port(),
         database: if has_database { DATABASE } else { 0 },
         password,
+        node_ports: Vec::new(),
+        service: None,
+        authority: None,
     })
 }
 

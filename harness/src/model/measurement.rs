@@ -25,6 +25,8 @@ pub(crate) struct EventCounts {
     pub(crate) refused: usize,
     pub(crate) stored: usize,
     pub(crate) lost: usize,
+    /// Owed, and missing because of a failover to a replica that was behind, or an eviction. They are not among `lost`.
+    pub(crate) lost_by_redis: usize,
     pub(crate) repeated: usize,
     /// None when the events are kept in nothing that has an order.
     pub(crate) reordered: Option<usize>,
@@ -57,6 +59,7 @@ pub(crate) enum EventFate {
     Refused,
     Repeated,
     Reordered,
+    LostByRedis,
     Lost,
 }
 

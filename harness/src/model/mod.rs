@@ -1,5 +1,6 @@
 //! Plain data and text that every layer uses. Nothing here does input or output.
 
+pub(crate) mod deployment;
 pub(crate) mod diff;
 pub(crate) mod error;
 pub(crate) mod escape;

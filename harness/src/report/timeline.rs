@@ -64,6 +64,7 @@ fn fate_name(fate: EventFate) -> &'static str {
         EventFate::Refused => "refused",
         EventFate::Repeated => "repeated",
         EventFate::Reordered => "reordered",
+        EventFate::LostByRedis => "lost-by-redis",
         EventFate::Lost => "lost",
     }
 }

@@ -1,6 +1,7 @@
 //! What a scenario requires.
 
 use super::Layout;
+use crate::model::deployment::{Deployment, TopologyKind};
 use crate::model::version::Version;
 
 /// What a scenario requires of the subject and the server. If either lacks it, the scenario is unsupported.
@@ -9,6 +10,12 @@ pub(crate) struct Needs {
     /// The subject must speak TLS.
     pub(crate) tls: bool,
     pub(crate) layout: Layout,
+    /// The values of `--topology` under which the scenario is left out, because it makes no sense there.
+    pub(crate) not_on: Vec<TopologyKind>,
+    /// The scenario is left out without `--tls`.
+    pub(crate) only_with_tls: bool,
+    /// The scenario takes away the first address, so the program must have been given all of them.
+    pub(crate) all_addresses: bool,
     /// The scenario gives the subject a loopback address of its own choosing.
     pub(crate) loopback: bool,
     /// The scenario adds users or changes the configuration, which is never done to an external server.
@@ -36,6 +43,27 @@ pub(crate) struct Needs {
 }
 
 impl Needs {
+    /// Whether a run with these servers selects the scenario.
+    pub(crate) fn applies_to(&self, deployment: Deployment) -> bool {
+        !self.not_on.contains(&deployment.topology) && (deployment.tls || !self.only_with_tls)
+    }
+
+    /// What the scenario of a writer needs when it runs on these servers.
+    pub(crate) fn on(&self, deployment: Deployment) -> Self {
+        let mut needs = self.clone();
+        needs.tls |= deployment.tls;
+        needs.layout = match deployment.topology {
+            TopologyKind::Sentinel => Layout::Sentinel,
+            TopologyKind::Cluster => Layout::ReplicatedCluster,
+            TopologyKind::Single if deployment.has_replica && self.layout == Layout::Single => {
+                Layout::Replicated { has_failing_disk: false }
+            }
+            TopologyKind::Single => self.layout,
+        };
+        needs.real_server |= needs.layout != Layout::Single;
+        needs
+    }
+
     pub(crate) fn is_cluster(&self) -> bool {
         self.layout == Layout::Cluster
     }

@@ -12,6 +12,7 @@ use toml::Spanned;
 
 use super::Promise;
 use super::placeholders::{is_known, misspelling, words};
+use crate::model::deployment::TopologyKind;
 use crate::model::escape::printable;
 use crate::model::wording::unknown;
 use crate::system::files::{read_limited, read_text};
@@ -50,6 +51,8 @@ pub(crate) struct Profile {
     pub(crate) decode: Option<Vec<String>>,
     pub(super) promises: Vec<Promise>,
     pub(super) recovers_within: Option<Duration>,
+    pub(super) topology: Option<TopologyKind>,
+    pub(super) tls: bool,
     placeholders: BTreeSet<String>,
 }
 
@@ -249,6 +252,8 @@ impl Profile {
             decode: written.decode.as_ref().map(list).transpose()?,
             promises: promises.collect::<Result<_, _>>()?,
             recovers_within: seconds.transpose()?,
+            topology: None,
+            tls: false,
             placeholders: BTreeSet::new(),
         })
     }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 
 use super::{Embedded, Kind, Profile, Subject};
+use crate::model::deployment::{Deployment, TopologyKind};
 use crate::model::wording::unknown;
 
 /// What a program can promise beyond the rules that bind every program.
@@ -20,15 +21,17 @@ pub(crate) enum Promise {
     DetectsSilence,
     FollowsFailover,
     SurvivesKill,
+    SurvivesFailover,
 }
 
-const PROMISES: [(&str, Promise); 6] = [
+const PROMISES: [(&str, Promise); 7] = [
     ("order", Promise::Order),
     ("retries", Promise::Retries),
     ("exactly-once", Promise::ExactlyOnce),
     ("detects-silence", Promise::DetectsSilence),
     ("follows-failover", Promise::FollowsFailover),
     ("survives-kill", Promise::SurvivesKill),
+    ("survives-failover", Promise::SurvivesFailover),
 ];
 
 impl FromStr for Promise {
@@ -66,11 +69,18 @@ pub(crate) struct WriterOptions {
     pub(crate) keys: Vec<String>,
     pub(crate) recovers_within: Option<Duration>,
     pub(crate) long_run: Option<LongRun>,
+    pub(crate) topology: Option<String>,
+    pub(crate) tls: bool,
 }
 
 impl WriterOptions {
     pub(crate) fn is_empty(&self) -> bool {
-        self.promises.is_empty() && self.keys.is_empty() && self.recovers_within.is_none() && self.long_run.is_none()
+        self.promises.is_empty()
+            && self.keys.is_empty()
+            && self.recovers_within.is_none()
+            && self.long_run.is_none()
+            && self.topology.is_none()
+            && !self.tls
     }
 }
 
@@ -89,6 +99,7 @@ pub(crate) struct Writer {
     pub(crate) keys: Vec<String>,
     pub(crate) recovers_within: Duration,
     pub(crate) long_run: Option<LongRun>,
+    pub(crate) deployment: Deployment,
     /// Programs that all start at once would slow each other past the timeout.
     pub(crate) starting: Semaphore,
 }
@@ -97,11 +108,13 @@ impl Writer {
     const DEFAULT_RECOVERY: Duration = Duration::from_secs(30);
     const MAX_LONG_RUN: usize = 50_000_000;
 
-    /// The options add to a profile's promises, and replace its `key` and `recovers_within`.
+    /// The options add to a profile's promises, and replace its `key`, `topology` and `recovers_within`.
     pub(crate) fn new(launch: Launch, options: &WriterOptions) -> Result<Self, String> {
         let mut promises: BTreeSet<_> = options.promises.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
         let mut recovers_within = options.recovers_within;
         let mut keys = options.keys.clone();
+        let mut topology: Option<TopologyKind> = options.topology.as_deref().map(str::parse).transpose()?;
+        let mut tls = options.tls;
         if keys.iter().any(|key| key.is_empty() || key.contains("{token}")) {
             return Err("--key takes a key or a glob, such as events or 'job:*'".into());
         }
@@ -110,12 +123,16 @@ impl Writer {
                 keys.clone_from(&profile.keys);
             }
             promises.extend(&profile.promises);
+            topology = topology.or(profile.topology);
+            tls |= profile.tls;
             recovers_within = recovers_within.or(profile.recovers_within);
         }
         if options.long_run.is_some_and(|run| !(1..=Self::MAX_LONG_RUN).contains(&run.events)) {
             return Err(format!("a long run has from 1 to {} events", Self::MAX_LONG_RUN));
         }
+        let has_replica = promises.contains(&Promise::SurvivesFailover);
         Ok(Self {
+            deployment: Deployment { topology: topology.unwrap_or_default(), tls, has_replica },
             launch,
             promises,
             keys,

@@ -18,6 +18,19 @@ pub(in crate::blackbox) struct Target {
     pub(in crate::blackbox) port: u16,
     pub(in crate::blackbox) database: u32,
     pub(in crate::blackbox) password: Option<String>,
+    /// The ports of each Sentinel, or of each node of a cluster, on `host`. The first is `port`. Empty for one server.
+    pub(in crate::blackbox) node_ports: Vec<u16>,
+    /// The name under which the Sentinels know the primary.
+    pub(in crate::blackbox) service: Option<&'static str>,
+    pub(in crate::blackbox) authority: Option<Authority>,
+}
+
+/// The files of the authority that has signed the certificate of a server with TLS.
+#[derive(Clone)]
+pub(in crate::blackbox) struct Authority {
+    pub(in crate::blackbox) pem: PathBuf,
+    /// PKCS#12, with the password `Certificates::STORE_PASSWORD`.
+    pub(in crate::blackbox) store: PathBuf,
 }
 
 /// A profile with its placeholders filled, for one scenario.
@@ -41,7 +54,7 @@ impl Installation {
         let work = folder.path().join("work");
         fs::create_dir(&work)?;
         fs::write(folder.path().join(INPUT_FILE), "")?;
-        let Target { host, port, database, password } = target;
+        let Target { host, port, database, password, .. } = target;
         // Some clients, such as redis-cli, take the empty name in `:password@` for a user's name.
         let sign_in = password.as_ref().map(|password| format!("default:{password}@")).unwrap_or_default();
         let text = |path: &Path| path.to_string_lossy().into_owned();

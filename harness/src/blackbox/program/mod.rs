@@ -12,5 +12,5 @@ mod reach;
 mod stdin;
 mod supervisor;
 
-pub(super) use launch::{Installation, Target};
+pub(super) use launch::{Authority, Installation, Target};
 pub(super) use supervisor::Supervisor;

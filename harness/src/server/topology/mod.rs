@@ -31,6 +31,10 @@ pub(crate) enum Layout {
     },
     /// A Redis Cluster of three primaries.
     Cluster,
+    /// The same, with a replica for each primary.
+    ReplicatedCluster,
+    /// A primary, two replicas and three Sentinels.
+    Sentinel,
 }
 
 impl Layout {
@@ -41,7 +45,7 @@ impl Layout {
             Self::Separate(count) => vec![Purpose::Alone; count],
             Self::Replicated { has_failing_disk: false } => vec![Purpose::Restart, Purpose::Alone],
             Self::Replicated { has_failing_disk: true } => vec![Purpose::FailingDisk, Purpose::Alone],
-            Self::Cluster => vec![Purpose::Cluster; cluster::SIZE],
+            Self::Cluster | Self::ReplicatedCluster | Self::Sentinel => vec![Purpose::Cluster; cluster::SIZE],
         }
     }
 
@@ -67,7 +71,7 @@ impl Topology {
             Layout::Cluster => {
                 cluster::form(&mut nodes).await.map_err(|error| format!("the cluster did not form: {error}"))?;
             }
-            Layout::Single | Layout::Separate(_) | Layout::Replicated { .. } => {}
+            _ => {}
         }
         Ok(Self { layout, nodes, primary: 0 })
     }
