@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use super::check::SuiteArgs;
+use super::check::{DeploymentArgs, SuiteArgs};
 use super::{editor, print};
 use crate::contract::Registered;
 use crate::contracts;
 use crate::model::escape::printable;
-use crate::run::{ContractChoice, Options, Selection};
+use crate::run::{ContractChoice, Options, Selection, planned_deployment};
 use crate::subject::Subject;
 use crate::suite::Pages;
 
@@ -21,14 +21,18 @@ pub(super) struct ListArgs {
     /// Also print each scenario's tags and file:line
     #[arg(long)]
     long: bool,
+    #[command(flatten)]
+    deployment: DeploymentArgs,
 }
 
 /// The ids that `check` would run with the same flags.
 pub(super) fn list(args: ListArgs) -> anyhow::Result<ExitCode> {
     // Pages are not read, so that a new scenario can be listed before it is blessed.
-    let options = args.suite.apply(reference_options()).with_custom_contracts()?;
+    let mut options = args.suite.apply(reference_options()).with_custom_contracts()?;
+    args.deployment.apply(&mut options);
     let contracts = ContractChoice::new(&options).contracts(None)?;
-    let selection = Selection::read(&options, &contracts, Pages::Rewrite)?;
+    let deployment = planned_deployment(&options, &contracts)?;
+    let selection = Selection::read(&options, &contracts, deployment, Pages::Rewrite)?;
     let mut out = String::new();
     for scenario in selection.cases().iter().map(|case| &case.scenario) {
         out.push_str(&printable(&scenario.id));

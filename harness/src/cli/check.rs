@@ -108,6 +108,25 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, above zero and up to a million")
 }
 
+/// The servers of the `delivery` contract. They decide which of its scenarios run.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Delivery")]
+pub(super) struct DeploymentArgs {
+    /// single, sentinel (a primary, two replicas and three Sentinels) or cluster (three primaries with a replica each) [default: the profile's, or single]
+    #[arg(long, value_name = "NAME")]
+    topology: Option<String>,
+    /// The servers speak only TLS
+    #[arg(long)]
+    tls: bool,
+}
+
+impl DeploymentArgs {
+    pub(super) fn apply(self, options: &mut Options) {
+        options.writer.topology = self.topology;
+        options.writer.tls = self.tls;
+    }
+}
+
 /// The options of the `delivery` contract.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Delivery")]
@@ -115,7 +134,7 @@ struct DeliveryArgs {
     /// Judge the program that this TOML file describes
     #[arg(long, value_name = "FILE", conflicts_with = "command")]
     profile: Option<PathBuf>,
-    /// order, retries, exactly-once, detects-silence, follows-failover or survives-kill; may be repeated
+    /// order, retries, exactly-once, detects-silence, follows-failover, survives-kill or survives-failover; may be repeated
     #[arg(long, value_name = "NAME")]
     promise: Vec<String>,
     /// The key or channel where the events must be, or a glob such as 'job:*'; may be repeated [default: the profile's, or found from the program's writes]
@@ -130,6 +149,8 @@ struct DeliveryArgs {
     /// Chooses the faults of a long run [default: a random one]
     #[arg(long, value_name = "N", requires = "long_run")]
     seed: Option<u64>,
+    #[command(flatten)]
+    deployment: DeploymentArgs,
 }
 
 impl DeliveryArgs {
@@ -137,6 +158,7 @@ impl DeliveryArgs {
         if let Some(file) = self.profile {
             options.subject = Subject::profile(file);
         }
+        self.deployment.apply(options);
         options.writer.promises = self.promise;
         options.writer.keys = self.key;
         options.writer.recovers_within = self.recovers_within;

@@ -128,6 +128,19 @@ impl Check {
         self
     }
 
+    /// For `delivery`: the servers that the subject writes to, `"single"`, `"sentinel"` or `"cluster"`. An unknown name
+    /// is an error when the check runs.
+    pub fn topology(mut self, name: &str) -> Self {
+        self.options.writer.topology = Some(name.to_owned());
+        self
+    }
+
+    /// For `delivery`: the servers speak only TLS.
+    pub fn tls(mut self) -> Self {
+        self.options.writer.tls = true;
+        self
+    }
+
     /// For `delivery`: holds the subject to a promise, such as `"order"`. An unknown name is an error when the check runs.
     pub fn promise(mut self, name: &str) -> Self {
         self.options.writer.promises.push(name.to_owned());

@@ -27,7 +27,7 @@ impl Progress for () {}
 pub(crate) async fn run_check(options: &Options, progress: &mut dyn Progress) -> Result<ReportData, Error> {
     let options = options.with_custom_contracts()?;
     let startup = Startup::greet(&options).await?;
-    let selection = Selection::read(&options, startup.contracts(), Pages::Check)?;
+    let selection = Selection::read(&options, startup.contracts(), startup.deployment(), Pages::Check)?;
     selection.lint()?;
     let running = startup.run(async |runner, report| judge(runner, &selection, report, progress, |_, _| {}).await);
     Ok(running.await?.report)

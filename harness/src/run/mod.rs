@@ -38,3 +38,4 @@ pub(crate) use options::{Options, TapHost};
 pub(crate) use runner::{Runner, Startup};
 pub(crate) use scenario::Verdict;
 pub(crate) use selection::Selection;
+pub(crate) use subject::planned_deployment;

@@ -112,6 +112,12 @@ impl CommandLine {
     }
 
     fn writer_options(&mut self, writer: &WriterOptions) {
+        if let Some(topology) = &writer.topology {
+            self.option("--topology", topology);
+        }
+        if writer.tls {
+            self.word("--tls");
+        }
         for promise in &writer.promises {
             self.option("--promise", promise);
         }

@@ -15,6 +15,7 @@ use super::scenario::Verdict;
 use super::stage::Stage;
 use super::subject::StartedSubject;
 use crate::contract::Registered;
+use crate::model::deployment::Deployment;
 use crate::model::error::Error;
 use crate::model::escape::{excerpt, quote};
 use crate::report::{Outcome, ReportData, ScenarioResult};
@@ -59,6 +60,10 @@ impl<'a> Startup<'a> {
 
     pub(super) fn contracts(&self) -> &[Arc<Registered>] {
         self.subject.contracts()
+    }
+
+    pub(super) fn deployment(&self) -> Deployment {
+        self.subject.deployment()
     }
 
     /// Starts the servers, lets `work` run scenarios and fill the report, and stops everything.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::options::Options;
 use crate::contract::Registered;
+use crate::model::deployment::Deployment;
 use crate::model::error::Error;
 use crate::suite::{Case, Pages, Source, Suite, select};
 
@@ -17,14 +18,24 @@ pub(crate) struct Selection {
 
 impl Selection {
     /// A mistake anywhere in the suites is an error.
-    pub(crate) fn read(options: &Options, contracts: &[Arc<Registered>], pages: Pages) -> Result<Self, Error> {
+    pub(crate) fn read(
+        options: &Options,
+        contracts: &[Arc<Registered>],
+        deployment: Deployment,
+        pages: Pages,
+    ) -> Result<Self, Error> {
         let suite = read_suite(options, contracts, pages)?;
         suite.require_no_mistake()?;
-        Self::of_suite(options, contracts, suite)
+        Self::of_suite(options, contracts, deployment, suite)
     }
 
-    pub(super) fn of_suite(options: &Options, contracts: &[Arc<Registered>], suite: Arc<Suite>) -> Result<Self, Error> {
-        let cases = options.criteria.apply(&suite.cases)?;
+    pub(super) fn of_suite(
+        options: &Options,
+        contracts: &[Arc<Registered>],
+        deployment: Deployment,
+        suite: Arc<Suite>,
+    ) -> Result<Self, Error> {
+        let cases = options.criteria.apply(&suite.cases, deployment)?;
         let known_failures = match &options.known_failures {
             Some(file) => select::known_failures(file, &options.registry, &suite.cases)?,
             None => HashSet::new(),

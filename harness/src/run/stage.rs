@@ -10,7 +10,7 @@ use super::subject::StartedSubject;
 use crate::contract::{Blessing, ScenarioContext, SharedCertificates};
 use crate::model::error::Stop;
 use crate::model::escape::printable;
-use crate::server::Pool;
+use crate::server::{Needs, Pool};
 use crate::suite::Case;
 use crate::system::child::Log;
 use crate::system::note;
@@ -57,12 +57,18 @@ impl Stage {
         &self.subject
     }
 
+    /// What a scenario needs on this run's topology.
+    pub(super) fn needs(&self, case: &Case) -> Needs {
+        case.needs_on(self.subject.deployment())
+    }
+
     /// Why a scenario cannot run with this subject and server. It is an error if the user has not chosen that.
     pub(super) fn obstacle(&self, case: &Case) -> Option<Stop> {
-        if let Some(reason) = self.subject.lacks(&case.compiled.needs) {
+        let needs = self.needs(case);
+        if let Some(reason) = self.subject.lacks(&needs) {
             return Some(Stop::Unsupported(reason));
         }
-        let reason = self.servers.lacks(&case.compiled.needs)?;
+        let reason = self.servers.lacks(&needs)?;
         if self.servers.is_fallback() && case.contract.judges_writers() {
             return Some(Stop::error(
                 "it needs a real server, and `auto` found only the simulator: install redis-server or start Docker. To \
@@ -89,7 +95,7 @@ impl Stage {
     /// Borrows clean servers for one run of a scenario.
     pub(super) async fn context(&self, case: &Case, schedule: ScheduleRun) -> Result<ScenarioContext, Stop> {
         let options = &self.options;
-        let mut servers = self.servers.acquire(case.compiled.needs.layout).await?;
+        let mut servers = self.servers.acquire(self.needs(case).layout).await?;
         if options.is_live() {
             note(format!("\n== {} {}", printable(case.id()), schedule.plan()).trim_end());
         }

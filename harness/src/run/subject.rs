@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::contract_choice::{ContractChoice, contract_for_writers};
 use super::options::{NO_DEADLINE, Options};
 use crate::contract::Registered;
+use crate::model::deployment::Deployment;
 use crate::model::error::Error;
 use crate::model::redact::redact;
 use crate::report::SubjectInfo;
@@ -73,6 +74,11 @@ impl StartedSubject {
     /// The subject in each form that a contract may need.
     pub(super) fn subjects(&self) -> &Subjects {
         &self.subjects
+    }
+
+    /// The servers that a writer is judged on. The default, if no contract judges it as one.
+    pub(super) fn deployment(&self) -> Deployment {
+        self.subjects.writer.as_ref().map(|writer| writer.deployment).unwrap_or_default()
     }
 
     pub(super) fn warnings(&self) -> &[String] {
@@ -142,6 +148,11 @@ fn further_adapters(options: &Options, choice: &ContractChoice<'_>, server: &Cho
     options.fixed_jobs().unwrap_or(options.registry.default_contract().jobs) - 1
 }
 
+/// The servers that a run of these contracts would have, found without starting the subject.
+pub(crate) fn planned_deployment(options: &Options, contracts: &[Arc<Registered>]) -> Result<Deployment, Error> {
+    Ok(as_writer(options, contracts)?.map(|writer| writer.deployment).unwrap_or_default())
+}
+
 /// The subject as a writer of events, if one of these contracts judges it so.
 fn as_writer(options: &Options, contracts: &[Arc<Registered>]) -> Result<Option<Writer>, Error> {
     let Some(protocol) = contracts.iter().find_map(|contract| contract.kind.writer_protocol()) else {
@@ -149,7 +160,12 @@ fn as_writer(options: &Options, contracts: &[Arc<Registered>]) -> Result<Option<
             return Ok(None);
         }
         let name = contract_for_writers(&options.registry).map_or("", |contract| &contract.name);
-        return Err(Error::Usage(format!("--promise, --key, --recovers-within and --long-run need --contract {name}")));
+        let flags = if options.writer.topology.is_some() || options.writer.tls {
+            "--topology and --tls"
+        } else {
+            "--promise, --key, --recovers-within and --long-run"
+        };
+        return Err(Error::Usage(format!("{flags} need --contract {name}")));
     };
     let launch = match &options.subject.0 {
         Kind::Profile(file) => {

@@ -6,6 +6,8 @@ use std::sync::{Arc, LazyLock};
 use super::mistake::LintError;
 use super::page;
 use crate::contract::{Compiled, Registered, Scenario};
+use crate::model::deployment::Deployment;
+use crate::server::Needs;
 
 /// A scenario, with its compiled steps.
 pub(crate) struct Case {
@@ -46,6 +48,16 @@ impl Case {
 
     pub(crate) fn id(&self) -> &str {
         &self.scenario.id
+    }
+
+    /// Whether a run on these servers selects it. A scenario with a mistake is selected, so that the mistake is reported.
+    pub(crate) fn applies_to(&self, deployment: Deployment) -> bool {
+        !self.contract.judges_writers() || self.lint().is_err() || self.compiled.needs.applies_to(deployment)
+    }
+
+    /// What it needs in a run on these servers. Only a writer's scenarios depend on them.
+    pub(crate) fn needs_on(&self, deployment: Deployment) -> Needs {
+        if self.contract.judges_writers() { self.compiled.needs.on(deployment) } else { self.compiled.needs.clone() }
     }
 
     /// Its whole golden page, with this result.

@@ -11,6 +11,7 @@ use globset::{Glob, GlobMatcher};
 
 use super::Case;
 use crate::contract::{Problem, Registry};
+use crate::model::deployment::{Deployment, TopologyKind};
 use crate::model::error::Error;
 use crate::model::escape::excerpt;
 use crate::model::wording::{self, nearest, unknown};
@@ -95,7 +96,7 @@ pub(crate) struct Criteria {
 
 impl Criteria {
     /// Selecting nothing is an error, and so is any one filter that matches nothing.
-    pub(crate) fn apply(&self, all: &[Arc<Case>]) -> Result<Vec<Arc<Case>>, Error> {
+    pub(crate) fn apply(&self, all: &[Arc<Case>], deployment: Deployment) -> Result<Vec<Arc<Case>>, Error> {
         self.shard.map(Shard::validated).transpose().map_err(|cause| Error::Usage(cause.into()))?;
         let schedule = self.schedule.clone().transpose();
         let schedule = schedule.map_err(|cause| Error::Usage(format!("bad --schedule: {cause}")))?;
@@ -115,6 +116,11 @@ impl Criteria {
                 };
                 return Err(Error::Usage(format!("the filter \"{filter}\" matches only scenarios that {need}")));
             }
+            let enabled: Vec<_> = matched.into_iter().filter(|case| self.is_enabled(case)).collect();
+            if !enabled.iter().any(|case| case.applies_to(deployment)) {
+                let need = missing_options(&enabled, deployment);
+                return Err(Error::Usage(format!("the filter \"{filter}\" matches only scenarios that need {need}")));
+            }
             patterns.push(pattern);
         }
         let tags = self.tags.as_deref().map(|expression| tag_expression(expression, all)).transpose()?;
@@ -123,7 +129,11 @@ impl Criteria {
                 && (patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(case.id())))
                 && tags.as_ref().is_none_or(|tags| tags.eval(&case.scenario.tags))
         });
-        let mut selected: Vec<_> = selected.collect();
+        let (mut selected, left_out): (Vec<_>, Vec<_>) = selected.partition(|case| case.applies_to(deployment));
+        if selected.is_empty() && !left_out.is_empty() {
+            let need = missing_options(&left_out, deployment);
+            return Err(Error::Usage(format!("the selection has only scenarios that need {need}")));
+        }
         if let Some(schedule) = schedule {
             selected.retain(|case| case.lint().is_err() || case.compiled.sweep.includes(&schedule));
             if selected.is_empty() {
@@ -147,6 +157,26 @@ impl Criteria {
             && (self.deep || !case.scenario.is_deep())
             && self.long_run == case.scenario.is_long_run()
     }
+}
+
+/// The options with which one of these scenarios would run, such as `--topology sentinel or cluster`.
+fn missing_options(cases: &[&Arc<Case>], deployment: Deployment) -> String {
+    let with_tls = Deployment { tls: true, ..deployment };
+    if cases.iter().any(|case| case.applies_to(with_tls)) {
+        return "--tls".into();
+    }
+    let mut topologies = Vec::new();
+    for topology in TopologyKind::ALL {
+        if cases.iter().any(|case| case.applies_to(Deployment { topology, ..with_tls })) {
+            topologies.push(topology.name());
+        }
+    }
+    if topologies.is_empty() {
+        return "two different topologies".into();
+    }
+    let lacks_tls = !deployment.tls && cases.iter().all(|case| case.compiled.needs.only_with_tls);
+    let tls = if lacks_tls { "--tls and " } else { "" };
+    format!("{tls}--topology {}", topologies.join(" or "))
 }
 
 fn tag_expression(text: &str, all: &[Arc<Case>]) -> Result<TagOperation, Error> {

@@ -3,12 +3,10 @@
 //! The reference runs once. A sink runs twice, so that what changes from run to run, such as a clock, can be found.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::edit::{Edit, refuse_in_ci};
 use super::pages::DraftedPages;
-use crate::contract::Registered;
 use crate::model::error::Error;
 use crate::report::ReportData;
 use crate::run::judge::{Progress, judge};
@@ -83,11 +81,12 @@ impl Job {
         !self.subject().is_reference()
     }
 
-    fn select(&self, contracts: &[Arc<Registered>]) -> Result<Selection, Error> {
+    fn select(&self, startup: &Startup<'_>) -> Result<Selection, Error> {
+        let contracts = startup.contracts();
         if self.is_from_sink() && !contracts.iter().all(|contract| contract.is_declared()) {
             return Err(reference_only());
         }
-        let mut selection = Selection::read(&self.options, contracts, Pages::Rewrite)?;
+        let mut selection = Selection::read(&self.options, contracts, startup.deployment(), Pages::Rewrite)?;
         if let Some(only) = &self.only {
             selection.retain(|case| only.contains(case.id()));
         }
@@ -98,7 +97,7 @@ impl Job {
     /// Only the sink's first run, for another process to give to [`Job::draft`]. There are no results if it failed.
     pub(in crate::run) async fn first_run(self) -> Result<Finished<Option<PageResults>>, Error> {
         let startup = Startup::greet(&self.options).await?;
-        let mut selection = self.select(startup.contracts())?;
+        let mut selection = self.select(&startup)?;
         let running = startup.run(async |runner, report| first_run(runner, &mut selection, report, &mut ()).await);
         let mut finished = running.await?;
         if finished.value.is_none() {
@@ -115,7 +114,7 @@ impl Job {
         progress: &mut dyn Progress,
     ) -> Result<Finished<Option<Vec<Edit>>>, Error> {
         let startup = Startup::greet(&self.options).await?;
-        let mut selection = self.select(startup.contracts())?;
+        let mut selection = self.select(&startup)?;
         let mut pages = DraftedPages::default();
         let running = startup.run(async |runner, report| {
             if self.is_from_sink() {

@@ -33,7 +33,7 @@ fn outside_ci() -> &'static str {
 /// The contracts' messages name the options of the command. This says what stands for those in a test.
 pub(super) fn for_options(text: &str) -> Option<String> {
     const METHODS: &str = "clock-skew contract deep filter jobs key long-run no-builtin promise recovers-within schedule \
-                           strict suite tags tap-host timeout";
+                           strict suite tags tap-host timeout tls topology";
     let words = text.split(|sign: char| !sign.is_ascii_alphabetic() && sign != '-');
     let mut options = Vec::from_iter(words.filter_map(|word| word.strip_prefix("--")));
     options.sort_unstable();

@@ -87,8 +87,9 @@ fn wanted_tests(all: &Names, request: &Request) -> Names {
 }
 
 async fn tests_with_pages(options: &Options, request: &Request) -> Result<Names, Error> {
-    let contracts = Startup::greet(options).await?.contracts().to_vec();
-    let Catalog { selection, mistakes } = Catalog::read(options, &contracts)?;
+    let startup = Startup::greet(options).await?;
+    let contracts = startup.contracts();
+    let Catalog { selection, mistakes } = Catalog::read(options, &startup)?;
     let cases = selection.cases().iter().filter(|case| !case.is_builtin && case.compiled.has_page);
     let mut names = Names::new();
     for name in cases.map(|case| case.id()).chain(mistakes.iter().map(|mistake| mistake.name.as_str())) {

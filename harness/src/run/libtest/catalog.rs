@@ -1,12 +1,10 @@
 //! Which tests there are. Each scenario is one, and so is each mistake in a suite, which then stops no other test.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
 
 use libtest_mimic::Trial;
 
 use super::request::{IGNORED_SCENARIOS, Request, SETUP, Standing};
-use crate::contract::Registered;
 use crate::model::error::{Error, Stop};
 use crate::run::options::Options;
 use crate::run::runner::{Runner, Startup};
@@ -21,9 +19,10 @@ pub(super) struct Catalog {
 }
 
 impl Catalog {
-    pub(super) fn read(options: &Options, contracts: &[Arc<Registered>]) -> Result<Self, Error> {
+    pub(super) fn read(options: &Options, startup: &Startup<'_>) -> Result<Self, Error> {
+        let contracts = startup.contracts();
         let suite = read_suite(options, contracts, Pages::Check)?;
-        let mut selection = match Selection::of_suite(options, contracts, suite.clone()) {
+        let mut selection = match Selection::of_suite(options, contracts, startup.deployment(), suite.clone()) {
             Ok(selection) => selection,
             // A filter or a known failure may name a scenario of a file that could not be read.
             Err(error) => {
@@ -62,7 +61,7 @@ pub(super) fn standing(runner: &Runner, selection: &Selection, case: &Case) -> S
     let stage = runner.stage();
     if matches!(stage.obstacle(case), Some(Stop::Unsupported(_))) {
         Standing::Unsupported
-    } else if stage.subject().cannot_pass(&case.compiled.needs) || selection.is_known_failure(case.id()) {
+    } else if stage.subject().cannot_pass(&stage.needs(case)) || selection.is_known_failure(case.id()) {
         Standing::CanOnlyFail
     } else {
         Standing::CanPass
@@ -89,7 +88,7 @@ pub(super) async fn list(options: &Options, request: &Request) -> Result<u8, Err
 async fn find_tests(options: &Options, request: &Request, tests: &mut BTreeMap<String, bool>) -> Result<(), Error> {
     let options = options.with_custom_contracts()?;
     let startup = Startup::greet(&options).await?;
-    let Catalog { selection, mistakes } = Catalog::read(&options, startup.contracts())?;
+    let Catalog { selection, mistakes } = Catalog::read(&options, &startup)?;
     tests.extend(mistakes.into_iter().map(|mistake| (mistake.name, false)));
     tests.extend(selection.cases().iter().map(|case| (case.id().to_owned(), false)));
     if !request.in_nextest && !request.args.ignored {

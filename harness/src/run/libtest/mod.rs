@@ -75,7 +75,7 @@ async fn bless_and_run(options: &Options, request: &Request) -> Result<u8, Error
 
 async fn run_tests(options: &Options, request: &Request) -> Result<u8, Error> {
     let startup = Startup::greet(options).await?;
-    let mut catalog = Catalog::read(options, startup.contracts())?;
+    let mut catalog = Catalog::read(options, &startup)?;
     let mut output = Output::new(request, catalog.len());
     catalog.narrow(request)?;
     let Catalog { mut selection, mistakes } = catalog;
