@@ -6,7 +6,11 @@ use std::sync::LazyLock;
 use regex::bytes::{Captures, Regex};
 use strsim::damerau_levenshtein;
 
-const NAMES: [&str; 10] = ["url", "host", "port", "db", "password", "work", "profile", "input", "input_port", "token"];
+/// Those that every run has.
+pub(super) const NAMES: [&str; 10] =
+    ["url", "host", "port", "db", "password", "work", "profile", "input", "input_port", "token"];
+/// Those that only some topologies have, or only TLS.
+pub(super) const OPTIONAL_NAMES: [&str; 3] = ["nodes", "service", "ca"];
 
 /// A word in braces. As `${x}`, `%{x}`, `#{x}` or `{{x}}` it belongs to a shell or a configuration language, and the
 /// group does not match.
@@ -19,32 +23,35 @@ pub(super) fn words(text: &[u8]) -> impl Iterator<Item = (usize, &str)> {
     words.filter_map(|word| Some((word.start(), str::from_utf8(word.as_bytes()).ok()?)))
 }
 
-pub(super) fn is_known(word: &str) -> bool {
-    NAMES.contains(&word)
+fn is_known(word: &str) -> bool {
+    NAMES.contains(&word) || OPTIONAL_NAMES.contains(&word)
 }
 
-/// The offset and the message of the first word that was probably meant to be a placeholder.
+/// The offset and the message of the first word that was probably meant to be one of `names`.
 ///
 /// A file or a script has braces of its own, which may come close by chance, as `{lost}` does to `{host}`. So a word
 /// does not count if the text has a variable of that name. And if the program is already told what the placeholder
 /// would tell it, only swapped or missing letters count. `is_used` says which placeholders are spelt correctly somewhere.
-pub(super) fn misspelling(text: &[u8], is_used: impl Fn(&str) -> bool) -> Option<(usize, String)> {
+pub(super) fn misspelling(text: &[u8], names: &[&str], is_used: impl Fn(&str) -> bool) -> Option<(usize, String)> {
     let is_told = |name: &str| match name {
-        "url" => is_used("url") || is_used("port"),
+        "url" | "nodes" => is_used("url") || is_used("port") || is_used("nodes"),
+        "host" | "port" if is_used("nodes") => true,
         "host" | "port" | "db" | "password" => is_used("url") || is_used(name),
         _ => is_used(name),
     };
     let mut seen = HashSet::new();
-    words(text).filter(|(_, word)| !is_known(word) && seen.insert(*word)).find_map(|(at, word)| {
-        let lower = word.to_lowercase();
-        let name = NAMES.into_iter().min_by_key(|name| damerau_levenshtein(&lower, name))?;
-        let is_near = damerau_levenshtein(&lower, name) <= 1 + name.len() / 8
-            && (name.len() > 2 || sorted(&lower) == sorted(name));
-        let is_slip = word.len() < name.len() || sorted(word) == sorted(name);
-        let is_whole_text = text.len() == word.len() + 2;
-        (is_near && (is_slip || is_whole_text || !is_told(name)) && !is_variable(text, word))
-            .then(|| (at, format!("unknown placeholder {{{word}}}; the nearest is {{{name}}}")))
-    })
+    words(text).filter(|(_, word)| !is_known(word) && !names.contains(word) && seen.insert(*word)).find_map(
+        |(at, word)| {
+            let lower = word.to_lowercase();
+            let name = names.iter().copied().min_by_key(|name| damerau_levenshtein(&lower, name))?;
+            let is_near = damerau_levenshtein(&lower, name) <= 1 + name.len() / 8
+                && (name.len() > 2 || sorted(&lower) == sorted(name));
+            let is_slip = word.len() < name.len() || sorted(word) == sorted(name);
+            let is_whole_text = text.len() == word.len() + 2;
+            (is_near && (is_slip || is_whole_text || !is_told(name)) && !is_variable(text, word))
+                .then(|| (at, format!("unknown placeholder {{{word}}}; the nearest is {{{name}}}")))
+        },
+    )
 }
 
 fn sorted(word: &str) -> Vec<u8> {
@@ -54,7 +61,7 @@ fn sorted(word: &str) -> Vec<u8> {
 }
 
 /// Whether the text has the word outside braces too. The name of a setting, as in `Port {Port}`, does not count.
-fn is_variable(text: &[u8], word: &str) -> bool {
+pub(super) fn is_variable(text: &[u8], word: &str) -> bool {
     let word = regex::escape(word);
     let uses = Regex::new(&format!(r"(?-u)(?:\b{word}\W{{0,20}})?\{{{word}\}}|\b({word})\b")).expect("a valid pattern");
     uses.captures_iter(text).any(|found| found.get(1).is_some())
@@ -97,7 +104,7 @@ mod tests {
         #[case] used: &str,
         #[case] nearest: Option<&str>,
     ) {
-        let found = misspelling(text.as_bytes(), |name| name == used).map(|(_, cause)| cause);
+        let found = misspelling(text.as_bytes(), &NAMES, |name| name == used).map(|(_, cause)| cause);
         let found = found.as_ref().and_then(|cause| cause.rsplit('{').next()?.strip_suffix('}'));
         assert_eq!(found, nearest);
     }

@@ -131,8 +131,12 @@ impl Writer {
             return Err(format!("a long run has from 1 to {} events", Self::MAX_LONG_RUN));
         }
         let has_replica = promises.contains(&Promise::SurvivesFailover);
+        let deployment = Deployment { topology: topology.unwrap_or_default(), tls, has_replica };
+        if let Launch::Program(profile) = &launch {
+            profile.check_deployment(deployment)?;
+        }
         Ok(Self {
-            deployment: Deployment { topology: topology.unwrap_or_default(), tls, has_replica },
+            deployment,
             launch,
             promises,
             keys,

@@ -13,6 +13,7 @@ use crate::model::error::Stop;
 use crate::subject::Session;
 use crate::system::child::Log;
 use crate::system::processes::ProcessGroup;
+use crate::tap::Certificates;
 
 /// Long enough that a busy machine causes no retry, and short enough that a sink can notice silence.
 const COMMAND_TIMEOUT_SECONDS: u64 = 5;
@@ -27,12 +28,8 @@ pub(super) struct Adapter {
 
 impl Adapter {
     pub(super) fn start(session: Session, contract: &str, target: &Target, ledger: &Ledger, log: &Log) -> Self {
-        let host = json!({
-            "host": target.host, "port": target.port, "disableAuth": true,
-            "databaseName": target.database.to_string(),
-        });
         let open = json!({
-            "contract": contract, "hostCredentials": host, "configuration": {},
+            "contract": contract, "hostCredentials": host_credentials(target), "configuration": {},
             "customHostCredentials": {"commandTimeoutSeconds": COMMAND_TIMEOUT_SECONDS},
         });
         let group = session.process_group();
@@ -70,6 +67,23 @@ impl Adapter {
     pub(super) async fn exited(&mut self) -> String {
         self.task.join_next().await.and_then(Result::ok).unwrap_or_default()
     }
+}
+
+fn host_credentials(target: &Target) -> Value {
+    let mut host = json!({
+        "host": target.host, "port": target.port, "disableAuth": true,
+        "databaseName": target.database.to_string(),
+    });
+    if let [_, others @ ..] = &target.node_ports[..] {
+        host["additionalHosts"] = others.iter().map(|port| json!({"host": target.host, "port": port})).collect();
+    }
+    if let Some(authority) = &target.authority {
+        host["enableTls"] = true.into();
+        host["certificatePath"] = authority.store.to_string_lossy().into();
+        host["certificatePassword"] = Certificates::STORE_PASSWORD.into();
+        host["certificatePemPath"] = authority.pem.to_string_lossy().into();
+    }
+    host
 }
 
 async fn write_events(

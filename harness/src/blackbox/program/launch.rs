@@ -25,6 +25,42 @@ pub(in crate::blackbox) struct Target {
     pub(in crate::blackbox) authority: Option<Authority>,
 }
 
+impl Target {
+    fn url(&self) -> String {
+        let Self { host, port, database, .. } = self;
+        let scheme = if self.authority.is_some() { "rediss" } else { "redis" };
+        // A Sentinel has neither a password nor databases.
+        if self.service.is_some() {
+            return format!("{scheme}://{host}:{port}");
+        }
+        // Some clients, such as redis-cli, take the empty name in `:password@` for a user's name.
+        let sign_in = self.password.as_ref().map(|password| format!("default:{password}@")).unwrap_or_default();
+        format!("{scheme}://{sign_in}{host}:{port}/{database}")
+    }
+
+    /// A placeholder that these servers have no value for is left out, and so stays as it is written.
+    fn placeholders(&self) -> Vec<(&'static str, String)> {
+        let mut values = vec![
+            ("url", self.url()),
+            ("host", self.host.clone()),
+            ("port", self.port.to_string()),
+            ("db", self.database.to_string()),
+            ("password", self.password.clone().unwrap_or_default()),
+        ];
+        if !self.node_ports.is_empty() {
+            let nodes = Vec::from_iter(self.node_ports.iter().map(|port| format!("{}:{port}", self.host)));
+            values.push(("nodes", nodes.join(",")));
+        }
+        if let Some(service) = self.service {
+            values.push(("service", service.into()));
+        }
+        if let Some(authority) = &self.authority {
+            values.push(("ca", authority.pem.to_string_lossy().into_owned()));
+        }
+        values
+    }
+}
+
 /// The files of the authority that has signed the certificate of a server with TLS.
 #[derive(Clone)]
 pub(in crate::blackbox) struct Authority {
@@ -54,21 +90,14 @@ impl Installation {
         let work = folder.path().join("work");
         fs::create_dir(&work)?;
         fs::write(folder.path().join(INPUT_FILE), "")?;
-        let Target { host, port, database, password, .. } = target;
-        // Some clients, such as redis-cli, take the empty name in `:password@` for a user's name.
-        let sign_in = password.as_ref().map(|password| format!("default:{password}@")).unwrap_or_default();
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        let values = vec![
-            ("url", format!("redis://{sign_in}{host}:{port}/{database}")),
-            ("host", host.clone()),
-            ("port", port.to_string()),
-            ("db", database.to_string()),
-            ("password", password.clone().unwrap_or_default()),
+        let mut values = target.placeholders();
+        values.extend([
             ("work", text(&work)),
             ("profile", text(&profile.folder)),
             ("input", text(&folder.path().join(INPUT_FILE))),
             ("input_port", input_port.to_string()),
-        ];
+        ]);
         for file in &profile.files {
             let path = work.join(&file.name);
             fs::create_dir_all(path.parent().unwrap_or(&work))?;

@@ -1,5 +1,7 @@
 //! A profile: how to start a program as it is, and how to give it events. A driver is a profile with only a command.
 
+mod texts;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
@@ -10,10 +12,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use toml::Spanned;
 
+use self::texts::{Template, at_line, line_at, why_without_value};
 use super::Promise;
-use super::placeholders::{is_known, misspelling, words};
-use crate::model::deployment::TopologyKind;
-use crate::model::escape::printable;
+use super::placeholders::{NAMES, OPTIONAL_NAMES, is_variable, misspelling, words};
+use crate::model::deployment::{Deployment, TopologyKind};
 use crate::model::wording::unknown;
 use crate::system::files::{read_limited, read_text};
 
@@ -53,6 +55,8 @@ pub(crate) struct Profile {
     pub(super) recovers_within: Option<Duration>,
     pub(super) topology: Option<TopologyKind>,
     pub(super) tls: bool,
+    templates: Vec<Template>,
+    /// Each word that a template has in braces.
     placeholders: BTreeSet<String>,
 }
 
@@ -74,6 +78,8 @@ struct Written {
     #[serde(default)]
     promises: Vec<Text>,
     recovers_within: Option<Spanned<f64>>,
+    topology: Option<Text>,
+    tls: Option<bool>,
     #[serde(default)]
     env: BTreeMap<Text, Text>,
 }
@@ -98,7 +104,7 @@ impl Written {
 }
 
 /// Each key, with the form of its value.
-const KEYS: [(&str, &str); 13] = [
+const KEYS: [(&str, &str); 15] = [
     ("name", TEXT),
     ("version", TEXT),
     ("command", r#"a list of strings, one for each argument, such as ["python3", "driver.py", "{url}"]"#),
@@ -111,6 +117,8 @@ const KEYS: [(&str, &str); 13] = [
     ("decode", r#"a list of strings, one for each argument, such as ["gzip", "-dc"]"#),
     ("promises", r#"a list of strings, such as ["order"]"#),
     ("recovers_within", "a number of seconds, without quotes"),
+    ("topology", r#""single", "sentinel" or "cluster""#),
+    ("tls", "true or false, without quotes"),
     ("env", "a table whose values are strings in quotes"),
 ];
 const TEXT: &str = "a string in quotes";
@@ -125,21 +133,25 @@ fn at<T>(place: &Spanned<T>, cause: impl Into<String>) -> Mistake {
 }
 
 fn locate(file: &Path, text: &[u8], (offset, cause): Mistake) -> String {
-    let line = 1 + memchr::memchr_iter(b'\n', &text[..offset.min(text.len())]).count();
-    printable(&format!("{}:{line}: {cause}", file.display())).into_owned()
+    at_line(file, line_at(text, offset), &cause)
 }
 
 impl Profile {
     /// Whether a command is a driver's.
     pub(crate) fn is_driver(command: &[OsString]) -> bool {
-        command.iter().any(|word| words(word.as_encoded_bytes()).any(|(_, name)| ["url", "port"].contains(&name)))
+        command.iter().map(|word| word.as_encoded_bytes()).any(|text| {
+            // An adapter that is given as a script may have a variable `nodes`.
+            words(text)
+                .any(|(_, name)| name == "url" || name == "port" || (name == "nodes" && !is_variable(text, name)))
+        })
     }
 
     /// Refuses a command with a misspelt placeholder, which would otherwise be taken for an adapter's.
     pub(crate) fn check_spelling(command: &[OsString]) -> Result<(), String> {
         let all: Vec<_> =
             command.iter().flat_map(|word| words(word.as_encoded_bytes())).map(|(_, name)| name).collect();
-        let wrong = command.iter().find_map(|word| misspelling(word.as_encoded_bytes(), |name| all.contains(&name)));
+        let wrong =
+            command.iter().find_map(|word| misspelling(word.as_encoded_bytes(), &NAMES, |name| all.contains(&name)));
         wrong.map_or(Ok(()), |(_, cause)| Err(format!("the command has an {cause}")))
     }
 
@@ -154,6 +166,7 @@ impl Profile {
             acknowledges: true,
             event: "{token}".into(),
             placeholders: command.iter().flat_map(|word| words(word.as_bytes())).map(|(_, name)| name.into()).collect(),
+            templates: command.iter().map(|word| Template::of_argument(word)).collect(),
             command,
             ..Self::default()
         })
@@ -169,25 +182,15 @@ impl Profile {
         let lists = [Some(&written.command), written.decode.as_ref()].into_iter().flatten();
         let keys = written.keys();
         let own = lists.flat_map(|list| list.get_ref()).chain(written.env.values()).chain(&written.event).chain(&keys);
-        let own: Vec<_> = own.chain(&written.path).collect();
-        let texts =
-            own.iter().map(|text| text.get_ref().as_bytes()).chain(profile.files.iter().map(|it| &it.bytes[..]));
-        let used: BTreeSet<String> =
-            texts.flat_map(words).filter(|(_, it)| is_known(it)).map(|(_, it)| it.into()).collect();
-        for text in own {
-            let wrong = misspelling(text.get_ref().as_bytes(), |name| used.contains(name));
-            // A string can have several lines, and escapes, so the word is looked up again in the file's text.
-            let mistake = wrong.map(|(offset, cause)| {
-                let word = text.get_ref()[offset - 1..].split_inclusive('}').next().unwrap_or_default();
-                (text.span().start + source[text.span()].find(word).unwrap_or(0), cause)
-            });
-            mistake.map_or(Ok(()), |mistake| Err(located(mistake)))?;
-        }
+        profile.templates = own.chain(&written.path).map(|text| Template::of_string(file, &source, text)).collect();
         for (name, copy) in written.files.iter().zip(&profile.files) {
-            let wrong = misspelling(&copy.bytes, |name| used.contains(name));
-            wrong.map_or(Ok(()), |mistake| Err(locate(&file.with_file_name(name.get_ref()), &copy.bytes, mistake)))?;
+            profile.templates.push(Template::of_file(file.with_file_name(name.get_ref()), &copy.bytes));
         }
-        profile.placeholders = used;
+        profile.placeholders =
+            profile.templates.iter().flat_map(|it| words(&it.bytes)).map(|(_, it)| it.into()).collect();
+        for template in &profile.templates {
+            template.check_spelling(&NAMES, |name| profile.uses(name))?;
+        }
         profile.check_placeholders(&written).map_err(located)?;
         Ok(profile)
     }
@@ -232,6 +235,7 @@ impl Profile {
             files.push(copy);
         }
         let promises = written.promises.iter().map(|name| name.get_ref().parse().map_err(|cause| at(name, cause)));
+        let topology = written.topology.as_ref().map(|name| name.get_ref().parse().map_err(|cause| at(name, cause)));
         let text = |text: &Option<Text>| text.as_ref().map(|text| text.get_ref().clone());
         Ok(Self {
             name: written
@@ -252,8 +256,9 @@ impl Profile {
             decode: written.decode.as_ref().map(list).transpose()?,
             promises: promises.collect::<Result<_, _>>()?,
             recovers_within: seconds.transpose()?,
-            topology: None,
-            tls: false,
+            topology: topology.transpose()?,
+            tls: written.tls.unwrap_or(false),
+            templates: Vec::new(),
             placeholders: BTreeSet::new(),
         })
     }
@@ -272,10 +277,10 @@ impl Profile {
             return Err(at(key, "key names no key; leave it out, and the places are learnt"));
         }
         // Without one, the program would go to its default server, which may be someone's own.
-        if !self.uses("url") && !self.uses("port") {
+        if !self.uses("url") && !self.uses("port") && !self.uses("nodes") {
             return Err(at(
                 &written.command,
-                "nothing tells the program where Redis is: use {url}, or {host} and {port}",
+                "nothing tells the program where Redis is: use {url}, or {host} and {port}, or {nodes}",
             ));
         }
         let place = written.input.as_ref().map_or(written.command.span(), Spanned::span).start;
@@ -289,6 +294,18 @@ impl Profile {
                 }
                 _ => {}
             }
+        }
+        Ok(())
+    }
+
+    /// Refuses a placeholder that these servers have no value for, and a misspelling of one that they have.
+    pub(super) fn check_deployment(&self, deployment: Deployment) -> Result<(), String> {
+        let names =
+            Vec::from_iter(OPTIONAL_NAMES.into_iter().filter(|name| why_without_value(name, deployment).is_none()));
+        let has_address = self.uses("url") || self.uses("port") || names.contains(&"nodes");
+        for template in &self.templates {
+            template.check_values(deployment, has_address)?;
+            template.check_spelling(&names, |name| self.uses(name))?;
         }
         Ok(())
     }
