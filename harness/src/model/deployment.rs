@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Serialize, Serializer};
+
 use super::wording::unknown;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,6 +25,16 @@ impl TopologyKind {
             Self::Cluster => "cluster",
         }
     }
+
+    fn is_single(&self) -> bool {
+        *self == Self::Single
+    }
+}
+
+impl Serialize for TopologyKind {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
 }
 
 impl FromStr for TopologyKind {
@@ -40,10 +52,14 @@ impl fmt::Display for TopologyKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// The JSON report has the members that are not the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Deployment {
+    #[serde(skip_serializing_if = "TopologyKind::is_single")]
     pub(crate) topology: TopologyKind,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) tls: bool,
     /// Whether a single server has a replica in every scenario, for a program that waits for one.
+    #[serde(skip)]
     pub(crate) has_replica: bool,
 }

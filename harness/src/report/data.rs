@@ -13,6 +13,7 @@ use super::result::{ScenarioResult, as_seconds};
 use super::streams::{StreamComparison, StreamSummary};
 use crate::contract::Registered;
 use crate::contract::rules::Rule;
+use crate::model::deployment::{Deployment, TopologyKind};
 use crate::server::ServerInfo;
 use crate::suite::Case;
 
@@ -44,6 +45,9 @@ pub(crate) struct ReportData {
     pub(crate) command: ReportKind,
     pub(crate) subject: SubjectInfo,
     pub(crate) server: ServerInfo,
+    /// The servers that a writer was judged on.
+    #[serde(flatten)]
+    pub(crate) deployment: Deployment,
     pub(crate) contracts: Vec<String>,
     /// The rules of each of those contracts.
     #[serde(skip)]
@@ -82,6 +86,7 @@ impl ReportData {
             command: ReportKind::Check,
             subject,
             server,
+            deployment: Deployment::default(),
             contracts: contracts.iter().map(|contract| contract.name.clone()).collect(),
             rules: contracts.iter().map(|contract| (contract.name.clone(), contract.rules().to_vec())).collect(),
             strict,
@@ -101,8 +106,24 @@ impl ReportData {
         let order: HashMap<_, _> = selected.iter().enumerate().map(|(position, case)| (case.id(), position)).collect();
         self.scenarios.sort_by_key(|result| order.get(result.id.as_str()).copied());
         self.contracts.retain(|name| selected.iter().any(|case| case.contract.name == *name));
+        if !selected.iter().any(|case| case.contract.judges_writers()) {
+            self.deployment = Deployment::default();
+        }
         self.not_run = selected.len() - self.scenarios.len();
         self.stopped = stopped.filter(|_| self.not_run > 0);
+    }
+
+    /// Such as `Redis 8.8.0`, or `Redis 8.8.0 with Sentinel and TLS`.
+    pub(super) fn server_in_words(&self) -> String {
+        let setup = match (self.deployment.topology, self.deployment.tls) {
+            (TopologyKind::Single, false) => "",
+            (TopologyKind::Single, true) => " with TLS",
+            (TopologyKind::Sentinel, false) => " with Sentinel",
+            (TopologyKind::Sentinel, true) => " with Sentinel and TLS",
+            (TopologyKind::Cluster, false) => " as a cluster",
+            (TopologyKind::Cluster, true) => " as a cluster with TLS",
+        };
+        format!("{}{setup}", self.server)
     }
 
     pub(super) fn numbered(&self) -> impl Iterator<Item = Numbered<'_>> {

@@ -10,8 +10,10 @@ use super::result::ScenarioResult;
 use super::style::{BAD, STRONG, WARNING};
 use crate::model::escape::{excerpt, printable};
 use crate::model::measurement::{Measurement, Recovery};
+use crate::model::wording::count;
 
-pub(super) const HEADINGS: [&str; 7] = ["sent", "stored", "lost", "repeated", "reordered", "refused", "recovery"];
+pub(super) const HEADINGS: [&str; 8] =
+    ["sent", "stored", "lost", "lost by Redis", "repeated", "reordered", "refused", "recovery"];
 
 /// A result that has events.
 pub(super) struct Row<'a> {
@@ -29,7 +31,7 @@ pub(super) fn rows(report: &ReportData) -> impl Iterator<Item = Row<'_>> {
 }
 
 /// One for each heading.
-pub(super) fn cells(Measurement { events, recovery, .. }: &Measurement) -> [String; 7] {
+pub(super) fn cells(Measurement { events, recovery, .. }: &Measurement) -> [String; 8] {
     let recovery = match recovery {
         Recovery::NoFault => "-".into(),
         Recovery::After(time) => format!("{:.1} s", time.as_secs_f64()),
@@ -40,6 +42,7 @@ pub(super) fn cells(Measurement { events, recovery, .. }: &Measurement) -> [Stri
         events.sent.to_string(),
         events.stored.to_string(),
         events.lost.to_string(),
+        events.lost_by_redis.to_string(),
         events.repeated.to_string(),
         reordered,
         events.refused.to_string(),
@@ -51,6 +54,25 @@ pub(super) fn cells(Measurement { events, recovery, .. }: &Measurement) -> [Stri
 pub(super) fn sentence(measurement: &Measurement) -> String {
     let parts = HEADINGS.iter().zip(cells(measurement)).map(|(heading, cell)| format!("{heading} {cell}"));
     parts.collect::<Vec<_>>().join(", ")
+}
+
+/// What Redis itself lost in the whole run, if anything. A scenario passes with such a loss, so it is easy to overlook.
+pub(super) fn lost_by_redis(report: &ReportData) -> Option<String> {
+    let losses = Vec::from_iter(rows(report).map(|row| &row.measurement.events).filter(|it| it.lost_by_redis > 0));
+    if losses.is_empty() {
+        return None;
+    }
+    let total = losses.iter().map(|events| events.lost_by_redis).sum();
+    let events = if losses.iter().all(|events| events.acknowledged > 0) {
+        count(total, "acknowledged event", "acknowledged events")
+    } else {
+        count(total, "event", "events")
+    };
+    let scenarios = count(losses.len(), "scenario", "scenarios");
+    Some(format!(
+        "Redis itself lost {events} in {scenarios}, to a failover or an eviction. That is not the program's failure; WAIT \
+         before the acknowledgement guards against the first, and maxmemory-policy noeviction against the second."
+    ))
 }
 
 /// Where the first scenario found the events.
@@ -86,7 +108,11 @@ pub(super) fn table(report: &ReportData) -> String {
     for row in rows(report) {
         let _ = write!(out, "{:title_width$}", short_title(row.result));
         for (column, cell) in cells(row.measurement).iter().enumerate() {
-            let style = if HEADINGS[column] == "lost" && cell != "0" { BAD } else { Style::new() };
+            let style = match HEADINGS[column] {
+                "lost" if cell != "0" => BAD,
+                "lost by Redis" if cell != "0" => WARNING,
+                _ => Style::new(),
+            };
             let _ = write!(out, "  {style}{cell:>0$}{style:#}", widths[column]);
         }
         let style = match row.result.outcome {
@@ -95,6 +121,9 @@ pub(super) fn table(report: &ReportData) -> String {
             _ => WARNING,
         };
         let _ = writeln!(out, "  {style}{}{style:#}", finding(row.result));
+    }
+    if let Some(sentence) = lost_by_redis(report) {
+        let _ = writeln!(out, "\n{WARNING}{sentence}{WARNING:#}");
     }
     out + "\n"
 }

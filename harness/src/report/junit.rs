@@ -10,6 +10,7 @@ use super::details::details;
 use super::outcome::Outcome;
 use super::result::ScenarioResult;
 use super::{events, markup};
+use crate::model::deployment::TopologyKind;
 use crate::model::escape::excerpt;
 
 pub(super) fn render(report: &ReportData) -> String {
@@ -21,18 +22,24 @@ pub(super) fn render(report: &ReportData) -> String {
         let cases = Value::from_iter(results.iter().map(|result| case(result)));
         context!(name => suite_of(report, results[0]), totals => totals(results, time), cases)
     });
-    let properties = [
+    let mut properties = vec![
         ("subject", report.subject.to_string()),
         ("server", format!("{} {}", report.server.kind, report.server.version)),
         ("suite", report.suite.to_owned()),
         ("strict", report.strict.to_string()),
     ];
+    if report.deployment.topology != TopologyKind::Single {
+        properties.push(("topology", report.deployment.topology.to_string()));
+    }
+    if report.deployment.tls {
+        properties.push(("tls", true.to_string()));
+    }
     markup::render(
         include_str!("templates/junit.xml"),
         context!(
             totals => totals(&all, report.duration),
             suites => Value::from_iter(suites),
-            properties => Value::from_iter(properties.map(|(name, value)| context!(name, value))),
+            properties => Value::from_iter(properties.into_iter().map(|(name, value)| context!(name, value))),
         ),
     )
 }

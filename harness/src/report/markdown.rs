@@ -15,7 +15,7 @@ const MAX_LISTED: usize = 100;
 
 pub(super) fn render(report: &ReportData) -> String {
     let subject = code(&report.subject.to_string());
-    let server = code(&report.server.to_string());
+    let server = code(&report.server_in_words());
     let mut out = format!("## {}\n\n{subject} on {server}: {}\n", verdict::headline(report), verdict::tally(report));
     let stopped = report.stopped.iter().map(|reason| format!("Stopped early: {}", code(reason)));
     let warnings = report.warnings.iter().map(|warning| format!("Warning: {}", code(warning)));
@@ -52,6 +52,9 @@ fn event_table(out: &mut String, report: &ReportData) {
         let title = code(&result.title).replace('|', "\\|");
         let cells = events::cells(measurement).join(" | ");
         let _ = writeln!(out, "| {title} | {cells} | {} |", events::finding(result));
+    }
+    if let Some(sentence) = events::lost_by_redis(report) {
+        let _ = writeln!(out, "\n{sentence}");
     }
 }
 

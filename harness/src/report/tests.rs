@@ -1,9 +1,12 @@
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use rstest::rstest;
 
 use super::{Outcome, ReportData, ScenarioResult, SubjectInfo, html, junit, markdown};
+use crate::model::deployment::{Deployment, TopologyKind};
 use crate::model::diff::Diff;
+use crate::model::measurement::{EventCounts, EventFate, Measurement, Timeline};
 use crate::server::ServerInfo;
 
 /// Markup of every format, and characters that XML cannot hold.
@@ -123,4 +126,54 @@ fn the_verdict_names_the_server(#[case] kind: &str, #[case] info: &str, #[case] 
     let data = ReportData { server, ..report(vec![result("a", "OP-1", Outcome::Passed)]) };
     let text = super::Report::new(data).to_string();
     assert!(text.ends_with(&format!("my-sink 1 conforms to cdc on {name}\n")), "{text}");
+}
+
+#[rstest]
+#[case(TopologyKind::Single, false, "", "[null,null]")]
+#[case(TopologyKind::Single, true, " with TLS", "[null,true]")]
+#[case(TopologyKind::Sentinel, true, " with Sentinel and TLS", r#"["sentinel",true]"#)]
+#[case(TopologyKind::Cluster, false, " as a cluster", r#"["cluster",null]"#)]
+fn a_topology_and_tls_are_named_unless_they_are_the_default(
+    #[case] topology: TopologyKind,
+    #[case] tls: bool,
+    #[case] words: &str,
+    #[case] members: &str,
+) {
+    let data = ReportData {
+        server: ServerInfo { kind: "local".into(), version: "8.8.0".into() },
+        deployment: Deployment { topology, tls, has_replica: false },
+        ..report(vec![result("a", "OP-1", Outcome::Passed)])
+    };
+    let json = serde_json::to_value(&data).unwrap();
+    assert_eq!(serde_json::json!([json["topology"], json["tls"]]).to_string(), members);
+    let text = super::Report::new(data).to_string();
+    assert!(text.ends_with(&format!(" on Redis 8.8.0{words}\n")), "{text}");
+}
+
+fn with_lost_by_redis(lost_by_redis: usize) -> ScenarioResult {
+    let stored = 100 - lost_by_redis;
+    let events = EventCounts { sent: 100, acknowledged: 100, stored, lost_by_redis, ..EventCounts::default() };
+    let timeline = Timeline { marks: vec![(Duration::ZERO, EventFate::LostByRedis)], faults: Vec::new() };
+    let measurement = Measurement { events, timeline, ..Measurement::default() };
+    ScenarioResult { measurement: Some(measurement), ..result("a", "OP-1", Outcome::Passed) }
+}
+
+#[test]
+fn what_redis_lost_has_its_own_column_and_sentence() {
+    let data = report([40, 0, 1].map(with_lost_by_redis).into());
+    assert!(data.conforms());
+    assert!(junit::render(&data).contains("stored 60, lost 0, lost by Redis 40, repeated 0"));
+    let markdown = markdown::render(&data);
+    assert!(markdown.contains("| lost | lost by Redis |") && markdown.contains("| 100 | 60 | 0 | 40 | 0 |"));
+    let html = html::render(&data);
+    for part in
+        [r#"lost-by-redis">40</td>"#, r#"lost-by-redis">lost by Redis</span>"#, r#"<path class="lost-by-redis""#]
+    {
+        assert!(html.contains(part), "{part}");
+    }
+    for out in [markdown, html, super::Report::new(data).to_string()] {
+        assert!(out.contains("Redis itself lost 41 acknowledged events in 2 scenarios"), "{out}");
+    }
+    let without_loss = super::Report::new(report(vec![with_lost_by_redis(0)])).to_string();
+    assert!(!without_loss.contains("Redis itself"), "{without_loss}");
 }

@@ -35,7 +35,7 @@ pub(crate) fn styled_verdict(report: &ReportData, exit_status: u8) -> String {
         _ => WARNING,
     };
     let subject = excerpt(&report.subject.to_string(), 120);
-    let mut sentence = format!("{subject} {} on {}", verdict_phrase(report, exit_status), report.server);
+    let mut sentence = format!("{subject} {} on {}", verdict_phrase(report, exit_status), report.server_in_words());
     sentence += known_failures_note(report);
     if report.is_check() {
         sentence += &not_judged_note(report);

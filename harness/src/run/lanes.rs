@@ -12,6 +12,7 @@ use super::engine;
 use super::scenario::Verdict;
 use super::stage::Stage;
 use crate::contract::Registered;
+use crate::model::deployment::TopologyKind;
 use crate::server::Choice;
 use crate::subject::Kind;
 use crate::suite::Case;
@@ -19,6 +20,8 @@ use crate::system::open_files;
 
 /// What a scenario with a server, a program and a few connections has open.
 const FILES_OF_A_JOB: u64 = 28;
+/// The same with six servers, each behind a tap.
+const FILES_OF_A_TOPOLOGY_JOB: u64 = 120;
 
 pub(super) struct Lanes {
     first: Vec<Arc<Case>>,
@@ -37,9 +40,9 @@ impl Lanes {
         let mut queue: Vec<_> = cases.iter().filter(|case| case.contract.name == contract.name).cloned().collect();
         // Scenarios that wait run first, so that they overlap; with --fail-fast quick scenarios run first, since their
         // failures are easier to read. Cluster scenarios run last, so that the cluster has time to start.
-        queue.sort_by_key(|case| (case.compiled.needs.is_cluster(), case.compiled.needs.slow == options.fail_fast));
+        queue.sort_by_key(|case| (stage.needs(case).is_cluster(), case.compiled.needs.slow == options.fail_fast));
 
-        let need_cluster = queue.iter().filter(|case| case.compiled.needs.is_cluster());
+        let need_cluster = queue.iter().filter(|case| stage.needs(case).is_cluster());
         let cluster_cases = need_cluster.filter(|case| stage.obstacle(case).is_none()).count();
         let has_cluster_lane = cluster_cases > 0 && options.fixed_jobs().is_none() && !options.fail_fast;
         let clusters =
@@ -50,7 +53,7 @@ impl Lanes {
         for case in queue {
             if case.compiled.needs.goes_first {
                 lanes.first.push(case);
-            } else if has_cluster_lane && case.compiled.needs.is_cluster() {
+            } else if has_cluster_lane && stage.needs(&case).is_cluster() {
                 lanes.on_cluster.push(case);
             } else {
                 lanes.main.push(case);
@@ -103,6 +106,19 @@ fn jobs(stage: &Stage, contract: &Registered) -> usize {
         _ => contract.jobs,
     };
     let Some(file_limit) = open_files::limit() else { return wanted };
-    let affordable = (file_limit / FILES_OF_A_JOB).max(1);
+    let affordable = (file_limit / files_of_a_job(stage, contract)).max(1);
     wanted.min(affordable as usize)
+}
+
+fn files_of_a_job(stage: &Stage, contract: &Registered) -> u64 {
+    let deployment = stage.subject().deployment();
+    if !contract.judges_writers() {
+        FILES_OF_A_JOB
+    } else if deployment.topology != TopologyKind::Single {
+        FILES_OF_A_TOPOLOGY_JOB
+    } else if deployment.has_replica {
+        2 * FILES_OF_A_JOB
+    } else {
+        FILES_OF_A_JOB
+    }
 }

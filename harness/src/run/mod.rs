@@ -9,6 +9,7 @@
 //! |---|---|
 //! | `options`, `rerun` | What the user asked for, and the command that asks for one scenario again |
 //! | `contract_choice`, `selection` | Which contracts run, and which scenarios |
+//! | `deployment` | Whether the subject and the servers can have the topology that is asked for |
 //! | `subject`, `stage` | The started subject; and the subject with the servers, on which scenarios run |
 //! | `scenario` | One scenario, from its first step to its verdict |
 //! | `engine`, `lanes` | Many scenarios at once, and their order |
@@ -19,6 +20,7 @@
 pub(crate) mod bless;
 mod check;
 mod contract_choice;
+mod deployment;
 mod engine;
 mod judge;
 mod lanes;

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::deployment;
 use super::lanes::Lanes;
 use super::options::Options;
 use super::scenario::Verdict;
@@ -72,6 +73,11 @@ impl<'a> Startup<'a> {
         work: impl AsyncFnOnce(&Runner, &mut ReportData) -> T,
     ) -> Result<Finished<T>, Error> {
         let servers = self.open_servers().await?;
+        if let Err(error) = deployment::check_servers(self.deployment(), &servers) {
+            // Only an external server can fail to be cleaned, and that was refused earlier.
+            let _ = servers.shut_down().await;
+            return Err(error);
+        }
         let stage = Stage::new(self.options.clone(), self.subject, servers);
         let runner = Runner { stage: Rc::new(stage), guard: self.guard };
         runner.warn_about_options();
@@ -194,7 +200,7 @@ impl Runner {
         let server = &self.stage.servers().info;
         let report =
             ReportData::new(subject.info(server), server.clone(), subject.contracts(), options.criteria.strict);
-        ReportData { is_test: options.is_test, ..report }
+        ReportData { is_test: options.is_test, deployment: subject.deployment(), ..report }
     }
 
     /// Stops everything that the run started, and adds the run's warnings to the report.

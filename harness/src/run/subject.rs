@@ -7,6 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::contract_choice::{ContractChoice, contract_for_writers};
+use super::deployment;
 use super::options::{NO_DEADLINE, Options};
 use crate::contract::Registered;
 use crate::model::deployment::Deployment;
@@ -57,6 +58,10 @@ impl StartedSubject {
         let unsupported = Unsupported::read(&options.subject, hello.as_ref()).map_err(Error::Subject)?;
         let contracts = choice.runnable(hello.as_ref())?;
         let writer = as_writer(options, &contracts)?.map(Rc::new);
+        if let Some(writer) = &writer {
+            deployment::check_subject(options, writer, &unsupported)?;
+            deployment::check_choice(writer.deployment, server)?;
+        }
         Ok(Self {
             contracts,
             hello,
@@ -107,6 +112,7 @@ impl StartedSubject {
     pub(super) fn lacks(&self, needs: &Needs) -> Option<String> {
         let needs_loopback = needs.is_cluster() || needs.loopback;
         let writer = self.subjects.writer.as_ref();
+        let profile = writer.and_then(|writer| writer.profile());
         if needs.tls && self.unsupported.tls {
             Some("the subject does not support tls".into())
         } else if needs.is_cluster() && self.unsupported.cluster {
@@ -115,6 +121,8 @@ impl StartedSubject {
             Some("it needs this machine's loopback, and --tap-host is given".into())
         } else if let Some(promise) = writer.and_then(|writer| writer.unmade(&needs.promises)) {
             Some(format!("the program does not promise {promise}"))
+        } else if needs.all_addresses && profile.is_some_and(|profile| !profile.uses("nodes")) {
+            Some("the program is given only the first address: it does not use {nodes}".into())
         } else if needs.signals && writer.is_some_and(|writer| !writer.can_be_signalled()) {
             Some("the sink cannot be sent a signal: it needs a process of its own, on Unix".into())
         } else {

@@ -4,6 +4,7 @@ mod earned;
 mod profiles;
 mod programs;
 mod reports;
+mod topologies;
 mod ways_in;
 
 use std::fs;
