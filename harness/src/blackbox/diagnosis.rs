@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::Recorder;
 use super::history::Answer;
 use super::stored::Snapshot;
+use super::{Recorder, wrong_client};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
 use crate::model::escape::excerpt;
@@ -63,6 +63,8 @@ pub(super) fn cannot_start(recorder: &Recorder, context: &ScenarioContext, began
     recorder.feed.supervisor.has_forked()
         || recorder.ledger.lock().record.exits().len() >= 2
         || (began.elapsed() > FALLBACK_TIME && lacking_command(context).is_some())
+        || (began.elapsed() > FALLBACK_TIME
+            && wrong_client::find(&context.servers).is_some_and(|wrong| wrong.is_certain))
 }
 
 pub(super) fn no_events(recorder: &Recorder, context: &ScenarioContext, snapshot: &Snapshot) -> Stop {
@@ -87,6 +89,8 @@ fn cause(recorder: &Recorder, context: &ScenarioContext, snapshot: &Snapshot) ->
     let first_refused = record.events.iter().position(|event| event.answer == Answer::Refused);
     if supervisor.has_forked() {
         "the program forks, and its first process exits; give it the option that keeps it in the foreground".into()
+    } else if let Some(wrong) = wrong_client::find(&context.servers).filter(|_| snapshot.keys.is_empty()) {
+        wrong.message
     } else if let Some(how) = record.exits().last() {
         format!("the program does not start, or does not keep running: it ended ({how})")
     } else if snapshot.keys.iter().any(|key| key.events().next().is_some()) {

@@ -70,6 +70,15 @@ pub(crate) struct Event {
     pub(crate) has_order: bool,
     /// Whether it was refused, and then given again.
     pub(crate) is_given_again: bool,
+    /// Set if Redis has dropped some or all of what was written for it.
+    pub(crate) dropped_by: Option<RedisLoss>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum RedisLoss {
+    /// The old primary held it, and its successor did not.
+    Failover,
+    Eviction,
 }
 
 impl Event {
@@ -83,6 +92,7 @@ impl Event {
             seen: None,
             has_order: true,
             is_given_again: false,
+            dropped_by: None,
         }
     }
 }
@@ -139,6 +149,10 @@ pub(crate) struct Record {
     pub(crate) words: HashMap<usize, String>,
     /// The events that came as fast as the program would take them. Refusing one of those is honest backpressure.
     pub(crate) rushes: Vec<Range<usize>>,
+    /// Whether the program has promised that a failover loses no owed event.
+    pub(crate) survives_failover: bool,
+    /// The first write that the program sent to a server whose certificate it should not have trusted.
+    pub(crate) sent_to_impostor: Option<Command>,
 }
 
 /// Events in a row that show a working program.
@@ -157,6 +171,15 @@ impl Streak {
 impl Record {
     pub(crate) fn life_of(&self, event: &Event) -> &Life {
         &self.lives[event.life as usize]
+    }
+
+    /// Whether it is Redis's doing, and not the program's failure, if this event is missing.
+    pub(crate) fn is_excused(&self, event: &Event) -> bool {
+        match event.dropped_by {
+            Some(RedisLoss::Failover) => !self.survives_failover,
+            Some(RedisLoss::Eviction) => true,
+            None => false,
+        }
     }
 
     /// For each event, whether it must be stored.

@@ -10,7 +10,7 @@
 //! | `wire`, `writes` | What the tap shows of the events; the commands that an event takes, at which faults are aimed |
 //! | `stored` | What the server holds, and the places where an event must be |
 //! | `recorder`, `faults`, `settle`, `patience` | One scenario: its start with no fault, its faults, and the wait before the last read |
-//! | `diagnosis` | Why no event was found |
+//! | `diagnosis`, `wrong_client` | Why no event was found |
 
 pub(crate) mod diagnosis;
 pub(crate) mod faults;
@@ -26,6 +26,7 @@ pub(crate) mod stored;
 mod token;
 mod wire;
 mod writes;
+mod wrong_client;
 
 pub(crate) use history::History;
 pub(crate) use pace::Pace;

@@ -2,23 +2,22 @@
 
 use std::time::{Duration, Instant};
 
-use redis::cmd;
 use tokio::time::timeout;
 
 use super::faults::FaultLog;
 use super::feed::Feed;
 use super::history::{Answer, History, RecoveryWait, Time};
 use super::ledger::Ledger;
-use super::program::{Supervisor, Target};
+use super::program::{Authority, Supervisor, Target};
 use super::stored::{Finder, KeyPattern, Observer, Snapshot, Start, Survey};
 use super::wire::Wire;
 use super::writes::{self, Writes};
 use super::{Pace, diagnosis};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
-use crate::server::Node;
-use crate::subject::{InputKind, Writer};
-use crate::tap::Command;
+use crate::server::SERVICE;
+use crate::subject::{InputKind, Promise, Writer};
+use crate::tap::{Command, Identity};
 
 /// Not 0, so that a program which forgets to select it shows.
 const DATABASE: u32 = 3;
@@ -81,6 +80,7 @@ impl Recorder {
     async fn new(context: &mut ScenarioContext, writer: &Writer, setup: Setup) -> Result<Self, Stop> {
         let target = prepare_servers(context, writer, setup.has_replica).await?;
         let ledger = Ledger::new(writer.profile().is_none_or(|profile| profile.acknowledges), setup.gives_again);
+        ledger.lock().record.survives_failover = writer.promises.contains(&Promise::SurvivesFailover);
         let supervisor = Supervisor::new(&writer.launch, target.clone(), &ledger, &context.log, context.timeout)?;
         let installation = supervisor.installation();
         let finder = Finder::new(&ledger.tokens, installation, context.timeout);
@@ -381,37 +381,37 @@ impl Recorder {
 
 /// A database and a password are used only if the program can be told of them.
 async fn prepare_servers(context: &mut ScenarioContext, writer: &Writer, has_replica: bool) -> Result<Target, Stop> {
+    let servers = &mut context.servers;
+    let has_sentinels = !servers.sentinel_ports().is_empty();
     let profile = writer.profile();
-    let can_tell_database = profile.is_none_or(|profile| profile.uses("url") || profile.uses("db"));
-    let can_tell_password = profile.is_some_and(|profile| profile.uses("url") || profile.uses("password"));
-    let has_database = can_tell_database && context.servers.primary_mut().select(DATABASE).await.is_ok();
-    let password =
-        (can_tell_password && context.servers.primary().is_managed()).then(crate::model::redact::new_password);
-    for node in context.servers.nodes_mut().iter_mut().filter(|node| node.is_managed()) {
-        prepare_server(node, password.as_deref()).await?;
+    // The URL of a Sentinel has neither.
+    let url_tells = !has_sentinels && profile.is_some_and(|profile| profile.uses("url"));
+    let can_tell_database = url_tells || profile.is_none_or(|profile| profile.uses("db"));
+    let can_tell_password = url_tells || profile.is_some_and(|profile| profile.uses("password"));
+    let has_database =
+        can_tell_database && !servers.is_cluster() && servers.primary_mut().select(DATABASE).await.is_ok();
+    let password = (can_tell_password && servers.primary().is_managed()).then(crate::model::redact::new_password);
+    for node in servers.data_nodes_mut().iter_mut().filter(|node| node.is_managed()) {
+        node.prepare_for_program(password.as_deref()).await?;
     }
-    if has_replica {
-        context.servers.start_replication().await?;
+    if has_replica || writer.deployment.has_replica {
+        servers.start_replication().await?;
     }
     let tap = context.servers.tap();
     tap.forget_old_commands();
+    let mut authority = None;
+    if writer.deployment.tls {
+        let certificates = context.certificates()?;
+        tap.require_tls(certificates.acceptor(Identity::Trusted).map_err(Stop::error)?);
+        authority = Some(Authority { pem: certificates.pem_path(), store: certificates.store_path() });
+    }
     Ok(Target {
         host: tap.host().into(),
         port: tap.address().port(),
         database: if has_database { DATABASE } else { 0 },
         password,
-        node_ports: Vec::new(),
-        service: None,
-        authority: None,
+        node_ports: context.servers.ports(),
+        service: has_sentinels.then_some(SERVICE),
+        authority,
     })
-}
-
-/// Makes a server that the harness has started ready for the program. It is done again after a restart.
-pub(super) async fn prepare_server(node: &mut Node, password: Option<&str>) -> Result<(), Stop> {
-    node.separate_users(password).await?;
-    if node.is_real() {
-        // Compression would break the tokens in a key that only DUMP can read. Redis 6.2 refuses this while it loads.
-        let _ = node.call::<()>(cmd("CONFIG").arg("SET").arg("rdbcompression").arg("no")).await;
-    }
-    Ok(())
 }

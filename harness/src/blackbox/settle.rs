@@ -72,7 +72,7 @@ fn standing(recorder: &Recorder, survey: &Survey<'_>, end: usize) -> Standing {
     for (number, event) in record.events.iter().enumerate().take(end) {
         let is_stored = survey.presence(number).is_stored();
         standing.stored += usize::from(is_stored);
-        standing.missing += usize::from(owed[number] && !is_stored);
+        standing.missing += usize::from(owed[number] && !is_stored && !record.is_excused(event));
         standing.unanswered += usize::from(record.is_unanswered_at(event, now));
     }
     standing

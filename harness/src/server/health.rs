@@ -43,7 +43,7 @@ pub(super) struct Baseline {
 impl Node {
     /// The error is a sentence that names the server and the cause.
     pub(crate) async fn check_health(&mut self) -> Result<(), String> {
-        if self.was_changed_by_subject() {
+        if self.is_stopped() || self.was_changed_by_subject() {
             return Ok(());
         }
         self.check_alive().await?;

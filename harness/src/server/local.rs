@@ -11,6 +11,7 @@ use super::topology::cluster::BUS_OFFSET;
 use super::{START_LIMIT, poll_until};
 use crate::system::child::Child;
 use crate::system::{files, ports};
+use crate::tap::PEER_ADDRESS;
 
 const ATTEMPTS: usize = 5;
 
@@ -24,6 +25,17 @@ pub(super) fn find_program() -> Result<PathBuf, String> {
         }
     }
     Err("neither redis-server nor valkey-server is on the PATH".into())
+}
+
+/// Whether local servers can connect from the address by which a tap tells them from the program.
+pub(crate) fn check_peer_address() -> Result<(), String> {
+    match ports::reserve_address((PEER_ADDRESS, 0).into()) {
+        Ok(_) => Ok(()),
+        Err(error) => Err(format!(
+            "local servers reach each other from {PEER_ADDRESS}, which this machine lacks ({error}). Use --server docker, or \
+             on macOS add it: sudo ifconfig lo0 alias {PEER_ADDRESS}"
+        )),
+    }
 }
 
 enum StartError {
@@ -47,12 +59,21 @@ pub(super) async fn start(program: &Path, purpose: Purpose) -> Result<Node, Stri
 async fn start_on_a_free_port(program: &Path, purpose: Purpose) -> Result<Node, StartError> {
     use StartError::Other;
     let name = program.display();
-    let offsets: &[u16] = if purpose == Purpose::Cluster { &[BUS_OFFSET] } else { &[] };
+    let offsets: &[u16] = if purpose.is_in_cluster() { &[BUS_OFFSET] } else { &[] };
     let port = ports::free_port(offsets).map_err(|error| Other(format!("cannot find a port for {name}: {error}")))?;
     let folder =
         files::temp_dir("redis").map_err(|error| Other(format!("cannot make a folder for {name}: {error}")))?;
     let member = Member::new(purpose, port).map_err(|error| Other(error.to_string()))?;
     let mut command = Command::new(program);
+    if purpose == Purpose::Sentinel {
+        // A Sentinel must have a file in which to keep its state.
+        let file = folder.path().join("sentinel.conf");
+        std::fs::write(&file, "").map_err(|error| Other(format!("cannot make a file for a Sentinel: {error}")))?;
+        command.arg(file);
+    }
+    if purpose.uses_taps_of_peers() {
+        command.arg("--bind-source-addr").arg(PEER_ADDRESS.to_string());
+    }
     command.args(&member.args).args(["--bind", "127.0.0.1", "--dir"]).arg(folder.path());
     let mut child = Child::spawn(&mut command).map_err(|error| Other(format!("cannot start {name}: {error}")))?;
 

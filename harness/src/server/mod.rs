@@ -30,10 +30,11 @@ pub(crate) use command_table::CommandTable;
 #[cfg(all(feature = "docker", unix))]
 pub(crate) use docker::use_dockers_engine;
 pub(crate) use keyspace::StoredEntry;
+pub(crate) use local::check_peer_address;
 pub(crate) use needs::Needs;
 pub(crate) use node::Node;
 pub(crate) use pool::{Lease, Pool, Preference};
-pub(crate) use topology::{Layout, Migration, Topology};
+pub(crate) use topology::{Layout, Migration, SERVICE, Topology};
 
 const START_LIMIT: Duration = Duration::from_secs(30);
 const NEEDS_MANAGED_SERVER: &str =

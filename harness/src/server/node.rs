@@ -45,6 +45,8 @@ pub(crate) struct Node {
     /// Whether a scenario has changed it in a way that is not undone, so that it is not used again.
     pub(super) is_used_up: bool,
     is_administered: bool,
+    /// Whether a scenario has killed or frozen it.
+    pub(super) is_stopped: bool,
     /// Connects directly to the server, not through the tap.
     pub(super) owner: Arc<Ownership>,
     pub(super) baseline: Option<Baseline>,
@@ -67,6 +69,7 @@ impl Node {
             is_tap_advertised: false,
             is_used_up: false,
             is_administered: false,
+            is_stopped: false,
             owner,
             baseline: None,
             control: None,
@@ -192,7 +195,7 @@ impl Node {
 
     /// Gives the harness a user of its own, so that it keeps its access whatever is done to the default user, who is
     /// the subject. That user gets this password.
-    pub(crate) async fn separate_users(&mut self, password: Option<&str>) -> Result<(), Stop> {
+    pub(super) async fn separate_users(&mut self, password: Option<&str>) -> Result<(), Stop> {
         let user = HarnessUser::get();
         self.is_used_up = true;
         self.add_user(user.name, &["on", &format!(">{}", user.password), "~*", "&*", "+@all"]).await?;
@@ -202,6 +205,30 @@ impl Node {
             Some(password) => self.add_user("default", &[&format!(">{password}")]).await,
             None => Ok(()),
         }
+    }
+
+    /// Makes a managed server ready for a program that is watched from outside. A restart undoes this.
+    pub(crate) async fn prepare_for_program(&mut self, password: Option<&str>) -> Result<(), Stop> {
+        self.separate_users(password).await?;
+        if self.is_real() {
+            // Compression would break the tokens in a key that only DUMP can read. Redis 6.2 refuses this while it loads.
+            let _ = self.call::<()>(cmd("CONFIG").arg("SET").arg("rdbcompression").arg("no")).await;
+        }
+        Ok(())
+    }
+
+    /// The next call opens a new connection.
+    pub(super) fn disconnect(&mut self) {
+        self.control = None;
+    }
+
+    pub(super) fn is_stopped(&self) -> bool {
+        self.is_stopped
+    }
+
+    /// The port by which its replicas and Sentinels know it.
+    pub(super) fn replication_port(&self) -> u16 {
+        if self.is_tap_advertised { self.tap.address().port() } else { self.peer_port }
     }
 
     /// Whether the harness started it, and so may change it.

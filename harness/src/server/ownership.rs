@@ -16,24 +16,33 @@ use super::user_keys::{Badge, Sender, UserKeys};
 use crate::tap::{Command, Upstream};
 
 /// A random name that a server is started with. No other server knows it, so it identifies the server.
-pub(super) struct Marker(String);
+pub(super) enum Marker {
+    /// The name of the snapshot. The server is told not to save, so no file has it.
+    FileName(String),
+    /// A Sentinel has no `CONFIG`, but tells its id.
+    SentinelId(String),
+}
 
 impl Marker {
-    /// The server is told not to save, so no file has this name.
-    const SETTING: &str = "dbfilename";
-
     pub(super) fn new() -> Self {
-        Self(format!("sinkcheck-{:032x}.rdb", fastrand::u128(..)))
+        Self::FileName(format!("sinkcheck-{:032x}.rdb", fastrand::u128(..)))
     }
 
     /// With this name every snapshot fails. That needs no access to the server's files, and a server with an append-only
     /// file never reads a snapshot.
     pub(super) fn too_long_for_a_file() -> Self {
-        Self(format!("{}{}", Self::new().0, "-".repeat(255)))
+        Self::FileName(format!("sinkcheck-{:032x}{}.rdb", fastrand::u128(..), "-".repeat(255)))
     }
 
-    pub(super) fn args(&self) -> [String; 2] {
-        [format!("--{}", Self::SETTING), self.0.clone()]
+    pub(super) fn for_sentinel() -> Self {
+        Self::SentinelId(format!("{:040x}", fastrand::u128(..)))
+    }
+
+    pub(super) fn args(&self) -> Vec<String> {
+        match self {
+            Self::FileName(name) => vec!["--dbfilename".into(), name.clone()],
+            Self::SentinelId(id) => vec!["--sentinel".into(), "myid".into(), id.clone()],
+        }
     }
 
     /// A connection to the server that has this marker. The check only reads. [`Error::Setting`] means that a different
@@ -42,8 +51,12 @@ impl Marker {
         let mut endpoint = endpoint.clone();
         endpoint.timeout = Duration::from_secs(10);
         let mut connection = endpoint.connect().await?;
-        match connection.call::<Vec<String>>(cmd("CONFIG").arg("GET").arg(Self::SETTING)).await {
-            Ok(setting) if setting.last() == Some(&self.0) => Ok(connection),
+        let (question, expected) = match self {
+            Self::FileName(name) => (cmd("CONFIG").arg("GET").arg("dbfilename").clone(), name),
+            Self::SentinelId(id) => (cmd("SENTINEL").arg("MYID").clone(), id),
+        };
+        match connection.call::<Vec<String>>(&question).await {
+            Ok(answer) if answer.last() == Some(expected) => Ok(connection),
             Err(error) if error.is_transient() => Err(error),
             _ => Err(Error::Setting(format!(
                 "the server at {endpoint} is not the one that sinkcheck started, so nothing was written to it"

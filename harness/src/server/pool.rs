@@ -195,7 +195,7 @@ impl Pool {
                 self.lend_server(&mut lease).await?;
             }
         } else {
-            lease.topology = Topology::start(&self.backend, layout).await.map_err(Stop::Abort)?;
+            lease.topology = Topology::start(&self.backend, layout).await.map_err(Stop::Error)?;
         }
         Ok(lease)
     }

@@ -5,6 +5,7 @@ use tokio::net::TcpSocket;
 
 use super::node::{Host, Node, no_tap};
 use super::ownership::{Marker, Ownership};
+use super::topology::cluster::BUS_OFFSET;
 use crate::system::ports;
 use crate::tap::Tap;
 
@@ -16,11 +17,26 @@ pub(super) enum Purpose {
     Restart,
     /// The same, and every snapshot that it tries to save fails.
     FailingDisk,
+    /// A node of a cluster that has replicas.
+    ReplicatedCluster,
+    /// A primary or a replica that Sentinels watch.
+    Watched,
+    Sentinel,
 }
 
 impl Purpose {
+    /// Whether a scenario may stop it, and start it again.
     pub(super) fn can_restart(self) -> bool {
-        matches!(self, Self::Restart | Self::FailingDisk)
+        !matches!(self, Self::Alone | Self::Cluster)
+    }
+
+    pub(super) fn is_in_cluster(self) -> bool {
+        matches!(self, Self::Cluster | Self::ReplicatedCluster)
+    }
+
+    /// Whether it connects to the ports that other servers advertise.
+    pub(super) fn uses_taps_of_peers(self) -> bool {
+        matches!(self, Self::ReplicatedCluster | Self::Watched | Self::Sentinel)
     }
 }
 
@@ -37,22 +53,50 @@ pub(super) struct Member {
 
 impl Member {
     pub(super) fn new(purpose: Purpose, port: u16) -> Result<Self, Error> {
-        let marker = if purpose == Purpose::FailingDisk { Marker::too_long_for_a_file() } else { Marker::new() };
-        let mut member = Self { port, marker, args: Vec::new(), advertised: None };
+        let marker = match purpose {
+            Purpose::FailingDisk => Marker::too_long_for_a_file(),
+            Purpose::Sentinel => Marker::for_sentinel(),
+            _ => Marker::new(),
+        };
+        let mut member = Self { port, args: marker.args(), marker, advertised: None };
         member.set("port", port);
         member.set("save", "");
-        member.set("appendonly", if purpose.can_restart() { "yes" } else { "no" });
+        member.set("appendonly", if matches!(purpose, Purpose::Restart | Purpose::FailingDisk) { "yes" } else { "no" });
         member.set("appendfsync", "no");
-        if purpose == Purpose::Cluster {
+        // A replica gets its first copy sooner from a file, where one can be written.
+        member.set("repl-diskless-sync", if purpose == Purpose::FailingDisk { "yes" } else { "no" });
+        member.set("repl-diskless-sync-delay", 0);
+        if purpose.is_in_cluster() || purpose.uses_taps_of_peers() {
             let socket = ports::reserve(0).map_err(no_tap)?;
-            member.set("cluster-enabled", "yes");
-            member.set("cluster-config-file", format!("nodes-{port}.conf"));
-            member.set("cluster-announce-ip", "127.0.0.1");
-            member.set("cluster-announce-port", socket.local_addr().map_err(no_tap)?.port());
+            member.advertise(purpose, socket.local_addr().map_err(no_tap)?.port());
             member.advertised = Some(socket);
         }
-        member.args.extend(member.marker.args());
         Ok(member)
+    }
+
+    fn advertise(&mut self, purpose: Purpose, tap_port: u16) {
+        if purpose == Purpose::Sentinel {
+            self.args.extend(["--sentinel", "announce-ip", "127.0.0.1"].map(String::from));
+            self.args.extend(["--sentinel", "announce-port", &tap_port.to_string()].map(String::from));
+        }
+        if matches!(purpose, Purpose::Watched | Purpose::ReplicatedCluster) {
+            self.set("replica-announce-ip", "127.0.0.1");
+            self.set("replica-announce-port", tap_port);
+            // For `DEBUG SLEEP`.
+            self.set("enable-debug-command", "yes");
+        }
+        if purpose.is_in_cluster() {
+            self.set("cluster-enabled", "yes");
+            self.set("cluster-config-file", format!("nodes-{}.conf", self.port));
+            self.set("cluster-announce-ip", "127.0.0.1");
+            self.set("cluster-announce-port", tap_port);
+            self.set("cluster-announce-bus-port", self.port + BUS_OFFSET);
+        }
+        if purpose == Purpose::ReplicatedCluster {
+            self.set("cluster-replica-no-failover", "yes");
+            self.set("cluster-replica-validity-factor", 0);
+            self.set("cluster-allow-replica-migration", "no");
+        }
     }
 
     fn set(&mut self, setting: &str, value: impl ToString) {

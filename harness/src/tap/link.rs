@@ -21,6 +21,8 @@ const KEPT_REPLY_BYTES: usize = 200;
 pub(super) struct Link {
     /// Counted from 1 on its tap.
     pub(super) number: usize,
+    /// The port that it came to. Taps that share their state have one each.
+    pub(super) port: u16,
     /// Wakes the task of this connection, and no other.
     pub(super) waker: Arc<Notify>,
     pub(super) mode: Mode,

@@ -9,6 +9,7 @@ mod history;
 mod link;
 mod messages;
 mod pairing;
+mod peers;
 mod plan;
 mod proxy;
 mod record;
@@ -26,12 +27,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use futures_util::future::BoxFuture;
 use sinkcheck_reference::connection::{Connection, Endpoint, Error};
 use tokio::net::TcpSocket;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, oneshot};
 use tokio::task::JoinHandle;
 use tokio_rustls::TlsAcceptor;
 
 pub(crate) use certificates::{Certificates, Identity, PlatformStore};
 pub(crate) use history::Watcher;
+pub(crate) use peers::PEER_ADDRESS;
 pub(crate) use plan::{Effect, FaultKind, MissedFault, Plan, Rule, Schedule, ScheduleRun, SharedPlan};
 pub(crate) use proxy::proxy;
 pub(crate) use record::{Command, Fate, show_command, tick};
@@ -131,6 +133,14 @@ impl Tap {
         };
         tap.come_up()?;
         Ok(tap)
+    }
+
+    /// Makes this a further port of another tap. The two then have one log and one plan, and every method but
+    /// [`Tap::go_down`] and [`Tap::come_up`] acts on both. It must not have had a connection of the subject.
+    pub(crate) async fn join(&mut self, other: &Self) -> io::Result<()> {
+        self.go_down().await?;
+        self.shared = other.shared.clone();
+        self.come_up()
     }
 
     /// A new tap for the same server, where a subject outside this machine's loopback can reach it.
@@ -237,6 +247,21 @@ impl Tap {
         self.shared.update(|state| state.tls = Some(acceptor));
     }
 
+    /// Closes every connection, and the next one in its TLS handshake. The future ends when that has happened.
+    pub(crate) fn cut_all_and_next_handshake(&self) -> impl Future<Output = ()> + use<> {
+        let (sender, cut) = oneshot::channel();
+        self.shared.update(|state| {
+            state.close_all();
+            state.handshake_to_cut = Some(sender);
+        });
+        async move { cut.await.unwrap_or_default() }
+    }
+
+    /// Why the subject's last TLS handshake failed, if one has.
+    pub(crate) fn handshake_failure(&self) -> Option<String> {
+        self.shared.read(|state| state.handshake_failure.clone())
+    }
+
     /// New connections get this certificate instead, until [`Tap::heal`].
     pub(crate) fn impersonate(&self, acceptor: TlsAcceptor) {
         self.shared.update(|state| state.tls_override = Some(acceptor));
@@ -244,12 +269,16 @@ impl Tap {
 
     /// Closes every connection with a FIN, and waits until each FIN has been sent.
     pub(crate) async fn cut_all(&self) {
-        for id in self.shared.update(State::close_all) {
+        self.await_fins(self.shared.update(State::close_all)).await;
+    }
+
+    async fn await_fins(&self, connections: Vec<u64>) {
+        for id in connections {
             self.shared.wait(|state| state.links.get(&id).is_none_or(|link| link.fin_sent).then_some(())).await;
         }
     }
 
-    /// Closes every connection and refuses new ones, like a server that has stopped.
+    /// Closes every connection to this port and refuses new ones, like a server that has stopped.
     pub(crate) async fn go_down(&self) -> io::Result<()> {
         let port = match self.replace_port(None) {
             Some(Port::Accepting(acceptor)) => {
@@ -261,7 +290,8 @@ impl Tap {
             None => self.reserve_again().await?,
         };
         self.replace_port(Some(Port::Refusing(port)));
-        self.cut_all().await;
+        let closed = self.shared.update(|state| state.close_where(|link| link.port == self.address.port()));
+        self.await_fins(closed).await;
         Ok(())
     }
 

@@ -21,6 +21,8 @@ pub(crate) struct Command {
     pub(crate) time: Instant,
     /// Unique across taps.
     pub(crate) connection: u64,
+    /// The port of the tap that it came to.
+    pub(crate) port: u16,
     /// Its name, as it was sent, and its arguments. Never empty.
     pub(crate) args: Vec<Bytes>,
     pub(crate) fate: Fate,
@@ -50,6 +52,7 @@ impl Command {
             arrived: tick(),
             time: Instant::now(),
             connection,
+            port: 0,
             args,
             fate: Fate::Withheld,
             reply: None,

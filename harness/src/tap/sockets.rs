@@ -9,9 +9,10 @@ use sinkcheck_reference::connection::{Endpoint, Transport};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, ReadHalf, WriteHalf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Notify;
+use tokio_rustls::TlsAcceptor;
 
 use super::link::{Link, Output};
-use super::state::State;
+use super::peers::{self, PEER_ADDRESS};
 use super::{Shared, Upstream};
 use crate::system::open_files;
 
@@ -20,8 +21,13 @@ const MORE_THAN_A_HANDSHAKE: usize = 4096;
 type Stream<'a> = Box<dyn Transport + 'a>;
 
 pub(super) async fn accept(listener: TcpListener, shared: Arc<Shared>, server: Arc<dyn Upstream>) {
+    let port = listener.local_addr().map_or(0, |address| address.port());
     loop {
         let mut client = match listener.accept().await {
+            Ok((peer, from)) if from.ip() == PEER_ADDRESS => {
+                tokio::spawn(peers::pass_on(peer, server.clone()));
+                continue;
+            }
             Ok((client, _)) => client,
             Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => continue,
             Err(error) => {
@@ -38,7 +44,7 @@ pub(super) async fn accept(listener: TcpListener, shared: Arc<Shared>, server: A
             ));
             continue;
         }
-        let id = shared.update(State::open);
+        let id = shared.update(|state| state.open_on(port));
         let server = shared.read(|state| state.redirect.clone()).unwrap_or(server.clone());
         let shared = shared.clone();
         tokio::spawn(async move {
@@ -85,7 +91,7 @@ impl Pump<'_> {
         client.set_nodelay(true)?;
         let tls = self.shared.read(|state| state.tls_override.clone().or_else(|| state.tls.clone()));
         let client: Stream<'_> = match tls {
-            Some(tls) => Box::new(tls.accept(client).await.inspect_err(|_| self.note("the TLS handshake failed"))?),
+            Some(tls) => self.shake_hands(&tls, client).await?,
             None => Box::new(client),
         };
         let connection = self.server.connect().await.inspect_err(|error| {
@@ -102,6 +108,24 @@ impl Pump<'_> {
             self.write_client(to_client),
         );
         Ok(())
+    }
+
+    async fn shake_hands<'s>(&self, tls: &TlsAcceptor, client: &'s mut TcpStream) -> io::Result<Stream<'s>> {
+        if let Some(cut) = self.shared.update(|state| state.handshake_to_cut.take()) {
+            // The client's first message is read, so that the connection ends with a FIN and not a reset.
+            let _ = client.read(&mut [0; 4 * MORE_THAN_A_HANDSHAKE]).await;
+            self.note("cut by the tap during the TLS handshake");
+            let _ = cut.send(());
+            return Err(io::ErrorKind::ConnectionAborted.into());
+        }
+        match tls.accept(client).await {
+            Ok(stream) => Ok(Box::new(stream)),
+            Err(error) => {
+                self.note("the TLS handshake failed");
+                self.shared.update(|state| state.handshake_failure = Some(error.to_string()));
+                Err(error)
+            }
+        }
     }
 
     fn note(&self, text: &'static str) {

@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use tokio::sync::oneshot;
 use tokio_rustls::TlsAcceptor;
 
 use super::Upstream;
@@ -41,6 +42,10 @@ pub(super) struct State {
     pub(super) tls: Option<TlsAcceptor>,
     /// Replaces `tls` until the faults are cleared.
     pub(super) tls_override: Option<TlsAcceptor>,
+    /// Set while the next TLS handshake is to be cut. It is told when that has happened.
+    pub(super) handshake_to_cut: Option<oneshot::Sender<()>>,
+    /// Why the last TLS handshake failed.
+    pub(super) handshake_failure: Option<String>,
     /// Says so if the subject has sent more than the tap records.
     pub(super) exceeded_limit: Option<String>,
     /// Why the tap could not serve the subject, through no fault of the subject.
@@ -59,6 +64,12 @@ impl State {
         self.connections += 1;
         let id = tick();
         self.links.insert(id, Link::new(self.connections));
+        id
+    }
+
+    pub(super) fn open_on(&mut self, port: u16) -> u64 {
+        let id = self.open();
+        self.links.entry(id).and_modify(|link| link.port = port);
         id
     }
 
@@ -107,8 +118,14 @@ impl State {
 
     /// Gives the connections that it has closed.
     pub(super) fn close_all(&mut self) -> Vec<u64> {
-        let ids: Vec<_> = self.links.keys().copied().collect();
-        ids.iter().for_each(|id| self.close(*id, "cut by the tap"));
+        self.close_where(|_| true)
+    }
+
+    pub(super) fn close_where(&mut self, is_meant: impl Fn(&Link) -> bool) -> Vec<u64> {
+        let ids = Vec::from_iter(self.links.iter().filter(|(_, link)| is_meant(link)).map(|(id, _)| *id));
+        for id in &ids {
+            self.close(*id, "cut by the tap");
+        }
         ids
     }
 
@@ -141,7 +158,8 @@ impl State {
 
     fn record(&mut self, id: u64, Frame { raw, args }: Frame) {
         self.recorded_bytes += size_of::<Command>() + size_of_val(&args[..]);
-        let command = Command::new(id, args);
+        let port = self.links.get(&id).map_or(0, |link| link.port);
+        let command = Command { port, ..Command::new(id, args) };
         self.end_stalls(&command);
         if let Some(link) = self.links.get_mut(&id) {
             if self.is_live {
@@ -207,6 +225,7 @@ impl State {
         self.plan.heal();
         self.released = 0;
         self.tls_override = None;
+        self.handshake_to_cut = None;
         for id in std::mem::take(&mut self.stalled) {
             self.close(id, "closed by the tap: the subject never retried the stalled command");
         }

@@ -6,6 +6,7 @@ use tokio::time::timeout;
 
 use crate::blackbox::Recorder;
 use crate::model::error::Stop;
+use crate::server::Topology;
 use crate::tap::{Command, Effect, Rule, Tap};
 
 /// A blocking read never settles, so the wait for the server's replies has a limit.
@@ -22,18 +23,18 @@ pub(super) enum InBurst {
 /// [`fire_at`], inside a burst.
 pub(super) async fn fire_at_step(
     recorder: &mut Recorder,
-    tap: &Tap,
+    servers: &Topology,
     step: usize,
     effect: Effect,
 ) -> Result<bool, Stop> {
-    fire_at(recorder, tap, step, InBurst::Third, effect).await
+    fire_at(recorder, servers, step, InBurst::Third, effect).await
 }
 
 /// Waits until an effect has met this step of an event. False if the program stopped writing, and then the remaining
 /// faults are skipped.
 pub(super) async fn fire_at(
     recorder: &mut Recorder,
-    tap: &Tap,
+    servers: &Topology,
     step: usize,
     position: InBurst,
     effect: Effect,
@@ -53,11 +54,12 @@ pub(super) async fn fire_at(
     };
     // During a fault the program may never get past its old events.
     let event = (!recorder.faults.is_lasting()).then(|| recorder.given() + before);
+    let tap = servers.tap();
     let in_backlog = recorder.faults.in_backlog.take();
     let fired =
         tap.inject_and_watch(Rule::when(recorder.feed.wire.writes.aim(step, in_backlog.or(event)), effect).optional());
     if in_backlog.is_some() {
-        tap.come_up().map_err(Stop::error)?;
+        servers.come_up()?;
     }
     await_rule(recorder, tap, fired).await
 }
@@ -77,7 +79,11 @@ pub(super) async fn cut_and_fire_at(
     await_rule(recorder, tap, fired).await
 }
 
-async fn await_rule(recorder: &mut Recorder, tap: &Tap, fired: impl Future<Output = ()>) -> Result<bool, Stop> {
+pub(super) async fn await_rule(
+    recorder: &mut Recorder,
+    tap: &Tap,
+    fired: impl Future<Output = ()>,
+) -> Result<bool, Stop> {
     let began = recorder.ledger.now();
     let next_event = recorder.given();
     let has_fired = recorder.wait_for(fired).await?;

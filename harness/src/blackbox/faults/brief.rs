@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use redis::cmd;
 
-use super::aim::{InBurst, cut_and_fire_at, fire_at, hold_everything, release};
+use super::aim::{InBurst, await_replies, await_rule, cut_and_fire_at, fire_at, hold_everything, release};
+use super::losses::{self, Eviction};
 use super::states::{self, KeyName, ServerState};
 use super::{Traits, note_fault, restart};
 use crate::blackbox::{Pace, Recorder};
 use crate::contract::ScenarioContext;
 use crate::contract::vocabulary::{Definition, when};
+use crate::model::deployment::TopologyKind::{Cluster, Sentinel};
 use crate::model::error::Stop;
 use crate::subject::Promise;
-use crate::tap::{Command, Effect};
+use crate::tap::{Command, Effect, Identity};
 
 /// A retry may begin with an event that is already stored, so refusing only its first write would test nothing.
 const REFUSING_RETRY: Duration = Duration::from_millis(300);
@@ -37,6 +39,10 @@ pub(crate) enum BriefFault {
     SilenceAtFirstCommand,
     /// A cut, and then so many more, each at the next connection's first write.
     CutAtRetries(usize),
+    /// A cut, and then another in the next connection's TLS handshake.
+    CutAtHandshake,
+    NewCertificate,
+    Evict(Eviction),
     Restart,
     Failover {
         keeps_connections: bool,
@@ -66,6 +72,11 @@ impl BriefFault {
             when("the connection is cut, and the next {int} at their first write", "None of the writes is applied.",
                 |args| Ok(CutAtRetries(args.int_in(1..=100)?).into())),
             when("the server restarts from its append-only file", "It keeps every write, and forgets its scripts.", |_| Ok(Restart.into())),
+            when("the server evicts its keys", "All of them, under allkeys-lru. What they held is lost by Redis.", |_| Ok(Evict(Eviction::AnyKey).into())),
+            when("the server evicts the keys that expire", "Under volatile-lru.", |_| Ok(Evict(Eviction::KeysThatExpire).into())),
+            when("the connection is cut, and the next one in its TLS handshake", "With --tls.", |_| Ok(CutAtHandshake.into())),
+            when("the server gets a new certificate", "With --tls. It is from the same authority. Every connection is closed.",
+                |_| Ok(NewCertificate.into())),
             when("the server fails over", "To a replica that has caught up. Every connection is closed, and new ones reach the new primary.",
                 |_| Ok(Failover { keeps_connections: false }.into())),
             when("the server fails over, and old connections stay open", "They stay on the old primary, which is now a replica.",
@@ -86,9 +97,15 @@ impl BriefFault {
             Self::LateReply(wait) => Traits { wait, ..Traits::of_tap("late reply") },
             Self::CutAndRefusal => Traits::of_real_server("cut and refusal"),
             Self::CutAtFirstCommand | Self::CutAtSelect => Traits::of_tap("two cuts"),
-            Self::Restart => Traits { restarts: true, ..Traits::of_real_server("restart") },
+            Self::CutAtHandshake => Traits { needs_tls: true, ..Traits::of_tap("two cuts") },
+            Self::NewCertificate => Traits { needs_tls: true, ..Traits::of_tap("new certificate") },
+            Self::Evict(_) => Traits::of_real_server("eviction"),
+            Self::Restart => {
+                Traits { restarts: true, not_on: &[Sentinel, Cluster], ..Traits::of_real_server("restart") }
+            }
             Self::Failover { keeps_connections } => Traits {
                 fails_over: true,
+                not_on: &[Sentinel, Cluster],
                 recovery_promise: keeps_connections.then_some(Promise::FollowsFailover),
                 ..Traits::of_real_server("failover")
             },
@@ -100,7 +117,15 @@ impl BriefFault {
         use BriefFault::*;
         !matches!(
             self,
-            Closed | ClosedWhileIdle | Silence | SilenceAtFirstCommand | LateReply(_) | Restart | Failover { .. }
+            Closed
+                | ClosedWhileIdle
+                | Silence
+                | SilenceAtFirstCommand
+                | LateReply(_)
+                | Restart
+                | Failover { .. }
+                | NewCertificate
+                | Evict(_)
         )
     }
 }
@@ -117,7 +142,10 @@ pub(crate) async fn inject(
     let repeats = recorder.faults.injected.iter().filter(|earlier| **earlier == fault).count();
     let main = writes.main_step();
     let mut targets = Vec::new();
-    if !fault.is_short() {
+    if matches!(fault, BriefFault::Evict(_)) {
+        // Before an event's first write, so that no event is half written.
+        targets.push((0, InBurst::Third));
+    } else if !fault.is_short() {
         targets.push((main, InBurst::Third));
     } else if repeats > 0 {
         targets.push(((main + repeats - 1) % writes.steps(), InBurst::Third));
@@ -155,7 +183,7 @@ async fn inject_at(
         _ => Effect::Pause,
     };
     let holds_commands = matches!(effect, Effect::Pause | Effect::LateReply);
-    if !fire_at(recorder, tap, step, position, effect).await? {
+    if !fire_at(recorder, &context.servers, step, position, effect).await? {
         return Ok(());
     }
     let began = recorder.ledger.now();
@@ -163,7 +191,9 @@ async fn inject_at(
     match fault {
         BriefFault::OneWriteRefused => refuse_held_write(context, ServerState::OutOfMemory, &[]).await?,
         BriefFault::ScriptsFlushed => {
-            context.servers.primary_mut().administer(cmd("SCRIPT").arg("FLUSH")).await?;
+            for primary in context.servers.primaries() {
+                context.servers.node_mut(primary).administer(cmd("SCRIPT").arg("FLUSH")).await?;
+            }
         }
         BriefFault::LateReply(delay) => recorder.feed.pass(delay).await?,
         BriefFault::CutAndRefusal => cut_and_refuse(recorder, context, step).await?,
@@ -174,6 +204,18 @@ async fn inject_at(
             cut_and_fire_at(recorder, tap, test, Effect::CutBefore).await?;
         }
         BriefFault::CutAtRetries(retries) => cut_retries(recorder, context, step, retries).await?,
+        BriefFault::CutAtHandshake => {
+            await_replies(tap).await;
+            let cut = tap.cut_all_and_next_handshake();
+            note_fault(recorder, began, "cut");
+            await_rule(recorder, tap, cut).await?;
+        }
+        BriefFault::NewCertificate => {
+            tap.require_tls(context.certificates()?.acceptor(Identity::Trusted).map_err(Stop::error)?);
+            await_replies(tap).await;
+            tap.cut_all().await;
+        }
+        BriefFault::Evict(eviction) => losses::evict(recorder, context, eviction).await?,
         BriefFault::Restart => {
             restart::restart(recorder, context, false).await?;
         }
@@ -196,10 +238,10 @@ pub(super) async fn refuse_held_write(
     keys: &[KeyName],
 ) -> Result<(), Stop> {
     hold_everything(context.servers.tap()).await;
-    let undo = states::enter(context.servers.primary_mut(), state, keys).await?;
+    let undo = states::enter(&mut context.servers, state, keys).await?;
     context.servers.tap().resume();
     hold_everything(context.servers.tap()).await;
-    states::leave(context.servers.primary_mut(), undo).await
+    states::leave(&mut context.servers, undo).await
 }
 
 /// Memory runs out only once the retry has come to the same step. Otherwise Redis would refuse a write before it, and the
@@ -209,10 +251,10 @@ async fn cut_and_refuse(recorder: &mut Recorder, context: &mut ScenarioContext, 
     if !cut_and_fire_at(recorder, context.servers.tap(), test, Effect::Pause).await? {
         return Ok(());
     }
-    let undo = states::enter(context.servers.primary_mut(), ServerState::OutOfMemory, &[]).await?;
+    let undo = states::enter(&mut context.servers, ServerState::OutOfMemory, &[]).await?;
     release(recorder, context.servers.tap()).await?;
     recorder.feed.pass(REFUSING_RETRY).await?;
-    states::leave(context.servers.primary_mut(), undo).await
+    states::leave(&mut context.servers, undo).await
 }
 
 async fn cut_retries(
@@ -240,7 +282,7 @@ async fn fail_over(
     let Recorder { feed, observer, .. } = recorder;
     let failing_over = async {
         hold_everything(context.servers.tap()).await;
-        context.servers.fail_over().await?;
+        context.servers.shard().hand_over().await?;
         observer.follow_failover(&mut context.servers).await?;
         if !keeps_connections {
             context.servers.tap().cut_all().await;

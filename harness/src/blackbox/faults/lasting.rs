@@ -6,14 +6,15 @@ use super::aim::{await_replies, fire_at_step, hold_everything, release};
 use super::brief::{BriefFault, inject, refuse_held_write};
 use super::restart::{self, Filler};
 use super::states::{self, ServerState, Undo};
-use super::{Traits, note_fault};
+use super::{Traits, failover, note_fault};
 use crate::blackbox::history::Time;
 use crate::blackbox::settle::stop;
 use crate::blackbox::{Pace, Recorder};
 use crate::contract::ScenarioContext;
 use crate::contract::vocabulary::{Definition, when};
+use crate::model::deployment::TopologyKind::{Cluster, Sentinel, Single};
 use crate::model::error::Stop;
-use crate::tap::{Effect, Rule};
+use crate::tap::{Effect, Identity, Rule, tick};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum LastingFault {
@@ -24,6 +25,9 @@ pub(crate) enum LastingFault {
     /// A restart after which the server loads its data.
     Loading,
     SlowReplies(Duration),
+    ClusterDown,
+    /// New connections get a certificate from an authority that the program was not given.
+    Impostor,
 }
 
 impl LastingFault {
@@ -45,6 +49,10 @@ impl LastingFault {
             when("the program starts while the server is down", "It is stopped politely first. The server is down until the fault ends.",
                 |_| Ok(OutageAtStart.into())),
             when("the server goes down", "Connections are closed, and new ones refused until the fault ends.", |_| Ok(Outage.into())),
+            when("the cluster goes down", "Another primary is killed, and every node answers CLUSTERDOWN. When the fault ends, its replica takes over.",
+                |_| Ok(ClusterDown.into())),
+            when("the server gets a certificate from another authority", "With --tls. Every connection is closed. Until the fault ends.",
+                |_| Ok(Impostor.into())),
             when("every reply takes {int} ms", "Until the fault ends.", |args| Ok(SlowReplies(args.milliseconds()?).into())),
         ]
     }
@@ -53,7 +61,17 @@ impl LastingFault {
         match self {
             Self::State(state) => state.traits(),
             Self::Outage | Self::OutageAtStart => Traits::of_tap("outage"),
-            Self::Loading => Traits { restarts: true, ..Traits::of_real_server("loading") },
+            Self::Loading => {
+                Traits { restarts: true, not_on: &[Sentinel, Cluster], ..Traits::of_real_server("loading") }
+            }
+            Self::ClusterDown => Traits {
+                not_on: &[Single, Sentinel],
+                wait: Duration::from_secs(4),
+                ..Traits::of_real_server("cluster down")
+            },
+            Self::Impostor => {
+                Traits { needs_tls: true, may_seem_permanent: true, ..Traits::of_tap("untrusted certificate") }
+            }
             Self::SlowReplies(_) => Traits::of_tap("slow replies"),
         }
     }
@@ -64,6 +82,14 @@ pub(super) struct Ongoing {
     began: Time,
     undo: Option<Undo>,
     filler: Option<Filler>,
+    /// Connections with a later id were opened during the fault.
+    first_connection: u64,
+}
+
+impl Ongoing {
+    fn new(fault: LastingFault, began: Time) -> Self {
+        Self { fault, began, undo: None, filler: None, first_connection: 0 }
+    }
 }
 
 pub(crate) async fn begin(
@@ -76,9 +102,7 @@ pub(crate) async fn begin(
         _ if recorder.is_stuck() => Ok(()),
         LastingFault::State(state) => enter_state(recorder, context, state).await,
         LastingFault::OutageAtStart => start_in_outage(recorder, context).await,
-        LastingFault::Outage | LastingFault::Loading | LastingFault::SlowReplies(_) => {
-            begin_at_main_write(recorder, context, fault).await
-        }
+        _ => begin_at_main_write(recorder, context, fault).await,
     }
 }
 
@@ -88,23 +112,32 @@ async fn begin_at_main_write(
     fault: LastingFault,
 ) -> Result<(), Stop> {
     let tap = context.servers.tap();
-    if !fire_at_step(recorder, tap, recorder.feed.wire.writes.main_step(), Effect::Pause).await? {
+    if !fire_at_step(recorder, &context.servers, recorder.feed.wire.writes.main_step(), Effect::Pause).await? {
         return Ok(());
     }
     let connections = tap.watcher().connections();
-    let mut ongoing = Ongoing { fault, began: recorder.ledger.now(), undo: None, filler: None };
+    let mut ongoing = Ongoing::new(fault, recorder.ledger.now());
     if let LastingFault::SlowReplies(delay) = fault {
         tap.inject(Rule::at_every("*", Effect::SlowReply(delay)).optional());
         tap.resume();
     } else if fault == LastingFault::Loading {
         ongoing.filler = restart::restart(recorder, context, true).await?;
+    } else if fault == LastingFault::ClusterDown {
+        failover::take_cluster_down(recorder, context).await?;
+    } else if fault == LastingFault::Impostor {
+        await_replies(tap).await;
+        // Not `Tap::impersonate`, which would end with any brief fault in between.
+        tap.require_tls(context.certificates()?.acceptor(Identity::Untrusted).map_err(Stop::error)?);
+        ongoing.first_connection = tick();
+        tap.cut_all().await;
+        tap.heal();
     } else {
         await_replies(tap).await;
-        tap.go_down().await.map_err(Stop::error)?;
+        context.servers.go_down().await?;
         tap.heal();
     }
     recorder.faults.lasting = Some(ongoing);
-    if fault == LastingFault::Loading {
+    if matches!(fault, LastingFault::Loading | LastingFault::Impostor) {
         await_connection(recorder, connections).await?;
     }
     Ok(())
@@ -116,7 +149,7 @@ async fn enter_state(recorder: &mut Recorder, context: &mut ScenarioContext, sta
     let is_for_connections = state == ServerState::TooManyClients;
     let later_steps = if is_for_connections { 0..0 } else { 1..recorder.feed.wire.writes.steps() };
     for step in later_steps {
-        if !fire_at_step(recorder, context.servers.tap(), step, Effect::Pause).await? {
+        if !fire_at_step(recorder, &context.servers, step, Effect::Pause).await? {
             return Ok(());
         }
         let began = recorder.ledger.now();
@@ -124,14 +157,13 @@ async fn enter_state(recorder: &mut Recorder, context: &mut ScenarioContext, sta
         context.servers.tap().heal();
         note_fault(recorder, began, state.traits().name);
     }
-    if !fire_at_step(recorder, context.servers.tap(), 0, Effect::Pause).await? {
+    if !fire_at_step(recorder, &context.servers, 0, Effect::Pause).await? {
         return Ok(());
     }
     let began = recorder.ledger.now();
     hold_everything(context.servers.tap()).await;
-    let undo = states::enter(context.servers.primary_mut(), state, &keys).await?;
-    recorder.faults.lasting =
-        Some(Ongoing { fault: LastingFault::State(state), began, undo: Some(undo), filler: None });
+    let undo = states::enter(&mut context.servers, state, &keys).await?;
+    recorder.faults.lasting = Some(Ongoing { undo: Some(undo), ..Ongoing::new(LastingFault::State(state), began) });
     let tap = context.servers.tap();
     if !is_for_connections {
         return release(recorder, tap).await;
@@ -163,9 +195,9 @@ async fn await_connection(recorder: &mut Recorder, earlier: usize) -> Result<(),
 /// as long as the first life needed.
 async fn start_in_outage(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
     stop(recorder, context, true).await?;
-    context.servers.tap().go_down().await.map_err(Stop::error)?;
+    context.servers.go_down().await?;
     let began = recorder.ledger.now();
-    recorder.faults.lasting = Some(Ongoing { fault: LastingFault::OutageAtStart, began, undo: None, filler: None });
+    recorder.faults.lasting = Some(Ongoing::new(LastingFault::OutageAtStart, began));
     let life = recorder.ledger.lock().record.lives.len();
     let first_event = recorder.given();
     recorder.feed.supervisor.start();
@@ -184,19 +216,40 @@ async fn start_in_outage(recorder: &mut Recorder, context: &mut ScenarioContext)
 }
 
 pub(crate) async fn end(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
-    let Some(Ongoing { fault, began, undo, filler }) = recorder.faults.lasting.take() else { return Ok(()) };
+    let Some(Ongoing { fault, began, undo, filler, first_connection }) = recorder.faults.lasting.take() else {
+        return Ok(());
+    };
     if let Some(undo) = undo {
         hold_everything(context.servers.tap()).await;
-        states::leave(context.servers.primary_mut(), undo).await?;
+        states::leave(&mut context.servers, undo).await?;
     }
     if let Some(filler) = filler {
         recorder.feed.during(restart::end_loading(context.servers.primary_mut(), filler)).await?;
     }
-    let tap = context.servers.tap();
-    tap.heal();
-    tap.come_up().map_err(Stop::error)?;
+    if fault == LastingFault::ClusterDown {
+        failover::bring_cluster_up(recorder, context).await?;
+    }
+    if fault == LastingFault::Impostor {
+        end_impostor(recorder, context, first_connection)?;
+    }
+    context.servers.tap().heal();
+    context.servers.come_up()?;
     // A program may rightly write nothing during a fault, so its time starts now even if a step gave up on it.
     note_fault(recorder, began, fault.traits().name);
+    Ok(())
+}
+
+/// Notes the first write that went to the untrusted server, and gives the server a trusted certificate again.
+fn end_impostor(recorder: &Recorder, context: &ScenarioContext, first_connection: u64) -> Result<(), Stop> {
+    let tap = context.servers.tap();
+    let writes = &recorder.feed.wire.writes;
+    let sent = tap.inspect(|commands| {
+        commands.iter().find(|command| command.connection > first_connection && writes.includes(command)).cloned()
+    });
+    if let Some(command) = sent {
+        recorder.ledger.lock().record.sent_to_impostor.get_or_insert(command);
+    }
+    tap.require_tls(context.certificates()?.acceptor(Identity::Trusted).map_err(Stop::error)?);
     Ok(())
 }
 

@@ -4,6 +4,8 @@
 //! |---|---|
 //! | `brief` | Those that are over when their step is. A short one meets each of an event's writes in turn |
 //! | `lasting` | Those that go on until a step ends them |
+//! | `failover` | Those of Sentinel and of a cluster, and a failover to a replica that is behind |
+//! | `losses` | Eviction, and finding what Redis itself has lost |
 //! | `signals` | Stopping the program and starting it again |
 //! | `states`, `restart` | Putting the server in a state, and restarting it |
 //! | `traits` | What a scenario must know of a fault before it runs |
@@ -11,13 +13,16 @@
 
 mod aim;
 mod brief;
+mod failover;
 mod lasting;
+mod losses;
 mod restart;
 mod signals;
 mod states;
 mod traits;
 
 pub(crate) use brief::{BriefFault, inject};
+pub(crate) use failover::{TopologyFault, disturb};
 pub(crate) use lasting::{LastingFault, begin, end, end_outage_into, split_replies};
 pub(crate) use signals::{check_reach, signal, start_again};
 pub(crate) use states::ServerState;

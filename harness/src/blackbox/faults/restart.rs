@@ -9,7 +9,6 @@ use redis::cmd;
 
 use super::aim::hold_everything;
 use crate::blackbox::Recorder;
-use crate::blackbox::recorder::prepare_server;
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
 use crate::server::{Node, info_field, poll_until};
@@ -55,7 +54,7 @@ pub(super) async fn restart(
         if !is_slow {
             servers.primary_mut().wait_until_loaded().await?;
         }
-        prepare_server(servers.primary_mut(), target.password.as_deref()).await?;
+        servers.primary_mut().prepare_for_program(target.password.as_deref()).await?;
         observer.listen(servers).await?;
         down_for_long_enough.await;
         servers.tap().heal();
@@ -69,7 +68,7 @@ async fn add_filler(node: &mut Node) -> Result<Filler, Stop> {
     const FILL: &str = "for i = 1, ARGV[2] do redis.call('SETRANGE', ARGV[1] .. i, ARGV[3], 'x') end";
     let setting: Vec<String> = node.call(cmd("CONFIG").arg("GET").arg(INTERVAL_SETTING)).await?;
     let filler = if setting.is_empty() { LARGE_KEYS } else { SMALL_KEYS };
-    // The keys keep their size in the file, because `prepare_server` has turned compression off.
+    // The keys keep their size in the file, because `prepare_for_program` has turned compression off.
     // The first database is loaded first, so the server answers from the start.
     node.select(0).await?;
     node.call::<()>(cmd("EVAL").arg(FILL).arg(0).arg(FILLER).arg(filler.keys).arg(filler.bytes)).await?;
@@ -88,7 +87,7 @@ pub(super) async fn end_loading(node: &mut Node, filler: Filler) -> Result<(), S
     // Redis 6.2 refuses this, and finishes in its own time.
     let _ = node.administer(cmd("CONFIG").arg("SET").arg("key-load-delay").arg(0)).await;
     node.wait_until_loaded().await?;
-    // Redis 6.2 refused this in `prepare_server`, while it was loading.
+    // Redis 6.2 refused this in `prepare_for_program`, while it was loading.
     node.administer(cmd("CONFIG").arg("SET").arg("rdbcompression").arg("no")).await?;
     node.select(0).await?;
     let keys = Vec::from_iter((1..=filler.keys).map(|number| format!("{FILLER}{number}")));

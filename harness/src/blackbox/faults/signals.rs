@@ -12,7 +12,7 @@ use crate::blackbox::{Pace, Recorder};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
 use crate::system::processes::Signal;
-use crate::tap::{Effect, Tap};
+use crate::tap::Effect;
 
 /// How long events pile up in the program while it waits for a reply.
 const PILING_UP: Duration = Duration::from_millis(250);
@@ -51,7 +51,7 @@ pub(crate) async fn signal(recorder: &mut Recorder, context: &mut ScenarioContex
         if recorder.is_stuck() {
             break;
         }
-        signal_at(recorder, context.servers.tap(), signal, moment).await?;
+        signal_at(recorder, context, signal, moment).await?;
     }
     Ok(())
 }
@@ -61,10 +61,13 @@ pub(crate) async fn check_reach(recorder: &mut Recorder, context: &mut ScenarioC
     recorder.learn(context).await?;
     let tap = context.servers.tap();
     // While a write is held, the program has a connection.
-    if recorder.is_stuck() || !fire_at_step(recorder, tap, 0, Effect::Pause).await? {
+    if recorder.is_stuck() || !fire_at_step(recorder, &context.servers, 0, Effect::Pause).await? {
         return Ok(());
     }
-    if recorder.feed.supervisor.is_out_of_reach() {
+    let port = tap.inspect(|commands| {
+        commands.iter().rfind(|command| recorder.feed.wire.writes.includes(command)).map(|write| write.port)
+    });
+    if recorder.feed.supervisor.is_out_of_reach(port.unwrap_or(recorder.target.port)) {
         recorder.faults.missed = Some(OUT_OF_REACH.into());
         recorder.faults.skip_the_rest(recorder.ledger.now(), recorder.given());
     }
@@ -72,10 +75,16 @@ pub(crate) async fn check_reach(recorder: &mut Recorder, context: &mut ScenarioC
     Ok(())
 }
 
-async fn signal_at(recorder: &mut Recorder, tap: &Tap, signal: Signal, moment: Moment) -> Result<(), Stop> {
+async fn signal_at(
+    recorder: &mut Recorder,
+    context: &ScenarioContext,
+    signal: Signal,
+    moment: Moment,
+) -> Result<(), Stop> {
+    let tap = context.servers.tap();
     let step = if let Moment::DuringWrite(step) = moment { step } else { 0 };
     // This also waits until a new life is at work.
-    if !fire_at_step(recorder, tap, step, Effect::LateReply).await? {
+    if !fire_at_step(recorder, &context.servers, step, Effect::LateReply).await? {
         return Ok(());
     }
     match moment {

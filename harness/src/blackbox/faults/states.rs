@@ -6,9 +6,10 @@ use redis::{Value, cmd};
 use sinkcheck_reference::connection::Connection;
 
 use super::Traits;
-use crate::blackbox::stored::{Key, SET_ASIDE};
+use crate::blackbox::stored::{Key, set_aside_name};
+use crate::model::deployment::TopologyKind::{Cluster, Sentinel};
 use crate::model::error::Stop;
-use crate::server::{Node, info_field, poll_until};
+use crate::server::{Node, Topology, info_field, poll_until};
 
 const WRONG_VALUE: &str = "sinkcheck put this here to give the key the wrong type";
 
@@ -29,7 +30,7 @@ impl ServerState {
     pub(super) fn traits(self) -> Traits {
         match self {
             Self::OutOfMemory => Traits::of_real_server("out of memory"),
-            Self::ReadOnly => Traits::of_real_server("read-only"),
+            Self::ReadOnly => Traits { not_on: &[Sentinel, Cluster], ..Traits::of_real_server("read-only") },
             Self::TooFewReplicas => Traits::of_real_server("too few replicas"),
             Self::WrongType => Traits { name: "wrong type", may_seem_permanent: true, ..Traits::default() },
             Self::NoPermission => Traits {
@@ -38,7 +39,11 @@ impl ServerState {
                 needs_managed_server: true,
                 ..Traits::default()
             },
-            Self::CannotSave => Traits { needs_failing_disk: true, ..Traits::of_real_server("cannot save") },
+            Self::CannotSave => Traits {
+                needs_failing_disk: true,
+                not_on: &[Sentinel, Cluster],
+                ..Traits::of_real_server("cannot save")
+            },
             Self::Busy => Traits::of_real_server("busy"),
             Self::TooManyClients => Traits::of_real_server("too many clients"),
         }
@@ -58,8 +63,10 @@ pub(super) fn collections<'a>(keys: impl Iterator<Item = &'a Key>) -> Vec<KeyNam
     collections.filter_map(|key| Some(KeyName { database: key.database?, name: key.name.clone() })).collect()
 }
 
-/// How to leave the state that a server is in.
-pub(super) enum Undo {
+/// How to leave the state that the primaries are in, each by its position.
+pub(super) struct Undo(Vec<(usize, Way)>);
+
+enum Way {
     Command(String),
     PutBack(Vec<KeyName>),
     /// With the connection that runs the script.
@@ -67,7 +74,21 @@ pub(super) enum Undo {
 }
 
 /// The program's commands must be held meanwhile. `keys` are those that a wrong type is for.
-pub(super) async fn enter(node: &mut Node, state: ServerState, keys: &[KeyName]) -> Result<Undo, Stop> {
+pub(super) async fn enter(servers: &mut Topology, state: ServerState, keys: &[KeyName]) -> Result<Undo, Stop> {
+    let mut ways = Vec::new();
+    for primary in servers.primaries() {
+        let mut its_keys = Vec::new();
+        for key in keys.iter().filter(|_| state == ServerState::WrongType) {
+            if servers.owner_of(&key.name).await? == primary {
+                its_keys.push(key.clone());
+            }
+        }
+        ways.push((primary, enter_one(servers.node_mut(primary), state, &its_keys).await?));
+    }
+    Ok(Undo(ways))
+}
+
+async fn enter_one(node: &mut Node, state: ServerState, keys: &[KeyName]) -> Result<Way, Stop> {
     let undo = match state {
         ServerState::OutOfMemory => {
             run(node, "CONFIG SET maxmemory 1").await?;
@@ -79,7 +100,7 @@ pub(super) async fn enter(node: &mut Node, state: ServerState, keys: &[KeyName])
             "REPLICAOF NO ONE".into()
         }
         ServerState::TooFewReplicas => {
-            run(node, "CONFIG SET min-replicas-to-write 2").await?;
+            run(node, "CONFIG SET min-replicas-to-write 9").await?;
             "CONFIG SET min-replicas-to-write 0".into()
         }
         ServerState::NoPermission => {
@@ -95,18 +116,25 @@ pub(super) async fn enter(node: &mut Node, state: ServerState, keys: &[KeyName])
             fail_to_save(node).await?;
             "CONFIG SET stop-writes-on-bgsave-error no".into()
         }
-        ServerState::Busy => return run_endless_script(node).await.map(Undo::KillScript),
-        ServerState::WrongType => return set_aside(node, keys).await.map(Undo::PutBack),
+        ServerState::Busy => return run_endless_script(node).await.map(Way::KillScript),
+        ServerState::WrongType => return set_aside(node, keys).await.map(Way::PutBack),
     };
-    Ok(Undo::Command(undo))
+    Ok(Way::Command(undo))
 }
 
 /// The program's commands must be held meanwhile.
-pub(super) async fn leave(node: &mut Node, undo: Undo) -> Result<(), Stop> {
-    match undo {
-        Undo::Command(command) => run(node, &command).await,
-        Undo::PutBack(keys) => put_back(node, &keys).await,
-        Undo::KillScript(mut script) => {
+pub(super) async fn leave(servers: &mut Topology, undo: Undo) -> Result<(), Stop> {
+    for (primary, way) in undo.0 {
+        leave_one(servers.node_mut(primary), way).await?;
+    }
+    Ok(())
+}
+
+async fn leave_one(node: &mut Node, way: Way) -> Result<(), Stop> {
+    match way {
+        Way::Command(command) => run(node, &command).await,
+        Way::PutBack(keys) => put_back(node, &keys).await,
+        Way::KillScript(mut script) => {
             // The program may have killed it already.
             let _ = run(node, "SCRIPT KILL").await;
             let ended = tokio::time::timeout(Duration::from_secs(30), script.receive()).await;
@@ -149,7 +177,7 @@ async fn set_aside(node: &mut Node, keys: &[KeyName]) -> Result<Vec<KeyName>, St
     for key in keys {
         node.select(key.database).await?;
         if node.call(cmd("EXISTS").arg(&key.name)).await? {
-            node.call::<()>(cmd("RENAME").arg(&key.name).arg([SET_ASIDE, &key.name].concat())).await?;
+            node.call::<()>(cmd("RENAME").arg(&key.name).arg(set_aside_name(&key.name))).await?;
             node.call::<()>(cmd("SET").arg(&key.name).arg(WRONG_VALUE)).await?;
             moved.push(key.clone());
         }
@@ -163,7 +191,7 @@ async fn put_back(node: &mut Node, keys: &[KeyName]) -> Result<(), Stop> {
         // If the program has replaced the key, what was set aside stays there, and still counts as stored.
         let value = node.call::<Value>(cmd("GET").arg(&key.name)).await;
         if value.is_ok_and(|value| value == Value::BulkString(WRONG_VALUE.into())) {
-            node.call::<()>(cmd("RENAME").arg([SET_ASIDE, &key.name].concat()).arg(&key.name)).await?;
+            node.call::<()>(cmd("RENAME").arg(set_aside_name(&key.name)).arg(&key.name)).await?;
         }
     }
     Ok(())

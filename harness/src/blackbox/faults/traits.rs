@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::model::deployment::TopologyKind;
 use crate::subject::Promise;
 
 #[derive(Clone, Copy, Default)]
@@ -12,8 +13,14 @@ pub(crate) struct Traits {
     pub(crate) needs_real_server: bool,
     /// It changes users or settings, which is never done to an external server.
     pub(crate) needs_managed_server: bool,
+    /// The topologies on which it makes no sense.
+    pub(crate) not_on: &'static [TopologyKind],
+    pub(crate) needs_tls: bool,
+    /// It takes one of the program's addresses away.
+    pub(crate) needs_all_addresses: bool,
     pub(crate) needs_failing_disk: bool,
     pub(crate) restarts: bool,
+    /// On one server, it needs a replica, and makes that the primary.
     pub(crate) fails_over: bool,
     /// How long it waits, beyond the program's own pace.
     pub(crate) wait: Duration,

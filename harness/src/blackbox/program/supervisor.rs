@@ -216,10 +216,10 @@ impl Supervisor {
     }
 
     /// Whether it is certain that a process which no signal reaches holds the connections to the server.
-    pub(in crate::blackbox) fn is_out_of_reach(&self) -> bool {
+    pub(in crate::blackbox) fn is_out_of_reach(&self, port: u16) -> bool {
         let mut processes = self.group().map(|group| group.members()).unwrap_or_default();
         processes.extend(self.installation().into_iter().flat_map(|installation| installation.descendants.ids()));
-        reach::is_used_only_by_others(self.starter.target.port, &processes)
+        reach::is_used_only_by_others(port, &processes)
     }
 
     /// A sink in this process is only closed.

@@ -21,7 +21,7 @@ pub(super) use family::without_ids;
 pub(super) use finder::Finder;
 pub(super) use observer::Observer;
 pub(crate) use places::{KeyPattern, Start};
-pub(super) use reader::SET_ASIDE;
+pub(super) use reader::set_aside_name;
 #[cfg(test)]
 pub(crate) use snapshot::{Element, KeyBuilder};
 pub(crate) use snapshot::{Key, Snapshot};

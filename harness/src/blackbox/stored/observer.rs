@@ -1,4 +1,4 @@
-//! Reading the primary's keys and channels, through restarts and a failover.
+//! Reading the primaries' keys and channels, through restarts and a failover.
 
 use super::subscriber::Subscriber;
 use super::{Finder, Snapshot, reader};
@@ -29,7 +29,16 @@ impl Observer {
         {
             subscriber.catch_up(old_primary, &mut self.finder).await?;
         }
-        self.subscriber.catch_up(servers.primary_mut(), &mut self.finder).await
+        // A cluster passes each message on to all its nodes.
+        for primary in servers.primaries() {
+            self.subscriber.catch_up(servers.node_mut(primary), &mut self.finder).await?;
+        }
+        Ok(())
+    }
+
+    /// Whether the program has published anything, as of the last [`Observer::catch_up`].
+    pub(in crate::blackbox) fn has_heard_messages(&self) -> bool {
+        self.subscriber.channels().any(|channel| channel.key.elements > 0)
     }
 
     /// Moves to the server that has just become the primary.
@@ -44,7 +53,10 @@ impl Observer {
     /// `database` is the one that the program was given.
     pub(in crate::blackbox) async fn read(&mut self, servers: &mut Topology, database: u32) -> Result<Snapshot, Stop> {
         self.catch_up(servers).await?;
-        let mut keys = reader::read(servers.primary(), &mut self.finder).await?;
+        let mut keys = Vec::new();
+        for primary in servers.primaries() {
+            keys.extend(reader::read(servers.node(primary), &mut self.finder).await?);
+        }
         keys.extend(self.subscriber.channels().cloned());
         let mut snapshot = Snapshot::new(keys, database);
         for channel in self.on_old_primary.iter().flat_map(Subscriber::channels) {

@@ -10,8 +10,20 @@ use crate::server::Node;
 use crate::server::keyspace::{self, StoredItem, StoredKey};
 
 const KEYS_AT_ONCE: usize = 200;
-/// While a key holds the wrong type, what it held is kept under its name with this in front.
-pub(in crate::blackbox) const SET_ASIDE: &[u8] = b"sinkcheck:set-aside:";
+const SET_ASIDE: &[u8] = b"sinkcheck:set-aside:{";
+
+/// The name under which a key's value is kept while the key holds the wrong type. Its hash tag keeps it in the key's slot.
+pub(in crate::blackbox) fn set_aside_name(key: &[u8]) -> Vec<u8> {
+    let before_end = key.split(|byte| *byte == b'}').next().unwrap_or_default();
+    let has_end = before_end.len() < key.len();
+    let start = before_end.iter().position(|byte| *byte == b'{').filter(|_| has_end).map_or(0, |brace| brace + 1);
+    [SET_ASIDE, &before_end[start..], b"}", key].concat()
+}
+
+fn name_before_set_aside(name: &[u8]) -> &[u8] {
+    let after_tag = name.strip_prefix(SET_ASIDE).and_then(|rest| rest.splitn(2, |byte| *byte == b'}').nth(1));
+    after_tag.unwrap_or(name)
+}
 
 /// Every key, with the events that it holds.
 pub(super) async fn read(node: &Node, finder: &mut Finder) -> Result<Vec<KeyBuilder>, Stop> {
@@ -43,7 +55,7 @@ async fn find_events(
     mut key: StoredKey,
     finder: &mut Finder,
 ) -> Result<KeyBuilder, Stop> {
-    let mut built = KeyBuilder::new(Some(database), &key.kind, key.name.strip_prefix(SET_ASIDE).unwrap_or(&key.name));
+    let mut built = KeyBuilder::new(Some(database), &key.kind, name_before_set_aside(&key.name));
     if let Some(seconds) = key.time_to_live {
         built.set_time_to_live(seconds);
     }

@@ -13,6 +13,8 @@ use crate::model::error::Stop;
 use crate::server::Node;
 
 const MARKER_CHANNEL: &str = "sinkcheck:marker";
+/// Sentinels find each other by it.
+const SENTINEL_CHANNEL: &[u8] = b"__sentinel__:hello";
 const MARKER_LIMIT: Duration = Duration::from_secs(30);
 
 /// The pattern, the channel and the payload follow the word `pmessage`.
@@ -41,7 +43,7 @@ impl Subscriber {
         Ok(())
     }
 
-    /// Takes in all that has been published so far. A marker that is published behind it shows that none was missed.
+    /// Takes in all that has been published so far. A marker that is published behind it, on this server, shows that none was missed.
     pub(super) async fn catch_up(&mut self, primary: &mut Node, finder: &mut Finder) -> Result<(), Stop> {
         let (_, messages) = self.listening.as_mut().ok_or_else(deaf)?;
         let marker = format!("{:x}", fastrand::u64(..));
@@ -53,7 +55,7 @@ impl Subscriber {
                 return Ok(());
             }
             // Keyspace notifications repeat the names of keys.
-            if !channel.starts_with(b"__key") && channel != MARKER_CHANNEL.as_bytes() {
+            if !channel.starts_with(b"__key") && channel != MARKER_CHANNEL.as_bytes() && channel != SENTINEL_CHANNEL {
                 let message = Element::Value(payload);
                 let mut events = finder.events_in(&message).await?;
                 events.extend(finder.tokens.find(&[&channel]));

@@ -70,6 +70,9 @@ impl Contract for Delivery {
         action: &Action,
     ) -> Result<(), Stop> {
         let Err(stop) = self.run_step(writer, context, *action).await else { return Ok(()) };
+        if matches!(stop, Stop::Fail(_)) {
+            context.servers.check_failovers().await?;
+        }
         Err(match (diagnosis::lacking_command(context), stop) {
             (Some(lacking), Stop::Abort(_)) => Stop::Abort(lacking.message),
             (Some(lacking), _) => Stop::Error(lacking.message),
@@ -81,6 +84,7 @@ impl Contract for Delivery {
         if let Some(lacking) = diagnosis::lacking_command(context).filter(|lacking| lacking.is_needed) {
             return Err(Stop::Error(lacking.message));
         }
+        context.servers.check_failovers().await?;
         let missed = self.recorder.as_ref().and_then(Recorder::missed_fault);
         match (self.worst.clone(), missed) {
             (Finding::Undecided(cause), _) => Err(Stop::Error(cause)),
@@ -123,6 +127,7 @@ impl Delivery {
             Action::Wait(time) => recorder.pass(time).await,
             Action::Begin(fault) => faults::begin(recorder, context, fault).await,
             Action::Inject(fault) => faults::inject(recorder, context, fault).await,
+            Action::Disturb(fault) => faults::disturb(recorder, context, fault).await,
             Action::Signal(signal) => faults::signal(recorder, context, signal).await,
             Action::LongRun => volume::long_run(recorder, writer, context).await,
             Action::Promised(_) | Action::GiveAgain => Ok(()),

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use super::steps::{Action, RuleCheck};
-use crate::blackbox::faults::{BriefFault, LastingFault};
+use crate::blackbox::faults::{BriefFault, LastingFault, TopologyFault};
 use crate::contract::{Problem, Validation};
+use crate::model::deployment::TopologyKind;
 use crate::server::Layout;
 use crate::subject::Promise;
 use crate::system::processes::Signal;
@@ -41,6 +42,9 @@ impl Plan {
             let traits = action.traits().unwrap_or_default();
             needs.managed_server |= traits.needs_managed_server;
             needs.real_server |= traits.needs_real_server;
+            needs.not_on.extend(traits.not_on);
+            needs.only_with_tls |= traits.needs_tls;
+            needs.all_addresses |= traits.needs_all_addresses;
             has_failing_disk |= traits.needs_failing_disk;
             if traits.fails_over || traits.restarts || has_failing_disk {
                 needs.layout = Layout::Replicated { has_failing_disk };
@@ -48,6 +52,9 @@ impl Plan {
             needs.slow |= is_slow(action);
             if plan.has_failover && has_failing_disk {
                 return Err(validation.problem(step, "a server that cannot save cannot have a replica"));
+            }
+            if TopologyKind::ALL.iter().all(|topology| needs.not_on.contains(topology)) {
+                return Err(validation.problem(step, "no topology has both this fault and the earlier ones"));
             }
             if action == Action::LongRun && !validation.scenario.is_long_run() {
                 return Err(
@@ -117,9 +124,39 @@ struct Position {
     has_fault: bool,
     has_checked: bool,
     has_failed_over: bool,
+    has_had_impostor: bool,
+    topology_faults: Vec<TopologyFault>,
 }
 
+const NO_FURTHER_FAILOVER: &str = "no failover can follow a frozen primary, or a first address that is down";
+
 impl Position {
+    fn has_lost_a_server(&self) -> bool {
+        use TopologyFault::*;
+        self.topology_faults.iter().any(|fault| matches!(fault, PrimaryFrozen | FirstAddressDown))
+    }
+
+    fn follow_topology(&mut self, fault: TopologyFault) -> Result<(), &'static str> {
+        use TopologyFault::*;
+        let earlier = &self.topology_faults;
+        let mut kills =
+            earlier.iter().filter(|fault| matches!(fault, PrimaryKilled | ReplicaBehind | OldPrimaryReturns));
+        match fault {
+            SlotMigrates => {}
+            _ if self.has_lost_a_server() => return Err(NO_FURTHER_FAILOVER),
+            OldPrimaryReturns if kills.next_back().is_none_or(|last| *last == OldPrimaryReturns) => {
+                return Err("no primary has been killed");
+            }
+            SentinelKilled if earlier.contains(&SentinelKilled) => {
+                return Err("a failover needs two of the three Sentinels");
+            }
+            FirstAddressDown if !earlier.is_empty() => return Err("this step comes before any failover"),
+            _ => {}
+        }
+        self.topology_faults.push(fault);
+        Ok(())
+    }
+
     fn follow(&mut self, action: Action) -> Result<(), &'static str> {
         let is_down = matches!(self.lasting, Some(LastingFault::Outage | LastingFault::OutageAtStart));
         let traits = action.traits().unwrap_or_default();
@@ -136,6 +173,9 @@ impl Position {
             }
             Action::Check(RuleCheck::ExactlyOnce) if self.has_fault => {
                 return Err("this holds only with no fault; under one, check \"the program keeps its promises\"");
+            }
+            Action::Check(RuleCheck::Trust) if !self.has_had_impostor => {
+                return Err("this check needs the step \"the server gets a certificate from another authority\"");
             }
             Action::Check(_) => self.has_checked = true,
             _ if self.has_checked => {
@@ -165,7 +205,14 @@ impl Position {
             _ if self.has_failed_over && (traits.fails_over || traits.restarts) => {
                 return Err("no restart or failover can follow a failover");
             }
+            Action::Disturb(fault) => {
+                self.follow_topology(fault)?;
+                self.has_fault = true;
+                self.has_failed_over |= traits.fails_over;
+            }
+            Action::Begin(LastingFault::ClusterDown) if self.has_lost_a_server() => return Err(NO_FURTHER_FAILOVER),
             Action::Begin(fault) => {
+                self.has_had_impostor |= fault == LastingFault::Impostor;
                 self.lasting = Some(fault);
                 self.has_fault = true;
             }

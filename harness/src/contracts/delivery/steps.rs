@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::blackbox::faults::{BriefFault, LastingFault, Traits};
+use crate::blackbox::faults::{BriefFault, LastingFault, TopologyFault, Traits};
 use crate::contract::vocabulary::{Definition, given, then, when};
 use crate::subject::Promise;
 use crate::system::processes::Signal;
@@ -25,6 +25,7 @@ pub(crate) enum Action {
     Begin(LastingFault),
     End,
     Inject(BriefFault),
+    Disturb(TopologyFault),
     Signal(Signal),
     StartAgain,
     LongRun,
@@ -37,6 +38,7 @@ pub(crate) enum RuleCheck {
     Recovers,
     Stored,
     Promises,
+    Trust,
 }
 
 impl Action {
@@ -45,6 +47,7 @@ impl Action {
         match self {
             Self::Begin(fault) => Some(fault.traits()),
             Self::Inject(fault) | Self::EndInto(fault) => Some(fault.traits()),
+            Self::Disturb(fault) => Some(fault.traits()),
             _ => None,
         }
     }
@@ -53,6 +56,12 @@ impl Action {
 impl From<BriefFault> for Action {
     fn from(fault: BriefFault) -> Self {
         Self::Inject(fault)
+    }
+}
+
+impl From<TopologyFault> for Action {
+    fn from(fault: TopologyFault) -> Self {
+        Self::Disturb(fault)
     }
 }
 
@@ -89,6 +98,7 @@ pub(super) fn all() -> Vec<Definition<Action>> {
             |_| Ok(Action::EndInto(BriefFault::OneWriteRefused))),
     ]);
     steps.extend(BriefFault::steps());
+    steps.extend(TopologyFault::steps());
     steps.extend([
         when("the program gets SIGTERM", "Just after an acknowledgement, between writes and during a write, with a new start each time. Once during a lasting fault.", |_| Ok(Action::Signal(Signal::Terminate))),
         when("the program gets SIGKILL", "At the same moments.", |_| Ok(Action::Signal(Signal::Kill))),
@@ -98,7 +108,8 @@ pub(super) fn all() -> Vec<Definition<Action>> {
 
         then("every event is accepted and stored exactly once", "STORE-3.", |_| Ok(Check(RuleCheck::ExactlyOnce))),
         then("the program recovers", "RECOVER-1 and RECOVER-2; after silence or on a replica, only if it promises to.", |_| Ok(Check(RuleCheck::Recovers))),
-        then("every owed event is stored", "STORE-1, STORE-2 and STORE-4; after SIGTERM, STOP-1; after SIGKILL, only if it promises STOP-2.", |_| Ok(Check(RuleCheck::Stored))),
+        then("every owed event is stored", "STORE-1, STORE-2 and STORE-4; STORE-5 if it is promised; after SIGTERM, STOP-1; after SIGKILL, only if it promises STOP-2.", |_| Ok(Check(RuleCheck::Stored))),
+        then("no event was sent to the untrusted server", "TLS-1.", |_| Ok(Check(RuleCheck::Trust))),
         then("the program keeps its promises", "Each of order, retries and exactly-once that it has promised.", |_| Ok(Check(RuleCheck::Promises))),
     ]);
     steps

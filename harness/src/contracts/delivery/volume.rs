@@ -98,6 +98,7 @@ pub(super) async fn long_run(
     if !context.servers.primary().is_real() {
         choices.retain(|choice| choice.traits().is_none_or(|traits| !traits.needs_real_server));
     }
+    choices.retain(|choice| choice.traits().is_none_or(|traits| !traits.not_on.contains(&writer.deployment.topology)));
     for part in 1..=LONG_RUN_FAULTS + 1 {
         recorder.set_pace(Pace::Fast { until: run.events });
         recorder.send((run.events * part / (LONG_RUN_FAULTS + 1)).saturating_sub(recorder.given())).await?;

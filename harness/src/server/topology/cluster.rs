@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use redis::{FromRedisValue, Value, cmd};
 use sinkcheck_reference::connection::Error;
 
+use super::shard::Shard;
 use crate::server::{Node, START_LIMIT, info_field, poll_until};
 
 pub(super) const SIZE: usize = 3;
@@ -13,7 +14,7 @@ const SLOTS: u16 = 16_384;
 /// A node's cluster bus listens this far above its port.
 pub(in crate::server) const BUS_OFFSET: u16 = 10_000;
 
-/// The position of the node that serves a slot when a scenario starts.
+/// The number of the primary that serves a slot when a scenario starts.
 pub(super) fn initial_owner(slot: u16) -> usize {
     usize::from(slot) / usize::from(SLOTS).div_ceil(SIZE)
 }
@@ -39,32 +40,36 @@ struct View {
     ranges: Vec<SlotRange>,
 }
 
-pub(super) async fn form(nodes: &mut [Node]) -> Result<(), Error> {
+/// Gives each primary its slots, and introduces the nodes to each other.
+pub(super) async fn join(nodes: &mut [Node], shards: &[Shard]) -> Result<(), Error> {
+    for (number, shard) in shards.iter().enumerate() {
+        let slots = Vec::from_iter((0..SLOTS).filter(|slot| initial_owner(*slot) == number));
+        nodes[shard.primary].call_unchecked::<()>(cmd("CLUSTER").arg("ADDSLOTS").arg(slots)).await?;
+    }
     let ports = Vec::from_iter(nodes.iter().map(|node| node.peer_port));
     for (position, node) in nodes.iter_mut().enumerate() {
-        let bus_port = node.peer_port + BUS_OFFSET;
-        node.call_unchecked::<()>(cmd("CONFIG").arg("SET").arg("cluster-announce-bus-port").arg(bus_port)).await?;
-        let slots = Vec::from_iter((0..SLOTS).filter(|slot| initial_owner(*slot) == position));
-        node.call_unchecked::<()>(cmd("CLUSTER").arg("ADDSLOTS").arg(slots)).await?;
         node.call_unchecked::<()>(cmd("CLUSTER").arg("SET-CONFIG-EPOCH").arg(position + 1)).await?;
         for port in &ports[..position] {
             node.call_unchecked::<()>(cmd("CLUSTER").arg("MEET").arg("127.0.0.1").arg(port)).await?;
         }
     }
-    wait_for_agreement(nodes).await
+    Ok(())
 }
 
-/// Waits until every node is up, has the same epoch, and names the same taps for the same slots.
-pub(super) async fn wait_for_agreement(nodes: &mut [Node]) -> Result<(), Error> {
-    let agreed = poll_until(async || {
-        let mut views = Vec::new();
-        for node in nodes.iter_mut() {
-            views.push(view_if_up(node).await?);
-        }
-        let names_taps = views[0].ranges.iter().all(|range| position_of(nodes, range.port).is_some());
-        (names_taps && views.iter().all(|view| *view == views[0])).then_some(())
-    });
+pub(super) async fn wait_for_agreement(nodes: &mut [Node], shards: &[Shard]) -> Result<(), Error> {
+    let agreed = poll_until(async || is_agreed(nodes, shards).await.then_some(()));
     agreed.await.ok_or(Error::Timeout(START_LIMIT))
+}
+
+/// Whether every node that runs is up, has the same epoch, and names the same primaries' taps for the same slots.
+pub(super) async fn is_agreed(nodes: &mut [Node], shards: &[Shard]) -> bool {
+    let mut views = Vec::new();
+    for node in nodes.iter_mut().filter(|node| !node.is_stopped()) {
+        let Some(view) = view_if_up(node).await else { return false };
+        views.push(view);
+    }
+    let primaries = Vec::from_iter(shards.iter().map(|shard| nodes[shard.primary].tap.address().port()));
+    views[0].ranges.iter().all(|range| primaries.contains(&range.port)) && views.iter().all(|view| *view == views[0])
 }
 
 async fn view_if_up(node: &mut Node) -> Option<View> {
@@ -97,9 +102,10 @@ fn read_range(range: &Value) -> Option<SlotRange> {
     Some(SlotRange { slots: first..=last, port })
 }
 
-pub(super) async fn locate(nodes: &mut [Node], key: &[u8]) -> Result<Location, Error> {
-    let slot = nodes[0].call_unchecked(cmd("CLUSTER").arg("KEYSLOT").arg(key)).await?;
-    let ranges = slot_ranges(&mut nodes[0]).await?;
+/// `asked` is the position of a node that runs.
+pub(super) async fn locate(nodes: &mut [Node], asked: usize, key: &[u8]) -> Result<Location, Error> {
+    let slot = nodes[asked].call_unchecked(cmd("CLUSTER").arg("KEYSLOT").arg(key)).await?;
+    let ranges = slot_ranges(&mut nodes[asked]).await?;
     let range = ranges.iter().find(|range| range.slots.contains(&slot));
     let owner = range.and_then(|range| position_of(nodes, range.port));
     let owner = owner.ok_or_else(|| Error::Unexpected(format!("no node serves the slot {slot}")))?;

@@ -3,8 +3,9 @@
 use redis::cmd;
 use sinkcheck_reference::connection::Error;
 
-use super::{Topology, cluster};
+use super::{Layout, Topology, cluster};
 use crate::server::Node;
+use crate::server::ownership::HarnessUser;
 
 /// A slot that is on its way. Until the migration is finished, its owner answers `ASK` for the keys that have moved.
 pub(crate) struct Migration {
@@ -23,8 +24,11 @@ impl Migration {
 
     /// The same, but the slot's other keys stay with its owner until [`Migration::move_keys`].
     pub(crate) async fn begin_with_one_key(cluster: &mut Topology, key: &[u8]) -> Result<Self, Error> {
-        let location = cluster::locate(&mut cluster.nodes, key).await?;
-        let migration = Self { slot: location.slot, from: location.owner, to: (location.owner + 1) % cluster::SIZE };
+        let primaries = cluster.primaries();
+        let location = cluster::locate(&mut cluster.nodes, primaries[0], key).await?;
+        let owner = primaries.iter().position(|primary| *primary == location.owner).unwrap_or_default();
+        let migration =
+            Self { slot: location.slot, from: location.owner, to: primaries[(owner + 1) % primaries.len()] };
         migration.open(cluster).await?;
         migration.move_key(cluster, key).await?;
         Ok(migration)
@@ -56,16 +60,21 @@ impl Migration {
     async fn move_key(&self, cluster: &mut Topology, key: &[u8]) -> Result<(), Error> {
         let mut migrate = cmd("MIGRATE");
         migrate.arg("127.0.0.1").arg(cluster.node(self.to).peer_port).arg(key).arg(0).arg(10_000);
+        if cluster.layout == Layout::ReplicatedCluster {
+            // The default user is the program's, and may have a password.
+            let user = HarnessUser::get();
+            migrate.arg("AUTH2").arg(user.name).arg(&user.password);
+        }
         cluster.node_mut(self.from).call_unchecked(&migrate).await
     }
 
     /// Hands the slot over, after which its old owner answers `MOVED`.
     pub(crate) async fn finish(self, cluster: &mut Topology) -> Result<(), Error> {
-        let others = (0..cluster::SIZE).filter(|node| ![self.to, self.from].contains(node));
+        let others = cluster.primaries().into_iter().filter(|node| ![self.to, self.from].contains(node));
         for node in [self.to, self.from].into_iter().chain(others) {
             self.set_slot(cluster, node, "NODE", self.to).await?;
         }
-        cluster::wait_for_agreement(&mut cluster.nodes).await
+        cluster::wait_for_agreement(&mut cluster.nodes, &cluster.shards).await
     }
 
     async fn set_slot(&self, cluster: &mut Topology, on: usize, state: &str, other: usize) -> Result<(), Error> {

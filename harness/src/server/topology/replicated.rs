@@ -1,51 +1,39 @@
-//! A primary with a real replica, and a failover to it.
+//! One primary with a replica, behind one address, as a managed service has them. A failover moves the address.
 
 use redis::cmd;
 
+use super::shard::{Shard, allow_replication};
 use crate::model::error::Stop;
-use crate::server::ownership::HarnessUser;
-use crate::server::{Node, START_LIMIT, info_field, poll_until};
+use crate::server::Node;
 
-/// The positions of the two servers, by their parts before a failover.
-const PRIMARY: usize = 0;
-const REPLICA: usize = 1;
-
-pub(super) async fn start(nodes: &mut [Node]) -> Result<(), Stop> {
-    let port = nodes[PRIMARY].peer_port;
-    allow_replication(nodes).await?;
-    nodes[REPLICA].administer(cmd("REPLICAOF").arg("127.0.0.1").arg(port)).await?;
-    wait_for_link(nodes, PRIMARY, REPLICA).await
-}
-
-/// Returns the position of the new primary. Redis's `FAILOVER` holds writes back until the replica has caught up.
-pub(super) async fn fail_over(nodes: &mut [Node]) -> Result<usize, Stop> {
-    // A restart has made the primary forget its settings.
-    allow_replication(nodes).await?;
-    wait_for_link(nodes, PRIMARY, REPLICA).await?;
-    nodes[PRIMARY].administer(&cmd("FAILOVER")).await?;
-    wait_for_link(nodes, REPLICA, PRIMARY).await?;
-    nodes[PRIMARY].tap.redirect(nodes[REPLICA].owner.clone());
-    Ok(REPLICA)
-}
-
-async fn allow_replication(nodes: &mut [Node]) -> Result<(), Stop> {
-    let HarnessUser { name, password } = HarnessUser::get();
-    for node in nodes {
-        for (setting, value) in [("masteruser", *name), ("masterauth", password), ("repl-diskless-sync", "no")] {
-            node.administer(cmd("CONFIG").arg("SET").arg(setting).arg(value)).await?;
-        }
+pub(super) async fn start(nodes: &mut [Node], shard: &mut Shard) -> Result<(), Stop> {
+    const REPLICA: usize = 1;
+    for node in nodes.iter_mut() {
+        allow_replication(node).await?;
     }
-    Ok(())
+    shard.attach(nodes, REPLICA).await?;
+    shard.replicas.push(REPLICA);
+    shard.catch_up(nodes).await
 }
 
-async fn wait_for_link(nodes: &mut [Node], primary: usize, replica: usize) -> Result<(), Stop> {
-    let linked = poll_until(async || {
-        let of_replica = nodes[replica].info("replication").await.ok()?;
-        let of_primary = nodes[primary].info("replication").await.ok()?;
-        let is_linked = info_field(&of_replica, "master_link_status")? == "up"
-            && info_field(&of_replica, "master_failover_state")? == "no-failover"
-            && info_field(&of_primary, "slave0")?.contains("state=online");
-        is_linked.then_some(())
-    });
-    linked.await.ok_or_else(|| Stop::error(format!("the replica did not catch up within {START_LIMIT:?}")))
+/// Redis's `FAILOVER` holds writes back until the replica has caught up. Returns the new primary.
+pub(super) async fn hand_over(nodes: &mut [Node], shard: &Shard) -> Result<usize, Stop> {
+    // A restart has made the primary forget its settings.
+    allow_replication(&mut nodes[shard.primary]).await?;
+    nodes[shard.primary].administer(&cmd("FAILOVER")).await?;
+    Ok(move_address(nodes, shard))
+}
+
+/// Returns the new primary.
+pub(super) async fn replace_primary(nodes: &mut [Node], shard: &Shard) -> Result<usize, Stop> {
+    nodes[shard.replicas[0]].administer(cmd("REPLICAOF").arg("NO").arg("ONE")).await?;
+    let successor = move_address(nodes, shard);
+    nodes[0].tap.come_up().map_err(Stop::error)?;
+    Ok(successor)
+}
+
+fn move_address(nodes: &[Node], shard: &Shard) -> usize {
+    let successor = shard.replicas[0];
+    nodes[0].tap.redirect(nodes[successor].owner.clone());
+    successor
 }

@@ -14,6 +14,8 @@ const MAX_MARKS: usize = 1500;
 pub(super) struct Fates {
     pub(super) owed: Vec<bool>,
     pub(super) lost: Vec<usize>,
+    /// Owed and not found, because Redis dropped them.
+    pub(super) lost_by_redis: Vec<usize>,
     /// Owed and not found, but not proved to be lost.
     pub(super) undecided: Vec<(usize, Doubt)>,
     /// Owed, and only in a wrong database.
@@ -51,10 +53,11 @@ impl Fates {
                 _ if !owed[number] => {}
                 Presence::Whole | Presence::Trimmed | Presence::OnOldPrimary => {}
                 Presence::Misplaced => fates.misplaced.push(number),
+                _ if record.is_excused(event) => fates.lost_by_redis.push(number),
                 Presence::Ambiguous => fates.undecided.push((number, Doubt::Capped)),
                 Presence::Unreadable => fates.undecided.push((number, Doubt::Unreadable)),
                 // What Redis once held is lost, whatever the program did afterwards.
-                _ if event.seen.is_some() => fates.lost.push(number),
+                _ if event.seen.is_some() || event.dropped_by.is_some() => fates.lost.push(number),
                 _ if Some(event.life as usize) <= last_killed => fates.undecided.push((number, Doubt::Killed)),
                 _ if Some(number) > last_stored => fates.undecided.push((number, Doubt::NoLaterEvent)),
                 Presence::Partial | Presence::Missing => fates.lost.push(number),
@@ -78,6 +81,8 @@ impl Fates {
     fn fate(&self, number: usize, survey: &Survey<'_>) -> EventFate {
         if has(&self.lost, number) {
             EventFate::Lost
+        } else if has(&self.lost_by_redis, number) {
+            EventFate::LostByRedis
         } else if self.reordered.as_ref().is_some_and(|reordered| has(reordered, number)) {
             EventFate::Reordered
         } else if has(&self.repeated, number) {
@@ -96,6 +101,7 @@ impl Fates {
         let mut counts = EventCounts {
             refused: self.refused.len(),
             lost: self.lost.len(),
+            lost_by_redis: self.lost_by_redis.len(),
             repeated: self.repeated.len(),
             reordered: self.reordered.as_ref().map(Vec::len),
             ..EventCounts::default()

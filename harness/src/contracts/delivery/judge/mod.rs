@@ -81,6 +81,7 @@ pub(super) struct Verdict {
     recovers: Finding,
     stored: Finding,
     promises: Finding,
+    trust: Finding,
 }
 
 impl Verdict {
@@ -90,6 +91,7 @@ impl Verdict {
             RuleCheck::Recovers => &self.recovers,
             RuleCheck::Stored => &self.stored,
             RuleCheck::Promises => &self.promises,
+            RuleCheck::Trust => &self.trust,
         }
     }
 }
@@ -115,5 +117,6 @@ pub(super) fn judge(history: &History<'_>, terms: &Terms) -> Verdict {
         recovers,
         stored,
         promises: rules.promises(),
+        trust: rules.trust(),
     }
 }

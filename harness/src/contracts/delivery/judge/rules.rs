@@ -124,7 +124,30 @@ impl Rules<'_> {
     }
 
     fn stored_under(&self, rule: &'static str) -> Finding {
-        worst([self.misplaced(), self.lost(rule), self.undecided()])
+        worst([self.misplaced(), self.lost_to_failover(), self.lost(rule), self.undecided()])
+    }
+
+    /// Such events are among the lost only if the program has promised `survives-failover`.
+    fn lost_to_failover(&self) -> Finding {
+        let mut lost = self.fates.lost.clone();
+        lost.retain(|event| self.history.record.events[*event].dropped_by.is_some());
+        let summary = format!(
+            "{} lost to a failover: only the old primary held {}. The program promises survives-failover, so it must wait \
+             for a replica, as with WAIT, before it takes an event to be safe",
+            events_were(&lost),
+            if lost.len() == 1 { "it" } else { "them" }
+        );
+        self.broken("STORE-5", summary, &lost)
+    }
+
+    pub(super) fn trust(&self) -> Finding {
+        let Some(command) = &self.history.record.sent_to_impostor else { return Finding::Holds };
+        let message = format!(
+            "the program wrote to a server whose certificate is from another authority, so it does not verify \
+             certificates\nIt sent: {}",
+            command.shown()
+        );
+        Finding::Broken { rule: "TLS-1", message }
     }
 
     fn misplaced(&self) -> Finding {
