@@ -228,7 +228,7 @@ impl Recorder {
         self.feed.pass(time).await
     }
 
-    /// Ends a rush that began at this event, once the program has caught up.
+    /// Ends a rush, in which events came as fast as the program took them, once it has caught up. `first` is its first event.
     pub(crate) async fn end_rush(&mut self, first: usize) -> Result<(), Stop> {
         self.feed.set_pace(Pace::Paused);
         if !self.is_stuck() {

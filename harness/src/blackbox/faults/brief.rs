@@ -115,18 +115,19 @@ impl BriefFault {
     /// Whether it is over quickly enough to meet each of an event's writes in turn.
     fn is_short(self) -> bool {
         use BriefFault::*;
-        !matches!(
-            self,
+        match self {
+            OneWriteRefused | ScriptsFlushed | CutBefore | CutAfter | Reset | CutAndRefusal | CutAtFirstCommand
+            | CutAtSelect | CutAtRetries(_) | CutAtHandshake => true,
             Closed
-                | ClosedWhileIdle
-                | Silence
-                | SilenceAtFirstCommand
-                | LateReply(_)
-                | Restart
-                | Failover { .. }
-                | NewCertificate
-                | Evict(_)
-        )
+            | ClosedWhileIdle
+            | Silence
+            | SilenceAtFirstCommand
+            | LateReply(_)
+            | NewCertificate
+            | Evict(_)
+            | Restart
+            | Failover { .. } => false,
+        }
     }
 }
 
@@ -165,6 +166,8 @@ pub(crate) async fn inject(
     Ok(())
 }
 
+/// The tap brings some faults about by itself. For the others it holds the write while the fault is made. The write goes on
+/// when this ends, or earlier with `release`.
 async fn inject_at(
     recorder: &mut Recorder,
     context: &mut ScenarioContext,
@@ -220,7 +223,8 @@ async fn inject_at(
             restart::restart(recorder, context, false).await?;
         }
         BriefFault::Failover { keeps_connections } => fail_over(recorder, context, keeps_connections).await?,
-        _ => {}
+        BriefFault::CutBefore | BriefFault::CutAfter | BriefFault::Reset | BriefFault::Silence => {}
+        BriefFault::Closed | BriefFault::ClosedWhileIdle => {}
     }
     if holds_commands {
         context.servers.tap().heal();

@@ -89,7 +89,8 @@ pub(crate) struct Topology {
 }
 
 impl Topology {
-    /// Starts servers that can reach each other, and joins them.
+    /// Starts servers that can reach each other, and joins them. A single server gets its replica only from
+    /// [`Topology::start_replication`].
     pub(super) async fn start(backend: &Backend, layout: Layout) -> Result<Self, String> {
         let mut topology = Self::empty(layout);
         topology.nodes = backend.start_together(&layout.members()).await?;

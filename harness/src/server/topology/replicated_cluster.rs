@@ -50,9 +50,12 @@ async fn is_settled(nodes: &mut [Node], shards: &[Shard]) -> Option<bool> {
     let replicas: usize = shards.iter().map(|shard| shard.replicas.len()).sum();
     for node in nodes.iter_mut().filter(|node| !node.is_stopped()) {
         let listing: String = node.call_unchecked(cmd("CLUSTER").arg("NODES")).await.ok()?;
-        let flags = Vec::from_iter(listing.lines().filter_map(|line| line.split(' ').nth(2)));
-        let known_replicas = flags.iter().filter(|flags| flags.contains("slave")).count();
-        let doubted = flags.iter().filter(|flags| flags.contains("fail") || flags.contains("handshake")).count();
+        let mut known_replicas = 0;
+        let mut doubted = 0;
+        for flags in listing.lines().filter_map(|line| line.split(' ').nth(2)) {
+            known_replicas += usize::from(flags.split(',').any(|flag| flag == "slave"));
+            doubted += usize::from(flags.split(',').any(|flag| matches!(flag, "fail" | "fail?" | "handshake")));
+        }
         if known_replicas != replicas || doubted != stopped {
             return Some(false);
         }
