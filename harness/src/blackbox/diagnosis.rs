@@ -82,6 +82,7 @@ pub(super) fn no_events(recorder: &Recorder, context: &ScenarioContext, snapshot
 
 fn cause(recorder: &Recorder, context: &ScenarioContext, snapshot: &Snapshot) -> String {
     let supervisor = &recorder.feed.supervisor;
+    let stalled_feed = supervisor.stalled_feed();
     let has_connected = recorder.feed.wire.tap.connections() > 0;
     let record = &recorder.ledger.lock().record;
     let given = record.events.len();
@@ -97,7 +98,19 @@ fn cause(recorder: &Recorder, context: &ScenarioContext, snapshot: &Snapshot) ->
         "the events are not under the profile's key, or the one that --key names".into()
     } else if let Some(flood) = context.log.flood().filter(|_| !has_connected) {
         format!("the program never connected, and {flood}")
-    } else if supervisor.input() == Some(InputKind::Http) && given == 0 {
+    } else if let Some(stall) = stalled_feed {
+        stall
+    } else if supervisor.input() == Some(InputKind::Unix) && given == 0 {
+        format!("the program did not listen on the unix socket {{input}} {waited}")
+    } else if supervisor.input() == Some(InputKind::Udp) && given == 0 {
+        format!("the program did not listen for UDP on 127.0.0.1:{{input_port}} {waited}")
+    } else if supervisor.input().is_some_and(InputKind::is_socket)
+        && given > 0
+        && supervisor.has_unread()
+        && snapshot.keys.is_empty()
+    {
+        format!("the program listens, but did not read the events from its socket {waited}")
+    } else if matches!(supervisor.input(), Some(InputKind::Http | InputKind::Tcp)) && given == 0 {
         format!("the program did not listen on 127.0.0.1:{{input_port}} {waited}")
     } else if supervisor.input() == Some(InputKind::Stdin) && given == 1 && supervisor.has_unread() {
         format!("the program never read its standard input {waited}")

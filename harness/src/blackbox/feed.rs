@@ -75,7 +75,8 @@ impl Feed {
         let handled = if is_writing && self.pacer.is_rushing() { progress.written } else { self.handled() };
         let refused = self.ledger.lock().refusals;
         let has_unread = self.supervisor.has_unread();
-        let has_read = self.supervisor.input() != Some(InputKind::File) && given > 0 && !has_unread;
+        let is_direct = !matches!(self.supervisor.input(), Some(InputKind::File | InputKind::Command));
+        let has_read = is_direct && given > 0 && !has_unread;
         let situation = Situation {
             now: Instant::now(),
             given,
@@ -117,7 +118,8 @@ impl Feed {
         let starting = self.starting.take().filter(|starting| starting.position == position);
         let starting = self.starting.insert(starting.unwrap_or(StartingLife { position, connections }));
         let mut own_events = record.events.iter().rev().take_while(|event| event.life as usize == position);
-        let has_answered = own_events.any(|event| event.answered.is_some());
+        let has_feed = self.supervisor.input() == Some(InputKind::Command);
+        let has_answered = !has_feed && own_events.any(|event| event.answered.is_some());
         let has_written = self.wire.progress.last_write.is_some_and(|at| self.ledger.time_of(at) > life.began);
         let has_had_time = connections > starting.connections && now.since(life.began) >= self.first_start;
         if has_answered || (has_written && self.wire.shows_events()) || has_had_time {

@@ -6,7 +6,7 @@ use tokio::time::timeout;
 
 use super::faults::FaultLog;
 use super::feed::Feed;
-use super::history::{Answer, History, RecoveryWait, Time};
+use super::history::{History, RecoveryWait, Time};
 use super::ledger::Ledger;
 use super::program::{Authority, Supervisor, Target};
 use super::stored::{Finder, KeyPattern, Observer, Snapshot, Start, Survey};
@@ -16,7 +16,7 @@ use super::{Pace, diagnosis};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
 use crate::server::SERVICE;
-use crate::subject::{InputKind, Promise, Writer};
+use crate::subject::{Promise, Writer};
 use crate::tap::{Command, Identity};
 
 /// Not 0, so that a program which forgets to select it shows.
@@ -81,7 +81,8 @@ impl Recorder {
         let target = prepare_servers(context, writer, setup.has_replica).await?;
         let ledger = Ledger::new(writer.profile().is_none_or(|profile| profile.acknowledges), setup.gives_again);
         ledger.lock().record.survives_failover = writer.promises.contains(&Promise::SurvivesFailover);
-        let supervisor = Supervisor::new(&writer.launch, target.clone(), &ledger, &context.log, context.timeout)?;
+        let supervisor =
+            Supervisor::new(&writer.launch, target.clone(), &ledger, &context.log, context.timeout).await?;
         let installation = supervisor.installation();
         let finder = Finder::new(&ledger.tokens, installation, context.timeout);
         let mut named = Vec::new();
@@ -126,12 +127,7 @@ impl Recorder {
                 return Err(diagnosis::no_events(self, context, &snapshot));
             }
         };
-        // A program that follows a file or listens on a port may not have been ready for the first events.
-        if self.feed.supervisor.input().is_some_and(|input| input != InputKind::Stdin) {
-            let mut early = Vec::from_iter(0..first);
-            early.retain(|event| self.ledger.lock().record.events[*event].answer != Answer::Acknowledged);
-            self.ledger.forget(early);
-        }
+        self.feed.supervisor.forget_early_events(first);
         self.feed.first_start = began.elapsed();
         self.feed.pacer.begin_normal_pace(self.ledger.len());
         Ok(())

@@ -41,6 +41,9 @@ pub(crate) async fn settle<T>(
     let (began, first_new) = recorder.faults.ended().unwrap_or((recorder.ledger.now(), recorder.given()));
     let wait = RecoveryWait { began, ended: began, limit: recorder.recovery_limit(), first_new };
     let first = await_recovery(recorder, context, wait, recorder.setup.loss_limit).await?;
+    if let Some(stall) = recorder.feed.supervisor.stalled_feed().filter(|_| !first.has_recovered) {
+        return Err(Stop::Error(stall));
+    }
     let mut last = stop(recorder, context, first.has_recovered).await?;
 
     if standing(recorder, &recorder.survey(&last), usize::MAX).missing > 0 {

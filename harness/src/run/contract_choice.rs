@@ -54,7 +54,8 @@ impl<'a> ContractChoice<'a> {
     pub(super) fn driver_hint(&self) -> String {
         let Kind::Command(words) = &self.subject.0 else { return String::new() };
         if self.is_for_writers() {
-            "\nThe command holds neither {url} nor {port}, so it was taken for an adapter and not a driver.".into()
+            "\nThe command holds none of {url}, {port} and {nodes}, so it was taken for an adapter and not a driver."
+                .into()
         } else if Profile::is_driver(words) {
             "\nIf the command is a driver, use --contract delivery.".into()
         } else if let Err(cause) = Profile::check_spelling(words) {

@@ -23,7 +23,7 @@ pub(crate) use adapters::{AdapterOptions, Adapters};
 pub(crate) use embedded::Responder;
 pub(crate) use features::Unsupported;
 pub(crate) use process::MAX_LINE_BYTES;
-pub(crate) use profile::{InputKind, Profile};
+pub(crate) use profile::{InputKind, Profile, Service, SideCommand};
 pub(crate) use session::{Answer, Hello, Session};
 pub use sink::Sink;
 use sink::SinkAdapter;

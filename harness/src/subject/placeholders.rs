@@ -68,15 +68,16 @@ pub(super) fn is_variable(text: &[u8], word: &str) -> bool {
 }
 
 /// The text with these values in place of their names. All other braces stay, and a value is never read again.
-pub(crate) fn fill(text: &[u8], values: &[(&str, String)]) -> Vec<u8> {
+pub(crate) fn fill(text: &[u8], values: &[(impl AsRef<str>, String)]) -> Vec<u8> {
     let replace = |found: &Captures<'_>| {
-        let value = found.get(1).and_then(|word| values.iter().find(|(name, _)| name.as_bytes() == word.as_bytes()));
+        let value =
+            found.get(1).and_then(|word| values.iter().find(|(name, _)| name.as_ref().as_bytes() == word.as_bytes()));
         value.map_or(&found[0], |(_, value)| value.as_bytes()).to_vec()
     };
     BRACES.replace_all(text, replace).into_owned()
 }
 
-pub(crate) fn fill_text(text: &str, values: &[(&str, String)]) -> String {
+pub(crate) fn fill_text(text: &str, values: &[(impl AsRef<str>, String)]) -> String {
     String::from_utf8_lossy(&fill(text.as_bytes(), values)).into_owned()
 }
 

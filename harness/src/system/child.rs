@@ -27,9 +27,14 @@ pub(crate) struct Child {
 impl Child {
     /// Starts a program with no input, and logs all that it prints.
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
-        let (mut child, _, output) = Self::spawn_piped(command)?;
+        Ok(Self::spawn_with_open_input(command)?.0)
+    }
+
+    /// [`Child::spawn`] for a program that may end when its input does.
+    pub(crate) fn spawn_with_open_input(command: &mut Command) -> io::Result<(Self, ChildStdin)> {
+        let (mut child, input, output) = Self::spawn_piped(command)?;
         child.drains.push(child.log.drain(output));
-        Ok(child)
+        Ok((child, input))
     }
 
     /// Starts a program to talk to, and logs its standard error.

@@ -17,7 +17,7 @@ use crate::tap::Effect;
 /// How long events pile up in the program while it waits for a reply.
 const PILING_UP: Duration = Duration::from_millis(250);
 const OUT_OF_REACH: &str = "a signal does not reach the process that writes to Redis, as behind `docker run` or ssh; \
-    run the program itself, or leave these scenarios out with --tags 'not @STOP-1 and not @STOP-2'";
+    run the program itself or as \"A program in a container\" in the manual says, or leave these scenarios out with --tags 'not @STOP-1 and not @STOP-2'";
 
 pub(super) struct Signalled {
     at: Time,

@@ -1,4 +1,4 @@
-//! Events as `POST` requests to a program on loopback.
+//! Events as HTTP requests to a program on loopback.
 
 use std::net::Ipv4Addr;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use http_body_util::{BodyExt, Limited};
 use hyper::client::conn::http1;
-use hyper::header::{CONNECTION, CONTENT_TYPE, HOST};
+use hyper::header::{CONNECTION, CONTENT_TYPE, HOST, HeaderValue};
 use hyper::{Request, StatusCode};
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
@@ -57,14 +57,29 @@ async fn post(socket: TcpStream, installation: Arc<Installation>, ledger: Ledger
     ledger.answer(number, answer, || words);
 }
 
-async fn exchange(socket: TcpStream, installation: &Installation, token: &str) -> Result<StatusCode, BoxError> {
-    let body = installation.event(token);
-    let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&body).is_ok();
-    let request = Request::post(installation.fill(&installation.profile.path).replace("{token}", token))
+fn request(installation: &Installation, token: &str) -> Result<Request<String>, BoxError> {
+    let template = &installation.profile.request;
+    let mut request = Request::builder()
+        .method(&template.method)
+        .uri(installation.fill(&template.path).replace("{token}", token))
         .header(HOST, format!("127.0.0.1:{}", installation.input_port))
-        .header(CONTENT_TYPE, if is_json { "application/json" } else { "text/plain; charset=utf-8" })
         .header(CONNECTION, "close")
-        .body(body)?;
+        .body(String::new())?;
+    if template.has_body() {
+        let body = installation.event(token);
+        let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&body).is_ok();
+        let content_type = if is_json { "application/json" } else { "text/plain; charset=utf-8" };
+        request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+        *request.body_mut() = body;
+    }
+    for (name, value) in &template.headers {
+        request.headers_mut().insert(name, installation.fill(value).replace("{token}", token).parse()?);
+    }
+    Ok(request)
+}
+
+async fn exchange(socket: TcpStream, installation: &Installation, token: &str) -> Result<StatusCode, BoxError> {
+    let request = request(installation, token)?;
     // Some small servers know a header only in its usual spelling, or write headers of their own that are not valid.
     let mut client = http1::Builder::new();
     client.title_case_headers(true).ignore_invalid_headers_in_responses(true);

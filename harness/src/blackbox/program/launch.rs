@@ -1,12 +1,15 @@
 //! What a program is told about its server, and the folder that it may work in.
 
-use std::fs;
+use std::collections::HashMap;
+use std::net::{Ipv4Addr, UdpSocket};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fs, io};
 
 use tokio::process::Command;
 
-use crate::subject::{Profile, placeholders};
+use crate::blackbox::ledger::Ledger;
+use crate::subject::{InputKind, Profile, placeholders};
 use crate::system::files::{TempDir, temp_dir};
 use crate::system::ports::free_port;
 use crate::system::processes::Descendants;
@@ -73,31 +76,43 @@ pub(in crate::blackbox) struct Authority {
 pub(in crate::blackbox) struct Installation {
     pub(in crate::blackbox) profile: Arc<Profile>,
     pub(super) input_port: u16,
+    /// By the names of their placeholders.
+    pub(super) service_ports: HashMap<String, u16>,
     /// Before the folder, so that no process is left to write in it when it is removed.
     pub(super) descendants: Descendants,
     /// Those of the `decode` command, which must survive an exit of the program.
     decoders: Option<Descendants>,
     folder: TempDir,
-    values: Vec<(&'static str, String)>,
+    values: Vec<(String, String)>,
     /// The event's text, with only `{token}` left to fill.
     event: String,
 }
 
 impl Installation {
-    pub(super) fn new(profile: &Arc<Profile>, target: &Target) -> std::io::Result<Self> {
+    pub(super) fn new(profile: &Arc<Profile>, target: &Target) -> io::Result<Self> {
         let folder = temp_dir("delivery")?;
-        let input_port = free_port(&[])?;
+        let input_port = free_port_for_both_protocols()?;
+        let input = folder.path().join(input_name(profile));
         let work = folder.path().join("work");
         fs::create_dir(&work)?;
-        fs::write(folder.path().join(INPUT_FILE), "")?;
+        if profile.input != InputKind::Unix {
+            fs::write(&input, "")?;
+        }
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let mut values = target.placeholders();
         values.extend([
             ("work", text(&work)),
             ("profile", text(&profile.folder)),
-            ("input", text(&folder.path().join(INPUT_FILE))),
+            ("input", text(&input)),
             ("input_port", input_port.to_string()),
         ]);
+        let mut values = Vec::from_iter(values.into_iter().map(|(name, value)| (name.to_owned(), value)));
+        let mut service_ports = HashMap::new();
+        for name in profile.services.iter().flat_map(|service| &service.ports) {
+            let port = free_port_for_both_protocols()?;
+            values.push((name.clone(), port.to_string()));
+            service_ports.insert(name.clone(), port);
+        }
         for file in &profile.files {
             let path = work.join(&file.name);
             fs::create_dir_all(path.parent().unwrap_or(&work))?;
@@ -107,11 +122,28 @@ impl Installation {
         let event = placeholders::fill_text(&profile.event, &values);
         let descendants = Descendants::new();
         let decoders = profile.decode.as_ref().map(|_| Descendants::new());
-        Ok(Self { profile: profile.clone(), input_port, descendants, decoders, folder, values, event })
+        Ok(Self { profile: profile.clone(), input_port, service_ports, descendants, decoders, folder, values, event })
     }
 
     pub(super) fn input_path(&self) -> PathBuf {
-        self.folder.path().join(INPUT_FILE)
+        self.folder.path().join(input_name(&self.profile))
+    }
+
+    /// Why this system cannot give the program its kind of input.
+    pub(super) fn input_obstacle(&self) -> Option<String> {
+        /// What macOS allows. Linux allows four more.
+        const MAX_SOCKET_PATH: usize = 103;
+        match self.profile.input {
+            InputKind::Udp if !Path::new("/proc/self/net/udp").exists() => {
+                Some("input = \"udp\" needs Linux's /proc/net/udp, to tell a dropped datagram from a lost event".into())
+            }
+            InputKind::Unix if !cfg!(unix) => Some("this system has no unix sockets".into()),
+            InputKind::Unix if self.input_path().as_os_str().len() > MAX_SOCKET_PATH => Some(format!(
+                "{} is too long for a unix socket; set TMPDIR to a shorter path",
+                self.input_path().display()
+            )),
+            _ => None,
+        }
     }
 
     pub(in crate::blackbox) fn fill(&self, text: &str) -> String {
@@ -120,6 +152,15 @@ impl Installation {
 
     pub(super) fn event(&self, token: &str) -> String {
         self.event.replace("{token}", token)
+    }
+
+    pub(super) fn lines(&self, ledger: &Ledger, events: &[usize]) -> Vec<u8> {
+        let mut lines = String::new();
+        for event in events {
+            lines += &self.event(&ledger.tokens.of(*event));
+            lines.push('\n');
+        }
+        lines.into_bytes()
     }
 
     pub(super) fn program(&self) -> Command {
@@ -142,4 +183,17 @@ impl Installation {
     }
 }
 
-const INPUT_FILE: &str = "input.log";
+fn input_name(profile: &Profile) -> &'static str {
+    if profile.input == InputKind::Unix { "input.sock" } else { "input.log" }
+}
+
+/// A port that is free for TCP may still be someone's for UDP.
+fn free_port_for_both_protocols() -> io::Result<u16> {
+    for _ in 0..100 {
+        let port = free_port(&[])?;
+        if !UdpSocket::bind((Ipv4Addr::LOCALHOST, port)).is_err_and(|error| error.kind() == io::ErrorKind::AddrInUse) {
+            return Ok(port);
+        }
+    }
+    Err(io::Error::other("no port is free"))
+}

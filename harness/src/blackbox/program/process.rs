@@ -1,6 +1,6 @@
 //! One life of a driver or a profile's program.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::process::ExitStatus;
 use std::sync::Arc;
@@ -9,6 +9,8 @@ use std::time::Duration;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
+use super::answers::Speaker;
+use super::socket::Socket;
 use super::stdin::Stdin;
 use super::{Installation, answers, http};
 use crate::blackbox::ledger::Ledger;
@@ -23,6 +25,7 @@ pub(super) struct Process {
     ledger: Ledger,
     /// Kept open for every kind of input, since many programs end when it closes.
     stdin: Stdin,
+    socket: Option<Socket>,
     /// Each number asks for so many more HTTP requests.
     wanted: Option<mpsc::Sender<usize>>,
     /// Ends when no process has the program's standard output open any more.
@@ -34,12 +37,17 @@ pub(super) struct Process {
 impl Process {
     pub(super) fn start(installation: &Arc<Installation>, ledger: &Ledger, log: &Log) -> Result<Self, Stop> {
         let profile = &installation.profile;
-        let line_length = lines(installation, ledger, &[0]).len();
+        if profile.input == InputKind::Unix {
+            // A life that was killed has left its socket's file, which would keep this one from listening.
+            let _ = fs::remove_file(installation.input_path());
+        }
+        let line_length = installation.lines(ledger, &[0]).len();
         let (child, stdin, stdout) = Stdin::spawn(&mut installation.program(), log.clone(), line_length)
             .map_err(|error| Stop::Abort(format!("the program does not start: {:?}: {error}", profile.command[0])))?;
         let mut output = JoinSet::new();
-        let reads_answers = profile.acknowledges && profile.input != InputKind::Http;
-        output.spawn(answers::read(stdout, reads_answers.then(|| ledger.clone()), log.clone()));
+        let reads_answers = profile.acknowledges && !matches!(profile.input, InputKind::Http | InputKind::Command);
+        let speaker = if reads_answers { Speaker::Program } else { Speaker::Silent };
+        output.spawn(answers::read(stdout, speaker, ledger.clone(), log.clone()));
         let mut requests = JoinSet::new();
         let mut wanted = None;
         if profile.input == InputKind::Http {
@@ -52,6 +60,7 @@ impl Process {
             installation: installation.clone(),
             ledger: ledger.clone(),
             stdin,
+            socket: profile.input.is_socket().then(|| Socket::new(installation, ledger)),
             wanted,
             output,
             requests,
@@ -63,26 +72,32 @@ impl Process {
     pub(super) fn offer(&mut self, count: usize) {
         if let Some(wanted) = &self.wanted {
             let _ = wanted.try_send(count);
+        } else if let Some(socket) = &mut self.socket {
+            socket.offer(count);
         } else if self.installation.profile.input == InputKind::Stdin && self.stdin.has_room() {
             let events = self.ledger.take(count);
-            self.stdin.push(&events, &lines(&self.installation, &self.ledger, &events));
+            self.stdin.push(&events, &self.installation.lines(&self.ledger, &events));
         }
     }
 
     /// Whether events wait for it to take them.
     pub(super) fn has_unread(&self) -> bool {
-        self.stdin.has_unread() || self.wanted.as_ref().is_some_and(|wanted| wanted.capacity() == 0)
+        self.stdin.has_unread()
+            || self.socket.as_ref().is_some_and(Socket::has_unread)
+            || self.wanted.as_ref().is_some_and(|wanted| wanted.capacity() == 0)
     }
 
     /// Keeps writing to the program until it has exited. It can be cancelled and called again.
     pub(super) async fn exited(&mut self) -> io::Result<ExitStatus> {
         let writing = async {
-            self.stdin.flush().await;
-            std::future::pending().await
+            match &mut self.socket {
+                Some(socket) => socket.keep_sending().await,
+                None => self.stdin.keep_writing().await,
+            }
         };
         tokio::select! {
             status = self.child.exited() => status,
-            never = writing => never,
+            never = writing => match never {},
         }
     }
 
@@ -107,8 +122,12 @@ impl Process {
         while self.output.join_next().await.is_some() {}
     }
 
+    /// Sends nothing more over HTTP or a socket.
     pub(super) fn stop_requests(&mut self) {
         self.wanted = None;
+        if let Some(socket) = &mut self.socket {
+            socket.stop_sending();
+        }
     }
 
     /// Sends no more requests, and waits for the answers to those that are under way.
@@ -117,8 +136,11 @@ impl Process {
         while self.requests.join_next().await.is_some() {}
     }
 
-    /// Says whether the end of its standard input is the end of its events.
-    pub(super) fn close_stdin(&mut self) -> bool {
+    /// Says whether that should make it exit, which only the end of its standard input does.
+    pub(super) fn close_input(&mut self) -> bool {
+        if let Some(socket) = &mut self.socket {
+            socket.finish();
+        }
         let has_events = self.installation.profile.input == InputKind::Stdin;
         if has_events {
             self.stdin.close();
@@ -131,21 +153,15 @@ impl Process {
         drop(self.child);
         self.installation.descendants.kill();
         self.ledger.take_back(self.stdin.into_unread());
+        if let Some(mut socket) = self.socket {
+            socket.end_link();
+        }
     }
-}
-
-fn lines(installation: &Installation, ledger: &Ledger, events: &[usize]) -> Vec<u8> {
-    let mut lines = String::new();
-    for event in events {
-        lines += &installation.event(&ledger.tokens.of(*event));
-        lines.push('\n');
-    }
-    lines.into_bytes()
 }
 
 /// Adds events to the file that the program follows.
 pub(super) fn append(installation: &Installation, ledger: &Ledger, count: usize) -> Result<(), Stop> {
     let file = File::options().append(true).create(true).open(installation.input_path());
-    let written = file.and_then(|mut file| file.write_all(&lines(installation, ledger, &ledger.take(count))));
+    let written = file.and_then(|mut file| file.write_all(&installation.lines(ledger, &ledger.take(count))));
     written.map_err(|error| Stop::error(format!("cannot append to the input file: {error}")))
 }

@@ -5,12 +5,7 @@
 use std::collections::HashSet;
 use std::fs;
 
-/// An open TCP connection, as one of its ends sees it.
-struct Socket {
-    local_port: u16,
-    remote_port: u16,
-    inode: String,
-}
+use super::proc_net::{self, Entry};
 
 /// True only if the port has a connection, and it is certain that none of these processes holds one to it.
 pub(super) fn is_used_only_by_others(port: u16, processes: &[u32]) -> bool {
@@ -39,23 +34,12 @@ fn may_be_connected(process: u32, port: u16) -> bool {
 }
 
 /// The connections in a process's network namespace.
-fn sockets(process: &str) -> Vec<Socket> {
-    const ESTABLISHED: &str = "01";
-    let mut sockets = Vec::new();
-    for table in ["tcp", "tcp6"] {
-        for line in fs::read_to_string(format!("/proc/{process}/net/{table}")).unwrap_or_default().lines() {
-            let columns = Vec::from_iter(line.split_whitespace().take(10));
-            if let [_, local, remote, ESTABLISHED, _, _, _, _, _, inode] = columns[..]
-                && let Some(local_port) = port_of(local)
-                && let Some(remote_port) = port_of(remote)
-            {
-                sockets.push(Socket { local_port, remote_port, inode: inode.to_owned() });
-            }
-        }
-    }
-    sockets
+fn sockets(process: &str) -> Vec<Entry> {
+    proc_net::entries(process, "tcp").filter(|socket| socket.is_established).collect()
 }
 
-fn port_of(address: &str) -> Option<u16> {
-    u16::from_str_radix(address.rsplit_once(':')?.1, 16).ok()
+/// Whether the process is in another pid namespace than this one.
+pub(super) fn is_in_container(process: u32) -> bool {
+    let theirs = fs::read_link(format!("/proc/{process}/ns/pid"));
+    theirs.is_ok_and(|theirs| fs::read_link("/proc/self/ns/pid").is_ok_and(|ours| ours != theirs))
 }

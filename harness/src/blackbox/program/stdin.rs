@@ -4,6 +4,7 @@
 //! what the program never read.
 
 use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::io::{self, PipeReader};
 
 use bytes::{Buf, BytesMut};
@@ -49,11 +50,12 @@ impl Stdin {
     }
 
     /// Writes what is waiting. It can be cancelled and called again.
-    pub(super) async fn flush(&mut self) {
+    pub(super) async fn keep_writing(&mut self) -> Infallible {
         while let Some(writer) = self.writer.as_mut().filter(|_| !self.waiting.is_empty()) {
-            let Ok(written) = writer.write(&self.waiting).await else { return };
+            let Ok(written) = writer.write(&self.waiting).await else { break };
             self.waiting.advance(written);
         }
+        std::future::pending().await
     }
 
     /// Whether the program is known to have input that it has not read. This only sets the pace.

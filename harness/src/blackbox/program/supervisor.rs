@@ -7,9 +7,10 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::adapter::Adapter;
+use super::companions::Companions;
 use super::process::{self, Process};
 use super::{Installation, Target, reach};
-use crate::blackbox::history::Ending;
+use crate::blackbox::history::{Answer, Ending};
 use crate::blackbox::ledger::Ledger;
 use crate::model::error::Stop;
 use crate::subject::{InputKind, Launch, Session};
@@ -55,6 +56,7 @@ impl Starter {
 
 pub(in crate::blackbox) struct Supervisor {
     state: State,
+    companions: Companions,
     starter: Starter,
     /// Set once it has been asked to end: what its life is recorded as if it does.
     asked_to_end: Option<Ending>,
@@ -65,8 +67,9 @@ pub(in crate::blackbox) struct Supervisor {
 }
 
 impl Supervisor {
-    /// Starts the first life. `limit` is how long an adapter may take to say hello.
-    pub(in crate::blackbox) fn new(
+    /// Starts the services, the feed and the first life. `limit` is how long a service may take to get ready, and an
+    /// adapter to say hello.
+    pub(in crate::blackbox) async fn new(
         launch: &Launch,
         target: Target,
         ledger: &Ledger,
@@ -74,15 +77,21 @@ impl Supervisor {
         limit: Duration,
     ) -> Result<Self, Stop> {
         let mut installation = None;
+        let mut companions = Companions::default();
         if let Launch::Program(profile) = launch {
             let filled = Installation::new(profile, &target);
-            installation =
-                Some(Arc::new(filled.map_err(|error| Stop::Abort(format!("cannot fill {{work}}: {error}")))?));
+            let filled = Arc::new(filled.map_err(|error| Stop::Abort(format!("cannot fill {{work}}: {error}")))?);
+            if let Some(obstacle) = filled.input_obstacle() {
+                return Err(Stop::Abort(obstacle));
+            }
+            companions = Companions::start(&filled, ledger, limit).await?;
+            installation = Some(filled);
         }
         let starter =
             Starter { launch: launch.clone(), target, installation, ledger: ledger.clone(), log: log.clone(), limit };
         let mut supervisor = Self {
             state: State::Stopped,
+            companions,
             starter,
             asked_to_end: None,
             has_had_signal: false,
@@ -119,8 +128,12 @@ impl Supervisor {
         self.state = State::Starting(Box::pin(self.starter.clone().start(pause)));
     }
 
-    /// A file goes on growing while its reader is away. Other input has nowhere to go.
+    /// A file goes on growing while its reader is away, and so does a broker's queue. Other input has nowhere to go.
     pub(in crate::blackbox) fn offer(&mut self, count: usize) -> Result<(), Stop> {
+        if let Some(feeder) = &mut self.companions.feeder {
+            feeder.offer(count);
+            return Ok(());
+        }
         if let Some(installation) = self.installation().filter(|it| it.profile.input == InputKind::File) {
             return process::append(installation, &self.starter.ledger, count);
         }
@@ -134,6 +147,9 @@ impl Supervisor {
 
     /// Whether events are known to wait for it to take them.
     pub(in crate::blackbox) fn has_unread(&self) -> bool {
+        if let Some(feeder) = &self.companions.feeder {
+            return feeder.has_unread();
+        }
         match &self.state {
             State::Process(process) => process.has_unread(),
             State::Adapter(adapter) => adapter.has_unread(),
@@ -141,23 +157,43 @@ impl Supervisor {
         }
     }
 
+    /// Leaves out the events before the first that it has stored. A program that follows a file, listens on a port or
+    /// subscribes to a broker may not have been ready for them.
+    pub(in crate::blackbox) fn forget_early_events(&self, first_stored: usize) {
+        let ledger = &self.starter.ledger;
+        let mut early = Vec::from_iter(0..first_stored);
+        if let Some(feeder) = &self.companions.feeder {
+            feeder.stop_waiting(first_stored);
+        } else if self.input().is_none_or(|input| input == InputKind::Stdin) {
+            return;
+        } else {
+            early.retain(|event| ledger.lock().record.events[*event].answer != Answer::Acknowledged);
+        }
+        ledger.forget(early);
+    }
+
+    /// A message if the feed has stopped handing events over, so that the program has none to store.
+    pub(in crate::blackbox) fn stalled_feed(&self) -> Option<String> {
+        self.companions.feeder.as_ref()?.stall()
+    }
+
     /// Completes a start, or starts the program again when it exits by itself. It can be cancelled and called again.
     pub(in crate::blackbox) async fn watch(&mut self) -> Result<(), Stop> {
         let mut is_success = false;
         let how = match &mut self.state {
             State::Starting(starting) => {
-                let started = starting.await;
+                let started = self.companions.during(starting).await?;
                 self.state = State::Stopped;
                 self.state = started?;
                 return Ok(());
             }
-            State::Stopped => std::future::pending().await,
+            State::Stopped => self.companions.during(std::future::pending()).await?,
             _ if self.asked_to_end.is_some() => {
                 self.ended().await;
                 return Ok(());
             }
             State::Process(process) => {
-                let status = process.exited().await;
+                let status = self.companions.during(process.exited()).await?;
                 is_success = status.as_ref().is_ok_and(|status| status.success());
                 let deadline = *self.exited_at.get_or_insert_with(Instant::now) + LAST_OUTPUT;
                 let has_output = timeout_at(deadline, process.output_closed()).await.is_err();
@@ -199,6 +235,12 @@ impl Supervisor {
         if let State::Process(process) = std::mem::replace(&mut self.state, State::Stopped) {
             process.end();
         }
+        if let Some(feeder) =
+            self.companions.feeder.as_ref().filter(|_| matches!(ending, Ending::Stopped | Ending::Killed))
+        {
+            // It may not be started again, to fetch the events that are still on their way.
+            feeder.stop_waiting(self.starter.ledger.len());
+        }
         self.starter.ledger.end_life(ending);
     }
 
@@ -219,6 +261,12 @@ impl Supervisor {
     pub(in crate::blackbox) fn is_out_of_reach(&self, port: u16) -> bool {
         let mut processes = self.group().map(|group| group.members()).unwrap_or_default();
         processes.extend(self.installation().into_iter().flat_map(|installation| installation.descendants.ids()));
+        // Docker reads ahead on standard input. So nothing shows which events such a program had when the signal came.
+        if self.input() == Some(InputKind::Stdin) && !self.starter.ledger.acknowledges() {
+            processes.retain(|process| {
+                self.group().is_some_and(|group| group.has(*process)) || !reach::is_in_container(*process)
+            });
+        }
         reach::is_used_only_by_others(port, &processes)
     }
 
@@ -247,7 +295,7 @@ impl Supervisor {
         match &mut self.state {
             State::Process(process) => {
                 let _ = timeout(LAST_OUTPUT, process.finish_requests()).await;
-                process.close_stdin()
+                process.close_input()
             }
             State::Adapter(adapter) => {
                 adapter.close();

@@ -1,9 +1,11 @@
 //! The `delivery` contract as a user meets it: the ways in, bad input, programs that misbehave, and the reports.
 
 mod earned;
+mod inputs;
 mod profiles;
 mod programs;
 mod reports;
+mod services;
 mod topologies;
 mod ways_in;
 
@@ -42,8 +44,12 @@ fn driver(folder: &Path, scenario: &str, options: &[&str], script: &str) -> Run 
 }
 
 fn profile(folder: &Path, options: &[&str], text: &str) -> Run {
+    profile_in(folder, NO_FAULT, options, text)
+}
+
+fn profile_in(folder: &Path, scenario: &str, options: &[&str], text: &str) -> Run {
     fs::write(folder.join("p.toml"), text).unwrap();
-    finish(check(folder, NO_FAULT).args(options).args(["--profile", "p.toml"]))
+    finish(check(folder, scenario).args(options).args(["--profile", "p.toml"]))
 }
 
 /// The first scenario of `report.json`.

@@ -34,6 +34,33 @@ const ROT13: &str = r#"command = ["bash", "-c", '''. ./redis.sh
 #[case("key = [\n'events',\n'{wrok}']", "p.toml:4: unknown placeholder {wrok}")]
 #[case("input = 'file'", "p.toml:2: nothing tells the program where its input is: use {input}")]
 #[case("path = '/in'", r#"p.toml:2: path is for input = "http""#)]
+#[case("topology = 'sentinal'", r#"p.toml:2: unknown topology "sentinal"; the nearest is "sentinel""#)]
+#[case("tls = 'yes'", "p.toml:2: tls must be true or false")]
+#[case("[env]\nA = '{nodes}'", "p.toml:3: {nodes} has no value on a single server")]
+#[case("[env]\nA = '{ca}'", "p.toml:3: {ca} has no value without TLS")]
+#[case("topology = 'cluster'\n[env]\nA = '{service}'", "p.toml:4: {service} has a value only under Sentinel")]
+#[case("topology = 'sentinel'\n[env]\nA = '{servcie}'", "p.toml:4: unknown placeholder {servcie}")]
+#[case("input = 'udp'", "p.toml:2: nothing tells the program where its input is: use {input_port}")]
+#[case("input = 'command'", r#"p.toml:2: input = "command" needs a feed"#)]
+#[case("feed = ['cat']", r#"p.toml:2: feed is for input = "command""#)]
+#[case("input = 'command'\nfeed = ['cat']\nacknowledges = false", "p.toml:4: a feed must print `ack LINE`")]
+#[case("method = 'PUT'", r#"p.toml:2: method is for input = "http""#)]
+#[case("input = 'http'\nmethod = 'put'", r#"p.toml:3: the method must be one such as "PUT""#)]
+#[case("input = 'http'\nmethod = 'GET'", "p.toml:3: a GET request has no body")]
+#[case("input = 'http'\nheaders = { 'A b' = 'c' }", r#"p.toml:3: "A b" is not the name of a header"#)]
+#[case("input = 'http'\nheaders = { A = \"b\\nc\" }", "p.toml:3: the header A must be one line")]
+#[case("input = 'http'\n[headers]\nContent-Length = '1'", "p.toml:4: sinkcheck sets the header Content-Length")]
+#[case("[headers]\npromises = ['order']", "p.toml:3: promises would be a header here")]
+#[case("[services]\nname = 'a'", "p.toml:2: services must be tables that each begin with [[services]]")]
+#[case("[[services]]\ncommand = ['a']", "p.toml:2: the service has no name")]
+#[case("[[services]]\nname = 'a'", r#"p.toml:2: the service "a" has no command"#)]
+#[case("[[services]]\nname = 'a b'", "p.toml:3: the name must be 1 to 15 letters")]
+#[case("[[services]]\nname = 'input'", "p.toml:3: {input_port} would name two ports")]
+#[case("[[services]]\nname = 'a'\nready = 'true'", "p.toml:4: ready must be a list of strings")]
+#[case("[[services]]\nredy = ['true']", r#"p.toml:3: unknown key "redy"; the nearest is "ready""#)]
+#[case("[[services]]\npromises = []", "p.toml:3: a service has no promises; move it above [[services]]")]
+#[case("[[services]]\nname = 'a'\ncommand = ['a']", "p.toml:2: nothing shows when the service is ready")]
+#[case("[[services]]\nname = 'mq'\ncommand = ['a', '{mq_prot}']", "p.toml:4: unknown placeholder {mq_prot}")]
 #[case("name = \"open", "p.toml:2: ")]
 fn a_mistake_is_given_with_its_line(#[case] lines: &str, #[case] message: &str) {
     let folder = folder();
@@ -45,13 +72,23 @@ fn a_mistake_is_given_with_its_line(#[case] lines: &str, #[case] message: &str) 
 #[case("", "p.toml:1: the profile has no command")]
 #[case("\ncommand = 'sink {url}'", "p.toml:2: command must be a list of strings, one for each argument")]
 #[case("command = ['sink']", "p.toml:1: nothing tells the program where Redis is")]
+#[case(
+    "command = ['sink']\ninput = 'command'\nfeed = ['a', '{url}']",
+    "p.toml:1: nothing tells the program where Redis"
+)]
 fn the_command_is_required_and_must_be_told_of_the_server(#[case] text: &str, #[case] message: &str) {
     profile(folder().path(), &[], text).expect(2, &[message]);
 }
 
 #[test]
+fn the_topology_of_the_command_line_decides_which_placeholders_have_a_value() {
+    let text = "command = ['sink', '{nodes}']\ntopology = 'cluster'";
+    profile(folder().path(), &["--topology", "single"], text).expect(2, &["p.toml:1: {nodes} has no value"]);
+}
+
+#[test]
 fn placeholders_are_filled_as_text_and_paths_are_relative_to_the_profile() {
-    const OWN: &str = r#"${HOST} %{host} {{host}} {"a":{"b":1}} f"{lost} {line!r}" { print $1 } {a,b} %msg%"#;
+    const OWN: &str = r#"${HOST} %{host} {{host}} {"a":{"b":1}} f"{lost} {line!r}" { print $1 } {a,b} %msg% {node} for service in all: f"{service}""#;
     let (top, odd) = (tempdir().unwrap(), r#"a b'c"$(touch made){port}"#);
     let (home, temporary) = (top.path().join(odd), top.path().join(format!("tmp {odd}")));
     fs::create_dir_all(home.join("conf")).unwrap();

@@ -9,7 +9,7 @@ use crate::support::wait_until;
 
 /// The processes whose ids are in the file `pids` have ended. A zombie has.
 #[track_caller]
-fn assert_ended(folder: &Path) {
+pub(super) fn assert_ended(folder: &Path) {
     let ids = fs::read_to_string(folder.join("pids")).unwrap();
     assert!(!ids.trim().is_empty());
     for id in ids.split_whitespace() {

@@ -23,6 +23,8 @@ fn a_profile_appends_to_a_file() {
 #[ignore = "needs python3"]
 #[case("path = '/in/{port}'", &[], 0, "1 passed")]
 #[ignore = "needs python3"]
+#[case("method = 'PUT'\nheaders = { X-Port = '{port}', Content-Type = 'text/x-event' }", &[], 0, "1 passed")]
+#[ignore = "needs python3"]
 #[case("", &["--timeout", "4"], 2, "the program answered 404")]
 fn a_profile_posts_to_a_path(#[case] line: &str, #[case] options: &[&str], #[case] status: i32, #[case] words: &str) {
     let folder = folder();
@@ -101,6 +103,7 @@ fn a_starter_runs_by_the_command_that_init_prints(#[case] kind: &str) {
 #[case("--contract delivery -- true {prot}", "unknown placeholder {prot}; the nearest is {port}")]
 #[case("-- true {ulr}", "unknown placeholder {ulr}; the nearest is {url}")]
 #[case("--contract delivery -- true {redis}", "taken for an adapter and not a driver")]
+#[case("--contract delivery -- true {nodes}", "in the command: {nodes} has no value on a single server")]
 #[case("--contract cdc -- true {url}", "use --contract delivery")]
 fn a_bad_option_is_refused(#[case] options: &str, #[case] cause: &str) {
     finish(command(folder().path()).arg("check").args(options.split(' '))).expect(2, &[cause]);

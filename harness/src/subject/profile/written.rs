@@ -1,0 +1,191 @@
+//! A profile as TOML: its keys, the type of each value, and where each is written.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use toml::Spanned;
+
+use crate::model::wording::unknown;
+
+pub(super) type Text = Spanned<String>;
+pub(super) type List = Spanned<Vec<Text>>;
+
+/// A mistake, at an offset in the profile's text.
+pub(super) type Mistake = (usize, String);
+
+pub(super) fn at<T>(place: &Spanned<T>, cause: impl Into<String>) -> Mistake {
+    (place.span().start, cause.into())
+}
+
+#[derive(Deserialize)]
+pub(super) struct Written {
+    pub(super) name: Option<String>,
+    pub(super) version: Option<String>,
+    pub(super) command: List,
+    #[serde(default)]
+    pub(super) files: Vec<Text>,
+    pub(super) input: Option<Text>,
+    pub(super) path: Option<Text>,
+    pub(super) method: Option<Text>,
+    #[serde(default)]
+    pub(super) headers: BTreeMap<Text, Text>,
+    pub(super) feed: Option<List>,
+    pub(super) acknowledges: Option<Spanned<bool>>,
+    pub(super) event: Option<Text>,
+    pub(super) key: Option<Spanned<Keys>>,
+    pub(super) decode: Option<List>,
+    #[serde(default)]
+    pub(super) promises: Vec<Text>,
+    pub(super) recovers_within: Option<Spanned<f64>>,
+    pub(super) topology: Option<Text>,
+    pub(super) tls: Option<bool>,
+    #[serde(default)]
+    pub(super) env: BTreeMap<Text, Text>,
+    #[serde(default)]
+    pub(super) services: Vec<Spanned<WrittenService>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct WrittenService {
+    pub(super) name: Option<Text>,
+    pub(super) command: Option<List>,
+    pub(super) ready: Option<List>,
+    #[serde(default)]
+    pub(super) ports: Vec<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub(super) enum Keys {
+    One(String),
+    Several(Vec<String>),
+}
+
+/// Each key, with the form of its value.
+const KEYS: [(&str, &str); 19] = [
+    ("name", TEXT),
+    ("version", TEXT),
+    ("command", r#"a list of strings, one for each argument, such as ["python3", "driver.py", "{url}"]"#),
+    ("files", r#"a list of strings, such as ["program.conf"]"#),
+    ("input", r#""stdin", "file", "http", "tcp", "udp", "unix" or "command""#),
+    ("path", TEXT),
+    ("method", TEXT),
+    ("headers", TABLE),
+    ("feed", r#"a list of strings, one for each argument, such as ["python3", "publish.py"]"#),
+    ("acknowledges", BOOLEAN),
+    ("event", TEXT),
+    ("key", r#"a key or a glob in quotes, or a list of them, such as ["events", "job:*"]"#),
+    ("decode", r#"a list of strings, one for each argument, such as ["gzip", "-dc"]"#),
+    ("promises", r#"a list of strings, such as ["order"]"#),
+    ("recovers_within", "a number of seconds, without quotes"),
+    ("topology", r#""single", "sentinel" or "cluster""#),
+    ("tls", BOOLEAN),
+    ("env", TABLE),
+    ("services", "tables that each begin with [[services]], in double brackets"),
+];
+const SERVICE_KEYS: [(&str, &str); 4] = [
+    ("name", TEXT),
+    ("command", r#"a list of strings, one for each argument, such as ["mosquitto", "-p", "{broker_port}"]"#),
+    ("ready", r#"a list of strings, one for each argument, such as ["test", "-S", "{work}/socket"]"#),
+    ("ports", r#"a list of names, such as ["admin"]"#),
+];
+const TEXT: &str = "a string in quotes";
+const BOOLEAN: &str = "true or false, without quotes";
+const TABLE: &str = "a table whose values are strings in quotes";
+
+type Table = BTreeMap<Text, IgnoredAny>;
+
+/// The tables below the top. TOML puts every key that follows a table's header into that table.
+#[derive(Deserialize)]
+struct Tables {
+    #[serde(default)]
+    env: Table,
+    #[serde(default)]
+    headers: Table,
+    #[serde(default)]
+    services: Vec<Table>,
+}
+
+impl Written {
+    pub(super) fn parse(text: &str) -> Result<Self, Mistake> {
+        let top: Table = toml::from_str(text).map_err(|error| mistake(&error))?;
+        let mut forms = Vec::new();
+        for key in top.keys() {
+            forms.push((key, form(&KEYS, key)?));
+        }
+        let tables: Tables = toml::from_str(text).map_err(|error| wrong_type(&error, &forms))?;
+        if let Some(key) = tables.env.keys().find(|key| form(&KEYS, key).is_ok()) {
+            return Err(at(key, format!("{key} would be an environment variable here; move it above [env]")));
+        }
+        if let Some(key) = tables.headers.keys().find(|key| form(&KEYS, key).is_ok()) {
+            let remedy = "move it above [headers], or begin the header's name with a capital";
+            return Err(at(key, format!("{key} would be a header here; {remedy}")));
+        }
+        for key in tables.services.iter().flat_map(Table::keys) {
+            if form(&SERVICE_KEYS, key).is_err() && form(&KEYS, key).is_ok() {
+                return Err(at(key, format!("a service has no {key}; move it above [[services]]")));
+            }
+            forms.push((key, form(&SERVICE_KEYS, key)?));
+        }
+        if !top.contains_key("command") {
+            return Err((0, r#"the profile has no command; add one such as command = ["my-program", "{url}"]"#.into()));
+        }
+        toml::from_str(text).map_err(|error| wrong_type(&error, &forms))
+    }
+
+    /// Each glob of `key`, with the place of the whole value.
+    pub(super) fn keys(&self) -> Vec<Text> {
+        let Some(key) = &self.key else { return Vec::new() };
+        let globs = match key.get_ref() {
+            Keys::One(glob) => std::slice::from_ref(glob),
+            Keys::Several(globs) => globs,
+        };
+        globs.iter().map(|glob| Spanned::new(key.span(), glob.clone())).collect()
+    }
+
+    /// The strings with placeholders that are about the program itself.
+    pub(super) fn program_texts(&self) -> Vec<Text> {
+        let mut texts = self.command.get_ref().clone();
+        texts.extend(self.decode.iter().flat_map(Spanned::get_ref).cloned());
+        texts.extend(self.env.values().chain(&self.event).chain(&self.path).chain(self.headers.values()).cloned());
+        texts.extend(self.keys());
+        texts
+    }
+
+    /// The words of the feed's and the services' commands.
+    pub(super) fn other_texts(&self) -> Vec<&Text> {
+        let mut lists = Vec::from_iter(&self.feed);
+        for service in self.services.iter().map(Spanned::get_ref) {
+            lists.extend(service.command.iter().chain(&service.ready));
+        }
+        lists.into_iter().flat_map(Spanned::get_ref).collect()
+    }
+}
+
+pub(super) fn command(list: &List) -> Result<Vec<String>, Mistake> {
+    if list.get_ref().first().is_none_or(|program| program.get_ref().is_empty()) {
+        return Err(at(list, "a command needs at least the name of its program"));
+    }
+    Ok(list.get_ref().iter().map(|word| word.get_ref().clone()).collect())
+}
+
+fn form(keys: &[(&'static str, &'static str)], key: &Text) -> Result<&'static str, Mistake> {
+    let found = keys.iter().find(|(name, _)| name == key.get_ref()).map(|(_, form)| *form);
+    found.ok_or_else(|| at(key, unknown("key", key.get_ref(), keys.iter().map(|(name, _)| *name))))
+}
+
+fn mistake(error: &toml::de::Error) -> Mistake {
+    (error.span().map_or(0, |span| span.start), error.message().trim().to_owned())
+}
+
+/// Once the syntax is valid, any error is a wrong type. It belongs to the last key before it.
+fn wrong_type(error: &toml::de::Error, forms: &[(&Text, &str)]) -> Mistake {
+    let (offset, cause) = mistake(error);
+    // The span of a table starts at its brackets, before its key.
+    let before = forms.iter().filter(|(key, _)| key.span().start <= offset + "[[".len());
+    match before.max_by_key(|(key, _)| key.span().start) {
+        Some((key, form)) => (offset, format!("{key} must be {form}")),
+        None => (offset, cause),
+    }
+}
