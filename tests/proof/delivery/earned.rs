@@ -1,20 +1,8 @@
 //! Verdicts that depend on more than one bug and one rule: the counts, the pace, and what is left unjudged.
 
-use std::time::Duration;
+use sinkcheck::Outcome;
 
-use serde_json::Value;
-use sinkcheck::{Check, Outcome, Report, ReportFormat};
-
-use super::run;
-
-fn only(check: Check, scenario: &str) -> Check {
-    check.filter(&format!("delivery/*/{scenario}")).recovers_within(Duration::from_secs(3))
-}
-
-fn count(report: &Report, name: &str) -> u64 {
-    let json: Value = serde_json::from_str(&report.render(ReportFormat::Json)).unwrap();
-    json["scenarios"][0]["events"][name].as_u64().unwrap()
-}
+use super::{count, only, run};
 
 #[test]
 #[ignore = "needs redis-server"]

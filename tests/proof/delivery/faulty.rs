@@ -11,13 +11,14 @@ pub(crate) struct Faulty {
 }
 
 /// The promise that makes a rule bind.
-pub(crate) const PROMISES: [(&str, &str); 6] = [
+pub(crate) const PROMISES: [(&str, &str); 7] = [
     ("ORDER-1", "order"),
     ("RETRY-1", "retries"),
     ("ONCE-1", "exactly-once"),
     ("RECOVER-3", "detects-silence"),
     ("RECOVER-4", "follows-failover"),
     ("STOP-2", "survives-kill"),
+    ("STORE-5", "survives-failover"),
 ];
 
 const fn breaks(rule: &'static str, bug: &'static str, habits: &'static str, scenarios: &'static str) -> Faulty {
@@ -105,4 +106,39 @@ pub(crate) const ALL: &[Faulty] = &[
     breaks("RETRY-1", "exits-if-connect-fails", "", "retries-through-a-cut-and-an-outage"),
     breaks("ONCE-1", "new-id-for-retry", "script deduplicates", "exactly-once-after-lost-replies"),
     breaks("ONCE-1", "pushes-id-again", "hash-of-bodies", "exactly-once-after-lost-replies"),
+    breaks("STORE-5", "never-waits", "waits", BEHIND),
+    breaks("STORE-5", "ignores-wait-count", "waits", BEHIND),
+    breaks("STORE-1", "creates-stream-once", "", "eviction-of-any-key"),
+    breaks("RECOVER-1", "takes-lease-once", "leases no-retries", "eviction-of-keys-that-expire"),
+    breaks("RECOVER-1", "keeps-failed-handshake", "tls no-retries", "a-disconnect-in-the-handshake"),
+    breaks("RECOVER-1", "pins-certificate", "tls no-retries", "a-new-certificate"),
+    breaks("TLS-1", "does-not-verify", "tls", "a-certificate-from-another-authority"),
+    breaks("TLS-1", "verifies-if-it-can", "tls", "a-certificate-from-another-authority"),
+];
+
+const BEHIND: &str = "a-failover-to-a-replica-that-is-behind";
+const FIRST_IS_DOWN: &str = "the-first-address-is-down-at-the-start";
+
+/// Drivers for Sentinel or a cluster.
+pub(crate) const ON_TOPOLOGIES: &[Faulty] = &[
+    breaks("RECOVER-3", "timeout-only-to-connect", "sentinel timeout", "the-primary-freezes"),
+    breaks("RECOVER-1", "follows-one-failover", "sentinel no-retries", "two-failovers-in-a-row"),
+    breaks("RECOVER-1", "caches-the-primary", "sentinel no-retries", "the-primary-is-killed"),
+    breaks("RECOVER-1", "keeps-its-sentinel", "sentinel no-retries", "the-sentinel-in-use-is-killed"),
+    breaks("RECOVER-1", "asks-only-the-first", "sentinel no-retries", FIRST_IS_DOWN),
+    breaks(
+        "RECOVER-1",
+        "prefers-the-first-primary",
+        "sentinel no-retries connection-per-event",
+        "the-old-primary-comes-back",
+    ),
+    breaks("STORE-1", "swallows-readonly prefers-the-first-primary", "sentinel", "a-planned-failover"),
+    breaks("STORE-5", "ignores-wait-count", "sentinel waits", BEHIND),
+    breaks("RECOVER-1", "asks-only-the-first", "cluster no-retries", FIRST_IS_DOWN),
+    breaks("RECOVER-1", "ignores-moved", "cluster no-retries", "a-slot-migrates"),
+    breaks("STORE-1", "swallows-moved", "cluster", "a-planned-failover"),
+    breaks("STORE-1", "swallows-ask", "cluster", "a-slot-migrates"),
+    breaks("RETRY-1", "takes-ask-for-moved", "cluster no-retries", "a-slot-migrates"),
+    breaks("STORE-1", "swallows-clusterdown", "cluster", "the-cluster-is-down"),
+    breaks("STORE-5", "never-waits", "cluster waits", BEHIND),
 ];

@@ -5,14 +5,15 @@ mod earned;
 mod faulty;
 mod own_features;
 mod rust_sink;
+mod topologies;
 
 use std::collections::BTreeSet;
 use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use serde_json::json;
-use sinkcheck::{Check, Outcome, Report, ScenarioResult, Subject};
+use serde_json::{Value, json};
+use sinkcheck::{Check, Outcome, Report, ReportFormat, ScenarioResult, Subject};
 
 use self::correct::Correct;
 use self::faulty::{Faulty, PROMISES};
@@ -29,7 +30,15 @@ static PYTHON: LazyLock<String> = LazyLock::new(|| {
 /// Judges the driver with these switches. It needs a profile only for another input, or if it does not acknowledge.
 fn run(switches: &str, select: impl FnOnce(Check) -> Check) -> Report {
     let switches: Vec<_> = switches.split_whitespace().collect();
-    let command = [&[PYTHON.as_str(), "-S", DRIVER, "{url}", "{work}"], &switches[..]].concat();
+    let mut command = [&[PYTHON.as_str(), "-S", DRIVER, "{url}", "{work}"], &switches[..]].concat();
+    for switch in &switches {
+        match *switch {
+            "sentinel" => command.extend(["nodes={nodes}", "service={service}", "db={db}", "password={password}"]),
+            "cluster" => command.push("nodes={nodes}"),
+            "tls" => command.push("ca={ca}"),
+            _ => {}
+        }
+    }
     let profile = switches.iter().find_map(|switch| match *switch {
         "silent" => Some("acknowledges = false"),
         "file" => Some("acknowledges = false\ninput = 'file'\nenv.INPUT = '{input}'"),
@@ -45,7 +54,24 @@ fn run(switches: &str, select: impl FnOnce(Check) -> Check) -> Report {
             Subject::profile(file)
         }
     };
-    select(Check::new(subject).contract("delivery").server("local")).run().unwrap()
+    let mut check = Check::new(subject).contract("delivery").server("local");
+    for switch in switches {
+        match switch {
+            "sentinel" | "cluster" => check = check.topology(switch),
+            "tls" => check = check.tls(),
+            _ => {}
+        }
+    }
+    select(check).run().unwrap()
+}
+
+fn only(check: Check, scenario: &str) -> Check {
+    check.filter(&format!("delivery/*/{scenario}")).recovers_within(Duration::from_secs(3))
+}
+
+fn count(report: &Report, name: &str) -> u64 {
+    let json: Value = serde_json::from_str(&report.render(ReportFormat::Json)).unwrap();
+    json["scenarios"][0]["events"][name].as_u64().unwrap()
 }
 
 fn name(result: &ScenarioResult) -> &str {
@@ -88,6 +114,8 @@ fn passes(driver: &Correct) -> Result<(), String> {
         run(driver.habits, |check| promises().fold(check, Check::promise).recovers_within(Duration::from_secs(8)));
     let is_right = |result: &ScenarioResult| {
         let needed = PROMISES.iter().find(|(rule, _)| result.rules.iter().any(|own| own == rule));
+        // Without the promise, that scenario still counts what Redis loses.
+        let needed = needed.filter(|(rule, _)| *rule != "STORE-5");
         let cannot_judge = needed.is_some_and(|(_, needed)| promises().all(|promise| promise != *needed));
         result.outcome == if cannot_judge { Outcome::Unsupported } else { Outcome::Passed }
     };
@@ -102,6 +130,13 @@ fn passes(driver: &Correct) -> Result<(), String> {
 #[ignore = "needs redis-server"]
 fn faulty_drivers_fail_the_rule_that_they_break() {
     assert_all(faulty::ALL, 10, is_caught);
+}
+
+/// Each of their scenarios has six servers, so fewer run at once.
+#[test]
+#[ignore = "needs redis-server"]
+fn faulty_sentinel_and_cluster_drivers_fail_the_rule_that_they_break() {
+    assert_all(faulty::ON_TOPOLOGIES, 4, is_caught);
 }
 
 #[test]
@@ -122,9 +157,10 @@ fn a_loss_that_cannot_be_shown_is_no_pass() {
 
 #[test]
 fn every_rule_and_scenario_has_a_faulty_driver() {
+    let drivers = Vec::from_iter(faulty::ALL.iter().chain(faulty::ON_TOPOLOGIES));
     let page = sinkcheck_reference::suite::rules("delivery").unwrap();
     let rules = page.lines().filter_map(|line| line.strip_prefix("- **")?.split("**").next());
-    assert_eq!(rules.collect::<BTreeSet<_>>(), faulty::ALL.iter().map(|driver| driver.rule).collect());
+    assert_eq!(rules.collect::<BTreeSet<_>>(), drivers.iter().map(|driver| driver.rule).collect());
 
     let mut scenarios = BTreeSet::new();
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/features/delivery")).unwrap() {
@@ -140,8 +176,5 @@ fn every_rule_and_scenario_has_a_faulty_driver() {
     }
     // The long run has no fault of its own.
     scenarios.remove("random-faults");
-    assert_eq!(
-        scenarios,
-        faulty::ALL.iter().flat_map(|driver| driver.scenarios.split(' ').map(String::from)).collect()
-    );
+    assert_eq!(scenarios, drivers.iter().flat_map(|driver| driver.scenarios.split(' ').map(String::from)).collect());
 }

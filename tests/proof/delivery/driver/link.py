@@ -2,15 +2,26 @@
 
 import socket
 import time
+from collections.abc import Callable
 
-from switches import URL, on
+from switches import SETTINGS, URL, on
+
+Address = tuple[str, int]
+Command = list[str]
+
+
+def parse_address(text: str) -> Address:
+    host, port = text.split(":")
+    return host, int(port)
+
 
 KEY = "events"
-PASSWORD, _, _place = URL.removeprefix("redis://").removeprefix("default:").rpartition("@")
+_login, _, _place = URL.partition("://")[2].rpartition("@")
 _address, _, DATABASE = _place.partition("/")
-HOST, PORT = _address.split(":")
-
-Command = list[str]
+FIRST_ADDRESS = parse_address(_address)
+# Under Sentinel the URL is that of a Sentinel, which has no password and no database.
+PASSWORD = SETTINGS.get("password", _login.removeprefix("default:"))
+DATABASE = SETTINGS.get("db", DATABASE)
 
 
 class Refusal(str):
@@ -22,7 +33,9 @@ class ConnectError(OSError):
 
 
 class Link:
-    def __init__(self) -> None:
+    def __init__(self, find_server: Callable[[], Address], is_sentinel: bool = False) -> None:
+        self.find_server = find_server
+        self.is_sentinel = is_sentinel
         self.socket: socket.socket | None = None
         self.received = b""
         self.opened = 0
@@ -91,10 +104,17 @@ class Link:
             or (on("stops-if-connect-fails") and self.has_failed)
         ):
             raise OSError("gave up connecting")
+        address = self.find_server()
         self.socket = socket.socket()
         self.received = b""
         self.socket.settimeout(1.5 if on("timeout") else None)
-        self.socket.connect((HOST, int(PORT)))
+        self.socket.connect(address)
+        if on("tls"):
+            from tls import TLS
+
+            self.socket = TLS.wrap(self.socket, address[0])
+        if self.is_sentinel:
+            return
         if on("timeout-only-to-connect", "no-timeout-in-handshake"):
             self.socket.settimeout(None)
         is_first = self.opened == 0

@@ -1,4 +1,4 @@
-"""A sink for the `delivery` contract: python3 -S main.py URL WORK [SWITCH...]
+"""A sink for the `delivery` contract: python3 -S main.py URL WORK [SWITCH...] [NAME=VALUE...]
 
 It was written from the contract, and shares nothing with the harness.
 """
@@ -14,6 +14,8 @@ from writer import Writer
 
 ANSWERS_EARLY = on("buffers", "spools")
 PAUSE = 60 if on("sleeps-a-minute") else 4 if on("long-back-off") else 0.05
+ERRORS = ["LOADING", "READONLY", "CLUSTERDOWN", "MOVED", "ASK"]
+SWALLOWED = tuple(error for error in ERRORS if on(f"swallows-{error.lower()}"))
 
 
 class Driver:
@@ -112,8 +114,8 @@ class Driver:
             on("trusts-large-batches") and len(batch) > 100
         ):
             return fine
-        if on("swallows-loading"):
-            return [None if error and error.startswith("LOADING") else error for error in refusals]
+        if SWALLOWED:
+            return [None if error and error.startswith(SWALLOWED) else error for error in refusals]
         self.since_refusal = 0 if any(refusals) else self.since_refusal + 1
         self.is_broken = (on("breaker-stays-open") and any(refusals)) or (
             on("breaker-opens-again") and self.since_refusal == 1

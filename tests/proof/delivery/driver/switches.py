@@ -29,6 +29,12 @@ HABITS = {
     "base64": "the event is inside JSON, inside Base64",
     "multi": "each batch is a transaction",
     "asks-length": "each pipeline ends with XLEN",
+    "waits": "each pipeline ends with WAIT, and has failed if no replica has it",
+    "leases": "writes only while a key with an expiry is there, and sets it again if it is gone",
+    # Servers. The default is the one that the URL names.
+    "sentinel": "asks the Sentinels for the primary before each connection",
+    "cluster": "asks the nodes for the slots before each connection, and follows MOVED and ASK",
+    "tls": "verifies the certificate against the authority",
     # Connections. The default is one, which is replaced after READONLY, and has no time limit.
     "three-connections": "batches take turns on three connections",
     "connection-per-event": "one event on each connection",
@@ -125,9 +131,31 @@ BUGS = {
     "spools-only-when-up": "does not write its file while its writes fail",
     "trusts-large-batches": "takes a batch of over 100 as written once it is sent",
     "locks-until-exit": "does nothing if the lock of a killed life is there",
+    "caches-the-primary": "asks for the primary's address only once",
+    "prefers-the-first-primary": "asks again only while its first primary takes no connection",
+    "follows-one-failover": "never asks again once it has found a second primary",
+    "asks-only-the-first": "uses only the first Sentinel or seed",
+    "keeps-its-sentinel": "forgets the other Sentinels once one has answered",
+    "ignores-moved": "takes MOVED for an ordinary error, and keeps its connection",
+    "swallows-moved": "reads the slots again after MOVED, but does not repeat the command",
+    "swallows-ask": "takes ASK as success",
+    "takes-ask-for-moved": "repeats the command where ASK says, without ASKING",
+    "swallows-clusterdown": "takes CLUSTERDOWN as success",
+    "swallows-readonly": "connects again after READONLY, but does not repeat the command",
+    "never-waits": "acknowledges without WAIT",
+    "ignores-wait-count": "takes any number from WAIT as success",
+    "creates-stream-once": "after its first write it sends NOMKSTREAM, and takes nil as success",
+    "takes-lease-once": "refuses everything once its key with an expiry is gone",
+    "does-not-verify": "accepts any certificate",
+    "verifies-if-it-can": "after a certificate that it cannot verify, it accepts any",
+    "pins-certificate": "accepts only the first certificate that it saw",
+    "keeps-failed-handshake": "gives the error of one failed handshake for ever",
 }
 
-URL, WORK, *CHOSEN = sys.argv[1:]
+URL, WORK, *_words = sys.argv[1:]
+# What a topology or TLS needs: nodes, service, db, password and ca.
+SETTINGS = dict(word.split("=", 1) for word in _words if "=" in word)
+CHOSEN = [word for word in _words if "=" not in word]
 if unknown := set(CHOSEN) - HABITS.keys() - BUGS.keys():
     sys.exit(f"unknown switches: {unknown}")
 

@@ -5,7 +5,8 @@ import hashlib
 import itertools
 import os
 
-from link import KEY, Command, Link, Refusal
+from discovery import Discovery
+from link import KEY, Address, Command, Link, Refusal, parse_address
 from switches import on
 
 PUSH = "redis.call('RPUSH', KEYS[1], ARGV[i])"
@@ -26,6 +27,7 @@ PUSH_ID = (
     "redis.call('HSET', KEYS[2], ARGV[1], ARGV[2]) end"
 )
 IGNORED_REPLY = {"swallows-first-error": 0, "swallows-second-error": 1, "swallows-last-error": -1}
+MOST_REDIRECTIONS = 5
 
 
 def commands_for(event: str) -> list[Command]:
@@ -70,9 +72,17 @@ def first_refusal(replies: list[object]) -> Refusal | None:
     return next((reply for reply in replies if isinstance(reply, Refusal)), None)
 
 
+def is_refusal(reply: object, *starts: str) -> bool:
+    return isinstance(reply, Refusal) and reply.startswith(starts)
+
+
 class Writer:
     def __init__(self) -> None:
-        self.links = itertools.cycle([Link() for _ in range(3 if on("three-connections") else 1)])
+        discovery = Discovery()
+        count = 3 if on("three-connections") else 1
+        self.links = itertools.cycle([Link(discovery.find_primary) for _ in range(count)])
+        self.redirected: dict[Address, Link] = {}
+        self.has_written = self.has_leased = False
         self.digest = ""
         self.was_sent = False
 
@@ -81,6 +91,8 @@ class Writer:
         link = next(self.links)
         self.was_sent = False
         try:
+            if on("leases") and not self.holds_lease(link):
+                return [Refusal("the lease is gone")] * len(events)
             if on("script"):
                 refusals = self.by_script(link, events)
             elif on("job-queue", "indexed-sets", "seen-set"):
@@ -92,7 +104,10 @@ class Writer:
         except OSError as error:
             if not (isinstance(error, TimeoutError) and on("keeps-connection-after-timeout")):
                 link.close()
+            for other in self.redirected.values():
+                other.close()
             raise
+        self.has_written = self.has_written or not all(refusals)
         is_replica = any("READONLY" in refusal for refusal in refusals if refusal)
         if on("connection-per-event") or (is_replica and not on("stays-on-replica")):
             link.close()
@@ -102,9 +117,48 @@ class Writer:
         return not first_refusal(self.exchange(next(self.links), [["SET", "probe", "1"]]))
 
     def exchange(self, link: Link, commands: list[Command]) -> list[object]:
-        link.send(commands)
+        replies = self.pipeline(link, commands)
+        if not on("cluster") or on("ignores-moved"):
+            return replies
+        if any(is_refusal(reply, "MOVED ", "CLUSTERDOWN ") for reply in replies):
+            link.close()
+        if on("swallows-moved", "swallows-ask"):
+            return replies
+        return [self.follow(*pair) for pair in zip(commands, replies, strict=True)]
+
+    def pipeline(self, link: Link, commands: list[Command]) -> list[object]:
+        waits = on("waits") and not on("never-waits")
+        link.send(commands + [["WAIT", "1", "500"]] * waits)
         self.was_sent = True
-        return [link.read() for _ in commands]
+        replies = [link.read() for _ in commands]
+        if waits:
+            count = link.read()
+            if isinstance(count, Refusal) or (count == "0" and not on("ignores-wait-count")):
+                return [first_refusal([reply, Refusal("no replica has it")]) for reply in replies]
+        return replies
+
+    def follow(self, command: Command, reply: object) -> object:
+        """Sends the command on to where MOVED or ASK says, and returns the last reply."""
+        for _ in range(MOST_REDIRECTIONS):
+            if not is_refusal(reply, "MOVED ", "ASK "):
+                break
+            kind, _slot, node = str(reply).split()
+            asks = kind == "ASK" and not on("takes-ask-for-moved")
+            link = self.link_to(parse_address(node))
+            reply = self.pipeline(link, [["ASKING"]] * asks + [command])[-1]
+        return reply
+
+    def link_to(self, address: Address) -> Link:
+        return self.redirected.setdefault(address, Link(lambda: address))
+
+    def holds_lease(self, link: Link) -> bool:
+        if link.call("EXISTS", "lease") == "1":
+            return True
+        if self.has_leased and on("takes-lease-once"):
+            return False
+        link.call("SET", "lease", "taken", "EX", "86400")
+        self.has_leased = True
+        return True
 
     def by_script(self, link: Link, events: list[str]) -> list[Refusal | None]:
         self.digest = self.digest or str(link.call("SCRIPT", "LOAD", SCRIPT))
@@ -135,6 +189,8 @@ class Writer:
     def by_commands(self, link: Link, events: list[str]) -> list[Refusal | None]:
         groups = [commands_for(event) for event in events]
         commands = [command for group in groups for command in group]
+        if on("creates-stream-once") and self.has_written:
+            commands = [[name, key, "NOMKSTREAM", *rest] for name, key, *rest in commands]
         if on("counts") and not on("does-not-count"):
             commands.append(["INCR", "published"])
         if on("side-keys"):
