@@ -6,7 +6,7 @@
 use super::options::Options;
 use crate::model::deployment::{Deployment, TopologyKind};
 use crate::model::error::Error;
-use crate::server::{Choice, Needs, Pool};
+use crate::server::{Choice, Needs, Pool, check_peer_address};
 use crate::subject::{Launch, Unsupported, Writer};
 
 /// The first release that has the settings with which a topology announces its taps and fails over quickly.
@@ -64,6 +64,10 @@ pub(super) fn check_servers(deployment: Deployment, servers: &Pool) -> Result<()
              --server local:PATH or docker:IMAGE",
             servers.info
         )));
+    }
+    if matches!(servers.choice, Choice::Local(_)) {
+        check_peer_address()
+            .map_err(|cause| Error::Server(format!("the topology {topology} cannot be set up: {cause}")))?;
     }
     Ok(())
 }

@@ -27,8 +27,11 @@ pub(super) enum Host {
         command: Box<tokio::process::Command>,
         _folder: TempDir,
     },
-    /// With a way to start the server again with more arguments, unless it is the container's main process.
-    Container(Option<StartAgain>),
+    Container {
+        /// Starts the server again with more arguments. None for the container's main process.
+        start_again: Option<StartAgain>,
+        _container: Box<dyn std::any::Any>,
+    },
     Simulator(Simulator),
     External(external::Lock),
 }
@@ -40,6 +43,8 @@ pub(crate) struct Node {
     pub(super) host: Host,
     /// The port on which the servers that were started with it reach it.
     pub(super) peer_port: u16,
+    /// The same for the cluster bus.
+    pub(super) bus_port: u16,
     /// Whether the server tells clients the port of its tap.
     pub(super) is_tap_advertised: bool,
     /// Whether a scenario has changed it in a way that is not undone, so that it is not used again.
@@ -66,6 +71,7 @@ impl Node {
             tap: start_tap(&owner)?,
             host,
             peer_port: 0,
+            bus_port: 0,
             is_tap_advertised: false,
             is_used_up: false,
             is_administered: false,
@@ -238,7 +244,7 @@ impl Node {
 
     /// Whether it is a real Redis that the harness started.
     pub(crate) fn is_real(&self) -> bool {
-        matches!(self.host, Host::Process { .. } | Host::Container(_))
+        matches!(self.host, Host::Process { .. } | Host::Container { .. })
     }
 
     /// Whether the scenario has changed its state, so that it may refuse commands.

@@ -255,7 +255,7 @@ impl Pool {
             match &mut node.host {
                 Host::External(_) => cleaned = node.reset().await,
                 Host::Process { child, .. } => child.kill().await,
-                Host::Container(_) | Host::Simulator(_) => {}
+                Host::Container { .. } | Host::Simulator(_) => {}
             }
         }
         self.backend.shut_down().await;

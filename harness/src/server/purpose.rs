@@ -42,8 +42,10 @@ impl Purpose {
 
 /// A server that is about to start.
 pub(super) struct Member {
+    pub(super) purpose: Purpose,
     /// The port that it listens on, which is inside its container if it has one.
     pub(super) port: u16,
+    bus_port: u16,
     pub(super) marker: Marker,
     pub(super) args: Vec<String>,
     /// The port of its tap, if the server tells clients of it. It is chosen first, because Redis 6.2 keeps giving its own
@@ -53,12 +55,28 @@ pub(super) struct Member {
 
 impl Member {
     pub(super) fn new(purpose: Purpose, port: u16) -> Result<Self, Error> {
+        Self::with_ports(purpose, port, port + BUS_OFFSET, reserve_tap(purpose)?)
+    }
+
+    /// Peers in a container cannot reach a tap. So a server whose tap they would use listens on that tap's port number,
+    /// and not on `port`. That number may be too high to have the bus above it.
+    #[cfg(feature = "docker")]
+    pub(super) fn in_container(purpose: Purpose, port: u16) -> Result<Self, Error> {
+        let tap = reserve_tap(purpose)?;
+        let own_port = match &tap {
+            Some(socket) if purpose.uses_taps_of_peers() => port_of(socket)?,
+            _ => port,
+        };
+        Self::with_ports(purpose, own_port, port + BUS_OFFSET, tap)
+    }
+
+    fn with_ports(purpose: Purpose, port: u16, bus_port: u16, tap: Option<TcpSocket>) -> Result<Self, Error> {
         let marker = match purpose {
             Purpose::FailingDisk => Marker::too_long_for_a_file(),
             Purpose::Sentinel => Marker::for_sentinel(),
             _ => Marker::new(),
         };
-        let mut member = Self { port, args: marker.args(), marker, advertised: None };
+        let mut member = Self { purpose, port, bus_port, args: marker.args(), marker, advertised: None };
         member.set("port", port);
         member.set("save", "");
         member.set("appendonly", if matches!(purpose, Purpose::Restart | Purpose::FailingDisk) { "yes" } else { "no" });
@@ -66,9 +84,8 @@ impl Member {
         // A replica gets its first copy sooner from a file, where one can be written.
         member.set("repl-diskless-sync", if purpose == Purpose::FailingDisk { "yes" } else { "no" });
         member.set("repl-diskless-sync-delay", 0);
-        if purpose.is_in_cluster() || purpose.uses_taps_of_peers() {
-            let socket = ports::reserve(0).map_err(no_tap)?;
-            member.advertise(purpose, socket.local_addr().map_err(no_tap)?.port());
+        if let Some(socket) = tap {
+            member.advertise(purpose, port_of(&socket)?);
             member.advertised = Some(socket);
         }
         Ok(member)
@@ -90,9 +107,10 @@ impl Member {
             self.set("cluster-config-file", format!("nodes-{}.conf", self.port));
             self.set("cluster-announce-ip", "127.0.0.1");
             self.set("cluster-announce-port", tap_port);
-            self.set("cluster-announce-bus-port", self.port + BUS_OFFSET);
+            self.set("cluster-announce-bus-port", self.bus_port);
         }
         if purpose == Purpose::ReplicatedCluster {
+            self.set("cluster-port", self.bus_port);
             self.set("cluster-replica-no-failover", "yes");
             self.set("cluster-replica-validity-factor", 0);
             self.set("cluster-allow-replica-migration", "no");
@@ -108,10 +126,23 @@ impl Member {
     pub(super) async fn into_node(self, local_port: u16, host: Host) -> Result<Node, Error> {
         let mut node = Node::new(Ownership::started(local_port, self.marker), host).await?;
         node.peer_port = self.port;
+        node.bus_port = self.bus_port;
         if let Some(socket) = self.advertised {
             node.tap = Tap::start_on(socket, node.owner.clone()).map_err(no_tap)?;
             node.is_tap_advertised = true;
         }
         Ok(node)
     }
+}
+
+/// The port of the tap, for a server that advertises one.
+fn reserve_tap(purpose: Purpose) -> Result<Option<TcpSocket>, Error> {
+    if purpose.is_in_cluster() || purpose.uses_taps_of_peers() {
+        return Ok(Some(ports::reserve(0).map_err(no_tap)?));
+    }
+    Ok(None)
+}
+
+fn port_of(socket: &TcpSocket) -> Result<u16, Error> {
+    Ok(socket.local_addr().map_err(no_tap)?.port())
 }

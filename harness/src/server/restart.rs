@@ -60,7 +60,7 @@ impl Node {
                 again.args(command.as_std().get_args()).args(more_args);
                 **child = Child::spawn(&mut again).map_err(failed)?;
             }
-            Host::Container(Some(start)) => start(more_args).await.map_err(failed)?,
+            Host::Container { start_again: Some(start), .. } => start(more_args).await.map_err(failed)?,
             _ => return Err(failed("it was not started for that")),
         }
         self.is_stopped = false;

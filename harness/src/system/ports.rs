@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use tokio::net::TcpSocket;
+use tokio::net::{TcpListener, TcpSocket};
 
 /// Free ports come from here. That is below the range that systems choose from, even with the 10,000 that a cluster node
 /// adds for its bus.
@@ -23,7 +23,15 @@ pub(crate) fn reserve_address(address: SocketAddr) -> io::Result<TcpSocket> {
     // the port.
     socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
+    // While the flag is set, Linux lets another program listen on the port, such as Docker when it publishes one.
+    socket.set_reuseaddr(false)?;
     Ok(socket)
+}
+
+/// Listens on a reserved port. It can be reserved again while its connections are still closing.
+pub(crate) fn listen(socket: TcpSocket) -> io::Result<TcpListener> {
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.listen(1024)
 }
 
 /// A port that is free now, as is each port that lies one of `offsets` above it. Another process may still take it first.
@@ -39,4 +47,17 @@ pub(crate) fn free_port(offsets: &[u16]) -> io::Result<u16> {
         }
     }
     Err(io::Error::other("none is free"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn no_other_listener_gets_a_reserved_port() {
+        let socket = reserve(0).unwrap();
+        let address = socket.local_addr().unwrap();
+        assert!(TcpListener::bind(address).await.is_err());
+        assert_eq!(listen(socket).unwrap().local_addr().unwrap(), address);
+    }
 }

@@ -311,7 +311,7 @@ impl Tap {
     pub(crate) fn come_up(&self) -> io::Result<()> {
         let listen = |socket: TcpSocket| {
             io::Result::Ok(tokio::spawn(sockets::accept(
-                socket.listen(1024)?,
+                ports::listen(socket)?,
                 self.shared.clone(),
                 self.server.clone(),
             )))

@@ -3,6 +3,7 @@
 /// They come after the image's own arguments, and undo what a configuration file could set against the harness.
 const OVERRIDES: [&str; 10] =
     ["--protected-mode", "no", "--bind", "0.0.0.0", "--requirepass", "", "--logfile", "", "--daemonize", "no"];
+const IN_BACKGROUND: [&str; 2] = ["--daemonize", "yes"];
 
 pub(super) struct ServerCommand {
     entrypoint: Vec<String>,
@@ -32,7 +33,21 @@ impl ServerCommand {
     pub(super) fn for_exec(&self, args: &[String]) -> Vec<String> {
         let mut words = self.entrypoint.clone();
         words.extend(self.for_container(args));
-        words.extend(["--daemonize", "yes"].map(String::from));
+        words.extend(IN_BACKGROUND.map(String::from));
+        words
+    }
+
+    /// The same for a Sentinel. Its file must be the first argument, and the image's own arguments are for a server that
+    /// holds data, so they are left out.
+    pub(super) fn for_sentinel(&self, file: String, args: &[String]) -> Vec<String> {
+        let mut words = [self.entrypoint.clone(), self.command.clone()].concat();
+        if let Some(program) = words.iter().position(|word| word.ends_with("-server")) {
+            words.truncate(program + 1);
+        }
+        words.push(file);
+        words.extend(OVERRIDES.map(String::from));
+        words.extend_from_slice(args);
+        words.extend(IN_BACKGROUND.map(String::from));
         words
     }
 }
@@ -60,5 +75,14 @@ mod tests {
         #[case] expected: &str,
     ) {
         assert_eq!(ServerCommand::of_image(words(entrypoint), words(command)).command, words(expected));
+    }
+
+    #[rstest]
+    #[case::valkey("tini -- docker-entrypoint.sh", "valkey-server", "tini -- docker-entrypoint.sh valkey-server")]
+    #[case::with_a_file("", "redis-server /etc/redis.conf", "redis-server")]
+    #[case::server_as_entrypoint("/bin/redis-server", "--loadmodule a.so", "/bin/redis-server")]
+    fn a_sentinels_file_is_its_first_argument(#[case] entrypoint: &str, #[case] command: &str, #[case] program: &str) {
+        let line = ServerCommand::of_image(words(entrypoint), words(command)).for_sentinel("own.conf".into(), &[]);
+        assert!(line.starts_with(&words(&format!("{program} own.conf --protected-mode"))), "{line:?}");
     }
 }

@@ -1,27 +1,30 @@
 //! Real servers in containers, through testcontainers. The servers of one scenario share a container, so that they reach
 //! each other on its loopback: the first is its main process, and the others are started with `exec`.
+//!
+//! A server of a topology announces one address to clients and to its peers. So inside the container it listens on the
+//! port number that its tap has outside: its peers reach it directly, and the program reaches the tap.
 
 mod abandoned;
 mod command;
+mod container;
 mod engine;
 mod pull;
 mod ready;
+mod sentinel_files;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::OnceLock;
 
-use futures_util::future::join_all;
 use sinkcheck_reference::connection::Endpoint;
 use testcontainers::bollard::models::PortBinding;
 use testcontainers::core::{ExecCommand, IntoContainerPort};
-use testcontainers::runners::AsyncRunner;
-use testcontainers::{ContainerAsync, GenericImage, ImageExt, TestcontainersError};
-use tokio::sync::Mutex;
-use tokio::task::JoinSet;
+use testcontainers::{GenericImage, ImageExt, TestcontainersError};
 
 use self::command::ServerCommand;
+use self::container::{Container, Containers};
 #[cfg(unix)]
 pub(crate) use self::engine::use_dockers_engine;
+use self::sentinel_files::EmptyFolder;
 use super::node::{Host, Node, StartAgain};
 use super::pool::Pull;
 use super::purpose::{Member, Purpose};
@@ -30,13 +33,12 @@ use super::purpose::{Member, Purpose};
 const DEFAULT_IMAGE: &str = "redis:7.0.15-alpine";
 const FIRST_PORT: u16 = 7000;
 
-type Container = Arc<ContainerAsync<GenericImage>>;
-
 pub(super) struct Docker {
     image: GenericImage,
     command: ServerCommand,
-    /// A container is started in a task of its own, so that an interrupted run still learns of it and removes it.
-    starts: Mutex<JoinSet<Option<Container>>>,
+    containers: Containers,
+    /// Made for the first Sentinel. It is kept for the run, since a container goes on starting after an interruption.
+    empty_folder: OnceLock<std::io::Result<EmptyFolder>>,
 }
 
 impl Docker {
@@ -54,18 +56,20 @@ impl Docker {
         let inspected = client.inspect_image(reference).await.map_err(|error| format!("{reference}: {error}"))?;
         let config = inspected.config.unwrap_or_default();
         let command = ServerCommand::of_image(config.entrypoint.unwrap_or_default(), config.cmd.unwrap_or_default());
-        Ok(Self { image, command, starts: Mutex::default() })
+        Ok(Self { image, command, containers: Containers::default(), empty_folder: OnceLock::new() })
     }
 
-    /// Servers in one container.
+    /// Servers in one container. It is removed when the last of them is dropped.
     pub(super) async fn start(&self, purposes: &[Purpose]) -> Result<Vec<Node>, String> {
-        // The container would end with its main process, so that is a server which is never restarted.
-        let main = purposes.iter().position(|purpose| !purpose.can_restart()).unwrap_or_default();
+        // The container ends with its main process. So where a scenario may stop servers, that is one more server.
+        let has_extra_server = purposes.iter().any(|purpose| purpose.can_restart());
         let mut purposes = purposes.to_vec();
-        purposes.swap(0, main);
+        if has_extra_server {
+            purposes.insert(0, Purpose::Alone);
+        }
         let mut members = Vec::new();
         for (purpose, port) in purposes.into_iter().zip(FIRST_PORT..) {
-            members.push(Member::new(purpose, port).map_err(|error| error.to_string())?);
+            members.push(Member::in_container(purpose, port).map_err(|error| error.to_string())?);
         }
         let container = self.start_container(&members).await?;
         // One at a time, since an entrypoint may go through the files of the shared folder.
@@ -73,21 +77,29 @@ impl Docker {
         for member in members {
             nodes.push(self.start_member(&container, member).await?);
         }
-        nodes.swap(0, main);
+        if has_extra_server {
+            nodes.remove(0);
+        }
         Ok(nodes)
     }
 
     async fn start_member(&self, container: &Container, member: Member) -> Result<Node, String> {
         let endpoint = Endpoint::new("127.0.0.1", container.get_host_port_ipv4(member.port).await.map_err(failed)?);
-        let host = if member.port == FIRST_PORT {
+        let start_again = if member.port == FIRST_PORT {
             ready::wait_for_first(container, &endpoint, &member.marker).await?;
-            Host::Container(None)
+            None
         } else {
-            let start = exec(container.clone(), self.command.for_exec(&member.args));
+            let command = if member.purpose == Purpose::Sentinel {
+                self.command.for_sentinel(sentinel_files::path(member.port), &member.args)
+            } else {
+                self.command.for_exec(&member.args)
+            };
+            let start = exec(container.clone(), command);
             start(&[]).await?;
             ready::wait_for_another(&endpoint, &member.marker).await?;
-            Host::Container(Some(start))
+            Some(start)
         };
+        let host = Host::Container { start_again, _container: Box::new(container.clone()) };
         member.into_node(endpoint.port, host).await.map_err(|error| error.to_string())
     }
 
@@ -107,19 +119,21 @@ impl Docker {
                 config.publish_all_ports = Some(false);
                 config.port_bindings = Some(bindings.clone());
             });
-        let (sender, started) = tokio::sync::oneshot::channel();
-        self.starts.lock().await.spawn(async move {
-            let container =
-                request.start().await.map(Arc::new).map_err(|error| format!("cannot start a container: {error}"));
-            let _ = sender.send(container.clone());
-            container.ok()
-        });
-        started.await.map_err(|_| "starting a container was abandoned".to_owned())?
+        let sentinels = members.iter().filter(|member| member.purpose == Purpose::Sentinel);
+        let sentinel_ports = Vec::from_iter(sentinels.map(|member| member.port));
+        if sentinel_ports.is_empty() {
+            return self.containers.start(request).await;
+        }
+        self.containers.start(self.empty_folder()?.add_files(request, &sentinel_ports)).await
+    }
+
+    fn empty_folder(&self) -> Result<&EmptyFolder, String> {
+        let folder = self.empty_folder.get_or_init(EmptyFolder::new).as_ref();
+        folder.map_err(|error| format!("cannot make a folder for the Sentinels: {error}"))
     }
 
     pub(super) async fn remove_containers(&self) {
-        let started = std::mem::take(&mut *self.starts.lock().await).join_all().await;
-        join_all(started.into_iter().flatten().filter_map(Arc::into_inner).map(ContainerAsync::rm)).await;
+        self.containers.remove_all().await;
     }
 }
 

@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use sinkcheck_reference::connection::{Endpoint, Error};
 
-use super::{Container, FIRST_PORT};
+use super::FIRST_PORT;
+use super::container::Container;
 use crate::server::ownership::Marker;
 use crate::server::{START_LIMIT, poll_until};
 

@@ -46,11 +46,11 @@ pub(super) async fn join(nodes: &mut [Node], shards: &[Shard]) -> Result<(), Err
         let slots = Vec::from_iter((0..SLOTS).filter(|slot| initial_owner(*slot) == number));
         nodes[shard.primary].call_unchecked::<()>(cmd("CLUSTER").arg("ADDSLOTS").arg(slots)).await?;
     }
-    let ports = Vec::from_iter(nodes.iter().map(|node| node.peer_port));
+    let peers = Vec::from_iter(nodes.iter().map(|node| [node.peer_port, node.bus_port]));
     for (position, node) in nodes.iter_mut().enumerate() {
         node.call_unchecked::<()>(cmd("CLUSTER").arg("SET-CONFIG-EPOCH").arg(position + 1)).await?;
-        for port in &ports[..position] {
-            node.call_unchecked::<()>(cmd("CLUSTER").arg("MEET").arg("127.0.0.1").arg(port)).await?;
+        for ports in &peers[..position] {
+            node.call_unchecked::<()>(cmd("CLUSTER").arg("MEET").arg("127.0.0.1").arg(ports)).await?;
         }
     }
     Ok(())
