@@ -70,8 +70,8 @@ pub(super) fn lost_by_redis(report: &ReportData) -> Option<String> {
     };
     let scenarios = count(losses.len(), "scenario", "scenarios");
     Some(format!(
-        "Redis itself lost {events} in {scenarios}, to a failover or an eviction. That is not the program's failure; WAIT \
-         before the acknowledgement guards against the first, and maxmemory-policy noeviction against the second."
+        "Redis itself lost {events} in {scenarios}, which is not the program's failure. A failover loses what no replica has yet, \
+         unless the program uses WAIT. Eviction loses keys, unless maxmemory-policy is noeviction."
     ))
 }
 

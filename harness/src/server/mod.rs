@@ -21,7 +21,7 @@ mod topology;
 mod user_keys;
 
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
@@ -71,12 +71,14 @@ pub(crate) fn use_dockers_engine() {}
 
 /// Polls until `ask` returns a value, for changes that a server does not announce. None after [`START_LIMIT`].
 pub(crate) async fn poll_until<T>(mut ask: impl AsyncFnMut() -> Option<T>) -> Option<T> {
+    let began = Instant::now();
     let asking = async {
         loop {
             if let Some(answer) = ask().await {
                 return answer;
             }
-            tokio::time::sleep(Duration::from_millis(5)).await;
+            // Many scenarios may be waiting for seconds, and their questions would slow the servers down.
+            tokio::time::sleep((began.elapsed() / 4).clamp(Duration::from_millis(5), Duration::from_millis(100))).await;
         }
     };
     tokio::time::timeout(START_LIMIT, asking).await.ok()

@@ -157,6 +157,16 @@ impl Tap {
         &self.host
     }
 
+    /// A failure's trace shows this text at each later connection to this port.
+    pub(crate) fn label(&self, text: &'static str) {
+        self.shared.update(|state| state.labels.insert(self.address.port(), text));
+    }
+
+    /// Adds a line to a failure's trace, for something that has happened to the servers.
+    pub(crate) fn note(&self, text: &'static str) {
+        self.shared.update(|state| state.note(record::NO_CONNECTION, text));
+    }
+
     /// Prints each command, reply and fault on standard error as it happens.
     pub(crate) fn show_live(&self) {
         self.shared.update(|state| state.is_live = true);

@@ -163,6 +163,9 @@ impl Command {
     }
 }
 
+/// In place of a connection, for a note about the servers.
+pub(super) const NO_CONNECTION: u64 = 0;
+
 /// Something that the tap did to a connection, or saw happen to it.
 #[derive(Clone)]
 pub(super) struct Note {
@@ -180,6 +183,7 @@ pub(super) fn trace(commands: &[Command], notes: &[Note]) -> Vec<String> {
         commands.chain(notes.iter().map(|note| (note.at, note.connection, Err(note.text)))).collect();
     events.sort_by_key(|(at, ..)| *at);
     let mut connections: Vec<_> = events.iter().map(|(_, connection, _)| *connection).collect();
+    connections.retain(|connection| *connection != NO_CONNECTION);
     connections.sort_unstable();
     connections.dedup();
     let left_out = events.len().saturating_sub(FIRST + LAST);
@@ -188,6 +192,7 @@ pub(super) fn trace(commands: &[Command], notes: &[Note]) -> Vec<String> {
         let number = connections.partition_point(|other| *other <= connection);
         match event {
             Ok(command) => format!("#{number} {} -> {}", command.shown(), command.outcome()),
+            Err(note) if connection == NO_CONNECTION => format!("-- {note}"),
             Err(note) => format!("#{number} -- {note}"),
         }
     };

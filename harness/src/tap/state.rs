@@ -31,6 +31,8 @@ pub(super) struct State {
     stalled: BTreeSet<u64>,
     pub(super) log: Vec<Command>,
     pub(super) notes: Vec<Note>,
+    /// The note for each new connection to a port.
+    pub(super) labels: BTreeMap<u16, &'static str>,
     pub(super) plan: TapPlan,
     /// Under `serve`, it is asked in place of `plan`.
     pub(super) steering: Option<Steering>,
@@ -70,6 +72,9 @@ impl State {
     pub(super) fn open_on(&mut self, port: u16) -> u64 {
         let id = self.open();
         self.links.entry(id).and_modify(|link| link.port = port);
+        if let Some(label) = self.labels.get(&port) {
+            self.note(id, label);
+        }
         id
     }
 

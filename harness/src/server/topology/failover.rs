@@ -22,11 +22,13 @@ impl Failover<'_> {
 
     /// From now on the replicas fall behind, until the primary is killed.
     pub(crate) async fn cut_replication(&mut self) -> Result<(), Stop> {
+        self.topology.tap().note("the replicas lose their link to the primary");
         self.topology.shards[self.shard].cut_replication(&mut self.topology.nodes).await
     }
 
     /// Its connections are closed, and new ones are refused.
     pub(crate) async fn kill_primary(&mut self) -> Result<(), Stop> {
+        self.topology.tap().note("a primary is killed");
         let Topology { nodes, shards, .. } = self.topology;
         let shard = &mut shards[self.shard];
         nodes[shard.primary].kill().await?;
@@ -40,6 +42,7 @@ impl Failover<'_> {
     /// It keeps its connections and accepts new ones, but never answers again.
     pub(crate) async fn freeze_primary(&mut self) -> Result<(), Stop> {
         let primary = self.topology.shards[self.shard].primary;
+        self.topology.tap().note("the primary freezes");
         self.topology.nodes[primary].freeze().await
     }
 
@@ -75,10 +78,12 @@ impl Failover<'_> {
 
     async fn promote(&mut self, successor: usize) -> Result<(), Stop> {
         self.topology.shards[self.shard].promote(successor, &self.topology.nodes);
+        self.topology.tap().note("a replica has become the primary");
         self.settle().await
     }
 
     async fn settle(&mut self) -> Result<(), Stop> {
+        self.topology.label_taps();
         let Topology { nodes, shards, layout, .. } = self.topology;
         if *layout == Layout::ReplicatedCluster {
             replicated_cluster::settle(nodes, shards).await?;

@@ -95,7 +95,26 @@ impl Topology {
         let mut topology = Self::empty(layout);
         topology.nodes = backend.start_together(&layout.members()).await?;
         topology.form().await.map_err(|cause| format!("the servers could not be joined: {cause}"))?;
+        topology.label_taps();
         Ok(topology)
+    }
+
+    /// So that a failure says which server each connection went to.
+    fn label_taps(&self) {
+        if !self.has_several_addresses() {
+            return;
+        }
+        for (position, node) in self.nodes.iter().enumerate() {
+            node.tap.label(if self.shards.iter().any(|shard| shard.primary == position) {
+                "connected to a primary"
+            } else if self.shards.iter().any(|shard| shard.replicas.contains(&position)) {
+                "connected to a replica"
+            } else if node.is_stopped() {
+                "connected to the old primary"
+            } else {
+                "connected to a Sentinel"
+            });
+        }
     }
 
     async fn form(&mut self) -> Result<(), Stop> {
@@ -278,6 +297,7 @@ impl Topology {
         let in_use = self.tap().inspect(|commands| {
             commands.iter().rev().find_map(|command| ports.iter().position(|port| *port == command.port))
         });
+        self.tap().note("a Sentinel is killed");
         self.nodes[in_use.unwrap_or_default()].kill().await
     }
 

@@ -35,7 +35,6 @@ pub(super) async fn settle(nodes: &mut [Node], shards: &[Shard]) -> Result<(), S
     let settled = poll_until(async || {
         if !is_settled(nodes, shards).await? {
             set_on_all(nodes, "cluster-node-timeout", ALERT).await.ok()?;
-            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
             return None;
         }
         set_on_all(nodes, "cluster-node-timeout", PATIENT).await.ok()?;

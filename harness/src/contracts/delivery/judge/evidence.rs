@@ -31,6 +31,12 @@ pub(super) fn of_event(history: &History<'_>, number: usize) -> String {
     lines.join("\n")
 }
 
+/// The first command that the program's newest connection never got a reply to.
+pub(super) fn still_waiting<'a>(history: &History<'a>) -> Option<&'a Command> {
+    let newest = history.commands.iter().map(|command| command.connection).max()?;
+    history.commands.iter().find(|command| command.connection == newest && command.answered.is_none())
+}
+
 /// The first of these commands with its reply, and with the `EXEC` that followed it if it was in a transaction.
 fn exchange(commands: &[Command], remark: &str) -> [String; 2] {
     let command = &commands[0];

@@ -7,6 +7,7 @@ use super::{Finding, RuleCheck, Terms, evidence, worst};
 use crate::blackbox::History;
 use crate::blackbox::history::{Answer, EVENTS_IN_A_ROW};
 use crate::blackbox::stored::{Presence, Survey};
+use crate::model::escape::excerpt;
 use crate::model::wording::count;
 use crate::subject::Promise;
 use crate::system::processes::Signal;
@@ -101,6 +102,12 @@ impl Rules<'_> {
                 seconds(wait.limit)
             )
         };
+        if let Some(command) = evidence::still_waiting(self.history) {
+            message += &format!(
+                "\nIt got no reply to {}, and opened no connection after that. It may need a timeout for replies.",
+                excerpt(&command.shown(), 100)
+            );
+        }
         if let exits @ [.., last] = &record.exits()[..] {
             message += &format!("\nIt exited {}, the last time with {last}.", count(exits.len(), "time", "times"));
         }
