@@ -1,10 +1,15 @@
 //! The evidence that a program's client does not speak the topology or TLS that it was given.
 
+use std::io::ErrorKind;
+use std::time::Duration;
+
+use crate::model::escape::excerpt;
 use crate::server::Topology;
 use crate::tap::Command;
 
-/// A correct client may be refused once or twice while it finds its way.
-const ENOUGH_REFUSALS: usize = 3;
+/// A correct client may be refused while it finds its way, but does not go on asking the same server for this long.
+const INSISTING: Duration = Duration::from_secs(2);
+const FAILED_HANDSHAKES: usize = 3;
 
 pub(super) struct WrongClient {
     pub(super) message: String,
@@ -20,7 +25,12 @@ pub(super) fn find(servers: &Topology) -> Option<WrongClient> {
         let message = format!(
             "the TLS handshake failed ({failure}). The program must speak TLS, and trust the authority in the file {{ca}}"
         );
-        return Some(WrongClient { message, is_certain: tap.watcher().connections() >= ENOUGH_REFUSALS });
+        // A client may also end a handshake because it has timed out.
+        let is_refusal = failure.kind() == ErrorKind::InvalidData;
+        return Some(WrongClient {
+            message,
+            is_certain: is_refusal && tap.watcher().connections() >= FAILED_HANDSHAKES,
+        });
     }
     let sentinels = servers.sentinel_ports();
     tap.inspect(|commands| if sentinels.is_empty() { on_cluster(commands) } else { on_sentinel(commands, &sentinels) })
@@ -37,13 +47,15 @@ fn on_sentinel(commands: &[Command], sentinels: &[u16]) -> Option<WrongClient> {
         );
         return Some(WrongClient { message, is_certain: false });
     }
-    let refused = Vec::from_iter(commands.iter().filter(|command| command.error().is_some()));
+    // Clients try these on every server, and go on if they are refused.
+    let needed = commands.iter().filter(|command| !command.is("CLIENT") && !command.is("HELLO"));
+    let refused = Vec::from_iter(needed.filter(|command| command.error().is_some()));
     let message = format!(
         "the program takes a Sentinel for a server that holds data. Use a client for Sentinel, with {{nodes}} and \
          {{service}}, or leave --topology out. It sent {}",
         exchange(refused.last()?)
     );
-    Some(WrongClient { message, is_certain: refused.len() >= ENOUGH_REFUSALS })
+    Some(WrongClient { message, is_certain: insists(&refused) })
 }
 
 fn on_cluster(commands: &[Command]) -> Option<WrongClient> {
@@ -64,9 +76,13 @@ fn on_cluster(commands: &[Command]) -> Option<WrongClient> {
         "the program does not follow MOVED. Use a client for Redis Cluster, or leave --topology out. It sent {}",
         exchange(last)
     );
-    Some(WrongClient { message, is_certain: moved.len() >= ENOUGH_REFUSALS })
+    Some(WrongClient { message, is_certain: insists(&moved) })
+}
+
+fn insists(refused: &[&Command]) -> bool {
+    matches!(refused, [first, .., last] if last.time - first.time > INSISTING)
 }
 
 fn exchange(command: &Command) -> String {
-    format!("{}, and got: {}", crate::model::escape::excerpt(&command.shown(), 100), command.outcome())
+    format!("{}, and got: {}", excerpt(&command.shown(), 100), command.outcome())
 }

@@ -100,9 +100,11 @@ fn jobs(stage: &Stage, contract: &Registered) -> usize {
     }
     // With no adapter's process and no container to start, a worker costs little, and more waits can overlap.
     let is_light = contract.judges_adapters() && !matches!(stage.servers().choice, Choice::Docker(_));
+    let has_six_servers = contract.judges_writers() && stage.subject().deployment().topology != TopologyKind::Single;
     let wanted = match stage.options().subject.0 {
         Kind::Reference if is_light => 3 * contract.jobs,
         Kind::Embedded(_) if is_light => 2 * contract.jobs,
+        _ if has_six_servers => contract.jobs / 2,
         _ => contract.jobs,
     };
     let Some(file_limit) = open_files::limit() else { return wanted };

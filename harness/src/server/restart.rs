@@ -18,10 +18,14 @@ impl Node {
         self.start_again(more_args).await
     }
 
-    /// Has the tap refuse connections, and ends the server. Its replicas must have caught up or lost their link, or Redis
-    /// would wait for them.
+    /// Has the tap refuse connections, and stops the server.
     pub(super) async fn kill(&mut self) -> Result<(), Stop> {
         self.tap.go_down().await.map_err(Stop::error)?;
+        self.stop().await
+    }
+
+    /// Its replicas must have caught up or lost their link, or Redis would wait for them.
+    pub(super) async fn stop(&mut self) -> Result<(), Stop> {
         self.shut_down(cmd("SHUTDOWN").arg("NOSAVE")).await
     }
 

@@ -268,7 +268,7 @@ impl Tap {
     }
 
     /// Why the subject's last TLS handshake failed, if one has.
-    pub(crate) fn handshake_failure(&self) -> Option<String> {
+    pub(crate) fn handshake_failure(&self) -> Option<Arc<io::Error>> {
         self.shared.read(|state| state.handshake_failure.clone())
     }
 

@@ -122,8 +122,8 @@ impl Pump<'_> {
             Ok(stream) => Ok(Box::new(stream)),
             Err(error) => {
                 self.note("the TLS handshake failed");
-                self.shared.update(|state| state.handshake_failure = Some(error.to_string()));
-                Err(error)
+                self.shared.update(|state| state.handshake_failure = Some(error.into()));
+                Err(io::ErrorKind::ConnectionAborted.into())
             }
         }
     }

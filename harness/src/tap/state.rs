@@ -47,7 +47,7 @@ pub(super) struct State {
     /// Set while the next TLS handshake is to be cut. It is told when that has happened.
     pub(super) handshake_to_cut: Option<oneshot::Sender<()>>,
     /// Why the last TLS handshake failed.
-    pub(super) handshake_failure: Option<String>,
+    pub(super) handshake_failure: Option<Arc<std::io::Error>>,
     /// Says so if the subject has sent more than the tap records.
     pub(super) exceeded_limit: Option<String>,
     /// Why the tap could not serve the subject, through no fault of the subject.

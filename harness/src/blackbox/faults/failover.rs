@@ -171,7 +171,7 @@ async fn fall_behind(recorder: &mut Recorder, context: &mut ScenarioContext) -> 
 /// The program's commands must be held.
 async fn lose_primary(recorder: &mut Recorder, context: &mut ScenarioContext, freezes: bool) -> Result<(), Stop> {
     // A message that is published before the harness listens on the new primary would seem to be lost.
-    let stays_held = recorder.observer.has_heard_messages();
+    let stays_held = recorder.observer.has_heard_messages() || !context.servers.has_several_addresses();
     let failing_over = async {
         if freezes {
             context.servers.shard().freeze_primary().await?;

@@ -80,3 +80,20 @@ fn element(item: StoredItem) -> Element {
         StoredItem::Member { value, .. } | StoredItem::Value(value) => Element::Value(value),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("events", "events")]
+    #[case("queue:{app}:high", "app")]
+    #[case("half{open", "half{open")]
+    fn a_key_is_set_aside_under_its_own_hash_tag(#[case] key: &str, #[case] tag: &str) {
+        let name = set_aside_name(key.as_bytes());
+        assert_eq!(name, format!("sinkcheck:set-aside:{{{tag}}}{key}").as_bytes());
+        assert_eq!(name_before_set_aside(&name), key.as_bytes());
+    }
+}

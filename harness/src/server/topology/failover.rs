@@ -26,12 +26,17 @@ impl Failover<'_> {
         self.topology.shards[self.shard].cut_replication(&mut self.topology.nodes).await
     }
 
-    /// Its connections are closed, and new ones are refused.
+    /// Its connections are closed, and new ones are refused. Behind one address they reach the replica, so the program's
+    /// commands must be held until that has taken over.
     pub(crate) async fn kill_primary(&mut self) -> Result<(), Stop> {
         self.topology.tap().note("a primary is killed");
-        let Topology { nodes, shards, .. } = self.topology;
+        let Topology { nodes, shards, layout, .. } = self.topology;
         let shard = &mut shards[self.shard];
-        nodes[shard.primary].kill().await?;
+        if matches!(layout, Layout::Replicated { .. }) {
+            replicated::kill_primary(nodes, shard).await?;
+        } else {
+            nodes[shard.primary].kill().await?;
+        }
         shard.killed.push(shard.primary);
         for replica in &shard.replicas {
             allow_replication(&mut nodes[*replica]).await?;

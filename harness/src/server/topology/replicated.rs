@@ -24,11 +24,17 @@ pub(super) async fn hand_over(nodes: &mut [Node], shard: &Shard) -> Result<usize
     Ok(move_address(nodes, shard))
 }
 
+/// The address moves first, so that it is not left to chance whether the program finds it closed.
+pub(super) async fn kill_primary(nodes: &mut [Node], shard: &Shard) -> Result<(), Stop> {
+    move_address(nodes, shard);
+    nodes[0].tap.cut_all().await;
+    nodes[shard.primary].stop().await
+}
+
 /// Returns the new primary.
 pub(super) async fn replace_primary(nodes: &mut [Node], shard: &Shard) -> Result<usize, Stop> {
-    nodes[shard.replicas[0]].administer(cmd("REPLICAOF").arg("NO").arg("ONE")).await?;
-    let successor = move_address(nodes, shard);
-    nodes[0].tap.come_up().map_err(Stop::error)?;
+    let successor = shard.replicas[0];
+    nodes[successor].administer(cmd("REPLICAOF").arg("NO").arg("ONE")).await?;
     Ok(successor)
 }
 

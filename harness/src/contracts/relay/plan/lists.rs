@@ -30,7 +30,7 @@ impl List {
         self.server
     }
 
-    /// What the steps have put in its part of the file.
+    /// The settings that the steps have put in its part of the relay's configuration file. They are YAML keys, not Redis keys.
     pub(super) fn file_keys(&self) -> &Keys {
         &self.keys
     }

@@ -1,6 +1,7 @@
 //! The rules on histories that are written by hand, or by a model of a program. No process is started.
 
 mod layouts;
+mod losses;
 mod model;
 mod places;
 mod rules;
