@@ -1,6 +1,7 @@
-"""Moves lines from a TCP port to a list in Redis, and prints `ack LINE` for each. Arguments: the URL, the port.
+"""Moves lines from a TCP port to a list in Redis. Arguments: the URL, the port.
 
-It acknowledges a line at once, and holds it until the next one comes or it gets SIGTERM. So SIGKILL makes it lose one.
+It prints `ack LINE` at once, and holds the line until the next one comes or it gets SIGTERM.
+So SIGKILL makes it lose one.
 """
 
 import signal

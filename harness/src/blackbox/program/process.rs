@@ -55,12 +55,13 @@ impl Process {
             requests.spawn(http::post_events(installation.clone(), ledger.clone(), receiver));
             wanted = Some(sender);
         }
+        let socket = profile.input.is_socket().then(|| Socket::new(installation, child.group(), ledger));
         Ok(Self {
             child,
             installation: installation.clone(),
             ledger: ledger.clone(),
             stdin,
-            socket: profile.input.is_socket().then(|| Socket::new(installation, ledger)),
+            socket,
             wanted,
             output,
             requests,
@@ -69,15 +70,16 @@ impl Process {
     }
 
     /// Sends more events, unless the program has no room for them.
-    pub(super) fn offer(&mut self, count: usize) {
+    pub(super) fn offer(&mut self, count: usize) -> Result<(), Stop> {
         if let Some(wanted) = &self.wanted {
             let _ = wanted.try_send(count);
         } else if let Some(socket) = &mut self.socket {
-            socket.offer(count);
+            socket.offer(count)?;
         } else if self.installation.profile.input == InputKind::Stdin && self.stdin.has_room() {
             let events = self.ledger.take(count);
             self.stdin.push(&events, &self.installation.lines(&self.ledger, &events));
         }
+        Ok(())
     }
 
     /// Whether events wait for it to take them.

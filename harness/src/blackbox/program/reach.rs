@@ -1,4 +1,5 @@
 //! Whether a signal would reach the process that writes to Redis. Behind `docker run` or `ssh` it reaches only a client.
+//! And whether the socket at the program's input port is its own.
 //!
 //! Linux shows who holds each end of a connection. Elsewhere this finds nothing.
 
@@ -22,15 +23,37 @@ fn clients_of(port: u16) -> HashSet<u16> {
     sockets("self").into_iter().filter(|socket| socket.local_port == port).map(|socket| socket.remote_port).collect()
 }
 
+/// True only if a socket of `"tcp"` or `"udp"` listens on the port, and it is certain that none of these processes holds one.
+pub(super) fn has_only_other_listeners(protocol: &str, port: u16, processes: impl FnOnce() -> Vec<u32>) -> bool {
+    let before = listeners(protocol, port);
+    if before.is_empty() {
+        return false;
+    }
+    let processes = processes();
+    let may_listen =
+        processes.iter().any(|process| held_sockets(*process).is_none_or(|held| !held.is_disjoint(&before)));
+    // A socket that was closed meanwhile proves nothing.
+    !processes.is_empty() && !may_listen && listeners(protocol, port) == before
+}
+
+fn listeners(protocol: &str, port: u16) -> HashSet<u64> {
+    let sockets = proc_net::entries("self", protocol);
+    sockets.filter(|socket| socket.local_port == port && socket.remote_port == 0).map(|socket| socket.inode).collect()
+}
+
 fn may_be_connected(process: u32, port: u16) -> bool {
+    let Some(held) = held_sockets(process) else { return true };
+    sockets(&process.to_string()).iter().any(|socket| socket.remote_port == port && held.contains(&socket.inode))
+}
+
+/// The inodes of a process's sockets. None if it does not show them.
+fn held_sockets(process: u32) -> Option<HashSet<u64>> {
     let files = match fs::read_dir(format!("/proc/{process}/fd")) {
         Ok(files) => files,
-        Err(error) => return error.kind() != std::io::ErrorKind::NotFound,
+        Err(error) => return (error.kind() == std::io::ErrorKind::NotFound).then(HashSet::new),
     };
-    let targets: HashSet<_> = files.flatten().filter_map(|file| fs::read_link(file.path()).ok()).collect();
-    let open = sockets(&process.to_string());
-    let mut to_port = open.iter().filter(|socket| socket.remote_port == port);
-    to_port.any(|socket| targets.contains(std::path::Path::new(&format!("socket:[{}]", socket.inode))))
+    let targets = files.flatten().filter_map(|file| fs::read_link(file.path()).ok());
+    Some(targets.filter_map(|it| it.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse().ok()).collect())
 }
 
 /// The connections in a process's network namespace.

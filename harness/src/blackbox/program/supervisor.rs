@@ -138,7 +138,7 @@ impl Supervisor {
             return process::append(installation, &self.starter.ledger, count);
         }
         match &mut self.state {
-            State::Process(process) if self.asked_to_end.is_none() => process.offer(count),
+            State::Process(process) if self.asked_to_end.is_none() => process.offer(count)?,
             State::Adapter(adapter) => adapter.offer(count),
             _ => {}
         }

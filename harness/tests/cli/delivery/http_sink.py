@@ -1,4 +1,7 @@
-"""Stores each JSON POST to /in/PORT, or PUT with X-Port, in the Redis on PORT. Arguments: PORT, the HTTP port."""
+"""Stores each JSON POST to /in/PORT, or PUT with X-Port, in the Redis on PORT.
+
+Arguments: PORT, the HTTP port.
+"""
 
 import socket
 import sys
@@ -9,10 +12,15 @@ redis = socket.create_connection(("127.0.0.1", int(sys.argv[1]))).makefile("rwb"
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
-        self.store((self.path, self.headers["Content-Type"]) == (f"/in/{sys.argv[1]}", "application/json"))
+        self.store(
+            (self.path, self.headers["Content-Type"]) == (f"/in/{sys.argv[1]}", "application/json")
+        )
 
     def do_PUT(self) -> None:
-        self.store((self.headers["X-Port"], self.headers.get_all("Content-Type")) == (sys.argv[1], ["text/x-event"]))
+        self.store(
+            (self.headers["X-Port"], self.headers.get_all("Content-Type"))
+            == (sys.argv[1], ["text/x-event"])
+        )
 
     def store(self, is_expected: bool) -> None:
         body = self.rfile.read(int(self.headers["Content-Length"]))

@@ -39,6 +39,15 @@ fn a_program_without_its_socket_is_told_so(#[case] input: &str, #[case] address:
     profile(folder().path(), &["--timeout", "1"], &text).expect(2, &[cause]);
 }
 
+#[test]
+fn a_port_that_another_process_has_is_an_error() {
+    let text = format!(
+        "command = ['sh', '-c', 'sleep 600', '{{port}}', '{{input_port}}']\ninput = 'tcp'\n[[services]]\nname = 'other'\n\
+         command = ['{BINARY}', 'serve', '--port', '{{input_port}}']\nready = ['true']"
+    );
+    profile(folder().path(), &[], &text).expect(2, &["a process that is not the program's listens on {input_port}"]);
+}
+
 /// The broker is a folder with a file for each event.
 const FEED: &str = r#"input = "command"
     feed = ["bash", "-c", 'echo $$ >>pids; while read -r event; do : >"$0/$event"; echo "ack $event"; done', "{work}"]"#;

@@ -1,7 +1,8 @@
-"""Stores the events from a socket in the Redis on PORT. Arguments: PORT, the kind of socket, its address, a habit.
+"""Stores the events from a socket in Redis. Arguments: its port, a kind, an address, a habit.
 
-It takes one event at a time, so SIGTERM finds the later ones in the socket's buffer. With the habit `hoards` it reads
-ahead, and loses what it holds at SIGTERM. With `small` its socket has room for very few datagrams.
+It takes one event at a time, so SIGTERM finds the later ones in the socket's buffer. With the
+habit `hoards` it reads ahead, and loses what it holds at SIGTERM. With `small` its socket has
+room for very few datagrams.
 """
 
 import select
@@ -28,7 +29,9 @@ if is_stream:
 LINE_BYTES = 19
 held: list[bytes] = []
 while not signals:
-    while (habit == "hoards" or not held) and select.select([source], [], [], 0 if held else 0.02)[0]:
+    while (habit == "hoards" or not held) and select.select([source], [], [], 0 if held else 0.02)[
+        0
+    ]:
         line = source.recv(LINE_BYTES, socket.MSG_WAITALL)
         if not line:
             break

@@ -24,10 +24,12 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
-use super::Installation;
+use super::{Installation, reach};
 use crate::blackbox::history::Answer;
 use crate::blackbox::ledger::Ledger;
+use crate::model::error::Stop;
 use crate::subject::InputKind;
+use crate::system::processes::ProcessGroup;
 
 /// How often a socket is looked at while events wait for room in it, and otherwise.
 const BUSY_INTERVAL: Duration = Duration::from_millis(2);
@@ -65,6 +67,7 @@ type Attempt = Pin<Box<dyn Future<Output = io::Result<Box<dyn Link>>>>>;
 
 pub(super) struct Socket {
     installation: Arc<Installation>,
+    group: ProcessGroup,
     ledger: Ledger,
     link: Option<Box<dyn Link>>,
     /// Kept between calls, since a program that takes only one connection must not get one that was given up.
@@ -80,15 +83,18 @@ pub(super) struct Socket {
     /// The most datagrams that go to a UDP socket at once. It shrinks whenever a link breaks.
     udp_batch: usize,
     is_sending: bool,
+    /// Whether another process has the program's port. It may have taken it while the program was away.
+    is_port_taken: bool,
     next_turn: Instant,
     next_question: Instant,
 }
 
 impl Socket {
-    pub(super) fn new(installation: &Arc<Installation>, ledger: &Ledger) -> Self {
+    pub(super) fn new(installation: &Arc<Installation>, group: ProcessGroup, ledger: &Ledger) -> Self {
         let line_length = installation.lines(ledger, &[0]).len();
         Self {
             installation: installation.clone(),
+            group,
             ledger: ledger.clone(),
             link: None,
             connecting: None,
@@ -98,17 +104,25 @@ impl Socket {
             line_length,
             udp_batch: udp::batch_size(line_length),
             is_sending: true,
+            is_port_taken: false,
             next_turn: Instant::now(),
             next_question: Instant::now(),
         }
     }
 
     /// A program that is not listening is given nothing.
-    pub(super) fn offer(&mut self, count: usize) {
+    pub(super) fn offer(&mut self, count: usize) -> Result<(), Stop> {
+        if self.is_port_taken {
+            let port = self.installation.input_port;
+            return Err(Stop::error(format!(
+                "a process that is not the program's listens on {{input_port}}, which is {port}"
+            )));
+        }
         if self.link.is_some() && self.is_sending && self.waiting.is_empty() {
             self.waiting.extend(self.ledger.take(count));
             self.take_turn();
         }
+        Ok(())
     }
 
     /// Whether the program is known to have input that it has not read. This only sets the pace.
@@ -126,12 +140,28 @@ impl Socket {
                 });
                 self.link = attempt.await.ok();
                 self.connecting = None;
+                if self.link.is_some() && self.leads_to_another_process() {
+                    self.link = None;
+                    self.is_sending = false;
+                    self.is_port_taken = true;
+                }
             }
             self.take_turn();
             if Instant::now() >= self.next_question {
                 self.note_what_was_read();
             }
         }
+    }
+
+    fn leads_to_another_process(&self) -> bool {
+        let protocol = match self.installation.profile.input {
+            InputKind::Tcp => "tcp",
+            InputKind::Udp => "udp",
+            _ => return false,
+        };
+        reach::has_only_other_listeners(protocol, self.installation.input_port, || {
+            self.installation.descendants.ids().chain(self.group.members()).collect()
+        })
     }
 
     fn take_turn(&mut self) {
