@@ -85,13 +85,14 @@ impl Member {
         member.set("repl-diskless-sync", if purpose == Purpose::FailingDisk { "yes" } else { "no" });
         member.set("repl-diskless-sync-delay", 0);
         if let Some(socket) = tap {
-            member.advertise(purpose, port_of(&socket)?);
+            member.advertise(port_of(&socket)?);
             member.advertised = Some(socket);
         }
         Ok(member)
     }
 
-    fn advertise(&mut self, purpose: Purpose, tap_port: u16) {
+    fn advertise(&mut self, tap_port: u16) {
+        let purpose = self.purpose;
         if purpose == Purpose::Sentinel {
             self.args.extend(["--sentinel", "announce-ip", "127.0.0.1"].map(String::from));
             self.args.extend(["--sentinel", "announce-port", &tap_port.to_string()].map(String::from));
