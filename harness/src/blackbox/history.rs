@@ -149,6 +149,8 @@ pub(crate) struct Record {
     pub(crate) words: HashMap<usize, String>,
     /// The events that came as fast as the program would take them. Refusing one of those is honest backpressure.
     pub(crate) rushes: Vec<Range<usize>>,
+    /// Whether the harness itself had to wait seconds for a processor.
+    pub(crate) was_overloaded: bool,
     /// Whether the program has promised that a failover loses no owed event.
     pub(crate) survives_failover: bool,
     /// The first write that the program sent to a server whose certificate it should not have trusted.

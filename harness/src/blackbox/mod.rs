@@ -10,6 +10,7 @@
 //! | `wire`, `writes` | What the tap shows of the events; the commands that an event takes, at which faults are aimed |
 //! | `stored` | What the server holds, and the places where an event must be |
 //! | `recorder`, `faults`, `settle`, `patience` | One scenario: its start with no fault, its faults, and the wait before the last read |
+//! | `overload` | Whether the machine was too busy for a timeout to count |
 //! | `diagnosis`, `wrong_client` | Why no event was found |
 
 pub(crate) mod diagnosis;
@@ -17,6 +18,7 @@ pub(crate) mod faults;
 mod feed;
 pub(crate) mod history;
 mod ledger;
+mod overload;
 mod pace;
 mod patience;
 mod program;

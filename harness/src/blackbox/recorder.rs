@@ -8,6 +8,7 @@ use super::faults::FaultLog;
 use super::feed::Feed;
 use super::history::{History, RecoveryWait, Time};
 use super::ledger::Ledger;
+use super::overload::Overload;
 use super::program::{Authority, Supervisor, Target};
 use super::stored::{Finder, KeyPattern, Observer, Snapshot, Start, Survey};
 use super::wire::Wire;
@@ -55,6 +56,7 @@ pub(crate) struct Recorder {
     /// `--timeout`: how long the program may take to start.
     pub(super) timeout: Duration,
     has_learnt: bool,
+    overload: Overload,
     /// How long the last read of the server took.
     read_time: Duration,
 }
@@ -112,6 +114,7 @@ impl Recorder {
             latency: Duration::ZERO,
             timeout: context.timeout,
             has_learnt: false,
+            overload: Overload::watch(),
             read_time: Duration::ZERO,
         })
     }
@@ -336,6 +339,11 @@ impl Recorder {
         Ok(snapshot)
     }
 
+    /// Finds each event in a snapshot, and notes nothing.
+    pub(super) fn look_at<'a>(&'a self, snapshot: &'a Snapshot) -> Survey<'a> {
+        Survey::new(&self.start, snapshot, &self.feed.wire.trimming, &self.ledger.lock().record.events)
+    }
+
     /// Finds each event in a snapshot, and notes those that are stored as seen.
     pub(super) fn survey<'a>(&'a self, snapshot: &'a Snapshot) -> Survey<'a> {
         let now = self.ledger.now();
@@ -357,6 +365,7 @@ impl Recorder {
         last: &Snapshot,
         judge: impl FnOnce(&History<'_>) -> T,
     ) -> T {
+        self.ledger.lock().record.was_overloaded = self.overload.has_happened();
         let wire = &self.feed.wire;
         let commands_show_events = wire.shows_events() && !wire.tap.has_forgotten();
         wire.tap.inspect(|commands| {

@@ -135,8 +135,8 @@ impl Tap {
         Ok(tap)
     }
 
-    /// Makes this a further port of another tap. The two then have one log and one plan, and every method but
-    /// [`Tap::go_down`] and [`Tap::come_up`] acts on both. It must not have had a connection of the subject.
+    /// Makes this a further port of another tap. The two then have one log and one plan, and every method that
+    /// does not speak of a port acts on both. It must not have had a connection of the subject.
     pub(crate) async fn join(&mut self, other: &Self) -> io::Result<()> {
         self.go_down().await?;
         self.shared = other.shared.clone();
@@ -254,7 +254,15 @@ impl Tap {
 
     /// New connections must speak TLS.
     pub(crate) fn require_tls(&self, acceptor: TlsAcceptor) {
-        self.shared.update(|state| state.tls = Some(acceptor));
+        self.shared.update(|state| {
+            state.tls = Some(acceptor);
+            state.tls_of_port.clear();
+        });
+    }
+
+    /// New connections to this port get another certificate, until the next [`Tap::require_tls`].
+    pub(crate) fn replace_certificate(&self, acceptor: TlsAcceptor) {
+        self.shared.update(|state| state.tls_of_port.insert(self.address.port(), acceptor));
     }
 
     /// Closes every connection, and the next one in its TLS handshake. The future ends when that has happened.
@@ -317,7 +325,7 @@ impl Tap {
         ports::reserve_address(self.address)
     }
 
-    /// Accepts connections again.
+    /// Accepts connections to this port again.
     pub(crate) fn come_up(&self) -> io::Result<()> {
         let listen = |socket: TcpSocket| {
             io::Result::Ok(tokio::spawn(sockets::accept(

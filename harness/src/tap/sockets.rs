@@ -89,7 +89,7 @@ struct Pump<'a> {
 impl Pump<'_> {
     async fn run(&self, client: &mut TcpStream) -> io::Result<()> {
         client.set_nodelay(true)?;
-        let tls = self.shared.read(|state| state.tls_override.clone().or_else(|| state.tls.clone()));
+        let tls = self.shared.read(|state| state.tls_for(self.id));
         let client: Stream<'_> = match tls {
             Some(tls) => self.shake_hands(&tls, client).await?,
             None => Box::new(client),

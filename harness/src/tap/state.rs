@@ -42,6 +42,8 @@ pub(super) struct State {
     /// How many late replies may pass.
     released: usize,
     pub(super) tls: Option<TlsAcceptor>,
+    /// Replaces `tls` on these ports.
+    pub(super) tls_of_port: BTreeMap<u16, TlsAcceptor>,
     /// Replaces `tls` until the faults are cleared.
     pub(super) tls_override: Option<TlsAcceptor>,
     /// Set while the next TLS handshake is to be cut. It is told when that has happened.
@@ -76,6 +78,12 @@ impl State {
             self.note(id, label);
         }
         id
+    }
+
+    /// What a new connection must shake hands with, if anything.
+    pub(super) fn tls_for(&self, id: u64) -> Option<TlsAcceptor> {
+        let of_port = self.links.get(&id).and_then(|link| self.tls_of_port.get(&link.port));
+        self.tls_override.as_ref().or(of_port).or(self.tls.as_ref()).cloned()
     }
 
     /// Forgets a connection, which ends its task.

@@ -17,7 +17,7 @@ use crate::model::deployment::TopologyKind::{Cluster, Sentinel, Single};
 use crate::model::error::Stop;
 use crate::server::Migration;
 use crate::subject::Promise;
-use crate::tap::{Command, Effect};
+use crate::tap::{Command, Effect, tick};
 
 /// How long the primary takes writes that no replica gets, and how long a slot stays half moved.
 const WINDOW: Duration = Duration::from_millis(700);
@@ -87,8 +87,8 @@ pub(crate) async fn disturb(
     if needs_replica && context.servers.shard().replicas() == 0 {
         bring_back(recorder, context).await?;
     }
-    if fault == PrimaryFrozen && waits_for_replicas(recorder) && context.servers.shard().replicas() == 1 {
-        let reason = "the program waits for a replica, and a frozen primary would leave its successor without one";
+    if fault == PrimaryFrozen && replicas_wanted(recorder) >= context.servers.shard().replicas() {
+        let reason = "the program waits for more replicas than the successor of a frozen primary would have";
         return Err(Stop::Unsupported(reason.into()));
     }
     if needs_replica || fault == SlotMigrates {
@@ -148,24 +148,48 @@ async fn hold_and_catch_up(recorder: &mut Recorder, context: &mut ScenarioContex
 /// Lets the primary take writes that its replicas do not get, and notes the events that they were for.
 async fn fall_behind(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
     hold_and_catch_up(recorder, context).await?;
-    let replicated = Holdings::of(&recorder.read(context).await?);
+    let replicated = Holdings::of(&recorder.read(context).await?.keys);
     context.servers.shard().cut_replication().await?;
+    let cut = tick();
     context.servers.tap().heal();
     recorder.feed.pass(WINDOW + recorder.latency.min(4 * WINDOW)).await?;
+    await_timeout_of_wait(recorder, cut).await?;
     let holding = async {
         hold_everything(context.servers.tap()).await;
         Ok(())
     };
     recorder.feed.during(holding).await?;
+
     let snapshot = recorder.read(context).await?;
+    // A stored event is owed even by a program that does not acknowledge, unless that program is waiting for a replica.
+    let survey = if replicas_wanted(recorder) == 0 { recorder.survey(&snapshot) } else { recorder.look_at(&snapshot) };
     let mut at_risk = Vec::new();
-    for (key, events) in Holdings::of(&snapshot).without(&replicated) {
+    for (key, events) in Holdings::of(survey.keys_and_bodies()).without(&replicated) {
         if context.servers.is_on_primary(&key).await? {
             at_risk.extend(events);
         }
     }
+    if recorder.feed.wire.writes.steps() > 1 {
+        // The next event may be half written, with an id that names no body yet.
+        let last_stored = (0..recorder.given()).rfind(|event| survey.presence(*event).is_stored());
+        at_risk.extend(last_stored.map(|event| event + 1));
+    }
     losses::note(recorder, at_risk, RedisLoss::Failover);
     Ok(())
+}
+
+/// A program may take an event to be safe when its `WAIT` has timed out. So the first that was sent after `since` gets the
+/// time to.
+async fn await_timeout_of_wait(recorder: &mut Recorder, since: u64) -> Result<(), Stop> {
+    const LONGEST: Duration = Duration::from_secs(10);
+    let waiting = recorder.feed.wire.tap.inspect(|commands| {
+        let first = commands.iter().find(|command| command.arrived > since && Wait::of(command).is_some())?;
+        Some(Wait::of(first)?.timeout.saturating_sub(first.time.elapsed()))
+    });
+    match waiting {
+        Some(left) if !left.is_zero() && left <= LONGEST => recorder.feed.pass(left + WINDOW).await,
+        _ => Ok(()),
+    }
 }
 
 /// The program's commands must be held.
@@ -185,7 +209,7 @@ async fn lose_primary(recorder: &mut Recorder, context: &mut ScenarioContext, fr
     };
     recorder.feed.during(failing_over).await?;
     resume(recorder, context).await?;
-    if waits_for_replicas(recorder) || context.servers.shard().has_killed_first_address() {
+    if replicas_wanted(recorder) > 0 || context.servers.shard().has_killed_first_address() {
         bring_back(recorder, context).await?;
     }
     Ok(())
@@ -197,15 +221,37 @@ async fn resume(recorder: &mut Recorder, context: &mut ScenarioContext) -> Resul
     Ok(())
 }
 
-/// Such a program rightly acknowledges nothing while the primary has no replica.
-fn waits_for_replicas(recorder: &Recorder) -> bool {
-    let is_wait = |command: &Command| command.is("WAIT") || command.is("WAITAOF");
-    recorder.feed.wire.tap.inspect(|commands| commands.iter().any(is_wait))
+/// A `WAIT` or a `WAITAOF`.
+struct Wait {
+    replicas: usize,
+    /// Zero if it has none.
+    timeout: Duration,
+}
+
+impl Wait {
+    fn of(command: &Command) -> Option<Self> {
+        let [.., replicas, timeout] = &command.args[..] else { return None };
+        if !command.is("WAIT") && !command.is("WAITAOF") {
+            return None;
+        }
+        let milliseconds = str::from_utf8(timeout).ok()?.parse().ok()?;
+        Some(Self {
+            replicas: str::from_utf8(replicas).ok()?.parse().ok()?,
+            timeout: Duration::from_millis(milliseconds),
+        })
+    }
+}
+
+/// The most replicas that the program has waited for. With fewer, it rightly acknowledges nothing.
+fn replicas_wanted(recorder: &Recorder) -> usize {
+    let most =
+        recorder.feed.wire.tap.inspect(|commands| commands.iter().filter_map(Wait::of).map(|wait| wait.replicas).max());
+    most.unwrap_or(0)
 }
 
 async fn bring_back(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
     let password = recorder.target.password.clone();
-    recorder.feed.during(context.servers.shard().bring_back(password.as_deref())).await
+    recorder.feed.during(context.servers.bring_back(password.as_deref())).await
 }
 
 /// The program's commands are held while keys move, since `MIGRATE` fails on a key that appears meanwhile.
@@ -229,10 +275,9 @@ pub(super) async fn take_cluster_down(recorder: &mut Recorder, context: &mut Sce
     focus_on_events(recorder, context).await?;
     hold_and_catch_up(recorder, context).await?;
     recorder.observer.listen(&context.servers).await?;
-    let password = recorder.target.password.clone();
+    bring_back(recorder, context).await?;
     let going_down = async {
         let mut shard = context.servers.another_shard();
-        shard.bring_back(password.as_deref()).await?;
         shard.catch_up().await?;
         shard.kill_primary().await?;
         context.servers.tap().heal();
@@ -242,11 +287,6 @@ pub(super) async fn take_cluster_down(recorder: &mut Recorder, context: &mut Sce
 }
 
 pub(super) async fn bring_cluster_up(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
-    let password = recorder.target.password.clone();
-    let coming_up = async {
-        let mut shard = context.servers.another_shard();
-        shard.replace_primary().await?;
-        shard.bring_back(password.as_deref()).await
-    };
-    recorder.feed.during(coming_up).await
+    recorder.feed.during(context.servers.another_shard().replace_primary()).await?;
+    bring_back(recorder, context).await
 }

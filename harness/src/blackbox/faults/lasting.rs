@@ -126,8 +126,11 @@ async fn begin_at_main_write(
         failover::take_cluster_down(recorder, context).await?;
     } else if fault == LastingFault::Impostor {
         await_replies(tap).await;
-        // Not `Tap::impersonate`, which would end with any brief fault in between.
-        tap.require_tls(context.certificates()?.acceptor(Identity::Untrusted).map_err(Stop::error)?);
+        let untrusted = context.certificates()?.acceptor(Identity::Untrusted).map_err(Stop::error)?;
+        // A client may verify the Sentinels and not the primary, so they keep their certificates.
+        for node in context.servers.nodes().iter().skip(context.servers.sentinel_ports().len()) {
+            node.tap.replace_certificate(untrusted.clone());
+        }
         ongoing.first_connection = tick();
         tap.cut_all().await;
         tap.heal();

@@ -9,7 +9,7 @@ use redis::cmd;
 use super::aim::hold_everything;
 use crate::blackbox::Recorder;
 use crate::blackbox::history::RedisLoss;
-use crate::blackbox::stored::Snapshot;
+use crate::blackbox::stored::Key;
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
 use crate::server::{Node, poll_until};
@@ -26,9 +26,9 @@ pub(crate) enum Eviction {
 pub(super) struct Holdings(BTreeMap<Vec<u8>, BTreeSet<usize>>);
 
 impl Holdings {
-    pub(super) fn of(snapshot: &Snapshot) -> Self {
+    pub(super) fn of<'a>(keys: impl IntoIterator<Item = &'a Key>) -> Self {
         let mut events: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        for key in snapshot.keys.iter().filter(|key| key.database.is_some()) {
+        for key in keys.into_iter().filter(|key| key.database.is_some()) {
             events.entry(key.name.clone()).or_default().extend(key.events());
         }
         Self(events)
@@ -62,13 +62,12 @@ pub(super) async fn evict(
 ) -> Result<(), Stop> {
     hold_everything(context.servers.tap()).await;
     let before = recorder.read(context).await?;
-    // An event that has been seen stays owed.
-    recorder.survey(&before);
+    let before = Holdings::of(recorder.survey(&before).keys_and_bodies());
     for primary in context.servers.primaries() {
         evict_from(context.servers.node_mut(primary), eviction).await?;
     }
-    let after = Holdings::of(&recorder.read(context).await?);
-    note(recorder, Holdings::of(&before).without(&after).into_values().flatten(), RedisLoss::Eviction);
+    let after = Holdings::of(&recorder.read(context).await?.keys);
+    note(recorder, before.without(&after).into_values().flatten(), RedisLoss::Eviction);
     Ok(())
 }
 

@@ -128,6 +128,11 @@ impl<'a> Survey<'a> {
         self.binding().flat_map(|surveyed| surveyed.place.keys().now)
     }
 
+    /// The same, and the bodies that they name.
+    pub(crate) fn keys_and_bodies(&self) -> impl Iterator<Item = &'a Key> {
+        self.keys().chain(self.binding().flat_map(|surveyed| surveyed.place.bodies.now.iter().copied()))
+    }
+
     /// An event that was given after the survey is missing.
     pub(crate) fn presence(&self, event: usize) -> Presence {
         self.presence.get(event).copied().unwrap_or(Presence::Missing)

@@ -125,6 +125,7 @@ struct Position {
     has_checked: bool,
     has_failed_over: bool,
     has_had_impostor: bool,
+    has_had_cluster_down: bool,
     topology_faults: Vec<TopologyFault>,
 }
 
@@ -150,7 +151,9 @@ impl Position {
             SentinelKilled if earlier.contains(&SentinelKilled) => {
                 return Err("a failover needs two of the three Sentinels");
             }
-            FirstAddressDown if !earlier.is_empty() => return Err("this step comes before any failover"),
+            FirstAddressDown if !earlier.is_empty() || self.has_had_cluster_down => {
+                return Err("this step comes before any failover");
+            }
             _ => {}
         }
         self.topology_faults.push(fault);
@@ -197,7 +200,7 @@ impl Position {
                 self.has_fault = true;
             }
             Action::Inject(BriefFault::CutBefore | BriefFault::CutAfter | BriefFault::Reset | BriefFault::Closed)
-                if !is_down =>
+                if !is_down && self.lasting != Some(LastingFault::Impostor) =>
             {
                 self.has_fault = true;
             }
@@ -212,6 +215,7 @@ impl Position {
             }
             Action::Begin(LastingFault::ClusterDown) if self.has_lost_a_server() => return Err(NO_FURTHER_FAILOVER),
             Action::Begin(fault) => {
+                self.has_had_cluster_down |= fault == LastingFault::ClusterDown;
                 self.has_had_impostor |= fault == LastingFault::Impostor;
                 self.lasting = Some(fault);
                 self.has_fault = true;

@@ -106,9 +106,7 @@ impl Failover<'_> {
         self.topology.shards[self.shard].killed.contains(&0) && self.topology.has_several_addresses()
     }
 
-    /// Starts the primaries that were killed again. Each is a replica before the program can reach it. `password` is that of
-    /// the program's user.
-    pub(crate) async fn bring_back(&mut self, password: Option<&str>) -> Result<(), Stop> {
+    pub(super) async fn bring_back(&mut self, password: Option<&str>) -> Result<(), Stop> {
         while let Some(killed) = self.topology.shards[self.shard].killed.pop() {
             let Topology { nodes, shards, layout, .. } = self.topology;
             nodes[killed].start_again(&[]).await?;

@@ -319,6 +319,15 @@ impl Topology {
         Failover { shard: (self.focus + 1) % self.shards.len(), topology: self }
     }
 
+    /// Starts the primaries that were killed again. Each is a replica before the program can reach it. `password` is that of
+    /// the program's user.
+    pub(crate) async fn bring_back(&mut self, password: Option<&str>) -> Result<(), Stop> {
+        for shard in 0..self.shards.len() {
+            Failover { shard, topology: self }.bring_back(password).await?;
+        }
+        Ok(())
+    }
+
     /// Fails if Sentinel or the cluster has made a failover that no step asked for.
     pub(crate) async fn check_failovers(&mut self) -> Result<(), Stop> {
         if self.has_several_addresses() && !failover::is_as_planned(self).await {

@@ -10,7 +10,7 @@ use redis::{Cmd, cmd};
 use super::shard::{Shard, is_primary};
 use crate::model::error::Stop;
 use crate::server::ownership::HarnessUser;
-use crate::server::{Node, START_LIMIT, poll_until};
+use crate::server::{Node, START_LIMIT, info_field, poll_until};
 
 /// The name under which the Sentinels know the primary.
 pub(crate) const SERVICE: &str = "sinkcheck";
@@ -18,7 +18,6 @@ pub(crate) const SERVICE: &str = "sinkcheck";
 pub(super) const SENTINELS: usize = 3;
 
 const PATIENT: &str = "quorum 2 down-after-milliseconds 3600000";
-const ALERT: &str = "quorum 1 down-after-milliseconds 700";
 /// Sentinel learns of a change only as often as it asks. Asking this often all the time would slow the taps down.
 const QUICK_PERIODS: &str = "info-period 200 ping-period 200 publish-period 200 ask-period 100";
 const USUAL_PERIODS: &str = "info-period 10000 ping-period 1000 publish-period 2000 ask-period 1000";
@@ -53,7 +52,12 @@ pub(super) async fn replace_primary(nodes: &mut [Node], shard: &Shard) -> Result
     let leader = leader(nodes);
     let old_port = nodes[shard.primary].replication_port();
     tell_all(nodes, &format!("DEBUG {QUICK_PERIODS}")).await?;
-    nodes[leader].administer(&command(&format!("SET {SERVICE} {ALERT}"))).await?;
+    // Sentinel promotes no replica whose link has been down for ten times the timeout.
+    let info = nodes[shard.replicas[0]].info("replication").await?;
+    let seconds_down: u64 =
+        info_field(&info, "master_link_down_since_seconds").and_then(|it| it.parse().ok()).unwrap_or(0);
+    let timeout = 700 + 150 * seconds_down;
+    nodes[leader].administer(&command(&format!("SET {SERVICE} quorum 1 down-after-milliseconds {timeout}"))).await?;
     let promoted = poll_until(async || primary_port(&mut nodes[leader]).await.filter(|port| *port != old_port));
     promoted.await.ok_or_else(|| too_slow("promote a replica"))?;
     nodes[leader].administer(&command(&format!("SET {SERVICE} {PATIENT}"))).await?;

@@ -57,7 +57,7 @@ impl Fates {
                 Presence::Ambiguous => fates.undecided.push((number, Doubt::Capped)),
                 Presence::Unreadable => fates.undecided.push((number, Doubt::Unreadable)),
                 // What Redis once held is lost, whatever the program did afterwards.
-                _ if event.seen.is_some() || event.dropped_by.is_some() => fates.lost.push(number),
+                _ if event.seen.is_some() => fates.lost.push(number),
                 _ if Some(event.life as usize) <= last_killed => fates.undecided.push((number, Doubt::Killed)),
                 _ if Some(number) > last_stored => fates.undecided.push((number, Doubt::NoLaterEvent)),
                 Presence::Partial | Presence::Missing => fates.lost.push(number),

@@ -31,6 +31,17 @@ impl Rules<'_> {
         Finding::Broken { rule, message: format!("{summary}\n{}", evidence::of_event(self.history, *first)) }
     }
 
+    /// For a failure that a timeout can cause, ours or the program's own.
+    fn unless_overloaded(&self, finding: Finding) -> Finding {
+        match finding {
+            Finding::Broken { rule, message } if self.history.record.was_overloaded => Finding::Undecided(format!(
+                "{rule} cannot be judged, because the machine was so busy that sinkcheck itself waited for seconds; lower \
+                 --jobs. What was seen: {message}"
+            )),
+            finding => finding,
+        }
+    }
+
     fn has_promised(&self, promise: Promise) -> bool {
         self.terms.promises.contains(&promise)
     }
@@ -43,12 +54,12 @@ impl Rules<'_> {
     pub(super) fn exactly_once(&self) -> Finding {
         let refused = &self.refused_without_a_rush();
         let repeated = &self.fates.repeated;
-        worst([
-            self.stored_under("STORE-3"),
+        let in_time = worst([
             self.broken("STORE-3", format!("with no fault, {} refused", events_were(refused)), refused),
             self.recovers(),
             self.broken("STORE-3", format!("with no fault, {} stored more than once", events_were(repeated)), repeated),
-        ])
+        ]);
+        worst([self.stored_under("STORE-3"), self.unless_overloaded(in_time)])
     }
 
     pub(super) fn recovers(&self) -> Finding {
@@ -58,7 +69,7 @@ impl Rules<'_> {
             ));
         }
         if !self.fates.streak.is_recovery() {
-            return self.no_recovery();
+            return self.unless_overloaded(self.no_recovery());
         }
         let unanswered = &self.fates.unanswered;
         let limit = seconds(self.history.wait.limit);
@@ -66,7 +77,7 @@ impl Rules<'_> {
             "{} neither acknowledged nor refused within {limit}\n{HOW_TO_WAIT_LONGER}",
             events_were(unanswered)
         );
-        self.broken(self.recovery_rule("RECOVER-2"), summary, unanswered)
+        self.unless_overloaded(self.broken(self.recovery_rule("RECOVER-2"), summary, unanswered))
     }
 
     fn recovery_rule(&self, plain: &'static str) -> &'static str {

@@ -208,3 +208,17 @@ fn a_refusal_in_a_rush_is_backpressure() {
     let verdict = scene.verdict();
     assert_eq!([result(&verdict.exactly_once), result(&verdict.promises)], ["holds"; 2]);
 }
+
+#[test]
+fn on_an_overloaded_machine_a_timeout_proves_nothing_and_a_loss_still_does() {
+    let mut stalled = Scene::after_start(to_stream);
+    stalled.fault();
+    assert_eq!(result(&stalled.verdict().recovers), "RECOVER-1");
+    stalled.record.was_overloaded = true;
+    assert_eq!(result(&stalled.verdict().recovers), "undecided");
+
+    let mut lossy = Scene::after_start(to_stream);
+    lossy.record.was_overloaded = true;
+    lossy.deliver(1, |_, _, _| {});
+    assert_eq!(result(&lossy.recovered(to_stream).stored), "STORE-1");
+}
