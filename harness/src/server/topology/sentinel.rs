@@ -68,10 +68,19 @@ pub(super) async fn replace_primary(nodes: &mut [Node], shard: &Shard) -> Result
 pub(super) async fn hand_over(nodes: &mut [Node], shard: &Shard) -> Result<usize, Stop> {
     let leader = leader(nodes);
     tell_all(nodes, &format!("DEBUG {QUICK_PERIODS}")).await?;
-    // It is refused until the Sentinel has fresh news of a replica.
-    let failover = command(&format!("FAILOVER {SERVICE}"));
-    let begun = poll_until(async || nodes[leader].administer(&failover).await.ok());
-    begun.await.ok_or_else(|| too_slow("begin the failover"))?;
+    let old_port = nodes[shard.primary].replication_port().to_string();
+    let promoted = poll_until(async || {
+        let view = view(&mut nodes[leader]).await?;
+        if *view.get("port")? != old_port {
+            return Some(());
+        }
+        // A Sentinel with no fresh news of a replica refuses this, or gives it up and does not try again.
+        if !view.get("flags")?.contains("failover_in_progress") {
+            let _ = nodes[leader].administer(&command(&format!("FAILOVER {SERVICE}"))).await;
+        }
+        None
+    });
+    promoted.await.ok_or_else(|| too_slow("promote a replica"))?;
     await_switch(nodes, shard).await
 }
 
