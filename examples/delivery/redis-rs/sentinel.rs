@@ -7,27 +7,37 @@
 //!     target/debug/examples/redis-rs-sentinel {nodes} {service} {db} {password}
 //! ```
 
+use std::error::Error;
+use std::sync::mpsc;
 use std::time::Duration;
 
 use redis::sentinel::{SentinelClient, SentinelNodeConnectionInfo, SentinelServerType};
-use redis::{Connection, RedisConnectionInfo, RedisResult};
+use redis::{Connection, RedisConnectionInfo};
 
 const TIMEOUT: Duration = Duration::from_secs(3);
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+struct Service {
+    sentinels: Vec<String>,
+    name: String,
+    primary: SentinelNodeConnectionInfo,
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
-    let [nodes, service, database, password] = &arguments[..] else {
+    let [nodes, name, database, password] = &arguments[..] else {
         return Err("usage: redis-rs-sentinel NODES SERVICE DATABASE PASSWORD".into());
     };
-    let urls = Vec::from_iter(nodes.split(',').map(|node| format!("redis://{node}")));
     let login = RedisConnectionInfo::default().set_db(database.parse()?).set_password(password);
-    let primary = SentinelNodeConnectionInfo::default().set_redis_connection_info(login);
-    let mut sentinels = SentinelClient::build(urls, service.clone(), Some(primary), SentinelServerType::Master)?;
+    let service = Service {
+        sentinels: nodes.split(',').map(|node| format!("redis://{node}")).collect(),
+        name: name.clone(),
+        primary: SentinelNodeConnectionInfo::default().set_redis_connection_info(login),
+    };
 
     let mut connection = None;
     for line in std::io::stdin().lines() {
         let line = line?;
-        match add(&mut sentinels, &mut connection, &line) {
+        match add(&service, &mut connection, &line) {
             Ok(()) => println!("ack {line}"),
             Err(error) => {
                 connection = None;
@@ -38,11 +48,22 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-fn add(sentinels: &mut SentinelClient, connection: &mut Option<Connection>, line: &str) -> RedisResult<()> {
+fn add(service: &Service, connection: &mut Option<Connection>, line: &str) -> Result<(), Box<dyn Error>> {
     let connection = match connection {
         Some(connection) => connection,
-        None => connection.insert(sentinels.get_client()?.get_connection_with_timeout(TIMEOUT)?),
+        None => connection.insert(connect(service)?),
     };
+    Ok(redis::cmd("XADD").arg(&["events", "*", "text", line]).exec(connection)?)
+}
+
+/// The Sentinel client has no timeout, and waits for ever if a handshake hangs. So it runs in a thread of its own.
+fn connect(service: &Service) -> Result<Connection, Box<dyn Error>> {
+    let Service { sentinels, name, primary } = service;
+    let mut client =
+        SentinelClient::build(sentinels.clone(), name.clone(), Some(primary.clone()), SentinelServerType::Master)?;
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || drop(sender.send(client.get_connection())));
+    let connection = receiver.recv_timeout(TIMEOUT)??;
     connection.set_read_timeout(Some(TIMEOUT))?;
-    redis::cmd("XADD").arg(&["events", "*", "text", line]).exec(connection)
+    Ok(connection)
 }
