@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::history::Answer;
 use super::ledger::Ledger;
 use super::pace::{Pace, Pacer, Situation};
 use super::program::Supervisor;
@@ -119,7 +120,8 @@ impl Feed {
         let starting = self.starting.insert(starting.unwrap_or(StartingLife { position, connections }));
         let mut own_events = record.events.iter().rev().take_while(|event| event.life as usize == position);
         let has_feed = self.supervisor.input() == Some(InputKind::Command);
-        let has_answered = !has_feed && own_events.any(|event| event.answered.is_some());
+        let has_answered =
+            !has_feed && own_events.any(|event| matches!(event.answer, Answer::Acknowledged | Answer::Refused));
         let has_written = self.wire.progress.last_write.is_some_and(|at| self.ledger.time_of(at) > life.began);
         let has_had_time = connections > starting.connections && now.since(life.began) >= self.first_start;
         if has_answered || (has_written && self.wire.shows_events()) || has_had_time {

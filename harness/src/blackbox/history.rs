@@ -62,6 +62,8 @@ pub(crate) struct Event {
     pub(crate) life: u32,
     pub(crate) answer: Answer,
     pub(crate) answered: Option<Time>,
+    /// Whether a command has carried it, whatever Redis answered.
+    pub(crate) was_written: bool,
     /// When Redis first accepted a command that carried it.
     pub(crate) accepted: Option<Time>,
     /// When a read first found it in every place that binds.
@@ -88,6 +90,7 @@ impl Event {
             life,
             answer: Answer::None,
             answered: None,
+            was_written: false,
             accepted: None,
             seen: None,
             has_order: true,

@@ -41,9 +41,6 @@ pub(crate) async fn settle<T>(
     let (began, first_new) = recorder.faults.ended().unwrap_or((recorder.ledger.now(), recorder.given()));
     let wait = RecoveryWait { began, ended: began, limit: recorder.recovery_limit(), first_new };
     let first = await_recovery(recorder, context, wait, recorder.setup.loss_limit).await?;
-    if let Some(stall) = recorder.feed.supervisor.stalled_feed().filter(|_| !first.has_recovered) {
-        return Err(Stop::Error(stall));
-    }
     let mut last = stop(recorder, context, first.has_recovered).await?;
 
     if standing(recorder, &recorder.survey(&last), usize::MAX).missing > 0 {
@@ -109,6 +106,9 @@ async fn await_recovery(
         let standing = standing(recorder, &survey, if has_recovered { end } else { wait.first_new });
         patience.note_read(now, streak, standing);
         if patience.is_over(|since| recorder.running_time(since, asked)) {
+            if let Some(stall) = recorder.feed.supervisor.stalled_feed().filter(|_| !has_recovered) {
+                return Err(Stop::Error(stall));
+            }
             let has_old_gaps = has_recovered && standing.missing > 0;
             return Ok(Waited { wait: RecoveryWait { ended: now, ..wait }, has_recovered, has_old_gaps });
         }

@@ -67,6 +67,7 @@ impl Wire {
             let mut events = self.ledger.tokens.find(&command.args[1..]);
             events.retain(|event| *event < given);
             for event in &events {
+                self.ledger.lock().record.events[*event].was_written = true;
                 if *event >= self.progress.written {
                     self.progress.written = event + 1;
                     self.progress.count += 1;

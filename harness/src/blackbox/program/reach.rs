@@ -52,8 +52,20 @@ fn held_sockets(process: u32) -> Option<HashSet<u64>> {
         Ok(files) => files,
         Err(error) => return (error.kind() == std::io::ErrorKind::NotFound).then(HashSet::new),
     };
-    let targets = files.flatten().filter_map(|file| fs::read_link(file.path()).ok());
-    Some(targets.filter_map(|it| it.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse().ok()).collect())
+    let mut inodes = HashSet::new();
+    for file in files.flatten() {
+        match fs::read_link(file.path()) {
+            Ok(target) => inodes.extend(socket_inode(&target.to_string_lossy())),
+            // The file has been closed meanwhile.
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
+            Err(_) => return None,
+        }
+    }
+    Some(inodes)
+}
+
+fn socket_inode(target: &str) -> Option<u64> {
+    target.strip_prefix("socket:[")?.strip_suffix(']')?.parse().ok()
 }
 
 /// The connections in a process's network namespace.

@@ -1,5 +1,7 @@
 //! Taking a primary away, and replacing it. Each layout does that in its own way, and this file chooses it.
 
+use redis::cmd;
+
 use super::shard::{allow_replication, is_primary};
 use super::{Layout, Topology, replicated, replicated_cluster, sentinel};
 use crate::model::error::Stop;
@@ -113,6 +115,8 @@ impl Failover<'_> {
             nodes[killed].wait_until_loaded().await?;
             nodes[killed].prepare_for_program(password).await?;
             allow_replication(&mut nodes[killed]).await?;
+            // Otherwise it would be chance whether Sentinel's next failover leads back to an address that a client has kept.
+            nodes[killed].administer(cmd("CONFIG").arg("SET").arg("replica-priority").arg(200)).await?;
             if *layout != Layout::ReplicatedCluster {
                 shards[self.shard].attach(nodes, killed).await?;
             }

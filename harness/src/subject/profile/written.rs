@@ -115,7 +115,10 @@ impl Written {
             forms.push((key, form(&KEYS, key)?));
         }
         let tables: Tables = toml::from_str(text).map_err(|error| wrong_type(&error, &forms))?;
-        if let Some(key) = tables.env.keys().find(|key| form(&KEYS, key).is_ok()) {
+        // Profiles may have these as variables. Most of them have no string as a profile's key, so a slip still shows.
+        const ALSO_VARIABLES: [&str; 5] = ["feed", "headers", "method", "services", "tls"];
+        let mut suspects = tables.env.keys().filter(|key| !ALSO_VARIABLES.contains(&key.get_ref().as_str()));
+        if let Some(key) = suspects.find(|key| form(&KEYS, key).is_ok()) {
             return Err(at(key, format!("{key} would be an environment variable here; move it above [env]")));
         }
         if let Some(key) = tables.headers.keys().find(|key| form(&KEYS, key).is_ok()) {

@@ -12,7 +12,7 @@ pub(super) async fn connect(installation: &Arc<Installation>, line_length: usize
     let path = &installation.input_path();
     let far_end = FarEnd::new(installation);
     if let Ok(stream) = tokio::net::UnixStream::connect(path).await {
-        return Ok(Box::new(Stream { stream: stream.into_std()?, far_end, was_reset: false }));
+        return Ok(Box::new(Stream { stream: stream.into_std()?, far_end }));
     }
     let socket = UnixDatagram::unbound()?;
     socket.connect(path)?;
@@ -62,40 +62,19 @@ impl FarEnd {
 struct Stream {
     stream: UnixStream,
     far_end: FarEnd,
-    /// The system reports a reset only once.
-    was_reset: bool,
-}
-
-impl Stream {
-    fn note_reset<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
-        self.was_reset |= result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::ConnectionReset);
-        result
-    }
-
-    fn has_ended(&mut self) -> io::Result<bool> {
-        let has_ended = discard_replies(&mut self.stream);
-        self.note_reset(has_ended)
-    }
 }
 
 impl Link for Stream {
     fn send(&mut self, line: &[u8]) -> io::Result<usize> {
-        let sent = self.stream.write(line);
-        self.note_reset(sent)
+        self.stream.write(line)
     }
 
     fn check(&mut self) -> io::Result<()> {
-        self.has_ended().map(drop)
+        discard_replies(&mut self.stream).map(drop)
     }
 
-    /// Linux resets a stream that is closed with bytes unread. So one that is closed and not reset was read to its end.
     fn unread(&mut self) -> Option<usize> {
-        if let Some(bytes) = self.far_end.bytes() {
-            return Some(bytes);
-        }
-        // An empty write tells a closed socket from one whose owner only sends no more.
-        let is_closed = self.has_ended().ok()? && self.send(&[]).is_err() && self.has_ended().ok()?;
-        (cfg!(target_os = "linux") && is_closed && !self.was_reset).then_some(0)
+        self.far_end.bytes()
     }
 
     fn shows_queue(&self) -> bool {
