@@ -57,9 +57,6 @@ impl Target {
         if let Some(service) = self.service {
             values.push(("service", service.into()));
         }
-        if let Some(authority) = &self.authority {
-            values.push(("ca", authority.pem.to_string_lossy().into_owned()));
-        }
         values
     }
 }
@@ -106,6 +103,12 @@ impl Installation {
             ("input", text(&input)),
             ("input_port", input_port.to_string()),
         ]);
+        if let Some(authority) = &target.authority {
+            // A copy, so that a container needs only this scenario's folder.
+            let copy = folder.path().join("ca.pem");
+            fs::copy(&authority.pem, &copy)?;
+            values.push(("ca", text(&copy)));
+        }
         let mut values = Vec::from_iter(values.into_iter().map(|(name, value)| (name.to_owned(), value)));
         let mut service_ports = HashMap::new();
         for name in profile.services.iter().flat_map(|service| &service.ports) {
