@@ -104,7 +104,7 @@ impl Node {
         if let Host::Process { child, .. } = &mut self.host
             && let Ok(Ok(status)) = tokio::time::timeout(Duration::from_secs(1), child.wait()).await
         {
-            cause = format!("its process ended ({status})");
+            cause = format!("its process ended ({status}): {}", child.log().lines().pop().unwrap_or_default());
         }
         Err(self.describe(&format!("is gone: {cause}")))
     }

@@ -9,6 +9,7 @@ use futures_util::future::BoxFuture;
 use redis::{Arg, Cmd, FromRedisValue, cmd};
 use sinkcheck_reference::connection::{Connection, Error};
 use sinkcheck_reference::sim::Simulator;
+use tokio::net::TcpSocket;
 
 use super::health::Baseline;
 use super::keyspace::{self, StoredEntry, StoredKey};
@@ -50,6 +51,8 @@ pub(crate) struct Node {
     /// Whether a scenario has changed it in a way that is not undone, so that it is not used again.
     pub(super) is_used_up: bool,
     is_administered: bool,
+    /// Its own ports while it is stopped, so that no other run takes them.
+    pub(super) held_ports: Vec<TcpSocket>,
     /// Whether a scenario has killed or frozen it.
     pub(super) is_stopped: bool,
     /// Connects directly to the server, not through the tap.
@@ -75,6 +78,7 @@ impl Node {
             is_tap_advertised: false,
             is_used_up: false,
             is_administered: false,
+            held_ports: Vec::new(),
             is_stopped: false,
             owner,
             baseline: None,

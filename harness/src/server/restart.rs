@@ -9,6 +9,7 @@ use super::node::Host;
 use super::{Node, START_LIMIT, poll_until};
 use crate::model::error::Stop;
 use crate::system::child::Child;
+use crate::system::ports;
 
 impl Node {
     /// For a server with an append-only file. `SHUTDOWN` writes the file out, so every write is kept. The result is that of
@@ -26,7 +27,11 @@ impl Node {
 
     /// Its replicas must have caught up or lost their link, or Redis would wait for them.
     pub(super) async fn stop(&mut self) -> Result<(), Stop> {
-        self.shut_down(cmd("SHUTDOWN").arg("NOSAVE")).await
+        self.shut_down(cmd("SHUTDOWN").arg("NOSAVE")).await?;
+        if matches!(self.host, Host::Process { .. }) {
+            self.held_ports = [self.peer_port, self.bus_port].into_iter().flat_map(ports::reserve).collect();
+        }
+        Ok(())
     }
 
     async fn shut_down(&mut self, command: &Cmd) -> Result<(), Stop> {
@@ -58,6 +63,7 @@ impl Node {
 
     /// Returns once the server answers, which may be with `LOADING`. The arguments hold for this start only.
     pub(super) async fn start_again(&mut self, more_args: &[&str]) -> Result<(), Stop> {
+        self.held_ports.clear();
         match &mut self.host {
             Host::Process { child, command, .. } => {
                 let mut again = Command::new(command.as_std().get_program());

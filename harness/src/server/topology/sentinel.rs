@@ -49,9 +49,8 @@ pub(super) async fn form(nodes: &mut [Node], shard: &Shard) -> Result<(), Stop> 
 
 /// Has the Sentinels notice that the primary has stopped. Returns the replica that they have promoted.
 pub(super) async fn replace_primary(nodes: &mut [Node], shard: &Shard) -> Result<usize, Stop> {
-    let leader = leader(nodes);
+    let leader = wake_leader(nodes).await?;
     let old_port = nodes[shard.primary].replication_port();
-    tell_all(nodes, &format!("DEBUG {QUICK_PERIODS}")).await?;
     // Sentinel promotes no replica whose link has been down for ten times the timeout.
     let info = nodes[shard.replicas[0]].info("replication").await?;
     let seconds_down: u64 =
@@ -66,8 +65,7 @@ pub(super) async fn replace_primary(nodes: &mut [Node], shard: &Shard) -> Result
 
 /// `SENTINEL FAILOVER`. It loses what the old primary takes meanwhile, so writes must be held. Returns the new primary.
 pub(super) async fn hand_over(nodes: &mut [Node], shard: &Shard) -> Result<usize, Stop> {
-    let leader = leader(nodes);
-    tell_all(nodes, &format!("DEBUG {QUICK_PERIODS}")).await?;
+    let leader = wake_leader(nodes).await?;
     let old_port = nodes[shard.primary].replication_port().to_string();
     let promoted = poll_until(async || {
         let view = view(&mut nodes[leader]).await?;
@@ -94,7 +92,9 @@ async fn await_switch(nodes: &mut [Node], shard: &Shard) -> Result<usize, Stop> 
         }
         is_primary(&mut nodes[successor]).await.then_some(successor)
     });
-    let successor = switched.await.ok_or_else(|| too_slow("agree on a new primary"))?;
+    let Some(successor) = switched.await else {
+        return Err(too_slow(&format!("agree on a new primary ({})", describe(nodes).await)));
+    };
     tell_all(nodes, &format!("DEBUG {USUAL_PERIODS}")).await?;
     Ok(successor)
 }
@@ -113,6 +113,24 @@ pub(super) async fn agreed_primary(nodes: &mut [Node]) -> Option<usize> {
     nodes.iter().position(|node| ports == [node.replication_port()])
 }
 
+/// Whom each server takes for the primary.
+async fn describe(nodes: &mut [Node]) -> String {
+    let mut beliefs = Vec::new();
+    for (position, node) in nodes.iter_mut().enumerate().filter(|(_, node)| !node.is_stopped()) {
+        if position < SENTINELS {
+            beliefs.push(format!("a Sentinel names {}", primary_port(node).await.unwrap_or_default()));
+        } else {
+            let info = node.info("replication").await.unwrap_or_default();
+            beliefs.push(format!(
+                "{} follows {}",
+                node.replication_port(),
+                info_field(&info, "master_port").unwrap_or("none")
+            ));
+        }
+    }
+    beliefs.join(", ")
+}
+
 /// What a client would be told.
 async fn primary_port(sentinel: &mut Node) -> Option<u16> {
     let question = command(&format!("GET-MASTER-ADDR-BY-NAME {SERVICE}"));
@@ -124,9 +142,13 @@ async fn view(sentinel: &mut Node) -> Option<HashMap<String, String>> {
     sentinel.call_unchecked(&command(&format!("MASTER {SERVICE}"))).await.ok()
 }
 
-/// Not the first, which most clients ask. So they have to wait for the news to spread, as they would in production.
-fn leader(nodes: &[Node]) -> usize {
-    nodes[..SENTINELS].iter().rposition(|sentinel| !sentinel.is_stopped()).unwrap_or_default()
+/// Chooses the Sentinel that makes a failover. It is not the first, which most clients ask, so they have to wait for the news.
+///
+/// Only it gets short periods. A Sentinel undoes a promotion that it has not heard of within four of its periods.
+async fn wake_leader(nodes: &mut [Node]) -> Result<usize, Stop> {
+    let leader = nodes[..SENTINELS].iter().rposition(|sentinel| !sentinel.is_stopped()).unwrap_or_default();
+    nodes[leader].administer(&command(&format!("DEBUG {QUICK_PERIODS}"))).await?;
+    Ok(leader)
 }
 
 async fn tell_all(nodes: &mut [Node], words: &str) -> Result<(), Stop> {
