@@ -76,8 +76,9 @@ impl Member {
             Purpose::Sentinel => Marker::for_sentinel(),
             _ => Marker::new(),
         };
-        let mut member = Self { purpose, port, bus_port, args: marker.args(), marker, advertised: None };
+        let mut member = Self { purpose, port, bus_port, args: Vec::new(), marker, advertised: None };
         member.set("port", port);
+        member.args.extend(member.marker.args());
         member.set("save", "");
         member.set("appendonly", if matches!(purpose, Purpose::Restart | Purpose::FailingDisk) { "yes" } else { "no" });
         member.set("appendfsync", "no");

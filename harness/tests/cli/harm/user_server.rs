@@ -121,7 +121,8 @@ fn a_copy_of_our_entry_stays(
 #[ignore = "needs redis-server"]
 fn an_entry_that_was_set_aside_gets_its_name_back(#[values(Monitor::Allowed, Monitor::Denied)] monitor: Monitor) {
     let redis = server(monitor);
-    let others = "other XADD sinkcheck:set-aside:events '*' event theirs; other XADD events '*' event refused";
+    let others =
+        "other XADD 'sinkcheck:set-aside:{events}events' '*' event theirs; other XADD events '*' event refused";
     let write = format!("{XADD}; if [[ $reply == -WRONGTYPE* && ! -e other.log ]]; then {others}; fi");
     check(&redis, WRONG_TYPE, &write, "").expect(2, &["another client is using the server"]);
     assert_eq!(keys(&redis), ["events"]);
