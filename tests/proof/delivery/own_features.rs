@@ -60,6 +60,11 @@ fn outcomes(report: &Report) -> Vec<(Outcome, Option<&str>)> {
 #[case("the server goes down; the connection is cut before a write; the program recovers", 2, "another fault")]
 #[case("the server fails over; the server fails over; the program recovers", 2, "can follow a failover")]
 #[case("the events of the long run are sent under random faults; the program recovers", 1, "@sinkcheck-long-run")]
+#[case("the old primary comes back as a replica; the program recovers", 1, "no primary has been killed")]
+#[case("the primary freezes; the primary is killed; the program recovers", 2, "no failover can follow")]
+#[case("the Sentinel in use is killed; the Sentinel in use is killed; the program recovers", 2, "two of the three")]
+#[case("the Sentinel in use is killed; the slot of the key migrates; the program recovers", 2, "no topology has both")]
+#[case("the primary is killed; the program starts while its first address is down; the program recovers", 2, "before")]
 #[case("1 event is sent; the server goes down", 0, "checks nothing")]
 fn steps_in_an_order_that_makes_no_sense_are_refused(#[case] steps: &str, #[case] step: usize, #[case] cause: &str) {
     let error = only(&suite(&[steps]), rust_sink::check(false)).run().expect_err("an error").to_string();
