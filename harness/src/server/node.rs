@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
-use redis::{Arg, Cmd, FromRedisValue, cmd};
+use redis::{Arg, Cmd, FromRedisValue, ToRedisArgs, cmd};
 use sinkcheck_reference::connection::{Connection, Error};
 use sinkcheck_reference::sim::Simulator;
 use tokio::net::TcpSocket;
@@ -201,6 +201,11 @@ impl Node {
         self.is_used_up = true;
         self.is_administered = true;
         Ok(self.call_unchecked(command).await?)
+    }
+
+    /// `CONFIG SET`, as [`Node::administer`] would send it.
+    pub(crate) async fn set(&mut self, setting: &str, value: impl ToRedisArgs) -> Result<(), Stop> {
+        self.administer(cmd("CONFIG").arg("SET").arg(setting).arg(value)).await
     }
 
     /// Gives the harness a user of its own, so that it keeps its access whatever is done to the default user, who is

@@ -254,15 +254,7 @@ impl Tap {
 
     /// New connections must speak TLS.
     pub(crate) fn require_tls(&self, acceptor: TlsAcceptor) {
-        self.shared.update(|state| {
-            state.tls = Some(acceptor);
-            state.tls_of_port.clear();
-        });
-    }
-
-    /// New connections to this port get another certificate, until the next [`Tap::require_tls`].
-    pub(crate) fn replace_certificate(&self, acceptor: TlsAcceptor) {
-        self.shared.update(|state| state.tls_of_port.insert(self.address.port(), acceptor));
+        self.shared.update(|state| state.tls = Some(acceptor));
     }
 
     /// Closes every connection, and the next one in its TLS handshake. The future ends when that has happened.
@@ -280,9 +272,9 @@ impl Tap {
         self.shared.read(|state| state.handshake_failure.clone())
     }
 
-    /// New connections get this certificate instead, until [`Tap::heal`].
+    /// New connections to this port get this certificate instead, until [`Tap::heal`].
     pub(crate) fn impersonate(&self, acceptor: TlsAcceptor) {
-        self.shared.update(|state| state.tls_override = Some(acceptor));
+        self.shared.update(|state| state.tls_of_port.insert(self.address.port(), acceptor));
     }
 
     /// Closes every connection with a FIN, and waits until each FIN has been sent.

@@ -42,10 +42,8 @@ pub(super) struct State {
     /// How many late replies may pass.
     released: usize,
     pub(super) tls: Option<TlsAcceptor>,
-    /// Replaces `tls` on these ports.
+    /// Replaces `tls` on these ports, until the faults are cleared.
     pub(super) tls_of_port: BTreeMap<u16, TlsAcceptor>,
-    /// Replaces `tls` until the faults are cleared.
-    pub(super) tls_override: Option<TlsAcceptor>,
     /// Set while the next TLS handshake is to be cut. It is told when that has happened.
     pub(super) handshake_to_cut: Option<oneshot::Sender<()>>,
     /// Why the last TLS handshake failed.
@@ -83,7 +81,7 @@ impl State {
     /// What a new connection must shake hands with, if anything.
     pub(super) fn tls_for(&self, id: u64) -> Option<TlsAcceptor> {
         let of_port = self.links.get(&id).and_then(|link| self.tls_of_port.get(&link.port));
-        self.tls_override.as_ref().or(of_port).or(self.tls.as_ref()).cloned()
+        of_port.or(self.tls.as_ref()).cloned()
     }
 
     /// Forgets a connection, which ends its task.
@@ -237,7 +235,7 @@ impl State {
     pub(super) fn heal(&mut self) {
         self.plan.heal();
         self.released = 0;
-        self.tls_override = None;
+        self.tls_of_port.clear();
         self.handshake_to_cut = None;
         for id in std::mem::take(&mut self.stalled) {
             self.close(id, "closed by the tap: the subject never retried the stalled command");

@@ -129,11 +129,11 @@ async fn begin_at_main_write(
         let untrusted = context.certificates()?.acceptor(Identity::Untrusted).map_err(Stop::error)?;
         // A client may verify the Sentinels and not the primary, so they keep their certificates.
         for node in context.servers.nodes().iter().skip(context.servers.sentinel_ports().len()) {
-            node.tap.replace_certificate(untrusted.clone());
+            node.tap.impersonate(untrusted.clone());
         }
         ongoing.first_connection = tick();
+        // This ends the hold on the write too. Healing the tap would bring the trusted certificate back.
         tap.cut_all().await;
-        tap.heal();
     } else {
         await_replies(tap).await;
         context.servers.go_down().await?;

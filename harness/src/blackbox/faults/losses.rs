@@ -4,8 +4,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use redis::cmd;
-
 use super::aim::hold_everything;
 use crate::blackbox::Recorder;
 use crate::blackbox::history::RedisLoss;
@@ -76,13 +74,13 @@ async fn evict_from(node: &mut Node, eviction: Eviction) -> Result<(), Stop> {
         Eviction::AnyKey => ("allkeys-lru", ":keys=0,"),
         Eviction::KeysThatExpire => ("volatile-lru", ",expires=0,"),
     };
-    node.administer(cmd("CONFIG").arg("SET").arg("maxmemory-policy").arg(policy)).await?;
-    node.administer(cmd("CONFIG").arg("SET").arg("maxmemory").arg(1)).await?;
+    node.set("maxmemory-policy", policy).await?;
+    node.set("maxmemory", 1).await?;
     let evicted = poll_until(async || {
         let info = node.info("keyspace").await.ok()?;
         info.lines().filter(|line| line.starts_with("db")).all(|line| line.contains(none_left)).then_some(())
     });
     evicted.await.ok_or_else(|| Stop::error("the server did not evict its keys"))?;
-    node.administer(cmd("CONFIG").arg("SET").arg("maxmemory").arg(0)).await?;
-    node.administer(cmd("CONFIG").arg("SET").arg("maxmemory-policy").arg("noeviction")).await
+    node.set("maxmemory", 0).await?;
+    node.set("maxmemory-policy", "noeviction").await
 }

@@ -75,7 +75,7 @@ async fn add_filler(node: &mut Node) -> Result<Filler, Stop> {
     // This is refused if the server has begun a rewrite by itself, which may lack some of the keys.
     let has_begun = poll_until(async || node.administer(&cmd("BGREWRITEAOF")).await.ok()).await;
     let is_rewritten = poll_until(async || {
-        let info: String = node.call(cmd("INFO").arg("persistence")).await.ok()?;
+        let info = node.info("persistence").await.ok()?;
         let is_over = info_field(&info, "aof_rewrite_in_progress")? == "0";
         (is_over && info_field(&info, "aof_rewrite_scheduled")? == "0").then_some(())
     });
@@ -85,10 +85,10 @@ async fn add_filler(node: &mut Node) -> Result<Filler, Stop> {
 
 pub(super) async fn end_loading(node: &mut Node, filler: Filler) -> Result<(), Stop> {
     // Redis 6.2 refuses this, and finishes in its own time.
-    let _ = node.administer(cmd("CONFIG").arg("SET").arg("key-load-delay").arg(0)).await;
+    let _ = node.set("key-load-delay", 0).await;
     node.wait_until_loaded().await?;
     // Redis 6.2 refused this in `prepare_for_program`, while it was loading.
-    node.administer(cmd("CONFIG").arg("SET").arg("rdbcompression").arg("no")).await?;
+    node.set("rdbcompression", "no").await?;
     node.select(0).await?;
     let keys = Vec::from_iter((1..=filler.keys).map(|number| format!("{FILLER}{number}")));
     Ok(node.call(cmd("DEL").arg(keys)).await?)

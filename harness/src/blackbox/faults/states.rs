@@ -152,10 +152,10 @@ async fn run(node: &mut Node, command: &str) -> Result<(), Stop> {
 async fn fail_to_save(node: &mut Node) -> Result<(), Stop> {
     run(node, "CONFIG SET stop-writes-on-bgsave-error yes").await?;
     // Writes stop only on a server that is meant to save. No scenario makes this many changes, so it never saves by itself.
-    node.administer(cmd("CONFIG").arg("SET").arg("save").arg("1000000 1000000000")).await?;
+    node.set("save", "1000000 1000000000").await?;
     run(node, "BGSAVE").await?;
     let has_failed = poll_until(async || {
-        let info: String = node.call(cmd("INFO").arg("persistence")).await.ok()?;
+        let info = node.info("persistence").await.ok()?;
         let is_over = info_field(&info, "rdb_bgsave_in_progress")? == "0";
         (is_over && info_field(&info, "rdb_last_bgsave_status")? == "err").then_some(())
     });

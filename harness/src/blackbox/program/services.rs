@@ -7,9 +7,9 @@ use std::io;
 use std::net::Ipv4Addr;
 use std::process::ExitStatus;
 use std::sync::Arc;
-use std::task::Poll;
 use std::time::Duration;
 
+use futures_util::future::select_all;
 use tokio::net::TcpStream;
 use tokio::process::{ChildStdin, Command};
 use tokio::time::{sleep, timeout};
@@ -103,15 +103,9 @@ impl Services {
 
     /// Waits until one of them ends. It can be cancelled and called again.
     pub(super) async fn failure(&mut self) -> Stop {
-        let mut exits = Vec::from_iter(self.running.iter_mut().map(|service| Box::pin(service.child.exited())));
-        let first = std::future::poll_fn(|context| {
-            let ended = exits.iter_mut().position(|exit| exit.as_mut().poll(context).is_ready());
-            ended.map_or(Poll::Pending, Poll::Ready)
-        });
-        let position = first.await;
-        drop(exits);
-        let service = &mut self.running[position];
-        let status = service.child.exited().await;
+        let exits = self.running.iter_mut().map(|service| Box::pin(service.child.exited()));
+        let (status, position, _) = select_all(exits).await;
+        let service = &self.running[position];
         Stop::Error(has_ended(&service.label, status, service.child.log()))
     }
 }

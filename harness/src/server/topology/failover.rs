@@ -1,7 +1,5 @@
 //! Taking a primary away, and replacing it. Each layout does that in its own way, and this file chooses it.
 
-use redis::cmd;
-
 use super::shard::{allow_replication, is_primary};
 use super::{Layout, Topology, replicated, replicated_cluster, sentinel};
 use crate::model::error::Stop;
@@ -116,7 +114,7 @@ impl Failover<'_> {
             nodes[killed].prepare_for_program(password).await?;
             allow_replication(&mut nodes[killed]).await?;
             // Otherwise it would be chance whether Sentinel's next failover leads back to an address that a client has kept.
-            nodes[killed].administer(cmd("CONFIG").arg("SET").arg("replica-priority").arg(200)).await?;
+            nodes[killed].set("replica-priority", 200).await?;
             if *layout != Layout::ReplicatedCluster {
                 shards[self.shard].attach(nodes, killed).await?;
             }
@@ -131,7 +129,7 @@ impl Failover<'_> {
 /// Whether the servers have made exactly the failovers that were planned. After any other, a loss proves nothing.
 pub(super) async fn is_as_planned(topology: &mut Topology) -> bool {
     let Topology { nodes, shards, layout, .. } = topology;
-    for shard in shards.iter().filter(|shard| shard.killed.last() != Some(&shard.primary)) {
+    for shard in shards.iter() {
         if !nodes[shard.primary].is_stopped() && !is_primary(&mut nodes[shard.primary]).await {
             return false;
         }

@@ -80,7 +80,7 @@ pub(super) async fn await_down(nodes: &mut [Node]) -> Result<(), Stop> {
 /// Lets the replica of a primary that has stopped be elected. Returns that replica.
 pub(super) async fn replace_primary(nodes: &mut [Node], shard: &Shard) -> Result<usize, Stop> {
     let successor = shard.replicas[0];
-    nodes[successor].administer(cmd("CONFIG").arg("SET").arg("cluster-replica-no-failover").arg("no")).await?;
+    nodes[successor].set("cluster-replica-no-failover", "no").await?;
     set_on_all(nodes, "cluster-node-timeout", ALERT).await?;
     let elected = poll_until(async || is_primary(&mut nodes[successor]).await.then_some(()));
     elected.await.ok_or_else(|| too_slow("elect a primary"))?;
@@ -99,7 +99,7 @@ pub(super) async fn hand_over(nodes: &mut [Node], shard: &Shard) -> Result<usize
 
 async fn set_on_all(nodes: &mut [Node], setting: &str, value: &str) -> Result<(), Stop> {
     for node in nodes.iter_mut().filter(|node| !node.is_stopped()) {
-        node.administer(cmd("CONFIG").arg("SET").arg(setting).arg(value)).await?;
+        node.set(setting, value).await?;
     }
     Ok(())
 }

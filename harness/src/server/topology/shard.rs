@@ -62,7 +62,7 @@ impl Shard {
     /// The replicas lose their link, and cannot sign in again until [`allow_replication`].
     pub(super) async fn cut_replication(&self, nodes: &mut [Node]) -> Result<(), Stop> {
         for replica in &self.replicas {
-            nodes[*replica].administer(cmd("CONFIG").arg("SET").arg("masterauth").arg("wrong")).await?;
+            nodes[*replica].set("masterauth", "wrong").await?;
             nodes[*replica].administer(cmd("CLIENT").arg("KILL").arg("TYPE").arg("master")).await?;
         }
         Ok(())
@@ -72,8 +72,8 @@ impl Shard {
 /// Lets a server sign in to a primary as the harness, whatever is done to the program's user. A restart forgets this.
 pub(super) async fn allow_replication(node: &mut Node) -> Result<(), Stop> {
     let HarnessUser { name, password } = HarnessUser::get();
-    node.administer(cmd("CONFIG").arg("SET").arg("masteruser").arg(name)).await?;
-    node.administer(cmd("CONFIG").arg("SET").arg("masterauth").arg(password)).await
+    node.set("masteruser", name).await?;
+    node.set("masterauth", password).await
 }
 
 pub(super) async fn is_primary(node: &mut Node) -> bool {
