@@ -44,7 +44,7 @@
 //! # Test a client in any language
 //!
 //! An adapter is a small program around your client. It reads requests and writes answers, as lines of JSON.
-//! `docs/protocol.md` in the repository describes them. Give its command to [`Subject::command`]:
+//! `docs/reference/protocol.md` in the repository describes them. Give its command to [`Subject::command`]:
 //!
 //! ```no_run
 //! use sinkcheck::{Check, Subject};
@@ -60,7 +60,7 @@
 //! # Find out whether a program loses events
 //!
 //! The contract `delivery` gives events to a program while Redis fails in many ways. It counts the events that are lost,
-//! repeated or reordered, in any format. `docs/delivery.md` describes drivers and profiles.
+//! repeated or reordered, in any format. `docs/guides/delivery.md` describes drivers and profiles.
 //!
 //! ```no_run
 //! use sinkcheck::{Check, Subject};
@@ -106,6 +106,20 @@
 //! | `cli` | Yes | The `sinkcheck` command. A test does not need it, and builds faster with `default-features = false` |
 //! | `docker` | Yes | Servers in containers |
 //! | `ring` | No | TLS to a Docker engine, and TLS on older processors. It can change the provider that rustls picks in your sink |
+//!
+//! Without `cli`, the references read a PKCS#12 trust store only if `sinkcheck-reference` has its feature `pkcs12`.
+//!
+//! Cargo builds each crate once, with the features of everyone who uses it. So sinkcheck turns on no feature that changes
+//! what a sink writes or how it connects: none of `redis` or `serde_json`, and no crypto provider of rustls. These effects
+//! remain in your tests, though not in your binary:
+//!
+//! | Crate | Effect |
+//! |---|---|
+//! | `rustls` | `tls12` is on, so a client also offers TLS 1.2 |
+//! | `rustls`, with `ring` or on neither x86-64 nor AArch64 | Its `ring` provider is on. Unless your sink names its provider, rustls may panic only in your tests, or only outside them |
+//! | `regex`, `minijinja` | Their default features are on, so a pattern or template may work only in tests |
+//! | `clap`, `textwrap` | Text is wrapped differently |
+//! | `tokio` and others | More of their API is there |
 
 #![cfg_attr(
     not(feature = "cli"),
@@ -160,7 +174,22 @@ impl Check {
     /// Cargo feature `docker`, nothing is pulled.
     ///
     /// If Docker's engine is not at the default socket and `DOCKER_HOST` is not set, this starts the program again with
-    /// that variable. What `main` did before the call is then done twice.
+    /// that variable. What `main` did before the call is then done twice. [`Check::run`] cannot do that, and its error
+    /// gives the value to set.
+    ///
+    /// | Case | `cargo test` | nextest |
+    /// |---|---|---|
+    /// | A scenario that the subject or the server does not support | Ignored | Skipped |
+    /// | A known failure, or a scenario that needs a promise or `SSL_CERT_FILE` | It runs, and is ignored unless it fails the run | Skipped. The test `CONTRACT/ignored-scenarios` runs these, so let your filters select it |
+    /// | A scenario that turns out to be unsupported as it runs | Ignored | Passed, since nextest cannot skip a test that has started. Its output says so |
+    /// | A mistake in a page or a feature, or a scenario that could not be judged | One test fails | The same |
+    /// | Every selected scenario is unsupported | The run fails | The same, unless your filter also selects other tests |
+    /// | No server | One error | Each test fails |
+    /// | The scenarios cannot be listed | One error | The test `sinkcheck/setup` fails |
+    /// | Blessing | The selected scenarios must pass | All must pass, and the selected pages are written |
+    ///
+    /// nextest hides the output of a test that passes. `--success-output final` shows each row of `delivery`'s table, and
+    /// the warnings of blessing. If two test targets share a suite, bless with `--test NAME`, from the sink that you trust.
     pub fn test_main(self) -> std::process::ExitCode {
         let options = self.into_options();
         // The reference relay is this same executable, started again with other arguments.

@@ -12,6 +12,38 @@
 //! assert_eq!(id, "5000-0");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! It speaks RESP2 and RESP3, with Redis's reply shapes and error texts. It keeps nothing on disk, and has no cluster mode.
+//!
+//! # Commands
+//!
+//! | Family | Commands |
+//! |---|---|
+//! | Streams | `XADD`, `XTRIM`, `XDEL`, `XSETID`, `XLEN`, `XRANGE`, `XREVRANGE`, `XREAD`, `XREADGROUP`, `XGROUP`, `XACK`, `XPENDING`, `XCLAIM`, `XAUTOCLAIM`, `XINFO`, with all their options |
+//! | Lists | `LPUSH`, `RPUSH`, `LPUSHX`, `RPUSHX`, `LPOP`, `RPOP`, `LMPOP`, `LMOVE`, `RPOPLPUSH`, `BLPOP`, `BRPOP`, `BLMPOP`, `BLMOVE`, `BRPOPLPUSH`, `LLEN`, `LRANGE`, `LINDEX`, `LSET`, `LINSERT`, `LTRIM`, `LREM` |
+//! | Pub/sub | `PUBLISH`, `SUBSCRIBE`, `PSUBSCRIBE`, `UNSUBSCRIBE`, `PUNSUBSCRIBE`, `PUBSUB` |
+//! | Keys | `GET`, `SET`, `DEL`, `UNLINK`, `EXISTS`, `TYPE`, `RENAME`, `KEYS`, `SCAN`, `DBSIZE`, `FLUSHDB`, `FLUSHALL` |
+//! | Transactions | `MULTI`, `EXEC`, `DISCARD` |
+//! | Connection | `HELLO`, `AUTH`, `SELECT`, `PING`, `ECHO`, `RESET`, `QUIT`; `CLIENT` `ID`, `SETNAME`, `GETNAME`, `SETINFO`, `INFO`, `LIST`, `KILL`, `UNBLOCK` |
+//! | Server | `INFO`, `TIME`; `CONFIG` `GET`, `SET`; `ACL` `SETUSER`, `DELUSER`, `USERS`, `WHOAMI` |
+//!
+//! `CONFIG SET` takes `stream-node-max-entries`, `stream-node-max-bytes`, `requirepass`, `proto-max-bulk-len` and
+//! `client-query-buffer-limit`. ACL users have passwords, key and channel patterns, commands and categories. Hashed
+//! passwords, `%R~` patterns and selectors are refused.
+//!
+//! # Limits
+//!
+//! A connection is closed after a malformed frame, a line over 64 KB, a string over 512 MB, or 1 GB of commands that have
+//! not run. So is a subscriber that falls 32 MB behind. A client that leaves 16 MB of replies unread is paused until it reads.
+//!
+//! # Known differences from Redis 7.0
+//!
+//! - `KEYS`, `SCAN`, `PUBSUB CHANNELS` and the like have another order.
+//! - `INFO`, `CLIENT LIST` and `CONFIG GET` have fewer fields, and `HELP` has other text. `INFO` adds `sinkcheck_version`.
+//! - `CLIENT SETINFO` is accepted, as from Redis 7.2 on, because current clients send it.
+//! - A timeout so long that the deadline overflows is refused, as from 7.2 on.
+//! - `XADD` with `ms-*` after a full sequence says that the id is too small. 7.0 sometimes says "Elements are too large".
+//! - Lowering `stream-node-max-bytes` while a stream exists is harmless. Redis 7.0.15 may then use freed memory.
 
 // The layers, from the outside in. Only `network` and `clock` use sockets or the system's time.
 //

@@ -1,5 +1,5 @@
 //! Golden pages: a head made from the scenario, and a body that the contract writes and reads.
-//! `docs/golden-pages.md` gives the format.
+//! `docs/reference/pages.md` gives the format.
 
 mod format_1;
 mod guide;

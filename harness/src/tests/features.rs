@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Command;
 
 /// The crates that a sink is likely to use, each with all the features that depending on us may turn on. Add a feature
-/// only if it adds API or speed and changes nothing else. `docs/install.md` names the few that do a little more.
+/// only if it adds API or speed and changes nothing else. The crate's documentation names the few that do a little more.
 const REVIEWED: &[(&str, &str)] = &[
     ("base64", "alloc simd-unsafe"),
     ("bigdecimal", ""),

@@ -1,7 +1,8 @@
 //! The same commands go to a real Redis and to the simulator, and every reply must be the same, type markers included.
 //!
 //! Generated ids are compared too: the simulator's clock is put to the time that Redis used. Only idle and delivery
-//! times may differ, by as long as the sequence took. `SINKCHECK_SEQUENCES` and `SINKCHECK_SEED` set the run.
+//! times may differ, by as long as the sequence took. `SINKCHECK_SEQUENCES` and `SINKCHECK_SEED` set the run, and
+//! `SINKCHECK_REDIS_7_0` names the server if the one on the path is of another version.
 
 use std::cell::RefCell;
 use std::net::SocketAddr;

@@ -1,4 +1,8 @@
 //! Strategies for whole cases. What the default check must not test is generated only under `--strict`.
+//!
+//! A case has settings, one to three entities, and one to four writes of up to six changes. A write may meet a refusal, a
+//! fault or a sweep, and the connection may have a database, a user or TLS. In 4% of cases a setting is invalid, and in 4%
+//! one more write is large.
 
 use std::collections::HashMap;
 use std::sync::Arc;

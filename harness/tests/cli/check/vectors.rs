@@ -1,4 +1,4 @@
-//! The vectors of `export`, used as `docs/vectors.md` says, on the reference encoder.
+//! The vectors of `export`, used as `docs/reference/pages.md` says, on the reference encoder.
 
 use serde::Deserialize;
 use serde_json::Value;

@@ -329,7 +329,7 @@ fn the_manual_takes_a_new_user_from_postgresql_to_a_verdict() {
     let ask = |query| postgres.sql(query).trim().to_owned();
     let programs = ask("SELECT setting FROM pg_config WHERE name = 'BINDIR'");
     let path = format!("{}:{programs}:{}", ours.parent().unwrap().display(), std::env::var("PATH").unwrap());
-    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/diff.md")).unwrap();
+    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/guides/diff.md")).unwrap();
     let without_time =
         |text: &str| regex::Regex::new(r"entry \d+-\d+").unwrap().replace_all(text, "entry").into_owned();
     let (mut printed, mut statuses) = (String::new(), Vec::new());

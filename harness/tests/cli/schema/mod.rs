@@ -98,7 +98,7 @@ fn the_traffic_of_a_cloudevents_check_is_valid() {
 
 #[rstest::rstest]
 #[ignore = "needs python3 with jsonschema"]
-fn the_lines_that_the_docs_show_are_valid(#[values("protocol.md", "contracts/cloudevents.md")] name: &str) {
+fn the_lines_that_the_docs_show_are_valid(#[values("reference/protocol.md", "contracts/cloudevents.md")] name: &str) {
     let page = fs::read_to_string(SCHEMA.replace("protocol.schema.json", name)).unwrap();
     let blocks = page.split("```json").skip(1).map(|rest| rest.split("```").next().unwrap());
     let lines: Vec<Value> =

@@ -1,4 +1,4 @@
-//! A golden page and its input as JSON, for unit tests in other languages. `docs/vectors.md` gives the form.
+//! A golden page and its input as JSON, for unit tests in other languages. `docs/reference/pages.md` gives the form.
 
 use serde::Serialize;
 use sinkcheck_reference::cdc::{ColumnType, Entity, Op};
