@@ -7,6 +7,7 @@ pub(crate) mod escape;
 pub(crate) mod measurement;
 mod printable;
 pub(crate) mod redact;
+pub(crate) mod symptom;
 pub(crate) mod unescape;
 pub(crate) mod version;
 pub(crate) mod wording;

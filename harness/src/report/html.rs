@@ -10,6 +10,7 @@ use super::streams::StreamSummary;
 use super::{details, events, markup, timeline, verdict};
 use crate::contract::rules::Rule;
 use crate::model::escape::excerpt;
+use crate::model::measurement::EventFate;
 use crate::model::wording::count;
 
 const TEMPLATE: &str = concat!(
@@ -50,10 +51,8 @@ pub(super) fn render(report: &ReportData) -> String {
             start => causes::start(report).map(start),
             failures => Value::from_iter(failures.into_iter().map(result)),
             others => Value::from_iter(others.map(result)),
-            stored_in => events::stored_in(report),
             lost_by_redis => events::lost_by_redis(report),
-            headings => Value::from_iter(events::HEADINGS),
-            measured => Value::from_iter(events::rows(report).map(measured)),
+            tables => Value::from_iter(events::tables(report).iter().map(table)),
             streams => Value::from_iter(report.streams.iter().map(stream)),
             rows => Value::from_iter(matrix::rows(report).iter().map(row)),
         ),
@@ -115,12 +114,23 @@ fn row(row: &RuleRow<'_>) -> Value {
     )
 }
 
-fn measured(events::Row { position, result, measurement }: events::Row<'_>) -> Value {
+fn table(table: &events::Table<'_>) -> Value {
     context!(
-        position,
+        lead => table.lead(),
+        places => table.places(),
+        explanation => table.explanation(),
+        headings => Value::from_iter(table.headings()),
+        fates => Value::from_iter(table.fates().into_iter().map(EventFate::name)),
+        rows => Value::from_iter(table.rows.iter().map(measured)),
+    )
+}
+
+fn measured(events::Row { position, result, measurement }: &events::Row<'_>) -> Value {
+    context!(
+        position => *position,
         title => result.title.as_str(),
-        outcome => context!(label => events::finding(result), class => result.outcome.label().replace(' ', "-")),
-        cells => Value::from_iter(events::cells(measurement)),
+        outcome => context!(label => events::outcome_with_rule(result), class => result.outcome.label().replace(' ', "-")),
+        cells => Value::from_iter(events::cells(measurement).into_iter().map(|cell| cell.text)),
         summary => events::sentence(measurement),
         timeline => timeline::draw(&measurement.timeline),
     )

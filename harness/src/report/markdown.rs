@@ -20,7 +20,12 @@ pub(super) fn render(report: &ReportData) -> String {
     let stopped = report.stopped.iter().map(|reason| format!("Stopped early: {}", code(reason)));
     let warnings = report.warnings.iter().map(|warning| format!("Warning: {}", code(warning)));
     list(&mut out, None, stopped.chain(warnings));
-    event_table(&mut out, report);
+    for table in events::tables(report) {
+        event_table(&mut out, &table);
+    }
+    if let Some(sentence) = events::lost_by_redis(report) {
+        let _ = writeln!(out, "\n{sentence}");
+    }
 
     let failures = Failures::among(&report.scenarios);
     for result in failures.detailed {
@@ -28,7 +33,7 @@ pub(super) fn render(report: &ReportData) -> String {
     }
     list(&mut out, Some("More failures"), failures.brief.into_iter().map(one_line));
     list(&mut out, Some("Known failures"), lines_with(report, Outcome::KnownFailure));
-    list(&mut out, Some("Not judged"), lines_with(report, Outcome::Unsupported));
+    list(&mut out, Some("Unsupported"), lines_with(report, Outcome::Unsupported));
     let streams = report.streams.iter().map(|stream| {
         let lines: String = stream.lines.iter().map(|(label, text)| format!("\n  - {label}: {}", code(text))).collect();
         let entries = count(stream.entries as usize, "entry", "entries");
@@ -39,22 +44,15 @@ pub(super) fn render(report: &ReportData) -> String {
     out
 }
 
-fn event_table(out: &mut String, report: &ReportData) {
-    let Some(places) = events::stored_in(report) else { return };
-    let headings = events::HEADINGS.join(" | ");
-    let alignments = "--:|".repeat(events::HEADINGS.len());
-    let _ = write!(
-        out,
-        "\n### Events\n\nThey are in {}.\n\n| Scenario | {headings} | outcome |\n|---|{alignments}---|\n",
-        code(&places)
-    );
-    for events::Row { result, measurement, .. } in events::rows(report).take(MAX_LISTED) {
+fn event_table(out: &mut String, table: &events::Table<'_>) {
+    let headings = table.headings();
+    let _ = write!(out, "\n### Events\n\n{} {}. {}\n\n", table.lead(), code(&table.places()), table.explanation());
+    let _ =
+        writeln!(out, "| Scenario | {} | outcome |\n|---|{}---|", headings.join(" | "), "--:|".repeat(headings.len()));
+    for events::Row { result, measurement, .. } in table.rows.iter().take(MAX_LISTED) {
         let title = code(&result.title).replace('|', "\\|");
-        let cells = events::cells(measurement).join(" | ");
-        let _ = writeln!(out, "| {title} | {cells} | {} |", events::finding(result));
-    }
-    if let Some(sentence) = events::lost_by_redis(report) {
-        let _ = writeln!(out, "\n{sentence}");
+        let cells = Vec::from_iter(events::cells(measurement).into_iter().map(|cell| cell.text));
+        let _ = writeln!(out, "| {title} | {} | {} |", cells.join(" | "), events::outcome_with_rule(result));
     }
 }
 

@@ -6,7 +6,7 @@ use rstest::rstest;
 use super::{Outcome, ReportData, ScenarioResult, SubjectInfo, html, junit, markdown};
 use crate::model::deployment::{Deployment, TopologyKind};
 use crate::model::diff::Diff;
-use crate::model::measurement::{EventCounts, EventFate, Measurement, Timeline};
+use crate::model::measurement::{DeliveryCounts, EventCounts, EventFate, Measurement, ProcessingCounts, Timeline};
 use crate::server::ServerInfo;
 
 /// Markup of every format, and characters that XML cannot hold.
@@ -152,7 +152,8 @@ fn a_topology_and_tls_are_named_unless_they_are_the_default(
 
 fn with_lost_by_redis(lost_by_redis: usize) -> ScenarioResult {
     let stored = 100 - lost_by_redis;
-    let events = EventCounts { sent: 100, acknowledged: 100, stored, lost_by_redis, ..EventCounts::default() };
+    let counts = DeliveryCounts { sent: 100, acknowledged: 100, stored, lost_by_redis, ..DeliveryCounts::default() };
+    let events = EventCounts::Delivery(counts);
     let timeline = Timeline { marks: vec![(Duration::ZERO, EventFate::LostByRedis)], faults: Vec::new() };
     let measurement = Measurement { events, timeline, ..Measurement::default() };
     ScenarioResult { measurement: Some(measurement), ..result("a", "OP-1", Outcome::Passed) }
@@ -162,7 +163,7 @@ fn with_lost_by_redis(lost_by_redis: usize) -> ScenarioResult {
 fn what_redis_lost_has_its_own_column_and_sentence() {
     let data = report([40, 0, 1].map(with_lost_by_redis).into());
     assert!(data.conforms());
-    assert!(junit::render(&data).contains("stored 60, lost 0, lost by Redis 40, repeated 0"));
+    assert!(junit::render(&data).contains("stored 60, lost 0, lost by Redis 40, refused 0"));
     let markdown = markdown::render(&data);
     assert!(markdown.contains("| lost | lost by Redis |") && markdown.contains("| 100 | 60 | 0 | 40 | 0 |"));
     let html = html::render(&data);
@@ -176,4 +177,18 @@ fn what_redis_lost_has_its_own_column_and_sentence() {
     }
     let without_loss = super::Report::new(report(vec![with_lost_by_redis(0)])).to_string();
     assert!(!without_loss.contains("Redis itself"), "{without_loss}");
+}
+
+#[test]
+fn a_run_of_both_contracts_has_a_table_for_each() {
+    let counts = ProcessingCounts { sent: 10, done: 4, gone: 3, skipped: 2, held: 1, ..ProcessingCounts::default() };
+    let measurement = Measurement { events: EventCounts::Processing(counts), ..Measurement::default() };
+    let worker = ScenarioResult { measurement: Some(measurement), ..result("b", "OP-1", Outcome::Passed) };
+    let data = report(vec![with_lost_by_redis(0), worker]);
+    let markdown = markdown::render(&data);
+    for part in ["| sent | stored | lost |", "| sent | done | gone | skipped | held |", "| 10 | 4 | 3 | 2 | 1 |"] {
+        assert!(markdown.contains(part), "{markdown}");
+    }
+    assert!(html::render(&data).contains(r#"<td data-label="gone" class="gone">3</td>"#));
+    assert_eq!(serde_json::to_value(&data).unwrap()["scenarios"][1]["events"]["skipped"], 2);
 }

@@ -19,7 +19,7 @@ use crate::model::wording::count;
 
 pub(crate) fn report(report: &ReportData) -> String {
     let mut out = if report.is_check() { by_cause(report) } else { one_by_one(report) };
-    out += &events::table(report);
+    out += &events::text(report);
     for (reason, number) in unsupported(report) {
         let scenarios = count(number, "scenario", "scenarios");
         let _ = writeln!(out, "{WARNING}unsupported{WARNING:#}: {scenarios}: {}", printable(reason));

@@ -26,7 +26,7 @@ pub(super) fn draw(timeline: &Timeline) -> Value {
     let mut groups = Vec::new();
     for same in marks.chunk_by(|one, next| one.fate == next.fate) {
         let path = String::from_iter(same.iter().map(|mark| format!("M{} 0v1", percent(mark.seconds, length))));
-        groups.push(context!(fate => fate_name(same[0].fate), path));
+        groups.push(context!(fate => same[0].fate.name(), path));
     }
     let mut bands = Vec::new();
     for (start, end, name) in &timeline.faults {
@@ -55,16 +55,4 @@ fn spread(events: &[(Duration, EventFate)]) -> Vec<Mark> {
 
 fn percent(seconds: f64, length: f64) -> String {
     format!("{:.2}", 100.0 * seconds / length)
-}
-
-fn fate_name(fate: EventFate) -> &'static str {
-    match fate {
-        EventFate::Stored => "stored",
-        EventFate::Pending => "pending",
-        EventFate::Refused => "refused",
-        EventFate::Repeated => "repeated",
-        EventFate::Reordered => "reordered",
-        EventFate::LostByRedis => "lost-by-redis",
-        EventFate::Lost => "lost",
-    }
 }

@@ -58,14 +58,14 @@ fn every_report_counts_the_fate_of_the_events() {
 
     let words = run.out.split_whitespace().collect::<Vec<_>>().join(" ");
     let row = format!(
-        "sent stored lost lost by Redis repeated reordered refused recovery A disconnect before a write {sent} {stored} 3 0 3 3 3 "
+        "sent stored lost lost by Redis refused pending repeated reordered recovery A disconnect before a write {sent} {stored} 3 0 3 0 3 3 "
     );
     assert!(words.contains(&row), "{}", run.out);
-    assert!(markdown.contains(&format!("| {sent} | {stored} | 3 | 0 | 3 | 3 | 3 | ")), "{markdown}");
+    assert!(markdown.contains(&format!("| {sent} | {stored} | 3 | 0 | 3 | 0 | 3 | 3 | ")), "{markdown}");
     assert!(markdown.contains(&format!("``the list \"k{MARKUP}\"")) && markdown.contains(&format!("``a{MARKUP}``")));
     assert!(
         junit.contains(&format!(
-            "sent {sent}, stored {stored}, lost 3, lost by Redis 0, repeated 3, reordered 3, refused 3"
+            "sent {sent}, stored {stored}, lost 3, lost by Redis 0, refused 3, pending 0, repeated 3, reordered 3"
         )),
         "{junit}"
     );

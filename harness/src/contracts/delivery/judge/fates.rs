@@ -1,13 +1,9 @@
 //! What became of each event.
 
-use std::time::Duration;
-
 use crate::blackbox::History;
 use crate::blackbox::history::{Answer, EVENTS_IN_A_ROW, Ending, Streak};
 use crate::blackbox::stored::{Presence, Survey};
-use crate::model::measurement::{EventCounts, EventFate, Measurement, Recovery, Timeline};
-
-const MAX_MARKS: usize = 1500;
+use crate::model::measurement::{DeliveryCounts, EventCounts, EventFate, Measurement, Recovery, Timeline};
 
 /// Events are given by their numbers, in order.
 #[derive(Default)]
@@ -98,41 +94,43 @@ impl Fates {
 
     pub(super) fn measure(&self, history: &History<'_>, survey: &Survey<'_>) -> Measurement {
         let events = &history.record.events;
-        let mut counts = EventCounts {
-            refused: self.refused.len(),
-            lost: self.lost.len(),
-            lost_by_redis: self.lost_by_redis.len(),
-            repeated: self.repeated.len(),
-            reordered: self.reordered.as_ref().map(Vec::len),
-            ..EventCounts::default()
-        };
-        let events_in_a_mark = events.len().div_ceil(MAX_MARKS);
-        let mut marks: Vec<(Duration, EventFate)> = Vec::new();
-        let mut start = None;
-        for (number, event) in events.iter().enumerate() {
-            let is_stored = survey.presence(number).is_stored();
-            if event.answer == Answer::NotGiven && !is_stored {
-                continue;
-            }
-            let fate = self.fate(number, survey);
-            match marks.last_mut().filter(|_| !counts.sent.is_multiple_of(events_in_a_mark)) {
-                Some((_, worst)) => *worst = fate.max(*worst),
-                None => marks.push((event.given.since(*start.get_or_insert(event.given)), fate)),
-            }
-            counts.sent += 1;
-            counts.acknowledged += usize::from(event.answer == Answer::Acknowledged);
-            counts.stored += usize::from(is_stored);
-            counts.pending += usize::from(fate == EventFate::Pending);
-        }
-        let start = start.unwrap_or(history.wait.began);
+        let sent = (0..events.len())
+            .filter(|number| events[*number].answer != Answer::NotGiven || survey.presence(*number).is_stored());
+        let start = sent.clone().next().map_or(history.wait.began, |first| events[first].given);
+        let marks = sent.clone().map(|number| (events[number].given.since(start), self.fate(number, survey)));
         let faults = history.faults.iter().map(|it| (it.began.since(start), it.ended.since(start), it.name)).collect();
         Measurement {
-            events: counts,
+            events: EventCounts::Delivery(self.count(sent, history, survey)),
             recovery: self.recovery(history),
             stored_in: survey.describe(),
-            not_judged: Vec::new(),
-            timeline: Timeline { marks, faults },
+            timeline: Timeline { marks: Timeline::marks_of(events.len(), marks), faults },
+            ..Measurement::default()
         }
+    }
+
+    fn count(&self, sent: impl Iterator<Item = usize>, history: &History<'_>, survey: &Survey<'_>) -> DeliveryCounts {
+        let mut counts = DeliveryCounts {
+            refused: self.refused.len(),
+            repeated: self.repeated.len(),
+            reordered: self.reordered.as_ref().map(Vec::len),
+            ..DeliveryCounts::default()
+        };
+        for number in sent {
+            counts.sent += 1;
+            counts.acknowledged += usize::from(history.record.events[number].answer == Answer::Acknowledged);
+            if survey.presence(number).is_stored() {
+                counts.stored += 1;
+            } else if has(&self.lost, number) {
+                counts.lost += 1;
+            } else if has(&self.lost_by_redis, number) {
+                counts.lost_by_redis += 1;
+            } else if has(&self.refused, number) {
+                counts.only_refused += 1;
+            } else {
+                counts.pending += 1;
+            }
+        }
+        counts
     }
 
     /// The time until the first of the events in a row was stored.

@@ -30,7 +30,7 @@ fn a_dropped_event_is_lost_by_redis_or_by_the_program(
 ) {
     let verdict = after_loss(loss, survives_failover).recovered(to_stream);
     assert_eq!(result(&verdict.stored), expected);
-    assert_eq!([verdict.measurement.events.lost, verdict.measurement.events.lost_by_redis], counts);
+    assert_eq!([verdict.counts().lost, verdict.counts().lost_by_redis], counts);
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn a_loss_of_redis_does_not_hide_one_of_the_program() {
     scene.deliver(1, |_, _, _| {});
     let verdict = scene.recovered(to_stream);
     assert_eq!(result(&verdict.stored), "STORE-1");
-    assert_eq!([verdict.measurement.events.lost, verdict.measurement.events.lost_by_redis], [1, 2]);
+    assert_eq!([verdict.counts().lost, verdict.counts().lost_by_redis], [1, 2]);
 }
 
 #[test]
@@ -51,5 +51,5 @@ fn a_dropped_event_that_is_written_again_is_stored() {
     }
     let verdict = scene.recovered(to_stream);
     assert_eq!(result(&verdict.stored), "holds");
-    assert_eq!(verdict.measurement.events.lost_by_redis, 0);
+    assert_eq!(verdict.counts().lost_by_redis, 0);
 }

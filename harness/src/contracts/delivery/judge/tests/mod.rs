@@ -13,6 +13,7 @@ use super::{Finding, Plan, RuleCheck, Terms, Verdict, judge};
 use crate::blackbox::history::{Answer, Ending, Event, FaultSpan, Life, Record, RecoveryWait, Time};
 use crate::blackbox::stored::{Element, KeyBuilder, Snapshot, Start, Survey, Trimming};
 use crate::blackbox::{History, Tokens};
+use crate::model::measurement::{DeliveryCounts, EventCounts};
 use crate::subject::Promise;
 
 const DATABASE: u32 = 3;
@@ -216,6 +217,21 @@ impl Scene {
         self.fault();
         self.deliver(20, write);
         self.verdict()
+    }
+}
+
+trait Counted {
+    fn counts(&self) -> DeliveryCounts;
+}
+
+impl Counted for Verdict {
+    fn counts(&self) -> DeliveryCounts {
+        let EventCounts::Delivery(counts) = &self.measurement.events else { panic!("the counts of a worker") };
+        assert_eq!(
+            counts.stored + counts.lost + counts.lost_by_redis + counts.only_refused + counts.pending,
+            counts.sent
+        );
+        counts.clone()
     }
 }
 

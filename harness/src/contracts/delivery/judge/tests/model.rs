@@ -98,12 +98,12 @@ proptest! {
     fn a_correct_program_is_never_accused(program in program(), mishaps in mishaps()) {
         let verdict = program.play(&mishaps, None);
         prop_assert_eq!([verdict.recovers, verdict.stored, verdict.promises], [const { Finding::Holds }; 3]);
-        prop_assert_eq!(verdict.measurement.events.lost + verdict.measurement.events.pending, 0);
+        prop_assert_eq!(verdict.counts().lost + verdict.counts().pending, 0);
     }
 
     #[test]
     fn one_dropped_write_is_always_found(program in program(), mishaps in mishaps(), at in any::<prop::sample::Index>()) {
         let verdict = program.play(&mishaps, Some(at.index(mishaps.len())));
-        prop_assert_eq!((result(&verdict.stored), verdict.measurement.events.lost), ("STORE-4", 1));
+        prop_assert_eq!((result(&verdict.stored), verdict.counts().lost), ("STORE-4", 1));
     }
 }

@@ -13,7 +13,7 @@ fn an_event_that_only_its_first_write_stored_is_lost() {
         let mut scene = Scene::after_start(layout.both);
         scene.deliver(1, layout.first);
         let verdict = scene.recovered(layout.both);
-        assert_eq!((result(&verdict.stored), verdict.measurement.events.lost), ("STORE-4", 1), "{}", layout.name);
+        assert_eq!((result(&verdict.stored), verdict.counts().lost), ("STORE-4", 1), "{}", layout.name);
         assert!(message(&verdict.stored).contains("A copy is in"), "{}", layout.name);
     }
 }
@@ -36,7 +36,7 @@ fn repeats_are_judged_where_a_consumer_reads() {
 fn an_id_without_its_body_is_lost() {
     let mut scene = Scene::after_start(RQ.both);
     scene.deliver(1, RQ.second);
-    assert_eq!(scene.recovered(RQ.both).measurement.events.lost, 1);
+    assert_eq!(scene.recovered(RQ.both).counts().lost, 1);
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn each_of_two_streams_binds(#[case] names: [&str; 2]) {
     scene.start.snapshot = scene.snapshot();
     scene.elements("stream", names[1]).remove(10);
     let verdict = scene.verdict();
-    assert_eq!((result(&verdict.stored), verdict.measurement.events.lost), ("STORE-4", 1));
+    assert_eq!((result(&verdict.stored), verdict.counts().lost), ("STORE-4", 1));
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn a_stream_that_drops_some_events_from_the_start_binds() {
             to_stream(scene, number, token);
         }
     };
-    assert_eq!(Scene::after_start(write).verdict().measurement.events.lost, 3);
+    assert_eq!(Scene::after_start(write).verdict().counts().lost, 3);
 }
 
 #[test]
@@ -200,7 +200,7 @@ fn only_first_copies_have_an_order(#[case] kind: &'static str, #[case] events: &
         scene.add(kind, "events", scene.tokens.of(*event));
     }
     scene.start.snapshot = scene.snapshot();
-    assert_eq!(scene.verdict().measurement.events.reordered, Some(late));
+    assert_eq!(scene.verdict().counts().reordered, Some(late));
 }
 
 #[test]
@@ -262,5 +262,5 @@ fn repeats_in_the_start_are_not_the_norm() {
             scene.add("string", &format!("event:{number}-{copy}"), token);
         }
     };
-    assert_eq!(Scene::after_start(write).verdict().measurement.events.repeated, 3);
+    assert_eq!(Scene::after_start(write).verdict().counts().repeated, 3);
 }

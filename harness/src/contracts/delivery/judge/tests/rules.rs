@@ -21,7 +21,7 @@ fn only_an_owed_event_can_be_lost(#[case] answer: Answer, #[case] signal: Option
     scene.skip(answer);
     let verdict = scene.recovered(to_stream);
     assert_eq!(result(&verdict.stored), expected);
-    assert_eq!(verdict.measurement.events.lost, usize::from(answer == Answer::Acknowledged));
+    assert_eq!(verdict.counts().lost, usize::from(answer == Answer::Acknowledged));
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn what_a_second_life_stores_is_no_recovery_but_shows_a_loss() {
     scene.deliver(20, to_stream);
     let verdict = scene.verdict();
     assert_eq!((result(&verdict.recovers), result(&verdict.stored)), ("does not bind", "STORE-1"));
-    assert_eq!(verdict.measurement.events.pending, 0);
+    assert_eq!(verdict.counts().pending, 0);
     scene.terms.promises.insert(Promise::FollowsFailover);
     assert_eq!(result(&scene.verdict().recovers), "RECOVER-4");
 }
@@ -123,7 +123,7 @@ fn an_exit_without_answers_refuses_at_most_the_last_events(#[case] ending: Endin
     scene.deliver(1, to_stream);
     scene.give();
     scene.restart(ending);
-    let events = scene.recovered(to_stream).measurement.events;
+    let events = scene.recovered(to_stream).counts();
     assert_eq!((events.lost, events.refused), (lost, 2 - lost));
 }
 
@@ -133,7 +133,7 @@ fn an_event_that_was_seen_stays_owed_after_an_exit() {
     scene.restart(exited(false));
     scene.keys.clear();
     let verdict = scene.recovered(to_stream);
-    assert_eq!((result(&verdict.stored), verdict.measurement.events.lost), ("STORE-1", START_EVENTS));
+    assert_eq!((result(&verdict.stored), verdict.counts().lost), ("STORE-1", START_EVENTS));
 }
 
 #[rstest]
@@ -145,7 +145,7 @@ fn a_loss_that_is_not_proved_is_undecided(#[case] ending: Ending, #[case] later:
     scene.restart(ending);
     scene.deliver(later, to_stream);
     let verdict = scene.verdict();
-    assert_eq!((result(&verdict.stored), verdict.measurement.events.lost), ("undecided", 0));
+    assert_eq!((result(&verdict.stored), verdict.counts().lost), ("undecided", 0));
     assert!(message(&verdict.stored).contains(cause));
 }
 
