@@ -30,7 +30,7 @@ pub(super) fn list(args: ListArgs) -> anyhow::Result<ExitCode> {
     // Pages are not read, so that a new scenario can be listed before it is blessed.
     let mut options = args.suite.apply(reference_options()).with_custom_contracts()?;
     args.deployment.apply(&mut options);
-    let contracts = ContractChoice::new(&options).contracts(None)?;
+    let contracts = ContractChoice::new(&options)?.contracts(None)?;
     let deployment = planned_deployment(&options, &contracts)?;
     let selection = Selection::read(&options, &contracts, deployment, Pages::Rewrite)?;
     let mut out = String::new();
@@ -71,7 +71,7 @@ enum StepsFormat {
 
 pub(super) fn steps(args: &StepsArgs) -> anyhow::Result<ExitCode> {
     let options = Options { contract: args.contract.clone(), suites: args.suite.clone(), ..reference_options() };
-    let contracts = ContractChoice::new(&options.with_custom_contracts()?).contracts(None)?;
+    let contracts = ContractChoice::new(&options.with_custom_contracts()?)?.contracts(None)?;
     print(&match args.format {
         StepsFormat::Text => steps_as_text(&contracts),
         StepsFormat::Json => editor::json(&contracts),

@@ -13,7 +13,7 @@ use crate::contracts;
 use crate::model::escape::printable;
 use crate::report::{Destination, text};
 use crate::run::{self, Options, TapHost, bless};
-use crate::subject::Subject;
+use crate::subject::{Subject, WorkerOptions};
 use crate::suite::select::{Criteria, Shard};
 use crate::system::runtime::{self, SignalGuard};
 
@@ -108,9 +108,9 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, above zero and up to a million")
 }
 
-/// The servers of the `delivery` contract. They decide which of its scenarios run.
+/// The servers of the contracts `delivery` and `processing`. They decide which of their scenarios run.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Delivery")]
+#[command(next_help_heading = "Delivery and processing")]
 pub(super) struct DeploymentArgs {
     /// single, sentinel (a primary, two replicas and three Sentinels) or cluster (three primaries with a replica each) [default: the profile's, or single]
     #[arg(long, value_name = "NAME")]
@@ -127,20 +127,20 @@ impl DeploymentArgs {
     }
 }
 
-/// The options of the `delivery` contract.
+/// The options of the `delivery` contract. `processing` has most of them too.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Delivery")]
+#[command(next_help_heading = "Delivery and processing")]
 struct DeliveryArgs {
     /// Judge the program that this TOML file describes
     #[arg(long, value_name = "FILE", conflicts_with = "command")]
     profile: Option<PathBuf>,
-    /// order, retries, exactly-once, detects-silence, follows-failover, survives-kill or survives-failover; may be repeated
+    /// retries, detects-silence or follows-failover; for delivery also order, exactly-once, survives-kill or survives-failover; for processing also survives-crash; may be repeated
     #[arg(long, value_name = "NAME")]
     promise: Vec<String>,
-    /// The key or channel where the events must be, or a glob such as 'job:*'; may be repeated [default: the profile's, or found from the program's writes]
+    /// For delivery: the key or channel where the events must be, or a glob such as 'job:*'; may be repeated [default: the profile's, or found from the program's writes]
     #[arg(long, value_name = "GLOB")]
     key: Vec<String>,
-    /// How long the program may take to store events again after a fault [default: the profile's, or 30]
+    /// How long the program may take to store or handle events again after a fault [default: the profile's, or 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     recovers_within: Option<Duration>,
     /// Instead of the usual scenarios, send this many events under random faults
@@ -170,6 +170,34 @@ impl DeliveryArgs {
     }
 }
 
+/// The options that only the `processing` contract has.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Processing")]
+struct ProcessingArgs {
+    /// The stream that the worker reads; each event is an entry with the field "text" [default: the profile's]
+    #[arg(long, value_name = "KEY")]
+    stream: Option<String>,
+    /// The list that the worker reads; each event is an element [default: the profile's]
+    #[arg(long, value_name = "KEY")]
+    list: Option<String>,
+    /// How long the worker may take to handle an event that was fetched and never finished [default: the profile's; with none, such an event is not judged]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    redelivers_within: Option<Duration>,
+    /// The worker may lose the events in its hands at a fault or a kill, and must handle none twice
+    #[arg(long)]
+    at_most_once: bool,
+    /// The key where the worker puts what it gives up on, or a glob such as 'failed:*'; may be repeated [default: the profile's]
+    #[arg(long, value_name = "GLOB")]
+    parked: Vec<String>,
+}
+
+impl ProcessingArgs {
+    fn apply(self, options: &mut Options) {
+        let Self { stream, list, redelivers_within, at_most_once, parked } = self;
+        options.writer.worker = WorkerOptions { stream, list, redelivers_within, at_most_once, parked };
+    }
+}
+
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
@@ -193,6 +221,8 @@ pub(super) struct Args {
     report: Vec<Destination>,
     #[command(flatten)]
     delivery: DeliveryArgs,
+    #[command(flatten)]
+    processing: ProcessingArgs,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -200,6 +230,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     options.use_dockers_engine();
     let mut options = args.suite.apply(options);
     args.delivery.apply(&mut options);
+    args.processing.apply(&mut options);
     options.fail_fast = args.fail_fast;
     options.known_failures = args.known_failures;
     options.criteria.schedule = args.schedule.map(|faults| faults.parse());

@@ -143,14 +143,14 @@ impl Inputs {
         let Ok(text) = crate::system::encoding::decode(&bytes) else { return };
         let Ok(table) = toml::from_str::<toml::Table>(&text) else { return };
         let folder = profile.parent().unwrap_or(Path::new(""));
-        for key in ["files", "command", "decode", "env"] {
+        for key in ["files", "command", "decode", "feed", "send", "env"] {
             let words = match table.get(key) {
                 Some(toml::Value::Array(words)) => Vec::from_iter(words),
                 Some(toml::Value::Table(variables)) => Vec::from_iter(variables.values()),
                 _ => Vec::new(),
             };
             for (position, word) in words.into_iter().filter_map(toml::Value::as_str).enumerate() {
-                if position == 0 && ["command", "decode"].contains(&key) {
+                if position == 0 && ["command", "decode", "feed", "send"].contains(&key) {
                     self.add_program(Path::new(word));
                 }
                 self.add_word(folder, Path::new(&word.replace("{profile}", ".")), "a file that the profile names");

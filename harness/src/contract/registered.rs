@@ -75,9 +75,9 @@ impl Registered {
         self.kind.reference_adapter().is_some()
     }
 
-    /// Whether it takes drivers and profiles, and the options that go with them.
+    /// Whether it watches a writer or a worker from outside, and so takes profiles and the options that go with them.
     pub(crate) fn judges_writers(&self) -> bool {
-        self.kind.writer_protocol().is_some()
+        self.kind.role().is_some()
     }
 
     pub(crate) fn rules(&self) -> &[Rule] {

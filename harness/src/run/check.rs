@@ -128,20 +128,21 @@ impl Check {
         self
     }
 
-    /// For `delivery`: the servers that the subject writes to, `"single"`, `"sentinel"` or `"cluster"`. An unknown name
-    /// is an error when the check runs.
+    /// For `delivery` and `processing`: the servers that the subject uses, `"single"`, `"sentinel"` or `"cluster"`. An
+    /// unknown name is an error when the check runs.
     pub fn topology(mut self, name: &str) -> Self {
         self.options.writer.topology = Some(name.to_owned());
         self
     }
 
-    /// For `delivery`: the servers speak only TLS.
+    /// For `delivery` and `processing`: the servers speak only TLS.
     pub fn tls(mut self) -> Self {
         self.options.writer.tls = true;
         self
     }
 
-    /// For `delivery`: holds the subject to a promise, such as `"order"`. An unknown name is an error when the check runs.
+    /// For `delivery` and `processing`: holds the subject to a promise, such as `"retries"`. An unknown name is an error
+    /// when the check runs.
     pub fn promise(mut self, name: &str) -> Self {
         self.options.writer.promises.push(name.to_owned());
         self
@@ -153,15 +154,47 @@ impl Check {
         self
     }
 
-    /// For `delivery`: how long the subject may take to store events again after a fault. 30 seconds by default.
+    /// For `delivery` and `processing`: how long the subject may take to store or handle events again after a fault.
+    /// 30 seconds by default.
     pub fn recovers_within(mut self, time: Duration) -> Self {
         self.options.writer.recovers_within = Some(time.min(NO_DEADLINE));
         self
     }
 
-    /// For `delivery`: sends this many events under random faults, instead of running the other scenarios.
+    /// For `delivery` and `processing`: sends this many events under random faults, instead of running the other scenarios.
     pub fn long_run(mut self, events: usize, seed: u64) -> Self {
         self.options.set_long_run(events, seed);
+        self
+    }
+
+    /// For `processing`: the stream that the worker reads. Each event is an entry with the field `text`.
+    pub fn stream(mut self, key: &str) -> Self {
+        self.options.writer.worker.stream = Some(key.to_owned());
+        self
+    }
+
+    /// For `processing`: the list that the worker reads. Each event is an element.
+    pub fn list(mut self, key: &str) -> Self {
+        self.options.writer.worker.list = Some(key.to_owned());
+        self
+    }
+
+    /// For `processing`: how long the worker may take to handle an event that was fetched and never finished.
+    pub fn redelivers_within(mut self, time: Duration) -> Self {
+        self.options.writer.worker.redelivers_within = Some(time.min(NO_DEADLINE));
+        self
+    }
+
+    /// For `processing`: the worker may lose the events in its hands at a fault or a kill, and must handle none twice.
+    pub fn at_most_once(mut self) -> Self {
+        self.options.writer.worker.at_most_once = true;
+        self
+    }
+
+    /// For `processing`: names the keys where the worker puts what it gives up on, by a key or a glob such as
+    /// `"failed:*"`. Several add up.
+    pub fn parked(mut self, glob: &str) -> Self {
+        self.options.writer.worker.parked.push(glob.to_owned());
         self
     }
 

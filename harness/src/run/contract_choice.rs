@@ -7,7 +7,7 @@ use crate::contract::kinds::Candidate;
 use crate::contract::{Registered, Registry};
 use crate::model::error::Error;
 use crate::model::wording::unknown;
-use crate::subject::{Hello, Kind, Profile, Subject};
+use crate::subject::{Hello, Kind, Profile, Role, Subject};
 
 const ALL: &str = "all";
 
@@ -16,24 +16,43 @@ type Contracts = Vec<Arc<Registered>>;
 pub(crate) struct ContractChoice<'a> {
     registry: &'a Registry,
     subject: &'a Subject,
-    /// The value of `--contract`. For a driver or a profile it defaults to the one contract that can judge them.
+    /// The value of `--contract`. For a driver, a worker or a profile it defaults to the one contract that can judge them.
     name: Option<&'a str>,
     more_names: &'a [String],
+    /// It can name the contract, so it is read here. It may be a pipe, so it is read only here.
+    profile: Option<Arc<Profile>>,
 }
 
 impl<'a> ContractChoice<'a> {
-    pub(crate) fn new(options: &'a Options) -> Self {
+    pub(crate) fn new(options: &'a Options) -> Result<Self, Error> {
         let mut name = options.contract.as_deref();
-        if matches!(name, None | Some(ALL))
-            && options.subject.is_plain_writer()
-            && let Some(contract) = contract_for_writers(&options.registry)
+        let is_open = matches!(name, None | Some(ALL));
+        let named_role = name.and_then(|name| options.registry.named(name)?.kind.role());
+        let mut profile = None;
+        if let Kind::Profile(file) = &options.subject.0
+            && (is_open || named_role.is_some())
         {
-            name = Some(&contract.name);
+            let read =
+                Profile::read(file, named_role, &options.writer.worker).map_err(|cause| Error::Suite(vec![cause]))?;
+            name = Some(read.role().contract());
+            profile = Some(Arc::new(read));
+        } else if is_open && let Some(role) = implied_role(options) {
+            name = Some(role.contract());
         }
-        Self { registry: &options.registry, subject: &options.subject, name, more_names: &options.more_contracts }
+        Ok(Self {
+            registry: &options.registry,
+            subject: &options.subject,
+            name,
+            more_names: &options.more_contracts,
+            profile,
+        })
     }
 
-    /// Whether the user has chosen the contract that judges drivers and profiles.
+    pub(super) fn profile(&self) -> Option<&Arc<Profile>> {
+        self.profile.as_ref()
+    }
+
+    /// Whether the user has chosen a contract that judges drivers, workers or profiles.
     pub(super) fn is_for_writers(&self) -> bool {
         let contract = self.name.and_then(|name| self.registry.named(name));
         contract.is_some_and(|contract| contract.judges_writers())
@@ -140,9 +159,18 @@ impl<'a> ContractChoice<'a> {
     }
 }
 
-/// The contract that judges drivers and profiles.
-pub(super) fn contract_for_writers(registry: &Registry) -> Option<&Arc<Registered>> {
-    registry.all().iter().find(|contract| contract.judges_writers())
+/// What the command and the options show the subject to be, if no one contract is named.
+fn implied_role(options: &Options) -> Option<Role> {
+    let subject = &options.subject;
+    // Only the reference can be judged as a worker and by other contracts too.
+    let wants_several = subject.is_reference() && (options.contract.is_some() || !options.more_contracts.is_empty());
+    if subject.is_worker_command() || (options.writer.worker.has_queue() && !wants_several) {
+        Some(Role::Worker)
+    } else if subject.is_plain_writer() {
+        Some(Role::Writer)
+    } else {
+        None
+    }
 }
 
 fn serves(declared: &[String], contract: &Registered) -> bool {

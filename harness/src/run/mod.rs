@@ -9,6 +9,7 @@
 //! |---|---|
 //! | `options`, `rerun` | What the user asked for, and the command that asks for one scenario again |
 //! | `contract_choice`, `selection` | Which contracts run, and which scenarios |
+//! | `writers` | The subject as a writer of events or as a worker |
 //! | `deployment` | Whether the subject and the servers can have the topology that is asked for |
 //! | `subject`, `stage` | The started subject; and the subject with the servers, on which scenarios run |
 //! | `scenario` | One scenario, from its first step to its verdict |
@@ -32,6 +33,7 @@ mod scenario;
 mod selection;
 mod stage;
 mod subject;
+mod writers;
 
 pub use check::Check;
 pub(crate) use contract_choice::ContractChoice;

@@ -6,7 +6,7 @@ use super::options::{DEFAULT_TIMEOUT, Options};
 use crate::model::escape::shell_word;
 use crate::model::redact::redact;
 use crate::server::Choice;
-use crate::subject::{Kind, WriterOptions};
+use crate::subject::{Kind, WorkerOptions, WriterOptions};
 use crate::suite::Case;
 use crate::tap::Schedule;
 
@@ -72,8 +72,8 @@ fn check_command(options: &Options, case: &Case, server: &Choice, schedule: &Sch
     if let Kind::Profile(file) = &options.subject.0 {
         line.option("--profile", file.display());
     }
-    if case.contract.judges_writers() {
-        line.writer_options(&options.writer);
+    if let Some(role) = case.contract.kind.role() {
+        line.writer_options(&options.writer.only_for(role));
     }
     if !options.builtin {
         line.word("--no-builtin");
@@ -130,6 +130,25 @@ impl CommandLine {
         if let Some(long_run) = writer.long_run {
             self.option("--long-run", long_run.events);
             self.option("--seed", long_run.seed);
+        }
+        self.worker_options(&writer.worker);
+    }
+
+    fn worker_options(&mut self, worker: &WorkerOptions) {
+        if let Some(key) = &worker.stream {
+            self.option("--stream", key);
+        }
+        if let Some(key) = &worker.list {
+            self.option("--list", key);
+        }
+        if let Some(time) = worker.redelivers_within {
+            self.seconds("--redelivers-within", time);
+        }
+        if worker.at_most_once {
+            self.word("--at-most-once");
+        }
+        for glob in &worker.parked {
+            self.option("--parked", glob);
         }
     }
 }

@@ -65,7 +65,7 @@ impl Stage {
     /// Why a scenario cannot run with this subject and server. It is an error if the user has not chosen that.
     pub(super) fn obstacle(&self, case: &Case) -> Option<Stop> {
         let needs = self.needs(case);
-        if let Some(reason) = self.subject.lacks(&needs) {
+        if let Some(reason) = self.subject.lacks(&case.contract, &needs) {
             return Some(Stop::Unsupported(reason));
         }
         let reason = self.servers.lacks(&needs)?;

@@ -3,19 +3,18 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::rc::Rc;
 use std::sync::Arc;
 
-use super::contract_choice::{ContractChoice, contract_for_writers};
-use super::deployment;
-use super::options::{NO_DEADLINE, Options};
+use super::contract_choice::ContractChoice;
+use super::options::Options;
+use super::{deployment, writers};
 use crate::contract::Registered;
 use crate::model::deployment::Deployment;
 use crate::model::error::Error;
 use crate::model::redact::redact;
 use crate::report::SubjectInfo;
 use crate::server::{Choice, Needs, ServerInfo};
-use crate::subject::{AdapterOptions, Adapters, Hello, Kind, Launch, Profile, Subjects, Unsupported, Writer};
+use crate::subject::{AdapterOptions, Adapters, Hello, Kind, Subjects, Unsupported, Writer};
 use crate::system::runtime::SignalGuard;
 use crate::tap::PlatformStore;
 
@@ -33,7 +32,7 @@ pub(super) struct StartedSubject {
 
 impl StartedSubject {
     pub(super) async fn start(options: &Options, server: &Choice, guard: &SignalGuard) -> Result<Self, Error> {
-        let choice = ContractChoice::new(options);
+        let choice = ContractChoice::new(options)?;
         let has_adapter = choice.has_adapter()?;
         let is_program = options.subject.is_command();
         let trust_store = if has_adapter && is_program { Some(new_trust_store()?) } else { None };
@@ -57,8 +56,8 @@ impl StartedSubject {
         }
         let unsupported = Unsupported::read(&options.subject, hello.as_ref()).map_err(Error::Subject)?;
         let contracts = choice.runnable(hello.as_ref())?;
-        let writer = as_writer(options, &contracts)?.map(Rc::new);
-        if let Some(writer) = &writer {
+        let writers = writers::prepare(options, &choice, &contracts)?;
+        for writer in &writers.0 {
             deployment::check_subject(options, writer, &unsupported)?;
             deployment::check_choice(writer.deployment, server)?;
         }
@@ -67,7 +66,7 @@ impl StartedSubject {
             hello,
             unsupported,
             is_remote: options.tap.is_some(),
-            subjects: Subjects { subject: options.subject.clone(), adapters, writer },
+            subjects: Subjects { subject: options.subject.clone(), adapters, writers },
             _trust_store: trust_store,
         })
     }
@@ -83,7 +82,7 @@ impl StartedSubject {
 
     /// The servers that a writer is judged on. The default, if no contract judges it as one.
     pub(super) fn deployment(&self) -> Deployment {
-        self.subjects.writer.as_ref().map(|writer| writer.deployment).unwrap_or_default()
+        self.subjects.writers.deployment()
     }
 
     pub(super) fn warnings(&self) -> &[String] {
@@ -92,7 +91,9 @@ impl StartedSubject {
 
     /// Its name and version for a report. Some contracts judge the server itself.
     pub(super) fn info(&self, server: &ServerInfo) -> SubjectInfo {
-        if let Some(profile) = self.subjects.writer.as_ref().and_then(|writer| writer.profile()) {
+        if let Some(profile) = self.subjects.writers.0.iter().find_map(|writer| writer.profile())
+            && !self.subjects.subject.is_reference()
+        {
             return SubjectInfo { name: profile.name.clone(), version: profile.version.clone() };
         }
         match (&self.hello, &self.subjects.subject.0) {
@@ -108,10 +109,15 @@ impl StartedSubject {
         }
     }
 
+    /// The subject as this contract watches it, if it watches from outside.
+    fn writer_for(&self, contract: &Registered) -> Option<&Writer> {
+        Some(self.subjects.writers.of(contract.kind.role()?)?)
+    }
+
     /// Why it cannot run a scenario with these needs.
-    pub(super) fn lacks(&self, needs: &Needs) -> Option<String> {
+    pub(super) fn lacks(&self, contract: &Registered, needs: &Needs) -> Option<String> {
         let needs_loopback = needs.is_cluster() || needs.loopback;
-        let writer = self.subjects.writer.as_ref();
+        let writer = self.writer_for(contract);
         let profile = writer.and_then(|writer| writer.profile());
         if needs.tls && self.unsupported.tls {
             Some("the subject does not support tls".into())
@@ -131,12 +137,12 @@ impl StartedSubject {
     }
 
     /// Whether it is known that such a scenario is unsupported at best, although it runs and may fail.
-    pub(super) fn cannot_pass(&self, needs: &Needs) -> bool {
+    pub(super) fn cannot_pass(&self, contract: &Registered, needs: &Needs) -> bool {
         // The reference is in this process too, but the harness gives it directly what the variable would.
         if needs.environment_to_pass && self.subjects.subject.is_embedded() {
             return true;
         }
-        self.subjects.writer.as_ref().is_some_and(|writer| writer.unmade(&needs.promises_to_pass).is_some())
+        self.writer_for(contract).is_some_and(|writer| writer.unmade(&needs.promises_to_pass).is_some())
     }
 }
 
@@ -158,40 +164,8 @@ fn further_adapters(options: &Options, choice: &ContractChoice<'_>, server: &Cho
 
 /// The servers that a run of these contracts would have, found without starting the subject.
 pub(crate) fn planned_deployment(options: &Options, contracts: &[Arc<Registered>]) -> Result<Deployment, Error> {
-    Ok(as_writer(options, contracts)?.map(|writer| writer.deployment).unwrap_or_default())
-}
-
-/// The subject as a writer of events, if one of these contracts judges it so.
-fn as_writer(options: &Options, contracts: &[Arc<Registered>]) -> Result<Option<Writer>, Error> {
-    let Some(protocol) = contracts.iter().find_map(|contract| contract.kind.writer_protocol()) else {
-        if options.writer.is_empty() {
-            return Ok(None);
-        }
-        let name = contract_for_writers(&options.registry).map_or("", |contract| &contract.name);
-        let flags = if options.writer.topology.is_some() || options.writer.tls {
-            "--topology and --tls"
-        } else {
-            "--promise, --key, --recovers-within and --long-run"
-        };
-        return Err(Error::Usage(format!("{flags} need --contract {name}")));
-    };
-    let launch = match &options.subject.0 {
-        Kind::Profile(file) => {
-            let profile = Profile::read(file).map_err(|cause| Error::Suite(vec![cause]))?;
-            Launch::Program(profile.into())
-        }
-        Kind::Command(words) if options.subject.is_plain_writer() => {
-            let profile = Profile::for_driver(words).map_err(Error::Usage)?;
-            Launch::Program(profile.into())
-        }
-        _ => Launch::Adapter(options.subject.clone().into(), options.registry.reference(), protocol),
-    };
-    let mut writer_options = options.writer.clone();
-    if options.is_debugging {
-        writer_options.recovers_within.get_or_insert(NO_DEADLINE);
-    }
-    let writer = Writer::new(launch, &writer_options).map_err(Error::Usage)?;
-    Ok(Some(writer))
+    let choice = ContractChoice::new(options)?;
+    Ok(writers::prepare(options, &choice, contracts)?.deployment())
 }
 
 fn command_name(words: &[OsString]) -> String {

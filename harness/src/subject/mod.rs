@@ -6,13 +6,15 @@ mod features;
 pub(crate) mod placeholders;
 mod process;
 mod profile;
+pub(crate) mod reference_worker;
+mod role;
 mod session;
 mod sink;
+mod worker;
 mod writer;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use futures_util::future::LocalBoxFuture;
@@ -24,18 +26,19 @@ pub(crate) use embedded::Responder;
 pub(crate) use features::Unsupported;
 pub(crate) use process::MAX_LINE_BYTES;
 pub(crate) use profile::{InputKind, Profile, Service, SideCommand};
+pub(crate) use role::Role;
 pub(crate) use session::{Answer, Hello, Session};
 pub use sink::Sink;
 use sink::SinkAdapter;
 pub(crate) use sink::reference_sink;
-pub(crate) use writer::{Launch, LongRun, Promise, Writer, WriterOptions};
+pub(crate) use worker::{Queue, WorkerOptions, WorkerSettings};
+pub(crate) use writer::{Launch, LongRun, Promise, Writer, WriterOptions, Writers};
 
 /// The subject of a run, in each form that a contract may need.
 pub(crate) struct Subjects {
     pub(crate) subject: Subject,
     pub(crate) adapters: Adapters,
-    /// Set if one of the run's contracts judges writers.
-    pub(crate) writer: Option<Rc<Writer>>,
+    pub(crate) writers: Writers,
 }
 
 /// Any error. A subject's errors are shown as text.
@@ -100,7 +103,8 @@ impl Subject {
         Self(Kind::Command(words.into_iter().map(Into::into).collect()), Vec::new())
     }
 
-    /// The program that a profile describes, for the `delivery` contract. The file is read when the check runs.
+    /// The program that a profile describes, for the contract `delivery` or `processing`. The file is read when the
+    /// check runs.
     pub fn profile(file: impl Into<PathBuf>) -> Self {
         Self(Kind::Profile(file.into()), Vec::new())
     }
@@ -124,6 +128,11 @@ impl Subject {
             Kind::Command(words) => Profile::is_driver(words),
             kind => matches!(kind, Kind::Profile(_)),
         }
+    }
+
+    /// Whether it is a command that is given a handler to call.
+    pub(crate) fn is_worker_command(&self) -> bool {
+        matches!(&self.0, Kind::Command(words) if words.iter().any(|word| placeholders::has_handler(word.as_encoded_bytes())))
     }
 
     /// A client of one contract, in this process. `make` is called for each scenario.

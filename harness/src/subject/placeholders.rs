@@ -11,6 +11,8 @@ pub(super) const NAMES: [&str; 10] =
     ["url", "host", "port", "db", "password", "work", "profile", "input", "input_port", "token"];
 /// Those that only some topologies have, or only TLS.
 pub(super) const OPTIONAL_NAMES: [&str; 3] = ["nodes", "service", "ca"];
+/// The URL that a worker posts its events to. For any other program it is no placeholder.
+pub(super) const HANDLER: &str = "handler";
 
 /// A word in braces. As `${x}`, `%{x}`, `#{x}` or `{{x}}` it belongs to a shell or a configuration language, and the
 /// group does not match.
@@ -21,6 +23,11 @@ static BRACES: LazyLock<Regex> =
 pub(super) fn words(text: &[u8]) -> impl Iterator<Item = (usize, &str)> {
     let words = BRACES.captures_iter(text).filter_map(|found| found.get(1));
     words.filter_map(|word| Some((word.start(), str::from_utf8(word.as_bytes()).ok()?)))
+}
+
+/// Whether the text has `{handler}`, and not as a script's own variable.
+pub(super) fn has_handler(text: &[u8]) -> bool {
+    words(text).any(|(_, word)| word == HANDLER) && !is_variable(text, HANDLER)
 }
 
 fn is_known(word: &str) -> bool {

@@ -1,14 +1,17 @@
-//! A subject that is judged only by what becomes of its events: a driver, a profile's program, or an adapter.
+//! A subject that is judged only by what becomes of its events: a driver, a profile's program, an adapter, or a
+//! worker.
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::rc::Rc;
 use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
 
-use super::{Embedded, Kind, Profile, Subject};
+use super::worker::is_key_glob;
+use super::{Embedded, Kind, Profile, Role, Subject, WorkerOptions, WorkerSettings};
 use crate::model::deployment::{Deployment, TopologyKind};
 use crate::model::wording::unknown;
 
@@ -22,9 +25,10 @@ pub(crate) enum Promise {
     FollowsFailover,
     SurvivesKill,
     SurvivesFailover,
+    SurvivesCrash,
 }
 
-const PROMISES: [(&str, Promise); 7] = [
+const PROMISES: [(&str, Promise); 8] = [
     ("order", Promise::Order),
     ("retries", Promise::Retries),
     ("exactly-once", Promise::ExactlyOnce),
@@ -32,6 +36,7 @@ const PROMISES: [(&str, Promise); 7] = [
     ("follows-failover", Promise::FollowsFailover),
     ("survives-kill", Promise::SurvivesKill),
     ("survives-failover", Promise::SurvivesFailover),
+    ("survives-crash", Promise::SurvivesCrash),
 ];
 
 impl FromStr for Promise {
@@ -46,6 +51,30 @@ impl FromStr for Promise {
 impl Promise {
     pub(crate) fn name(self) -> &'static str {
         PROMISES[self as usize].0
+    }
+
+    /// Reads a promise that a program in this role can make.
+    pub(crate) fn read(text: &str, role: Role) -> Result<Self, String> {
+        let names = Vec::from_iter(Self::all_for(role).map(Self::name));
+        match text.parse::<Self>() {
+            Ok(promise) if promise.is_for(role) => Ok(promise),
+            Ok(_) => {
+                Err(format!("the contract {} has no promise {text}; it has {}", role.contract(), names.join(", ")))
+            }
+            Err(_) => Err(unknown("promise", text, names)),
+        }
+    }
+
+    pub(super) fn all_for(role: Role) -> impl Iterator<Item = Self> {
+        PROMISES.into_iter().map(|(_, promise)| promise).filter(move |promise| promise.is_for(role))
+    }
+
+    fn is_for(self, role: Role) -> bool {
+        match self {
+            Self::Retries | Self::DetectsSilence | Self::FollowsFailover => true,
+            Self::Order | Self::ExactlyOnce | Self::SurvivesKill | Self::SurvivesFailover => role == Role::Writer,
+            Self::SurvivesCrash => role == Role::Worker,
+        }
     }
 }
 
@@ -62,7 +91,7 @@ pub(crate) struct LongRun {
     pub(crate) seed: u64,
 }
 
-/// The options of a run that apply only to a writer.
+/// The options of a run that apply only to a writer or a worker.
 #[derive(Clone, Default)]
 pub(crate) struct WriterOptions {
     pub(crate) promises: Vec<String>,
@@ -71,6 +100,7 @@ pub(crate) struct WriterOptions {
     pub(crate) long_run: Option<LongRun>,
     pub(crate) topology: Option<String>,
     pub(crate) tls: bool,
+    pub(crate) worker: WorkerOptions,
 }
 
 impl WriterOptions {
@@ -81,6 +111,19 @@ impl WriterOptions {
             && self.long_run.is_none()
             && self.topology.is_none()
             && !self.tls
+            && self.worker.is_empty()
+    }
+
+    /// Without the options and the promises that only the other role has.
+    pub(crate) fn only_for(&self, role: Role) -> Self {
+        let mut options = self.clone();
+        // An unknown name stays, so that it is still refused.
+        options.promises.retain(|name| name.parse().map_or(true, |promise: Promise| promise.is_for(role)));
+        match role {
+            Role::Writer => options.worker = WorkerOptions::default(),
+            Role::Worker => options.keys.clear(),
+        }
+        options
     }
 }
 
@@ -92,6 +135,29 @@ pub(crate) enum Launch {
     Adapter(Box<Subject>, Embedded, &'static str),
 }
 
+impl Launch {
+    fn role(&self) -> Role {
+        match self {
+            Self::Program(profile) => profile.role(),
+            Self::Adapter(..) => Role::Writer,
+        }
+    }
+}
+
+/// The subject in each role in which the run judges it. They all have the same deployment.
+pub(crate) struct Writers(pub(crate) Vec<Rc<Writer>>);
+
+impl Writers {
+    pub(crate) fn of(&self, role: Role) -> Option<&Rc<Writer>> {
+        self.0.iter().find(|writer| writer.launch.role() == role)
+    }
+
+    /// The default, if there is none.
+    pub(crate) fn deployment(&self) -> Deployment {
+        self.0.first().map(|writer| writer.deployment).unwrap_or_default()
+    }
+}
+
 pub(crate) struct Writer {
     pub(crate) launch: Launch,
     pub(crate) promises: BTreeSet<Promise>,
@@ -100,6 +166,8 @@ pub(crate) struct Writer {
     pub(crate) recovers_within: Duration,
     pub(crate) long_run: Option<LongRun>,
     pub(crate) deployment: Deployment,
+    /// Set if it is judged as a worker. Its launch is then a program.
+    pub(crate) worker: Option<WorkerSettings>,
     /// Programs that all start at once would slow each other past the timeout.
     pub(crate) starting: Semaphore,
 }
@@ -108,14 +176,19 @@ impl Writer {
     const DEFAULT_RECOVERY: Duration = Duration::from_secs(30);
     const MAX_LONG_RUN: usize = 50_000_000;
 
-    /// The options add to a profile's promises, and replace its `key`, `topology` and `recovers_within`.
+    /// The options add to a profile's promises, and replace its other keys.
     pub(crate) fn new(launch: Launch, options: &WriterOptions) -> Result<Self, String> {
-        let mut promises: BTreeSet<_> = options.promises.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
+        let mut promises = BTreeSet::new();
+        for name in &options.promises {
+            promises.insert(Promise::read(name, launch.role())?);
+        }
+        options.worker.check()?;
+        let mut worker = None;
         let mut recovers_within = options.recovers_within;
         let mut keys = options.keys.clone();
         let mut topology: Option<TopologyKind> = options.topology.as_deref().map(str::parse).transpose()?;
         let mut tls = options.tls;
-        if keys.iter().any(|key| key.is_empty() || key.contains("{token}")) {
+        if !keys.iter().all(|key| is_key_glob(key)) {
             return Err("--key takes a key or a glob, such as events or 'job:*'".into());
         }
         if let Launch::Program(profile) = &launch {
@@ -126,6 +199,7 @@ impl Writer {
             topology = topology.or(profile.topology);
             tls |= profile.tls;
             recovers_within = recovers_within.or(profile.recovers_within);
+            worker = profile.worker.clone().map(|settings| settings.with_options(&options.worker));
         }
         if options.long_run.is_some_and(|run| !(1..=Self::MAX_LONG_RUN).contains(&run.events)) {
             return Err(format!("a long run has from 1 to {} events", Self::MAX_LONG_RUN));
@@ -137,6 +211,7 @@ impl Writer {
         }
         Ok(Self {
             deployment,
+            worker,
             launch,
             promises,
             keys,

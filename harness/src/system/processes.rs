@@ -12,9 +12,37 @@ use tokio::process::Command;
 /// From the weakest to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Signal {
+    User1,
+    User2,
+    HangUp,
+    Quit,
     Interrupt,
     Terminate,
     Kill,
+}
+
+impl Signal {
+    const ALL: [Self; 7] =
+        [Self::User1, Self::User2, Self::HangUp, Self::Quit, Self::Interrupt, Self::Terminate, Self::Kill];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::User1 => "SIGUSR1",
+            Self::User2 => "SIGUSR2",
+            Self::HangUp => "SIGHUP",
+            Self::Quit => "SIGQUIT",
+            Self::Interrupt => "SIGINT",
+            Self::Terminate => "SIGTERM",
+            Self::Kill => "SIGKILL",
+        }
+    }
+
+    /// Takes a name with or without `SIG`, in any letter case.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let capitals = name.to_ascii_uppercase();
+        let short = capitals.strip_prefix("SIG").unwrap_or(&capitals);
+        Self::ALL.into_iter().find(|signal| signal.name().strip_prefix("SIG") == Some(short))
+    }
 }
 
 /// The group that a child leads.
@@ -81,6 +109,10 @@ fn send(target: Target, signal: Signal) -> io::Result<()> {
     use rustix::process;
 
     let signal = match signal {
+        Signal::User1 => process::Signal::USR1,
+        Signal::User2 => process::Signal::USR2,
+        Signal::HangUp => process::Signal::HUP,
+        Signal::Quit => process::Signal::QUIT,
         Signal::Interrupt => process::Signal::INT,
         Signal::Terminate => process::Signal::TERM,
         Signal::Kill => process::Signal::KILL,

@@ -6,6 +6,7 @@
 mod adapter;
 mod program;
 mod server;
+mod worker;
 mod writer;
 
 use std::ffi::OsString;
@@ -15,11 +16,12 @@ use futures_util::future::LocalBoxFuture;
 pub(crate) use adapter::AdapterKind;
 pub(crate) use program::{Program, ProgramKind, enable_reference_programs};
 pub(crate) use server::ServerKind;
+pub(crate) use worker::WorkerKind;
 pub(crate) use writer::WriterKind;
 
 use super::ScenarioContext;
 use crate::model::error::Stop;
-use crate::subject::{BoxedAdapter, Subject, Subjects};
+use crate::subject::{BoxedAdapter, Role, Subject, Subjects};
 use crate::tap::Tap;
 
 /// A subject that the user asks to have judged by a contract.
@@ -73,6 +75,11 @@ pub(crate) trait SubjectKind: Send + Sync + 'static {
     /// Whether this executable's arguments ask it to be the contract's reference.
     fn is_reference_command(&self, _args: &[OsString]) -> bool {
         false
+    }
+
+    /// For a kind that watches a program from outside: what it takes the program for.
+    fn role(&self) -> Option<Role> {
+        None
     }
 
     /// For a kind that takes drivers and profiles: the contract whose adapters it takes too.

@@ -18,6 +18,13 @@ pub(crate) fn enable_reference_programs() {
     CAN_RUN_REFERENCE.store(true, Ordering::Relaxed);
 }
 
+pub(super) fn require_reference_programs() -> Result<(), Stop> {
+    if CAN_RUN_REFERENCE.load(Ordering::Relaxed) {
+        return Ok(());
+    }
+    Err(Stop::Unsupported("this reference is a program: only `sinkcheck` and `test_main` can start it".into()))
+}
+
 pub(crate) struct ProgramKind {
     /// The arguments that make this executable the reference. One in braces is a placeholder that the steps fill in, and
     /// every subject's command must contain it.
@@ -31,10 +38,7 @@ impl SubjectKind for ProgramKind {
         if let Kind::Command(words) = &subjects.subject.0 {
             return Ok(Program { words: words.clone() });
         }
-        if !CAN_RUN_REFERENCE.load(Ordering::Relaxed) {
-            let reason = "this reference is a program: only `sinkcheck` and `test_main` can start it";
-            return Err(Stop::Unsupported(reason.into()));
-        }
+        require_reference_programs()?;
         let mut words = vec![std::env::current_exe().map_err(Stop::error)?.into()];
         words.extend(self.reference_args.iter().map(OsString::from));
         Ok(Program { words })

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Candidate, RunningSubject, SubjectKind};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
-use crate::subject::{Kind, Profile, Subject, Subjects, Writer};
+use crate::subject::{Kind, Profile, Role, Subject, Subjects, Writer};
 
 pub(crate) struct WriterKind {
     /// The contract whose adapters can be given events.
@@ -16,7 +16,7 @@ impl SubjectKind for WriterKind {
     type Running = Rc<Writer>;
 
     async fn start(&self, subjects: &Subjects, _: &mut ScenarioContext) -> Result<Rc<Writer>, Stop> {
-        subjects.writer.clone().ok_or_else(|| Stop::error("the subject is not a writer of events"))
+        subjects.writers.of(Role::Writer).cloned().ok_or_else(|| Stop::error("the subject is not a writer of events"))
     }
 
     fn accept(&self, candidate: &Candidate<'_>) -> Result<(), String> {
@@ -31,6 +31,10 @@ impl SubjectKind for WriterKind {
             Profile::check_spelling(words)?;
         }
         Ok(!subject.is_plain_writer())
+    }
+
+    fn role(&self) -> Option<Role> {
+        Some(Role::Writer)
     }
 
     fn writer_protocol(&self) -> Option<&'static str> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::blackbox::faults::{BriefFault, LastingFault, TopologyFault, Traits};
 use crate::contract::vocabulary::{Definition, given, then, when};
-use crate::subject::Promise;
+use crate::subject::{Promise, Role};
 use crate::system::processes::Signal;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,7 +76,7 @@ pub(super) fn all() -> Vec<Definition<Action>> {
     use Action::Check;
     let mut steps = vec![
         given("the program promises {word}", "Otherwise the scenario is unsupported, and does not run.",
-            |args| Ok(Action::Promised(args.raw().parse::<Promise>()?))),
+            |args| Ok(Action::Promised(Promise::read(args.raw(), Role::Writer)?))),
         given("each refused event is given again", "As a webhook's sender would, until it is accepted.", |_| Ok(Action::GiveAgain)),
 
         when("{int} event(s) is/are sent", "Events flow during every step. This one waits for so many.",

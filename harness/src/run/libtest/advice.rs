@@ -32,8 +32,8 @@ fn outside_ci() -> &'static str {
 
 /// The contracts' messages name the options of the command. This says what stands for those in a test.
 pub(super) fn for_options(text: &str) -> Option<String> {
-    const METHODS: &str = "clock-skew contract deep filter jobs key long-run no-builtin promise recovers-within schedule \
-                           strict suite tags tap-host timeout tls topology";
+    const METHODS: &str = "at-most-once clock-skew contract deep filter jobs key list long-run no-builtin parked promise \
+                           recovers-within redelivers-within schedule stream strict suite tags tap-host timeout tls topology";
     let words = text.split(|sign: char| !sign.is_ascii_alphabetic() && sign != '-');
     let mut options = Vec::from_iter(words.filter_map(|word| word.strip_prefix("--")));
     options.sort_unstable();

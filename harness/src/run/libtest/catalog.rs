@@ -61,7 +61,7 @@ pub(super) fn standing(runner: &Runner, selection: &Selection, case: &Case) -> S
     let stage = runner.stage();
     if matches!(stage.obstacle(case), Some(Stop::Unsupported(_))) {
         Standing::Unsupported
-    } else if stage.subject().cannot_pass(&stage.needs(case)) || selection.is_known_failure(case.id()) {
+    } else if stage.subject().cannot_pass(&case.contract, &stage.needs(case)) || selection.is_known_failure(case.id()) {
         Standing::CanOnlyFail
     } else {
         Standing::CanPass

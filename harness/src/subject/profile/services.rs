@@ -1,4 +1,4 @@
-//! The processes that run beside a profile's program: its `[[services]]` and its `feed`.
+//! The processes that run beside a profile's program: its `[[services]]`, its `feed` and its `send`.
 
 use std::path::Path;
 
@@ -11,6 +11,7 @@ use super::written::{List, Mistake, Text, Written, WrittenService, at, command};
 const MAX_NAME_LENGTH: usize = 15;
 
 /// A command that is not the program's, and so is never blamed on it.
+#[derive(Clone)]
 pub(crate) struct SideCommand {
     /// How a message about it begins, such as `p.toml:7: the service "broker"`.
     pub(crate) label: String,

@@ -1,6 +1,7 @@
 //! A profile as TOML: its keys, the type of each value, and where each is written.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -22,6 +23,7 @@ pub(super) fn at<T>(place: &Spanned<T>, cause: impl Into<String>) -> Mistake {
 pub(super) struct Written {
     pub(super) name: Option<String>,
     pub(super) version: Option<String>,
+    pub(super) contract: Option<Text>,
     pub(super) command: List,
     #[serde(default)]
     pub(super) files: Vec<Text>,
@@ -44,6 +46,17 @@ pub(super) struct Written {
     pub(super) env: BTreeMap<Text, Text>,
     #[serde(default)]
     pub(super) services: Vec<Spanned<WrittenService>>,
+    pub(super) send: Option<List>,
+    pub(super) stream: Option<Text>,
+    pub(super) list: Option<Text>,
+    pub(super) field: Option<Text>,
+    pub(super) stop_signal: Option<Text>,
+    pub(super) redelivers_within: Option<Spanned<f64>>,
+    pub(super) at_most_once: Option<bool>,
+    pub(super) parked: Option<Spanned<Keys>>,
+    /// The keys that are there, from the first line down.
+    #[serde(skip)]
+    present: Vec<Text>,
 }
 
 #[derive(Deserialize)]
@@ -63,9 +76,10 @@ pub(super) enum Keys {
 }
 
 /// Each key, with the form of its value.
-const KEYS: [(&str, &str); 19] = [
+const KEYS: [(&str, &str); 28] = [
     ("name", TEXT),
     ("version", TEXT),
+    ("contract", r#""delivery" or "processing""#),
     ("command", r#"a list of strings, one for each argument, such as ["python3", "driver.py", "{url}"]"#),
     ("files", r#"a list of strings, such as ["program.conf"]"#),
     ("input", r#""stdin", "file", "http", "tcp", "udp", "unix" or "command""#),
@@ -78,12 +92,22 @@ const KEYS: [(&str, &str); 19] = [
     ("key", r#"a key or a glob in quotes, or a list of them, such as ["events", "job:*"]"#),
     ("decode", r#"a list of strings, one for each argument, such as ["gzip", "-dc"]"#),
     ("promises", r#"a list of strings, such as ["order"]"#),
-    ("recovers_within", "a number of seconds, without quotes"),
+    ("recovers_within", SECONDS),
     ("topology", r#""single", "sentinel" or "cluster""#),
     ("tls", BOOLEAN),
     ("env", TABLE),
     ("services", "tables that each begin with [[services]], in double brackets"),
+    ("send", r#"a list of strings, one for each argument, such as ["python3", "send.py", "{url}"]"#),
+    ("stream", TEXT),
+    ("list", TEXT),
+    ("field", TEXT),
+    ("stop_signal", r#"a signal's name in quotes, such as "INT""#),
+    ("redelivers_within", SECONDS),
+    ("at_most_once", BOOLEAN),
+    ("parked", r#"a key or a glob in quotes, or a list of them, such as ["dead", "failed:*"]"#),
 ];
+pub(super) const WORKER_KEYS: [&str; 8] =
+    ["send", "stream", "list", "field", "stop_signal", "redelivers_within", "at_most_once", "parked"];
 const SERVICE_KEYS: [(&str, &str); 4] = [
     ("name", TEXT),
     ("command", r#"a list of strings, one for each argument, such as ["mosquitto", "-p", "{broker_port}"]"#),
@@ -91,6 +115,7 @@ const SERVICE_KEYS: [(&str, &str); 4] = [
     ("ports", r#"a list of names, such as ["admin"]"#),
 ];
 const TEXT: &str = "a string in quotes";
+const SECONDS: &str = "a number of seconds, without quotes";
 const BOOLEAN: &str = "true or false, without quotes";
 const TABLE: &str = "a table whose values are strings in quotes";
 
@@ -100,7 +125,7 @@ type Table = BTreeMap<Text, IgnoredAny>;
 #[derive(Deserialize)]
 struct Tables {
     #[serde(default)]
-    env: Table,
+    env: BTreeMap<Text, toml::Value>,
     #[serde(default)]
     headers: Table,
     #[serde(default)]
@@ -117,11 +142,14 @@ impl Written {
         let tables: Tables = toml::from_str(text).map_err(|error| wrong_type(&error, &forms))?;
         // Profiles may have these as variables. Most of them have no string as a profile's key, so a slip still shows.
         const ALSO_VARIABLES: [&str; 5] = ["feed", "headers", "method", "services", "tls"];
-        let mut suspects = tables.env.keys().filter(|key| !ALSO_VARIABLES.contains(&key.get_ref().as_str()));
-        if let Some(key) = suspects.find(|key| form(&KEYS, key).is_ok()) {
-            return Err(at(key, format!("{key} would be an environment variable here; move it above [env]")));
+        for (key, value) in &tables.env {
+            let is_variable =
+                ALSO_VARIABLES.contains(&key.get_ref().as_str()) || (is_for_workers(key) && value.is_str());
+            if !is_variable && form(&KEYS, key).is_ok() {
+                return Err(misplaced_in_env(key));
+            }
         }
-        if let Some(key) = tables.headers.keys().find(|key| form(&KEYS, key).is_ok()) {
+        if let Some(key) = tables.headers.keys().find(|key| !is_for_workers(key) && form(&KEYS, key).is_ok()) {
             let remedy = "move it above [headers], or begin the header's name with a capital";
             return Err(at(key, format!("{key} would be a header here; {remedy}")));
         }
@@ -134,17 +162,32 @@ impl Written {
         if !top.contains_key("command") {
             return Err((0, r#"the profile has no command; add one such as command = ["my-program", "{url}"]"#.into()));
         }
-        toml::from_str(text).map_err(|error| wrong_type(&error, &forms))
+        let mut written: Self = toml::from_str(text).map_err(|error| wrong_type(&error, &forms))?;
+        written.present = top.into_keys().collect();
+        written.present.sort_by_key(|key| key.span().start);
+        Ok(written)
     }
 
-    /// Each glob of `key`, with the place of the whole value.
+    /// Those of these keys that the profile has, from the first line down.
+    pub(super) fn keys_among(&self, names: &[&str]) -> Vec<&Text> {
+        self.present.iter().filter(|key| names.contains(&key.get_ref().as_str())).collect()
+    }
+
+    pub(super) fn first_key(&self, names: &[&str]) -> Option<&Text> {
+        self.keys_among(names).first().copied()
+    }
+
+    /// For a worker's profile. Any other may have variables with these names.
+    pub(super) fn refuse_worker_keys_in_env(&self) -> Result<(), Mistake> {
+        match self.env.keys().find(|key| is_for_workers(key)) {
+            Some(key) => Err(misplaced_in_env(key)),
+            None => Ok(()),
+        }
+    }
+
+    /// Each glob of `key`.
     pub(super) fn keys(&self) -> Vec<Text> {
-        let Some(key) = &self.key else { return Vec::new() };
-        let globs = match key.get_ref() {
-            Keys::One(glob) => std::slice::from_ref(glob),
-            Keys::Several(globs) => globs,
-        };
-        globs.iter().map(|glob| Spanned::new(key.span(), glob.clone())).collect()
+        self.key.as_ref().map(globs).unwrap_or_default()
     }
 
     /// The strings with placeholders that are about the program itself.
@@ -156,13 +199,38 @@ impl Written {
         texts
     }
 
-    /// The words of the feed's and the services' commands.
+    /// The words of the commands of the feed, the send driver and the services.
     pub(super) fn other_texts(&self) -> Vec<&Text> {
-        let mut lists = Vec::from_iter(&self.feed);
+        let mut lists = Vec::from_iter(self.feed.iter().chain(&self.send));
         for service in self.services.iter().map(Spanned::get_ref) {
             lists.extend(service.command.iter().chain(&service.ready));
         }
         lists.into_iter().flat_map(Spanned::get_ref).collect()
+    }
+}
+
+/// Whether only a worker's profile needs this key.
+fn is_for_workers(key: &Text) -> bool {
+    key.get_ref() == "contract" || WORKER_KEYS.contains(&key.get_ref().as_str())
+}
+
+fn misplaced_in_env(key: &Text) -> Mistake {
+    at(key, format!("{key} would be an environment variable here; move it above [env]"))
+}
+
+/// Each glob, with the place of the whole value.
+pub(super) fn globs(keys: &Spanned<Keys>) -> Vec<Text> {
+    let globs = match keys.get_ref() {
+        Keys::One(glob) => std::slice::from_ref(glob),
+        Keys::Several(globs) => globs,
+    };
+    globs.iter().map(|glob| Spanned::new(keys.span(), glob.clone())).collect()
+}
+
+pub(super) fn seconds(key: &str, value: &Spanned<f64>) -> Result<Duration, Mistake> {
+    match *value.get_ref() {
+        valid @ 0.001..=1e6 => Ok(Duration::from_secs_f64(valid)),
+        _ => Err(at(value, format!("{key} is a number of seconds, above zero and up to a million"))),
     }
 }
 

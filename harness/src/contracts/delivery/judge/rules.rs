@@ -136,7 +136,7 @@ impl Rules<'_> {
                 "the program does not promise survives-kill, so its losses are only measured".into(),
             ),
             Some(Signal::Kill) => self.stored_under("STOP-2"),
-            Some(Signal::Interrupt | Signal::Terminate) => self.stored_under("STOP-1"),
+            Some(_) => self.stored_under("STOP-1"),
             None => self.stored_under("STORE-1"),
         }
     }
