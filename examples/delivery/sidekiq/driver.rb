@@ -1,5 +1,5 @@
 # Pushes each line as a Sidekiq job, with the default settings. No worker takes them.
-# Usage: driver.rb URL SENTINELS [REPLICAS]. With REPLICAS, a job is acknowledged only once that many replicas have it.
+# Usage: driver.rb URL [SENTINELS [REPLICAS]]. With REPLICAS, a job is acknowledged only once that many replicas have it.
 
 require "sidekiq"
 
@@ -7,11 +7,11 @@ require "sidekiq"
 Redis.silence_deprecations = true
 
 url, nodes, replicas = ARGV
-sentinels = nodes.split(",").map do |node|
+sentinels = nodes&.split(",")&.map do |node|
   host, port = node.split(":")
   {host: host, port: port}
 end
-Sidekiq.redis = {url: url, sentinels: sentinels}
+Sidekiq.redis = {url: url, sentinels: sentinels}.compact
 
 def wait_for_replicas(redis, wanted)
   # WAIT covers only the writes of its own connection, so it must not be sent again on a new one.
