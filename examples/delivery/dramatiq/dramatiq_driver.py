@@ -8,7 +8,7 @@ from dramatiq.brokers.redis import RedisBroker
 dramatiq.set_broker(RedisBroker(url=sys.argv[1]))
 
 
-@dramatiq.actor
+@dramatiq.actor  # type: ignore[untyped-decorator]
 def handle(text: str) -> None:
     print(text)
 

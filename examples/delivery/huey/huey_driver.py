@@ -7,7 +7,7 @@ from huey import RedisHuey
 huey = RedisHuey("events", url=sys.argv[1])
 
 
-@huey.task()
+@huey.task()  # type: ignore[untyped-decorator]
 def handle(text: str) -> None:
     print(text)
 

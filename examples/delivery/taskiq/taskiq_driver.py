@@ -8,7 +8,7 @@ from taskiq_redis import RedisStreamBroker
 broker = RedisStreamBroker(url=sys.argv[1])
 
 
-@broker.task
+@broker.task  # type: ignore[untyped-decorator]
 async def handle(text: str) -> None:
     print(text)
 
