@@ -8,6 +8,7 @@
 //! | [`cdc`] | Database changes as stream entries: the encoder and the sink |
 //! | [`cloudevents`] | CloudEvents over pub/sub and streams: a publisher and subscriber |
 //! | [`connection`] | Connecting to a server: TLS, authentication, timeouts |
+//! | [`processing`] | A worker that handles every event of a stream at least once |
 //! | [`relay`] | Moving packages between lists, as a YAML file says |
 //! | [`routing`] | Record notifications, routed to streams and channels |
 //! | [`sim`] | A Redis simulator with a clock that a test can move |
@@ -21,6 +22,7 @@ pub mod cloudevents;
 pub mod connection;
 #[doc(hidden)]
 pub mod json;
+pub mod processing;
 pub mod relay;
 pub mod routing;
 pub mod sim;

@@ -74,6 +74,26 @@
 //!
 //! For a sink or an adapter, add `.also_contract("delivery")`.
 //!
+//! # Find out whether a worker handles every event
+//!
+//! The contract `processing` puts events in a stream, a list or a job queue, while Redis fails and the worker is killed.
+//! The worker is a program whose handler posts the event's text to the URL `{handler}`. In a test target with
+//! `harness = false`:
+//!
+//! ```no_run
+//! use std::time::Duration;
+//!
+//! use sinkcheck::{Check, Subject};
+//!
+//! fn main() -> std::process::ExitCode {
+//!     // For a binary of your own crate, the program is env!("CARGO_BIN_EXE_my-worker").
+//!     let worker = Subject::command(["python3", "worker.py", "{url}", "{handler}"]);
+//!     Check::new(worker).stream("events").redelivers_within(Duration::from_secs(10)).test_main()
+//! }
+//! ```
+//!
+//! For a library with a format of its own, give [`Subject::profile`] a profile with a `send` driver.
+//!
 //! # Run a check and read its report
 //!
 //! [`Check::run`] prints nothing. It returns a [`Report`], or an [`Error`] if the run could not start. A scenario that
@@ -192,7 +212,10 @@ impl Check {
     /// the warnings of blessing. If two test targets share a suite, bless with `--test NAME`, from the sink that you trust.
     pub fn test_main(self) -> std::process::ExitCode {
         let options = self.into_options();
-        // The reference relay is this same executable, started again with other arguments.
+        // The reference relay and worker are this same executable, started again with other arguments.
+        if let Some(settings) = subject::reference_worker::settings_of_this_process() {
+            return subject::reference_worker::main(&settings);
+        }
         if options.registry.is_reference_process() {
             return contracts::relay_main(std::env::args_os().last().unwrap_or_default().as_ref());
         }

@@ -20,7 +20,7 @@ use crate::system::runtime::{self, SignalGuard};
 /// Which scenarios to take.
 #[derive(clap::Args)]
 pub(super) struct SuiteArgs {
-    /// A contract's name, or "all" [default: the one that a --suite declares, or those the adapter declares; for the reference, cdc]
+    /// A contract's name, or "all" [default: the one that a --suite declares, or the profile's, or those the adapter declares; delivery for a command with {url}, processing with {handler}; for the reference, cdc]
     #[arg(long, value_name = "NAME")]
     pub(super) contract: Option<String>,
     /// Only the scenarios whose id matches, such as 'cdc/nulls/*'; may be repeated
@@ -81,7 +81,7 @@ pub(super) struct SubjectArgs {
     /// The address that the tap (the proxy in front of Redis) listens on [default: --tap-host if that is an address, or else 127.0.0.1]
     #[arg(long, value_name = "IPV4", requires = "tap_host")]
     tap_bind: Option<Ipv4Addr>,
-    /// The adapter or program to judge [default: the reference]
+    /// The adapter, driver, worker or program to judge [default: the reference]
     #[arg(last = true)]
     command: Vec<OsString>,
 }

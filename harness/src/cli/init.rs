@@ -17,7 +17,7 @@ pub(super) struct Args {
     /// What to write
     #[arg(ignore_case = true)]
     kind: Starter,
-    /// Where it goes [default: sinkcheck-adapter, sinkcheck-driver or sinkcheck-profile]. For a suite, its last part names the contract
+    /// Where it goes [default: sinkcheck-adapter, sinkcheck-driver, sinkcheck-profile or sinkcheck-worker]. For a suite, its last part names the contract
     dir: Option<PathBuf>,
     /// Overwrite files that differ
     #[arg(long)]
@@ -36,6 +36,8 @@ enum Starter {
     Driver,
     /// A profile, to check the delivery of a program as it is
     Profile,
+    /// A worker in Python and its profile, to check that every event is handled
+    Worker,
     /// A custom contract and its scenarios, for a format that is not built in
     Suite,
 }
@@ -46,6 +48,7 @@ impl Starter {
         match self {
             Self::Driver => ("sinkcheck-driver", "It runs as it is, on redis-py. Put your own library in"),
             Self::Profile => ("sinkcheck-profile", "It runs as it is, on redis-cli. Put your own program in"),
+            Self::Worker => ("sinkcheck-worker", "It runs as it is, on redis-py. Put your own worker in"),
             Self::Suite => {
                 ("", "Put your sink behind an adapter (see `sinkcheck init python`), and write your rules in")
             }
@@ -60,6 +63,10 @@ impl Starter {
             Self::Driver => &[("driver.py", include_str!("../../templates/driver/driver.py"))],
             Self::Profile => &[("profile.toml", include_str!("../../templates/profile/profile.toml"))],
             Self::Java => &[("Adapter.java", include_str!("../../templates/java/Adapter.java"))],
+            Self::Worker => &[
+                ("worker.py", include_str!("../../templates/worker/worker.py")),
+                ("profile.toml", include_str!("../../templates/worker/profile.toml")),
+            ],
             Self::Suite => &[],
             Self::Rust => &[
                 ("src/main.rs", include_str!("../../templates/rust/main.rs")),
@@ -86,7 +93,7 @@ impl Starter {
                 let check = format!("sinkcheck check --suite {}", shell_word(&dir.to_string_lossy()));
                 vec![format!("{check} --bless -- YOUR-TRUSTED-ADAPTER"), format!("{check} -- YOUR-NEW-ADAPTER")]
             }
-            Self::Profile => vec![format!("sinkcheck check --profile {}", word("profile.toml"))],
+            Self::Profile | Self::Worker => vec![format!("sinkcheck check --profile {}", word("profile.toml"))],
             Self::Python => vec![check(format!("{python} {}", word("adapter.py")))],
             Self::Java => vec![check(format!("java {}", word("Adapter.java")))],
             // Not `cargo run`, whose build would count against the time that an answer may take.

@@ -31,7 +31,7 @@ use crate::system::note;
 #[derive(Parser)]
 #[command(name = "sinkcheck", version)]
 enum Command {
-    /// Judge a sink, a program or a server against a contract
+    /// Judge a sink, a program, a worker or a server against a contract
     Check(Box<check::Args>),
     /// Judge a cdc sink on random scenarios, and shrink the first that fails
     Fuzz(fuzz::Args),
@@ -41,7 +41,7 @@ enum Command {
     Steps(browse::StepsArgs),
     /// Write the built-in suite to a folder
     Export(export::Args),
-    /// Write a starter adapter, driver, profile or suite
+    /// Write a starter adapter, driver, profile, worker or suite
     Init(init::Args),
     /// Run the Redis simulator or a proxy, with a clock and faults that a test controls
     Serve(serve::Args),
@@ -53,7 +53,7 @@ enum Command {
     Audit(audit::Args),
     /// Find the changes that are missing, extra, changed or out of order in Redis; only reads
     Diff(diff::Args),
-    /// Run the reference implementation as an adapter, or run the reference relay
+    /// Run the reference implementation as an adapter, or run the reference relay or worker
     Reference(reference::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },

@@ -1,4 +1,4 @@
-//! `sinkcheck reference`: the reference behind the adapter protocol, or the reference relay.
+//! `sinkcheck reference`: the reference behind the adapter protocol, the reference relay, or the reference worker.
 
 use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use anyhow::ensure;
 use serde_json::Value;
 use sinkcheck_reference::json::{MAX_DEPTH, Ordered, Tape};
 
-use crate::subject::{MAX_LINE_BYTES, Responder};
+use crate::subject::{MAX_LINE_BYTES, Responder, reference_worker};
 use crate::system::runtime;
 
 #[derive(clap::Args)]
@@ -24,12 +24,19 @@ enum Program {
         /// A YAML file, as RedisMultiplexer takes
         file: PathBuf,
     },
+    /// Post each event of a stream to an HTTP handler, until SIGINT or SIGTERM
+    Worker {
+        /// url=REDIS-URL and handler=HTTP-URL; stream=KEY [default: events]; for a cluster nodes=HOST:PORT,...; for Sentinel nodes=HOST:PORT,... and service=NAME; for TLS ca=PEM-FILE
+        #[arg(value_name = "NAME=VALUE", required = true)]
+        settings: Vec<String>,
+    },
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     match args.program {
         None => runtime::block_on(serve_adapter).map(|()| ExitCode::SUCCESS),
         Some(Program::Relay { file }) => Ok(crate::contracts::relay_main(&file)),
+        Some(Program::Worker { settings }) => Ok(reference_worker::main(&settings)),
     }
 }
 

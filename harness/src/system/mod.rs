@@ -3,6 +3,7 @@
 pub(crate) mod child;
 pub(crate) mod encoding;
 pub(crate) mod files;
+pub(crate) mod http;
 pub(crate) mod open_files;
 pub(crate) mod ports;
 pub(crate) mod processes;

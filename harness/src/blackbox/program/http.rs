@@ -4,11 +4,8 @@ use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http_body_util::{BodyExt, Limited};
-use hyper::client::conn::http1;
 use hyper::header::{CONNECTION, CONTENT_TYPE, HOST, HeaderValue};
 use hyper::{Request, StatusCode};
-use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -17,11 +14,11 @@ use super::Installation;
 use crate::blackbox::history::Answer;
 use crate::blackbox::ledger::Ledger;
 use crate::subject::BoxError;
+use crate::system::http;
 
 /// Requests go one after another, so that the events have an order. After this long the next does not wait.
 const PATIENCE: Duration = Duration::from_millis(250);
 const MAX_UNANSWERED: usize = 64;
-const MAX_BODY_BYTES: usize = 1 << 20;
 
 /// Each number from `wanted` asks for so many events. Ends when that closes and every request has been answered.
 pub(super) async fn post_events(installation: Arc<Installation>, ledger: Ledger, mut wanted: mpsc::Receiver<usize>) {
@@ -80,19 +77,5 @@ fn request(installation: &Installation, token: &str) -> Result<Request<String>, 
 
 async fn exchange(socket: TcpStream, installation: &Installation, token: &str) -> Result<StatusCode, BoxError> {
     let request = request(installation, token)?;
-    // Some small servers know a header only in its usual spelling, or write headers of their own that are not valid.
-    let mut client = http1::Builder::new();
-    client.title_case_headers(true).ignore_invalid_headers_in_responses(true);
-    let (mut sender, connection) = client.handshake(TokioIo::new(socket)).await?;
-    // The connection ends with this task, or with the response's body.
-    let mut task = JoinSet::new();
-    task.spawn(connection);
-    let response = sender.send_request(request).await?;
-    let status = response.status();
-    // Closing over the unread body would send a reset, which some servers log as an error.
-    tokio::spawn(tokio::time::timeout(Duration::from_secs(1), async move {
-        let _ = Limited::new(response.into_body(), MAX_BODY_BYTES).collect().await;
-        drop(task);
-    }));
-    Ok(status)
+    Ok(http::send(socket, request).await?)
 }
