@@ -8,6 +8,8 @@ published one, and 2 if an experiment could not be made.
 """
 
 import fnmatch
+import os
+import re
 import signal
 import sys
 import tempfile
@@ -73,7 +75,7 @@ def commands_that_store(rig: Rig) -> list[tuple[Any, ...]]:
 
 
 def store_and_then(rig: Rig, pause: float, command: tuple[str, ...]) -> bool:
-    """Stores the staged event and runs `command`. Says whether it was fetched between the two.
+    """Stores the staged event and runs `command`. Says whether a fetch's reply was then unsent.
 
     Redis writes its replies only when it has run all the commands that have arrived, so they are
     sent while it is stopped. In the pause, a worker that polls sends its fetch.
@@ -85,16 +87,23 @@ def store_and_then(rig: Rig, pause: float, command: tuple[str, ...]) -> bool:
     pool = rig.connect().connection_pool
     first = pool.get_connection()
     second = pool.get_connection()
+    first.send_command("CLIENT", "SETNAME", "storing")
+    first.read_response()
     rig.server.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, rig.server.pid, os.WSTOPPED)
     first.send_packed_command(first.pack_commands(commands))
     time.sleep(pause)
-    second.send_packed_command(second.pack_commands([look, command]))
+    second.send_packed_command(second.pack_commands([("CLIENT", "LIST"), look, command]))
     rig.server.send_signal(signal.SIGCONT)
+    clients = second.read_response().decode()
     seen = second.read_response()
     second.read_response()
-    if streams:
-        return bool(seen[0][seen[0].index(b"pending") + 1])
-    return bool(seen == 0)
+
+    # `obl` and `oll` count what Redis has yet to write to a client.
+    is_stored = re.search(r"name=storing .* cmd=exec ", clients)
+    is_unsent = re.search(r" o[bl]l=[1-9].* cmd=(brpop|blmove|xreadgroup|evalsha) ", clients)
+    is_fetched = seen[0][seen[0].index(b"pending") + 1] > 0 if streams else seen == 0
+    return bool(is_stored and is_unsent and is_fetched)
 
 
 def after_a_fetch(rig: Rig, *command: str) -> str:
@@ -173,7 +182,7 @@ CLAIMS = [
     Claim("faststream-claims", empty_restart, "done"),
     Claim("huey", kill, "gone"),
     Claim("huey", lost_reply, "gone"),
-    Claim("rq", kill, "*in rq:wip:events"),
+    Claim("rq", kill, "*in rq:wip:events*"),
     Claim("rq", lost_reply, "*in rq:queue:events:intermediate*"),
     Claim("sidekiq", kill, "gone"),
     Claim("sidekiq", lost_reply, "gone"),

@@ -115,7 +115,11 @@ class Rig:
         return redis.Redis("127.0.0.1", port or self.port, db, PASSWORD, retry=once, protocol=2)
 
     def spawn(self, command: list[str], **options: Any) -> subprocess.Popen[bytes]:
-        streams = {"stdin": subprocess.DEVNULL, "stdout": self.log, "stderr": self.log}
+        streams: dict[str, Any] = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": self.log,
+            "stderr": self.log,
+        }
         process = subprocess.Popen(command, start_new_session=True, **(streams | options))
         self.processes.append(process)
         return process
@@ -170,7 +174,12 @@ class Rig:
     def stop_worker(self) -> None:
         assert self.worker
         self.worker.send_signal(signal.Signals["SIG" + self.profile.get("stop_signal", "TERM")])
-        wait_until("the worker stops", self.worker_has_exited)
+        try:
+            self.worker.wait(5)
+        except subprocess.TimeoutExpired:
+            # An idle taskiq may stop only when its read has returned an event.
+            self.send()
+            wait_until("the worker stops", self.worker_has_exited)
         self.kill_worker()
 
     def worker_has_exited(self) -> bool:
@@ -250,7 +259,7 @@ class Rig:
         return places
 
     def read(self, key: bytes) -> object:
-        commands = {
+        commands: dict[bytes, list[object]] = {
             b"list": ["LRANGE", key, 0, -1],
             b"zset": ["ZRANGE", key, 0, -1],
             b"set": ["SMEMBERS", key],
