@@ -7,6 +7,7 @@ use super::ledger::Ledger;
 use super::pace::{Pace, Pacer, Situation};
 use super::program::Supervisor;
 use super::wire::Wire;
+use super::worker::{News, Workload};
 use crate::model::error::Stop;
 use crate::subject::InputKind;
 
@@ -16,6 +17,8 @@ pub(super) struct Feed {
     pub(super) supervisor: Supervisor,
     pub(super) wire: Wire,
     pub(super) pacer: Pacer,
+    /// Set for a worker, whose events go to Redis and not to the program.
+    pub(super) workload: Option<Workload>,
     /// How long the first life took to store an event.
     pub(super) first_start: Duration,
     ledger: Ledger,
@@ -33,7 +36,15 @@ impl Feed {
     /// `burst` is smaller where reading an event back is costly.
     pub(super) fn new(supervisor: Supervisor, wire: Wire, ledger: &Ledger, burst: usize) -> Self {
         let pacer = Pacer::new(burst, Instant::now());
-        Self { supervisor, wire, pacer, first_start: Duration::ZERO, ledger: ledger.clone(), starting: None }
+        Self {
+            supervisor,
+            wire,
+            pacer,
+            workload: None,
+            first_start: Duration::ZERO,
+            ledger: ledger.clone(),
+            starting: None,
+        }
     }
 
     /// Sends events and keeps the program running until `work` is done.
@@ -58,12 +69,26 @@ impl Feed {
             let done = tokio::select! {
                 biased;
                 watched = self.supervisor.watch() => watched,
+                Some(news) = async { Some(self.workload.as_mut()?.watch().await) } => news.map(|news| self.hear(news)),
                 () = tokio::time::sleep_until(self.pacer.next_burst().into()) => self.send_burst(),
             };
             if let Err(stop) = done {
                 return stop;
             }
             self.notice_readiness();
+        }
+    }
+
+    fn hear(&mut self, news: News) {
+        if news == News::Crash {
+            self.supervisor.crash();
+        }
+    }
+
+    /// Ends the hold that a fault has put on a worker's events.
+    pub(super) fn let_events_flow(&mut self) {
+        if let Some(workload) = &mut self.workload {
+            workload.is_held = false;
         }
     }
 
@@ -87,9 +112,11 @@ impl Feed {
             has_unread,
             is_alive: has_read || self.wire.tap.connections() > 0,
         };
-        match self.pacer.count(&situation) {
-            0 => Ok(()),
-            count => self.supervisor.offer(count),
+        let count = self.pacer.count(&situation);
+        match &mut self.workload {
+            Some(workload) => workload.offer(count, &self.wire.tap),
+            None if count == 0 => Ok(()),
+            None => self.supervisor.offer(count),
         }
     }
 
@@ -97,6 +124,9 @@ impl Feed {
     /// the commands show nothing, since a program may acknowledge long before it writes.
     pub(super) fn handled(&self) -> usize {
         let shared = self.ledger.lock();
+        if self.workload.is_some() {
+            return shared.work.after_last_done();
+        }
         shared.closed.max(if self.wire.shows_events() { self.wire.progress.written } else { shared.acknowledged })
     }
 
@@ -119,7 +149,7 @@ impl Feed {
         let starting = self.starting.take().filter(|starting| starting.position == position);
         let starting = self.starting.insert(starting.unwrap_or(StartingLife { position, connections }));
         let mut own_events = record.events.iter().rev().take_while(|event| event.life as usize == position);
-        let has_feed = self.supervisor.input() == Some(InputKind::Command);
+        let has_feed = self.supervisor.input() == Some(InputKind::Command) || self.workload.is_some();
         let has_answered =
             !has_feed && own_events.any(|event| matches!(event.answer, Answer::Acknowledged | Answer::Refused));
         let has_written = self.wire.progress.last_write.is_some_and(|at| self.ledger.time_of(at) > life.began);

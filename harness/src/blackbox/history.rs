@@ -81,6 +81,8 @@ pub(crate) enum RedisLoss {
     /// The old primary held it, and its successor did not.
     Failover,
     Eviction,
+    /// An empty restart, or a stream that was trimmed before a worker was done with it.
+    Removal,
 }
 
 impl Event {
@@ -182,7 +184,7 @@ impl Record {
     pub(crate) fn is_excused(&self, event: &Event) -> bool {
         match event.dropped_by {
             Some(RedisLoss::Failover) => !self.survives_failover,
-            Some(RedisLoss::Eviction) => true,
+            Some(RedisLoss::Eviction | RedisLoss::Removal) => true,
             None => false,
         }
     }

@@ -6,19 +6,22 @@ use std::time::{Duration, Instant};
 
 use super::Tokens;
 use super::history::{Answer, Ending, Event, Life, Record, Time};
+use super::worker::history::WorkRecord;
 
 const KEPT_WORDS: usize = 20_000;
 
 #[derive(Clone)]
 pub(super) struct Ledger {
     pub(super) tokens: Tokens,
-    began: Instant,
+    pub(super) began: Instant,
     shared: Arc<Mutex<Shared>>,
 }
 
 #[derive(Default)]
 pub(super) struct Shared {
     pub(super) record: Record,
+    /// Empty unless the program is a worker.
+    pub(super) work: WorkRecord,
     /// The number after the last event that was acknowledged.
     pub(super) acknowledged: usize,
     /// The number after the last event that the program is done with: it is refused or stored, or its life has ended.

@@ -10,6 +10,8 @@
 //! | `wire`, `writes` | What the tap shows of the events; the commands that an event takes, at which faults are aimed |
 //! | `stored` | What the server holds, and the places where an event must be |
 //! | `recorder`, `faults`, `settle`, `patience` | One scenario: its start with no fault, its faults, and the wait before the last read |
+//! | `worker` | What a worker needs besides: its handler, a sender of events, its own faults and its own wait |
+//! | `verdict` | From the results of the checks to a scenario's outcome |
 //! | `overload` | Whether the machine was too busy for a timeout to count |
 //! | `diagnosis`, `wrong_client` | Why no event was found |
 
@@ -26,7 +28,9 @@ mod recorder;
 pub(crate) mod settle;
 pub(crate) mod stored;
 mod token;
+pub(crate) mod verdict;
 mod wire;
+pub(crate) mod worker;
 mod writes;
 mod wrong_client;
 

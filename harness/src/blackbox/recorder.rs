@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tokio::time::timeout;
 
-use super::faults::FaultLog;
+use super::faults::{FaultLog, LastingFault};
 use super::feed::Feed;
 use super::history::{History, RecoveryWait, Time};
 use super::ledger::Ledger;
@@ -12,6 +12,7 @@ use super::overload::Overload;
 use super::program::{Authority, Supervisor, Target};
 use super::stored::{Finder, KeyPattern, Observer, Snapshot, Start, Survey};
 use super::wire::Wire;
+use super::worker::{self, Handler, Workload};
 use super::writes::{self, Writes};
 use super::{Pace, diagnosis};
 use crate::contract::ScenarioContext;
@@ -42,6 +43,11 @@ pub(crate) struct Setup {
     pub(crate) loss_limit: Duration,
 }
 
+impl Setup {
+    /// How long a recovery is awaited that the program has not promised.
+    pub(crate) const UNPROMISED_WAIT: Duration = Duration::from_secs(10);
+}
+
 pub(crate) struct Recorder {
     pub(super) setup: Setup,
     pub(super) ledger: Ledger,
@@ -55,14 +61,14 @@ pub(crate) struct Recorder {
     pub(super) latency: Duration,
     /// `--timeout`: how long the program may take to start.
     pub(super) timeout: Duration,
-    has_learnt: bool,
+    pub(super) has_learnt: bool,
     overload: Overload,
     /// How long the last read of the server took.
     read_time: Duration,
 }
 
 impl Recorder {
-    /// Starts the program, and sends events until it stores them.
+    /// Starts the program, and sends events until it stores them, or for a worker until it has done some.
     pub(crate) async fn start(writer: &Writer, context: &mut ScenarioContext, setup: Setup) -> Result<Self, Stop> {
         let turn = writer.starting.acquire().await.map_err(Stop::error)?;
         let mut recorder = Self::new(context, writer, setup).await?;
@@ -71,28 +77,49 @@ impl Recorder {
             drop(turn);
             std::future::pending().await
         };
+        let first_event = async {
+            if recorder.is_for_worker() {
+                worker::await_first_event(&mut recorder, context).await
+            } else {
+                recorder.await_first_event(context).await
+            }
+        };
         tokio::select! {
-            stored = recorder.await_first_event(context) => stored?,
+            stored = first_event => stored?,
             never = giving_way => never,
         }
-        recorder.measure_latency(context).await?;
+        if recorder.is_for_worker() {
+            worker::warm_up(&mut recorder, context).await?;
+        } else {
+            recorder.measure_latency(context).await?;
+        }
         Ok(recorder)
     }
 
     async fn new(context: &mut ScenarioContext, writer: &Writer, setup: Setup) -> Result<Self, Stop> {
-        let target = prepare_servers(context, writer, setup.has_replica).await?;
+        let mut target = prepare_servers(context, writer, setup.has_replica).await?;
         let ledger = Ledger::new(writer.profile().is_none_or(|profile| profile.acknowledges), setup.gives_again);
         ledger.lock().record.survives_failover = writer.promises.contains(&Promise::SurvivesFailover);
+        let handler = writer.worker.as_ref().map(|_| Handler::start(&ledger)).transpose()?;
+        target.handler = handler.as_ref().map(|handler| handler.url(0));
         let supervisor =
             Supervisor::new(&writer.launch, target.clone(), &ledger, &context.log, context.timeout).await?;
         let installation = supervisor.installation();
-        let finder = Finder::new(&ledger.tokens, installation, context.timeout);
+        let mut finder = Finder::new(&ledger.tokens, installation, context.timeout);
         let mut named = Vec::new();
         for key in &writer.keys {
             named.push(KeyPattern::new(&installation.map_or(key.clone(), |installation| installation.fill(key))));
         }
-        let wire = Wire::new(context.servers.tap().watcher(), &ledger);
-        let feed = Feed::new(supervisor, wire, &ledger, if finder.decodes() { 2 } else { 10 });
+        let mut workload = None;
+        if let (Some(handler), Some(settings), Some(installation)) = (handler, &writer.worker, installation) {
+            workload = Some(Workload::new(handler, settings, installation, &target, &ledger, context));
+            finder.reads_groups = true;
+        }
+        let mut wire = Wire::new(context.servers.tap().watcher(), &ledger);
+        wire.follows_handler = workload.is_some();
+        let usual_burst = if workload.is_some() { worker::BURST } else { 10 };
+        let mut feed = Feed::new(supervisor, wire, &ledger, if finder.decodes() { 2 } else { usual_burst });
+        feed.workload = workload;
         let has_decode = finder.decodes();
         let mut observer = Observer::new(finder);
         observer.listen(&context.servers).await?;
@@ -198,9 +225,18 @@ impl Recorder {
         is_quiet && has_answered && self.feed.handled() >= given
     }
 
+    pub(super) fn is_for_worker(&self) -> bool {
+        self.feed.workload.is_some()
+    }
+
     /// Whether the program stopped taking or writing events, after which no fault can be placed.
     pub(crate) fn is_stuck(&self) -> bool {
         self.faults.is_skipping
+    }
+
+    /// The fault that has begun and not ended.
+    pub(crate) fn lasting_fault(&self) -> Option<LastingFault> {
+        self.faults.lasting_fault()
     }
 
     /// Why a fault has not tested the program.
@@ -358,6 +394,10 @@ impl Recorder {
         survey
     }
 
+    pub(super) fn note_overload(&self) {
+        self.ledger.lock().record.was_overloaded = self.overload.has_happened();
+    }
+
     /// Hands the whole history to a judge. The program must have ended.
     pub(super) fn with_history<T>(
         &self,
@@ -365,7 +405,7 @@ impl Recorder {
         last: &Snapshot,
         judge: impl FnOnce(&History<'_>) -> T,
     ) -> T {
-        self.ledger.lock().record.was_overloaded = self.overload.has_happened();
+        self.note_overload();
         let wire = &self.feed.wire;
         let commands_show_events = wire.shows_events() && !wire.tap.has_forgotten();
         wire.tap.inspect(|commands| {
@@ -418,5 +458,6 @@ async fn prepare_servers(context: &mut ScenarioContext, writer: &Writer, has_rep
         node_ports: context.servers.ports(),
         service: has_sentinels.then_some(SERVICE),
         authority,
+        handler: None,
     })
 }

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use super::history::{EVENTS_IN_A_ROW, Ending, History, RecoveryWait};
 use super::patience::{Limits, Patience, Standing};
 use super::stored::{Snapshot, Survey};
-use super::{Pace, Recorder};
+use super::{Pace, Recorder, worker};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
 use crate::system::processes::Signal;
@@ -138,6 +138,10 @@ pub(super) async fn stop(
     is_working: bool,
 ) -> Result<Snapshot, Stop> {
     recorder.feed.set_pace(Pace::Paused);
+    if recorder.is_for_worker() {
+        worker::stop_politely(recorder, context, is_working).await?;
+        return recorder.read(context).await;
+    }
     let owes_events = drain(recorder, context, is_working).await?;
     let tap = context.servers.tap();
     if !is_working && !owes_events {

@@ -14,6 +14,8 @@ pub(super) struct Wire {
     pub(super) trimming: Trimming,
     pub(super) progress: Progress,
     ledger: Ledger,
+    /// A worker's progress is that of its handler, whatever its commands are.
+    pub(super) follows_handler: bool,
     /// How many commands have been looked at.
     seen: usize,
     /// The commands that carry events and have no reply yet, and the `EXEC`s among them.
@@ -47,6 +49,7 @@ impl Wire {
             trimming: Trimming::default(),
             progress: Progress::default(),
             ledger: ledger.clone(),
+            follows_handler: false,
             seen: 0,
             unanswered: Vec::new(),
             queued: HashMap::new(),
@@ -59,6 +62,16 @@ impl Wire {
 
     /// Takes in the commands and replies that have come since the last call.
     pub(super) fn catch_up(&mut self) {
+        if self.follows_handler {
+            let work = &self.ledger.lock().work;
+            self.progress = Progress {
+                written: work.after_last_done(),
+                count: work.done_count,
+                last_write: work.last_call,
+                last_accepted: work.last_call,
+            };
+            return;
+        }
         // A copy, so that the tap is not locked during the search for tokens.
         let new = self.tap.inspect(|commands| commands[self.seen..].to_vec());
         let given = self.ledger.len();

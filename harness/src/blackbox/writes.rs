@@ -22,10 +22,23 @@ const AIMING: Duration = Duration::from_secs(3);
 
 /// What the commands of one step have in common.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Signature {
+pub(super) struct Signature {
     name: Vec<u8>,
     /// The first argument without its ids. None if it differs from event to event all the same.
     key: Option<Vec<u8>>,
+}
+
+impl Signature {
+    /// A worker's scripts are told apart, since one may fetch and another acknowledge. So may one script, by a word.
+    pub(super) fn of_worker(command: &Command) -> Self {
+        let name = command.args[0].to_ascii_uppercase();
+        let mut key = command.args.get(1).map(|key| without_ids(key));
+        if name.starts_with(b"EVAL") || name.starts_with(b"FCALL") {
+            let words = command.args.iter().skip(2).filter(|arg| arg.iter().all(u8::is_ascii_lowercase));
+            key = Some(command.args.get(1).into_iter().chain(words).flatten().copied().collect());
+        }
+        Self { name, key }
+    }
 }
 
 #[derive(Clone)]
@@ -40,8 +53,8 @@ pub(super) struct Writes(Arc<Learnt>);
 
 struct Learnt {
     tokens: Tokens,
-    /// The first arguments, without their ids, that come throughout the start.
-    keys: HashSet<Vec<u8>>,
+    /// The first arguments, without their ids, that come throughout the start. None for a worker.
+    keys: Option<HashSet<Vec<u8>>>,
     /// In the order in which they first came. Empty until they are learnt, and if none came twice.
     steps: Vec<Step>,
     /// The step that writes where a consumer reads.
@@ -60,9 +73,13 @@ struct Tally {
 
 impl Writes {
     pub(super) fn unknown(tokens: &Tokens) -> Self {
-        let learnt =
-            Learnt { tokens: tokens.clone(), keys: HashSet::new(), steps: Vec::new(), main: 0, shows_events: false };
-        Self(learnt.into())
+        Self::of_worker(tokens, Vec::new())
+    }
+
+    /// The first step is the worker's fetch.
+    pub(super) fn of_worker(tokens: &Tokens, steps: Vec<Signature>) -> Self {
+        let steps = steps.into_iter().map(|signature| Step { signature, nth: 1 }).collect();
+        Self(Learnt { tokens: tokens.clone(), keys: None, steps, main: 0, shows_events: false }.into())
     }
 
     /// `write_names` are the commands that the server calls writes, and `places` the keys that bind.
@@ -73,7 +90,7 @@ impl Writes {
         places: &[&Key],
         events: usize,
     ) -> Self {
-        let keys = lasting_keys(commands);
+        let keys = Some(lasting_keys(commands));
         let mut learnt = Learnt { tokens: tokens.clone(), keys, steps: Vec::new(), main: 0, shows_events: false };
         let place_names: HashSet<&[u8]> = places.iter().map(|key| &key.name[..]).collect();
         let mut tallies = HashMap::new();
@@ -150,7 +167,8 @@ impl Writes {
 
 impl Learnt {
     fn signature(&self, command: &Command) -> Signature {
-        let key = command.args.get(1).map(|key| without_ids(key)).filter(|key| self.keys.contains(key));
+        let Some(keys) = &self.keys else { return Signature::of_worker(command) };
+        let key = command.args.get(1).map(|key| without_ids(key)).filter(|key| keys.contains(key));
         Signature { name: command.args[0].to_ascii_uppercase(), key }
     }
 

@@ -6,6 +6,7 @@ pub(crate) mod cdc;
 mod cloudevents;
 mod custom;
 mod delivery;
+mod processing;
 mod relay;
 mod routing;
 mod streams;
@@ -23,6 +24,7 @@ pub(crate) fn builtin() -> Registry {
             Registered::of::<cdc::Cdc>(),
             Registered::of::<cloudevents::CloudEvents>(),
             Registered::of::<delivery::Delivery>(),
+            Registered::of::<processing::Processing>(),
             Registered::of::<relay::Relay>(),
             Registered::of::<routing::Routing>(),
             Registered::of::<streams::Streams>(),

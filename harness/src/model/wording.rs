@@ -16,6 +16,11 @@ pub(crate) fn unknown<'a>(what: &str, written: &str, known: impl IntoIterator<It
     format!("unknown {what} \"{}\"{hint}", excerpt(written, 80))
 }
 
+/// `1.5 s`.
+pub(crate) fn seconds(time: std::time::Duration) -> String {
+    format!("{} s", (time.as_secs_f64() * 1000.0).round() / 1000.0)
+}
+
 /// `1 entry`, `2 entries`.
 pub(crate) fn count(number: usize, one: &str, many: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { many })

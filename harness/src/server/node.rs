@@ -136,6 +136,11 @@ impl Node {
         self.owner.connect_to(0).await
     }
 
+    /// A tap of its own, for a client that is not the subject and must meet no fault.
+    pub(crate) fn another_tap(&self) -> Result<Tap, Error> {
+        start_tap(&self.owner)
+    }
+
     /// Chooses the database of later calls.
     pub(crate) async fn select(&mut self, database: u32) -> Result<(), Error> {
         if database != self.database {

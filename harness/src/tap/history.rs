@@ -37,6 +37,11 @@ impl Watcher {
         self.0.read(|state| state.connections)
     }
 
+    /// Whether a blocked read of a connection that has ended could still take an element from the server.
+    pub(crate) fn has_abandoned_command(&self) -> bool {
+        self.0.read(|state| state.has_abandoned_command())
+    }
+
     pub(crate) fn has_forgotten(&self) -> bool {
         self.0.read(|state| state.forgetting.as_ref().is_some_and(|forgetting| forgetting.done > 0))
     }
@@ -45,6 +50,11 @@ impl Watcher {
 impl Tap {
     pub(crate) fn watcher(&self) -> Watcher {
         Watcher(self.shared.clone())
+    }
+
+    /// Records all of each reply on later connections, and not only its start.
+    pub(crate) fn keep_whole_replies(&self) {
+        self.shared.update(|state| state.keeps_whole_replies = true);
     }
 
     /// Lifts the limits on a scenario's total bytes and connections. Old commands keep only their names instead, and

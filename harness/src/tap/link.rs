@@ -39,6 +39,8 @@ pub(super) struct Link {
     /// When the next reply may pass, if it waits for nothing but the time.
     next_due: Option<Instant>,
     pub(super) splits_replies: bool,
+    /// Set if replies are recorded whole: the commands whose replies the plan has yet to see, by their place in the log.
+    pub(super) just_answered: Option<Vec<usize>>,
     /// Whether to cut the connection when its transaction ends.
     pub(super) is_cut_due: bool,
     /// What the subject has sent that is not a command. The connection ends with an error about it.
@@ -174,8 +176,12 @@ impl Link {
     }
 
     fn answer(&mut self, index: usize, reply: Option<Bytes>, log: &mut [Command]) {
-        log[index].reply =
-            reply.as_ref().map(|reply| Bytes::copy_from_slice(&reply[..reply.len().min(KEPT_REPLY_BYTES)]));
+        let mut kept = KEPT_REPLY_BYTES;
+        if let Some(just_answered) = &mut self.just_answered {
+            just_answered.push(index);
+            kept = usize::MAX;
+        }
+        log[index].reply = reply.as_ref().map(|reply| Bytes::copy_from_slice(&reply[..reply.len().min(kept)]));
         if !self.is_closed() {
             self.replies.fill(index, reply.unwrap_or_default());
         }

@@ -20,6 +20,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -196,6 +197,11 @@ impl Tap {
         self.shared.wait(|state| state.is_settled().then_some(())).await;
     }
 
+    /// How many commands the server has yet to answer, if each is a blocking read.
+    pub(crate) fn blocking_reads(&self) -> Option<usize> {
+        self.shared.read(|state| state.blocking_reads())
+    }
+
     /// Waits until the subject has closed every connection.
     pub(crate) async fn all_disconnected(&self) {
         self.shared.wait(|state| state.links.values().all(|link| link.client_gone).then_some(())).await;
@@ -282,6 +288,11 @@ impl Tap {
         self.await_fins(self.shared.update(State::close_all)).await;
     }
 
+    /// The same, except for these connections.
+    pub(crate) async fn cut_all_but(&self, spared: &BTreeSet<u64>) {
+        self.await_fins(self.shared.update(|state| state.close_where(|id, _| !spared.contains(&id)))).await;
+    }
+
     async fn await_fins(&self, connections: Vec<u64>) {
         for id in connections {
             self.shared.wait(|state| state.links.get(&id).is_none_or(|link| link.fin_sent).then_some(())).await;
@@ -300,7 +311,7 @@ impl Tap {
             None => self.reserve_again().await?,
         };
         self.replace_port(Some(Port::Refusing(port)));
-        let closed = self.shared.update(|state| state.close_where(|link| link.port == self.address.port()));
+        let closed = self.shared.update(|state| state.close_where(|_, link| link.port == self.address.port()));
         self.await_fins(closed).await;
         Ok(())
     }

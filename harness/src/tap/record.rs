@@ -26,7 +26,7 @@ pub(crate) struct Command {
     /// Its name, as it was sent, and its arguments. Never empty.
     pub(crate) args: Vec<Bytes>,
     pub(crate) fate: Fate,
-    /// The start of its reply, in RESP.
+    /// The start of its reply, in RESP, or all of it after `Tap::keep_whole_replies`.
     pub(crate) reply: Option<Bytes>,
     /// The [`tick`] at which the reply was passed on to the subject.
     pub(crate) answered: Option<u64>,
@@ -74,6 +74,15 @@ impl Command {
 
     pub(crate) fn arg_is(&self, position: usize, word: &str) -> bool {
         self.args.get(position).is_some_and(|arg| arg.eq_ignore_ascii_case(word.as_bytes()))
+    }
+
+    /// Whether it is a read that waits for an element to arrive.
+    pub(super) fn may_block(&self) -> bool {
+        const POPS: [&str; 8] = ["BLPOP", "BRPOP", "BLMOVE", "BRPOPLPUSH", "BLMPOP", "BZPOPMIN", "BZPOPMAX", "BZMPOP"];
+        if self.is("XREAD") || self.is("XREADGROUP") {
+            return (1..self.args.len()).any(|position| self.arg_is(position, "BLOCK"));
+        }
+        POPS.iter().any(|name| self.is(name))
     }
 
     /// Whether it gives a key a time to live.

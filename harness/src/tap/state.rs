@@ -37,6 +37,7 @@ pub(super) struct State {
     /// Under `serve`, it is asked in place of `plan`.
     pub(super) steering: Option<Steering>,
     pub(super) is_live: bool,
+    pub(super) keeps_whole_replies: bool,
     /// How many times a step's rule has fired on this tap.
     pub(super) fired: usize,
     /// How many late replies may pass.
@@ -65,7 +66,9 @@ impl State {
     pub(super) fn open(&mut self) -> u64 {
         self.connections += 1;
         let id = tick();
-        self.links.insert(id, Link::new(self.connections));
+        let mut link = Link::new(self.connections);
+        link.just_answered = self.keeps_whole_replies.then(Vec::new);
+        self.links.insert(id, link);
         id
     }
 
@@ -105,6 +108,17 @@ impl State {
         self.unsettled.is_empty()
     }
 
+    /// How many connections wait for the server, if each of them does so in a blocking read.
+    pub(super) fn blocking_reads(&self) -> Option<usize> {
+        let mut awaited = self.unsettled.iter().filter_map(|id| self.links.get(id)?.pairing.first_unanswered());
+        awaited.all(|index| self.log[index].may_block()).then_some(self.unsettled.len())
+    }
+
+    /// Whether the server has yet to answer on a connection that the subject no longer reads.
+    pub(super) fn has_abandoned_command(&self) -> bool {
+        self.unsettled.iter().filter_map(|id| self.links.get(id)).any(|link| link.client_gone || link.is_closed())
+    }
+
     pub(super) fn has_paused(&self) -> bool {
         !self.paused.is_empty()
     }
@@ -129,11 +143,11 @@ impl State {
 
     /// Gives the connections that it has closed.
     pub(super) fn close_all(&mut self) -> Vec<u64> {
-        self.close_where(|_| true)
+        self.close_where(|_, _| true)
     }
 
-    pub(super) fn close_where(&mut self, is_meant: impl Fn(&Link) -> bool) -> Vec<u64> {
-        let ids = Vec::from_iter(self.links.iter().filter(|(_, link)| is_meant(link)).map(|(id, _)| *id));
+    pub(super) fn close_where(&mut self, is_meant: impl Fn(u64, &Link) -> bool) -> Vec<u64> {
+        let ids = Vec::from_iter(self.links.iter().filter(|(id, link)| is_meant(**id, link)).map(|(id, _)| *id));
         for id in &ids {
             self.close(*id, "cut by the tap");
         }
@@ -207,6 +221,12 @@ impl State {
         let Some(link) = self.links.get_mut(&id) else { return };
         if link.on_server_bytes(bytes, &mut self.log).is_err() {
             self.close(id, "closed by the tap: the server sent bytes that are not RESP");
+        } else if let Some(answered) = link.just_answered.as_mut().map(std::mem::take) {
+            self.recorded_bytes += bytes.len();
+            if answered.into_iter().any(|index| self.plan.meet_reply(&self.log[index])) {
+                self.fired += 1;
+                self.close(id, "cut by the tap, which keeps the reply back");
+            }
         }
         self.advance(id);
     }
@@ -351,6 +371,7 @@ impl State {
             }
             // The plan turns the first into a `Reply`, and the others leave the command alone.
             Effect::FinalError
+            | Effect::Pass
             | Effect::SlowReply(_)
             | Effect::LateReply
             | Effect::SplitReplies

@@ -7,8 +7,8 @@ use redis::cmd;
 use super::aim::{InBurst, await_replies, await_rule, cut_and_fire_at, fire_at, hold_everything, release};
 use super::losses::{self, Eviction};
 use super::states::{self, KeyName, ServerState};
-use super::{Traits, note_fault, restart};
-use crate::blackbox::{Pace, Recorder};
+use super::{Fault, Traits, note_fault, restart};
+use crate::blackbox::{Pace, Recorder, worker};
 use crate::contract::ScenarioContext;
 use crate::contract::vocabulary::{Definition, when};
 use crate::model::deployment::TopologyKind::{Cluster, Sentinel};
@@ -51,37 +51,41 @@ pub(crate) enum BriefFault {
 
 impl BriefFault {
     #[rustfmt::skip]
-    pub(crate) fn steps<A: From<Self>>() -> Vec<Definition<A>> {
+    pub(crate) fn steps<A: From<Fault>>() -> Vec<Definition<A>> {
         use BriefFault::*;
         vec![
-            when("one write is refused for lack of memory", "Those before and after it are accepted.", |_| Ok(OneWriteRefused.into())),
-            when("the scripts are flushed", "That touches only a program which uses EVALSHA.", |_| Ok(ScriptsFlushed.into())),
-            when("the connection is cut before a write", "The write is not applied.", |_| Ok(CutBefore.into())),
-            when("the connection is cut after a write", "The write is applied, with its EXEC if it has one, and its reply is lost.", |_| Ok(CutAfter.into())),
-            when("the connection is reset at a write", "With a TCP reset. The write is not applied.", |_| Ok(Reset.into())),
-            when("the connection is closed while it is idle", "Events stop for a moment, as before the server's timeout.", |_| Ok(ClosedWhileIdle.into())),
-            when("every connection is closed", "At once, whatever it is doing.", |_| Ok(Closed.into())),
+            when("one write is refused for lack of memory", "Those before and after it are accepted.", |_| Ok(OneWriteRefused.action())),
+            when("the scripts are flushed", "That touches only a program which uses EVALSHA.", |_| Ok(ScriptsFlushed.action())),
+            when("the connection is cut before a write", "The write is not applied.", |_| Ok(CutBefore.action())),
+            when("the connection is cut after a write", "The write is applied, with its EXEC if it has one, and its reply is lost.", |_| Ok(CutAfter.action())),
+            when("the connection is reset at a write", "With a TCP reset. The write is not applied.", |_| Ok(Reset.action())),
+            when("the connection is closed while it is idle", "Events stop for a moment, as before the server's timeout.", |_| Ok(ClosedWhileIdle.action())),
+            when("every connection is closed", "At once, whatever it is doing.", |_| Ok(Closed.action())),
             when("the reply to a write takes {int} ms", "The write is applied. Later replies on its connection wait behind it.",
-                |args| Ok(LateReply(args.milliseconds()?).into())),
-            when("the connection goes silent for good", "At a write. New connections work.", |_| Ok(Silence.into())),
-            when("the connection is cut, and the next write is refused", "For lack of memory, as are those of the next 300 ms.", |_| Ok(CutAndRefusal.into())),
-            when("the connection is cut, and the next one at its first command", "That is usually AUTH or HELLO.", |_| Ok(CutAtFirstCommand.into())),
+                |args| Ok(LateReply(args.milliseconds()?).action())),
+            when("the connection goes silent for good", "At a write. New connections work.", |_| Ok(Silence.action())),
+            when("the connection is cut, and the next write is refused", "For lack of memory, as are those of the next 300 ms.", |_| Ok(CutAndRefusal.action())),
+            when("the connection is cut, and the next one at its first command", "That is usually AUTH or HELLO.", |_| Ok(CutAtFirstCommand.action())),
             when("the connection is cut, and the next one is silent for good", "From its first command on. Later connections work.",
-                |_| Ok(SilenceAtFirstCommand.into())),
-            when("the connection is cut, and the next one at SELECT", "Or at its first write, if it has no SELECT.", |_| Ok(CutAtSelect.into())),
+                |_| Ok(SilenceAtFirstCommand.action())),
+            when("the connection is cut, and the next one at SELECT", "Or at its first write, if it has no SELECT.", |_| Ok(CutAtSelect.action())),
             when("the connection is cut, and the next {int} at their first write", "None of the writes is applied.",
-                |args| Ok(CutAtRetries(args.int_in(1..=100)?).into())),
-            when("the server restarts from its append-only file", "It keeps every write, and forgets its scripts.", |_| Ok(Restart.into())),
-            when("the server evicts its keys", "All of them, under allkeys-lru. What they held is lost by Redis.", |_| Ok(Evict(Eviction::AnyKey).into())),
-            when("the server evicts the keys that expire", "Under volatile-lru.", |_| Ok(Evict(Eviction::KeysThatExpire).into())),
-            when("the connection is cut, and the next one in its TLS handshake", "With --tls.", |_| Ok(CutAtHandshake.into())),
+                |args| Ok(CutAtRetries(args.int_in(1..=100)?).action())),
+            when("the server restarts from its append-only file", "It keeps every write, and forgets its scripts.", |_| Ok(Restart.action())),
+            when("the server evicts its keys", "All of them, under allkeys-lru. What they held is lost by Redis.", |_| Ok(Evict(Eviction::AnyKey).action())),
+            when("the server evicts the keys that expire", "Under volatile-lru.", |_| Ok(Evict(Eviction::KeysThatExpire).action())),
+            when("the connection is cut, and the next one in its TLS handshake", "With --tls.", |_| Ok(CutAtHandshake.action())),
             when("the server gets a new certificate", "With --tls. It is from the same authority. Every connection is closed.",
-                |_| Ok(NewCertificate.into())),
+                |_| Ok(NewCertificate.action())),
             when("the server fails over", "To a replica that has caught up. Every connection is closed, and new ones reach the new primary.",
-                |_| Ok(Failover { keeps_connections: false }.into())),
+                |_| Ok(Failover { keeps_connections: false }.action())),
             when("the server fails over, and old connections stay open", "They stay on the old primary, which is now a replica.",
-                |_| Ok(Failover { keeps_connections: true }.into())),
+                |_| Ok(Failover { keeps_connections: true }.action())),
         ]
+    }
+
+    fn action<A: From<Fault>>(self) -> A {
+        Fault::Inject(self).into()
     }
 
     pub(crate) fn traits(self) -> Traits {
@@ -133,7 +137,7 @@ impl BriefFault {
 
 /// A short fault meets each of an event's writes in turn, and then both ends of a burst. When a scenario
 /// repeats it, it meets one more write.
-pub(crate) async fn inject(
+pub(super) async fn inject(
     recorder: &mut Recorder,
     context: &mut ScenarioContext,
     fault: BriefFault,
@@ -153,7 +157,7 @@ pub(crate) async fn inject(
     } else {
         targets.extend((0..writes.steps()).map(|step| (step, InBurst::Third)));
         // A program that writes less than a burst in a second gets its events one by one.
-        if recorder.feed.pacer.peak() >= recorder.feed.pacer.burst() {
+        if recorder.feed.pacer.peak() >= recorder.feed.pacer.burst() && !recorder.is_for_worker() {
             targets.extend([(main, InBurst::First), (main, InBurst::Last)]);
         }
     }
@@ -200,22 +204,26 @@ async fn inject_at(
         }
         BriefFault::LateReply(delay) => recorder.feed.pass(delay).await?,
         BriefFault::CutAndRefusal => cut_and_refuse(recorder, context, step).await?,
-        BriefFault::CutAtFirstCommand => drop(cut_and_fire_at(recorder, tap, |_| true, Effect::CutBefore).await?),
-        BriefFault::SilenceAtFirstCommand => drop(cut_and_fire_at(recorder, tap, |_| true, Effect::Silence).await?),
+        BriefFault::CutAtFirstCommand => {
+            drop(cut_and_fire_at(recorder, &context.servers, |_| true, Effect::CutBefore).await?)
+        }
+        BriefFault::SilenceAtFirstCommand => {
+            drop(cut_and_fire_at(recorder, &context.servers, |_| true, Effect::Silence).await?)
+        }
         BriefFault::CutAtSelect => {
             let test = move |command: &Command| command.is("SELECT") || writes.includes(command);
-            cut_and_fire_at(recorder, tap, test, Effect::CutBefore).await?;
+            cut_and_fire_at(recorder, &context.servers, test, Effect::CutBefore).await?;
         }
         BriefFault::CutAtRetries(retries) => cut_retries(recorder, context, step, retries).await?,
         BriefFault::CutAtHandshake => {
-            await_replies(tap).await;
+            await_replies(&context.servers).await;
             let cut = tap.cut_all_and_next_handshake();
             note_fault(recorder, began, "cut");
             await_rule(recorder, tap, cut).await?;
         }
         BriefFault::NewCertificate => {
             tap.require_tls(context.certificates()?.acceptor(Identity::Trusted).map_err(Stop::error)?);
-            await_replies(tap).await;
+            await_replies(&context.servers).await;
             tap.cut_all().await;
         }
         BriefFault::Evict(eviction) => losses::evict(recorder, context, eviction).await?,
@@ -241,10 +249,10 @@ pub(super) async fn refuse_held_write(
     state: ServerState,
     keys: &[KeyName],
 ) -> Result<(), Stop> {
-    hold_everything(context.servers.tap()).await;
+    hold_everything(&context.servers).await;
     let undo = states::enter(&mut context.servers, state, keys).await?;
     context.servers.tap().resume();
-    hold_everything(context.servers.tap()).await;
+    hold_everything(&context.servers).await;
     states::leave(&mut context.servers, undo).await
 }
 
@@ -252,11 +260,11 @@ pub(super) async fn refuse_held_write(
 /// step would never be sent.
 async fn cut_and_refuse(recorder: &mut Recorder, context: &mut ScenarioContext, step: usize) -> Result<(), Stop> {
     let test = recorder.feed.wire.writes.aim(step, None);
-    if !cut_and_fire_at(recorder, context.servers.tap(), test, Effect::Pause).await? {
+    if !cut_and_fire_at(recorder, &context.servers, test, Effect::Pause).await? {
         return Ok(());
     }
     let undo = states::enter(&mut context.servers, ServerState::OutOfMemory, &[]).await?;
-    release(recorder, context.servers.tap()).await?;
+    release(recorder, &context.servers).await?;
     recorder.feed.pass(REFUSING_RETRY).await?;
     states::leave(&mut context.servers, undo).await
 }
@@ -270,7 +278,7 @@ async fn cut_retries(
     let tap = context.servers.tap();
     for _ in 0..retries {
         let test = recorder.feed.wire.writes.aim(step, None);
-        if !cut_and_fire_at(recorder, tap, test, Effect::Pause).await? {
+        if !cut_and_fire_at(recorder, &context.servers, test, Effect::Pause).await? {
             return Ok(());
         }
     }
@@ -285,7 +293,7 @@ async fn fail_over(
 ) -> Result<(), Stop> {
     let Recorder { feed, observer, .. } = recorder;
     let failing_over = async {
-        hold_everything(context.servers.tap()).await;
+        hold_everything(&context.servers).await;
         context.servers.shard().hand_over().await?;
         observer.follow_failover(&mut context.servers).await?;
         if !keeps_connections {
@@ -301,6 +309,10 @@ async fn close_connections(recorder: &mut Recorder, context: &ScenarioContext, f
     let pace = recorder.feed.set_pace(Pace::Paused);
     if waits {
         recorder.wait_until_quiet(IDLE).await?;
+    }
+    if recorder.is_for_worker() {
+        worker::hold_events(recorder).await?;
+        await_replies(&context.servers).await;
     }
     let began = recorder.ledger.now();
     context.servers.tap().cut_all().await;

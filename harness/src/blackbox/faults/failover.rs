@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::aim::{fire_at_step, hold_everything, release};
 use super::losses::{self, Holdings};
-use super::{Traits, note_fault};
+use super::{Fault, Traits, note_fault};
 use crate::blackbox::history::RedisLoss;
 use crate::blackbox::settle::stop;
 use crate::blackbox::{Pace, Recorder};
@@ -36,25 +36,29 @@ pub(crate) enum TopologyFault {
 
 impl TopologyFault {
     #[rustfmt::skip]
-    pub(crate) fn steps<A: From<Self>>() -> Vec<Definition<A>> {
+    pub(crate) fn steps<A: From<Fault>>() -> Vec<Definition<A>> {
         use TopologyFault::*;
         vec![
             when("the server fails over to a replica that is behind", "What only the old primary held is lost by Redis.",
-                |_| Ok(ReplicaBehind.into())),
+                |_| Ok(ReplicaBehind.action())),
             when("the primary is killed", "Sentinel or cluster. Its replicas have caught up. The step ends when one has taken over.",
-                |_| Ok(PrimaryKilled.into())),
+                |_| Ok(PrimaryKilled.action())),
             when("the primary hands over to a replica", "Sentinel or cluster. A planned failover, during which writes are held.",
-                |_| Ok(PlannedFailover.into())),
+                |_| Ok(PlannedFailover.action())),
             when("the old primary comes back as a replica", "Sentinel or cluster, after it was killed.",
-                |_| Ok(OldPrimaryReturns.into())),
+                |_| Ok(OldPrimaryReturns.action())),
             when("the primary freezes", "Sentinel or cluster. It keeps its connections, and never answers. A replica takes over.",
-                |_| Ok(PrimaryFrozen.into())),
+                |_| Ok(PrimaryFrozen.action())),
             when("the program starts while its first address is down", "Sentinel or cluster. It is stopped politely first. That address stays down.",
-                |_| Ok(FirstAddressDown.into())),
-            when("the Sentinel in use is killed", "The one that the program asked last.", |_| Ok(SentinelKilled.into())),
+                |_| Ok(FirstAddressDown.action())),
+            when("the Sentinel in use is killed", "The one that the program asked last.", |_| Ok(SentinelKilled.action())),
             when("the slot of the key migrates", "Cluster. The old node answers ASK or TRYAGAIN for a while, and then MOVED.",
-                |_| Ok(SlotMigrates.into())),
+                |_| Ok(SlotMigrates.action())),
         ]
+    }
+
+    fn action<A: From<Fault>>(self) -> A {
+        Fault::Disturb(self).into()
     }
 
     pub(crate) fn traits(self) -> Traits {
@@ -75,7 +79,7 @@ impl TopologyFault {
     }
 }
 
-pub(crate) async fn disturb(
+pub(super) async fn disturb(
     recorder: &mut Recorder,
     context: &mut ScenarioContext,
     fault: TopologyFault,
@@ -138,7 +142,7 @@ async fn focus_on_events(recorder: &Recorder, context: &mut ScenarioContext) -> 
 async fn hold_and_catch_up(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
     let Recorder { feed, observer, .. } = recorder;
     feed.during(async {
-        hold_everything(context.servers.tap()).await;
+        hold_everything(&context.servers).await;
         observer.catch_up(&mut context.servers).await?;
         context.servers.shard().catch_up().await
     })
@@ -155,10 +159,14 @@ async fn fall_behind(recorder: &mut Recorder, context: &mut ScenarioContext) -> 
     recorder.feed.pass(WINDOW + recorder.latency.min(4 * WINDOW)).await?;
     await_timeout_of_wait(recorder, cut).await?;
     let holding = async {
-        hold_everything(context.servers.tap()).await;
+        hold_everything(&context.servers).await;
         Ok(())
     };
     recorder.feed.during(holding).await?;
+    if recorder.is_for_worker() {
+        // No event was sent meanwhile, so the replicas have them all.
+        return Ok(());
+    }
 
     let snapshot = recorder.read(context).await?;
     // A stored event is owed even by a program that does not acknowledge, unless that program is waiting for a replica.
@@ -174,7 +182,7 @@ async fn fall_behind(recorder: &mut Recorder, context: &mut ScenarioContext) -> 
         let last_stored = (0..recorder.given()).rfind(|event| survey.presence(*event).is_stored());
         at_risk.extend(last_stored.map(|event| event + 1));
     }
-    losses::note(recorder, at_risk, RedisLoss::Failover);
+    losses::note_loss(recorder, at_risk, RedisLoss::Failover);
     Ok(())
 }
 
@@ -256,12 +264,12 @@ async fn bring_back(recorder: &mut Recorder, context: &mut ScenarioContext) -> R
 
 /// The program's commands are held while keys move, since `MIGRATE` fails on a key that appears meanwhile.
 async fn migrate(recorder: &mut Recorder, context: &mut ScenarioContext, key: &[u8]) -> Result<(), Stop> {
-    hold_everything(context.servers.tap()).await;
+    hold_everything(&context.servers).await;
     let migration = Migration::begin_with_one_key(&mut context.servers, key).await?;
-    release(recorder, context.servers.tap()).await?;
+    release(recorder, &context.servers).await?;
     recorder.feed.pass(WINDOW).await?;
     let finishing = async {
-        hold_everything(context.servers.tap()).await;
+        hold_everything(&context.servers).await;
         migration.move_keys(&mut context.servers).await?;
         Ok(migration.finish(&mut context.servers).await?)
     };

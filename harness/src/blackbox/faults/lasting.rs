@@ -6,7 +6,7 @@ use super::aim::{await_replies, fire_at_step, hold_everything, release};
 use super::brief::{BriefFault, inject, refuse_held_write};
 use super::restart::{self, Filler};
 use super::states::{self, ServerState, Undo};
-use super::{Traits, failover, note_fault};
+use super::{Fault, Traits, failover, note_fault};
 use crate::blackbox::history::Time;
 use crate::blackbox::settle::stop;
 use crate::blackbox::{Pace, Recorder};
@@ -32,29 +32,34 @@ pub(crate) enum LastingFault {
 
 impl LastingFault {
     #[rustfmt::skip]
-    pub(crate) fn steps<A: From<Self>>() -> Vec<Definition<A>> {
+    pub(crate) fn steps<A: From<Fault>>() -> Vec<Definition<A>> {
         use LastingFault::*;
         use ServerState::*;
         vec![
-            when("the server runs out of memory", "From the next write on, until the fault ends. It sets maxmemory.", |_| Ok(State(OutOfMemory).into())),
-            when("the server becomes a read-only replica", "Until the fault ends.", |_| Ok(State(ReadOnly).into())),
-            when("the server has too few replicas", "Until the fault ends. It sets min-replicas-to-write.", |_| Ok(State(TooFewReplicas).into())),
-            when("the key gets the wrong type", "Until the fault ends, when it gets back what it held.", |_| Ok(State(WrongType).into())),
-            when("the permission to write is withdrawn", "Until the fault ends.", |_| Ok(State(NoPermission).into())),
-            when("the server cannot save to its disk", "MISCONF, until the fault ends.", |_| Ok(State(CannotSave).into())),
-            when("the server is busy with a script", "BUSY, until the fault ends.", |_| Ok(State(Busy).into())),
+            when("the server runs out of memory", "From the next write on, until the fault ends. It sets maxmemory.", |_| Ok(State(OutOfMemory).action())),
+            when("the server becomes a read-only replica", "Until the fault ends.", |_| Ok(State(ReadOnly).action())),
+            when("the server has too few replicas", "Until the fault ends. It sets min-replicas-to-write.", |_| Ok(State(TooFewReplicas).action())),
+            when("the key gets the wrong type", "Until the fault ends, when it gets back what it held.", |_| Ok(State(WrongType).action())),
+            when("the permission to write is withdrawn", "Until the fault ends.", |_| Ok(State(NoPermission).action())),
+            when("the server cannot save to its disk", "MISCONF, until the fault ends.", |_| Ok(State(CannotSave).action())),
+            when("the server is busy with a script", "BUSY, until the fault ends.", |_| Ok(State(Busy).action())),
             when("the server has too many clients", "Connections are closed, and new ones get an error until the fault ends. It sets maxclients.",
-                |_| Ok(State(TooManyClients).into())),
-            when("the server restarts and loads its data", "LOADING, until the fault ends. It keeps every write.", |_| Ok(Loading.into())),
+                |_| Ok(State(TooManyClients).action())),
+            when("the server restarts and loads its data", "LOADING, until the fault ends. It keeps every write.", |_| Ok(Loading.action())),
             when("the program starts while the server is down", "It is stopped politely first. The server is down until the fault ends.",
-                |_| Ok(OutageAtStart.into())),
-            when("the server goes down", "Connections are closed, and new ones refused until the fault ends.", |_| Ok(Outage.into())),
+                |_| Ok(OutageAtStart.action())),
+            when("the server goes down", "Connections are closed, and new ones refused until the fault ends.", |_| Ok(Outage.action())),
             when("the cluster goes down", "Another primary is killed, and every node answers CLUSTERDOWN. When the fault ends, its replica takes over.",
-                |_| Ok(ClusterDown.into())),
+                |_| Ok(ClusterDown.action())),
             when("the server gets a certificate from another authority", "With --tls. Every connection is closed. Until the fault ends.",
-                |_| Ok(Impostor.into())),
-            when("every reply takes {int} ms", "Until the fault ends.", |args| Ok(SlowReplies(args.milliseconds()?).into())),
+                |_| Ok(Impostor.action())),
+            when("every reply takes {int} ms", "Until the fault ends.", |args| Ok(SlowReplies(args.milliseconds()?).action())),
+            when("the fault ends", "The time to recover counts from here.", |_| Ok(Fault::End.into())),
         ]
+    }
+
+    fn action<A: From<Fault>>(self) -> A {
+        Fault::Begin(self).into()
     }
 
     pub(crate) fn traits(self) -> Traits {
@@ -78,7 +83,7 @@ impl LastingFault {
 }
 
 pub(super) struct Ongoing {
-    fault: LastingFault,
+    pub(super) fault: LastingFault,
     began: Time,
     undo: Option<Undo>,
     filler: Option<Filler>,
@@ -92,7 +97,7 @@ impl Ongoing {
     }
 }
 
-pub(crate) async fn begin(
+pub(super) async fn begin(
     recorder: &mut Recorder,
     context: &mut ScenarioContext,
     fault: LastingFault,
@@ -125,7 +130,7 @@ async fn begin_at_main_write(
     } else if fault == LastingFault::ClusterDown {
         failover::take_cluster_down(recorder, context).await?;
     } else if fault == LastingFault::Impostor {
-        await_replies(tap).await;
+        await_replies(&context.servers).await;
         let untrusted = context.certificates()?.acceptor(Identity::Untrusted).map_err(Stop::error)?;
         // A client may verify the Sentinels and not the primary, so they keep their certificates.
         for node in context.servers.nodes().iter().skip(context.servers.sentinel_ports().len()) {
@@ -135,7 +140,7 @@ async fn begin_at_main_write(
         // This ends the hold on the write too. Healing the tap would bring the trusted certificate back.
         tap.cut_all().await;
     } else {
-        await_replies(tap).await;
+        await_replies(&context.servers).await;
         context.servers.go_down().await?;
         tap.heal();
     }
@@ -164,12 +169,12 @@ async fn enter_state(recorder: &mut Recorder, context: &mut ScenarioContext, sta
         return Ok(());
     }
     let began = recorder.ledger.now();
-    hold_everything(context.servers.tap()).await;
+    hold_everything(&context.servers).await;
     let undo = states::enter(&mut context.servers, state, &keys).await?;
     recorder.faults.lasting = Some(Ongoing { undo: Some(undo), ..Ongoing::new(LastingFault::State(state), began) });
     let tap = context.servers.tap();
     if !is_for_connections {
-        return release(recorder, tap).await;
+        return release(recorder, &context.servers).await;
     }
     let connections = tap.watcher().connections();
     tap.cut_all().await;
@@ -218,12 +223,12 @@ async fn start_in_outage(recorder: &mut Recorder, context: &mut ScenarioContext)
     Ok(())
 }
 
-pub(crate) async fn end(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
+pub(super) async fn end(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
     let Some(Ongoing { fault, began, undo, filler, first_connection }) = recorder.faults.lasting.take() else {
         return Ok(());
     };
     if let Some(undo) = undo {
-        hold_everything(context.servers.tap()).await;
+        hold_everything(&context.servers).await;
         states::leave(&mut context.servers, undo).await?;
     }
     if let Some(filler) = filler {

@@ -43,7 +43,7 @@ impl Holdings {
 }
 
 /// Records that Redis has dropped some or all of what was written for these events.
-pub(super) fn note(recorder: &Recorder, events: impl IntoIterator<Item = usize>, loss: RedisLoss) {
+pub(in crate::blackbox) fn note_loss(recorder: &Recorder, events: impl IntoIterator<Item = usize>, loss: RedisLoss) {
     let record = &mut recorder.ledger.lock().record;
     for number in events {
         if let Some(event) = record.events.get_mut(number) {
@@ -58,14 +58,21 @@ pub(super) async fn evict(
     context: &mut ScenarioContext,
     eviction: Eviction,
 ) -> Result<(), Stop> {
-    hold_everything(context.servers.tap()).await;
+    hold_everything(&context.servers).await;
     let before = recorder.read(context).await?;
-    let before = Holdings::of(recorder.survey(&before).keys_and_bodies());
+    // A worker moves its events from key to key, so no place binds.
+    let before = if recorder.is_for_worker() {
+        Holdings::of(&before.keys)
+    } else {
+        Holdings::of(recorder.survey(&before).keys_and_bodies())
+    };
     for primary in context.servers.primaries() {
         evict_from(context.servers.node_mut(primary), eviction).await?;
     }
     let after = Holdings::of(&recorder.read(context).await?.keys);
-    note(recorder, before.without(&after).into_values().flatten(), RedisLoss::Eviction);
+    note_loss(recorder, before.without(&after).into_values().flatten(), RedisLoss::Eviction);
+    let first_kept = recorder.given();
+    recorder.ledger.lock().work.first_kept = first_kept;
     Ok(())
 }
 

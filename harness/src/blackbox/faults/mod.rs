@@ -8,6 +8,8 @@
 //! | `losses` | Eviction, and finding what Redis itself has lost |
 //! | `signals` | Stopping the program and starting it again |
 //! | `states`, `restart` | Putting the server in a state, and restarting it |
+//! | `random` | The faults of a long run |
+//! | `order` | Which fault may follow which |
 //! | `traits` | What a scenario must know of a fault before it runs |
 //! | `aim` | Holding the program's commands at the right write |
 
@@ -16,19 +18,60 @@ mod brief;
 mod failover;
 mod lasting;
 mod losses;
+mod order;
+mod random;
 mod restart;
 mod signals;
 mod states;
 mod traits;
 
-pub(crate) use brief::{BriefFault, inject};
-pub(crate) use failover::{TopologyFault, disturb};
-pub(crate) use lasting::{LastingFault, begin, end, end_outage_into, split_replies};
+pub(super) use aim::{await_rule, fire_at_step, hold_everything};
+pub(crate) use brief::BriefFault;
+pub(crate) use failover::TopologyFault;
+pub(crate) use lasting::{LastingFault, end_outage_into, split_replies};
+pub(crate) use losses::Eviction;
+pub(super) use losses::note_loss;
+pub(crate) use order::FaultOrder;
+pub(crate) use random::long_run;
+pub(super) use signals::OUT_OF_REACH;
 pub(crate) use signals::{check_reach, signal, start_again};
-pub(crate) use states::ServerState;
 pub(crate) use traits::Traits;
 
+use super::Recorder;
 use super::history::{FaultSpan, Time};
+use crate::contract::ScenarioContext;
+use crate::model::error::Stop;
+
+/// A step that disturbs the servers or the connections, whatever the program is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fault {
+    Begin(LastingFault),
+    End,
+    Inject(BriefFault),
+    Disturb(TopologyFault),
+}
+
+impl Fault {
+    pub(crate) fn traits(self) -> Traits {
+        match self {
+            Self::Begin(fault) => fault.traits(),
+            Self::End => Traits::default(),
+            Self::Inject(fault) => fault.traits(),
+            Self::Disturb(fault) => fault.traits(),
+        }
+    }
+
+    /// Once the program is stuck, only the end of a fault has an effect.
+    pub(crate) async fn apply(self, recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
+        match self {
+            Self::End => lasting::end(recorder, context).await,
+            _ if recorder.is_stuck() => Ok(()),
+            Self::Begin(fault) => lasting::begin(recorder, context, fault).await,
+            Self::Inject(fault) => brief::inject(recorder, context, fault).await,
+            Self::Disturb(fault) => failover::disturb(recorder, context, fault).await,
+        }
+    }
+}
 
 /// The faults of one scenario so far.
 #[derive(Default)]
@@ -55,6 +98,15 @@ impl FaultLog {
         self.past.is_empty() && self.lasting.is_none() && self.signalled.is_none()
     }
 
+    /// The first event that was given after the last fault.
+    pub(super) fn first_new(&self) -> usize {
+        self.first_new
+    }
+
+    pub(super) fn lasting_fault(&self) -> Option<LastingFault> {
+        self.lasting.as_ref().map(|ongoing| ongoing.fault)
+    }
+
     pub(super) fn is_lasting(&self) -> bool {
         self.lasting.is_some()
     }
@@ -70,7 +122,7 @@ impl FaultLog {
         self.ended_at.get_or_insert(waiting_since);
         self.first_new = next_event;
         self.missed.get_or_insert_with(|| {
-            "the program stopped writing for so long that a fault could not be placed; if it waits that long by design, \
+            "the program stopped working for so long that a fault could not be placed; if it waits that long by design, \
              raise recovers_within"
                 .into()
         });
@@ -84,7 +136,10 @@ impl FaultLog {
 }
 
 /// Records a fault that is over now. The time to recover counts from here.
-fn note_fault(recorder: &mut super::Recorder, began: Time, name: &'static str) {
+pub(super) fn note_fault(recorder: &mut Recorder, began: Time, name: &'static str) {
     let span = FaultSpan { began, ended: recorder.ledger.now(), name };
     recorder.faults.add(span, recorder.ledger.len());
+    if !recorder.faults.is_lasting() {
+        recorder.feed.let_events_flow();
+    }
 }

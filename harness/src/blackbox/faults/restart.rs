@@ -45,7 +45,7 @@ pub(super) async fn restart(
     let Recorder { feed, observer, target, .. } = recorder;
     let servers = &mut context.servers;
     let restarting = async {
-        hold_everything(servers.tap()).await;
+        hold_everything(servers).await;
         let filler = if is_slow { Some(add_filler(servers.primary_mut()).await?) } else { None };
         servers.tap().go_down().await.map_err(Stop::error)?;
         let down_for_long_enough = tokio::time::sleep(RESTART);

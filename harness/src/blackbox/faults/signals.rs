@@ -16,8 +16,8 @@ use crate::tap::Effect;
 
 /// How long events pile up in the program while it waits for a reply.
 const PILING_UP: Duration = Duration::from_millis(250);
-const OUT_OF_REACH: &str = "a signal does not reach the process that writes to Redis, as behind `docker run` or ssh; \
-    run the program itself or as \"A program in a container\" in the manual says, or leave these scenarios out with --tags 'not @STOP-1 and not @STOP-2'";
+pub(in crate::blackbox) const OUT_OF_REACH: &str = "a signal does not reach the process that uses Redis, as behind `docker run` or ssh; \
+    run the program itself or as \"A program in a container\" in the manual says, or leave these scenarios out with --filter or --tags";
 
 pub(super) struct Signalled {
     at: Time,
@@ -72,6 +72,7 @@ pub(crate) async fn check_reach(recorder: &mut Recorder, context: &mut ScenarioC
         recorder.faults.skip_the_rest(recorder.ledger.now(), recorder.given());
     }
     tap.heal();
+    recorder.feed.let_events_flow();
     Ok(())
 }
 

@@ -31,6 +31,9 @@ pub(crate) struct Traits {
 }
 
 impl Traits {
+    /// A scenario with a longer wait starts before the others.
+    pub(crate) const LONG_WAIT: Duration = Duration::from_secs(3);
+
     /// A fault that the tap brings about, on any server.
     pub(super) fn of_tap(name: &'static str) -> Self {
         Self { name, ..Self::default() }

@@ -1,17 +1,19 @@
 //! A profile's `feed`: a driver that hands each event to a broker, from which the program fetches it.
 //!
 //! One feed serves all lives of the program, and meets no signal. An event counts as given only when the feed has
-//! acknowledged it. So what the feed refuses or leaves unanswered is not held against the program.
+//! acknowledged it. So what the feed refuses or leaves unanswered is not held against the program. A worker's
+//! `send` is run in the same way, and hands its events to Redis.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use tokio::process::Command;
 use tokio::task::JoinSet;
 
 use super::services::{does_not_start, has_ended, with_log};
 use super::stdin::Stdin;
-use super::{Installation, answers};
+use super::{Installation, Target, answers};
 use crate::blackbox::history::Answer;
 use crate::blackbox::ledger::Ledger;
 use crate::model::error::Stop;
@@ -22,7 +24,7 @@ use crate::system::processes::Descendants;
 /// A feed that has not acknowledged an event after this long is holding the program up.
 const ANSWER_TIME: Duration = Duration::from_secs(1);
 
-pub(super) struct Feeder {
+pub(in crate::blackbox) struct Feeder {
     label: String,
     child: Child,
     _descendants: Descendants,
@@ -36,14 +38,36 @@ pub(super) struct Feeder {
 
 impl Feeder {
     pub(super) fn start(feed: &SideCommand, installation: &Arc<Installation>, ledger: &Ledger) -> Result<Self, Stop> {
-        let mut command = installation.command(&feed.words);
+        Self::spawn(feed, installation.command(&feed.words), installation, ledger)
+    }
+
+    /// A worker's `send`, which writes to this target.
+    pub(in crate::blackbox) fn start_for(
+        target: &Target,
+        send: &SideCommand,
+        installation: &Arc<Installation>,
+        ledger: &Ledger,
+    ) -> Result<Self, Stop> {
+        Self::spawn(send, installation.command_for(&send.words, target), installation, ledger)
+    }
+
+    fn spawn(
+        feed: &SideCommand,
+        mut command: Command,
+        installation: &Arc<Installation>,
+        ledger: &Ledger,
+    ) -> Result<Self, Stop> {
         let descendants = Descendants::new();
         descendants.mark(&mut command);
         let log = Log::default();
         let spawned = Stdin::spawn(&mut command, log.clone(), installation.lines(ledger, &[0]).len());
         let (child, stdin, stdout) = spawned.map_err(|error| Stop::Abort(does_not_start(feed, &error)))?;
         let first_awaited = Arc::new(AtomicUsize::new(0));
-        let speaker = answers::Speaker::Feed { first_awaited: first_awaited.clone() };
+        let speaker = if installation.is_worker {
+            answers::Speaker::Program
+        } else {
+            answers::Speaker::Feed { first_awaited: first_awaited.clone() }
+        };
         let mut output = JoinSet::new();
         output.spawn(answers::read(stdout, speaker, ledger.clone(), log));
         Ok(Self {
@@ -58,7 +82,11 @@ impl Feeder {
         })
     }
 
-    pub(super) fn offer(&mut self, count: usize) {
+    pub(in crate::blackbox) fn log(&self) -> &Log {
+        self.child.log()
+    }
+
+    pub(in crate::blackbox) fn offer(&mut self, count: usize) {
         if self.stdin.has_room() {
             let events = self.ledger.take(count);
             self.ledger.take_back(events.iter().copied());
@@ -76,7 +104,7 @@ impl Feeder {
     }
 
     /// Keeps writing to the feed until it ends. It can be cancelled and called again.
-    pub(super) async fn failure(&mut self) -> Stop {
+    pub(in crate::blackbox) async fn failure(&mut self) -> Stop {
         let status = tokio::select! {
             status = self.child.wait() => status,
             never = self.stdin.keep_writing() => match never {},

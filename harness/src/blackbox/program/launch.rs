@@ -26,6 +26,8 @@ pub(in crate::blackbox) struct Target {
     /// The name under which the Sentinels know the primary.
     pub(in crate::blackbox) service: Option<&'static str>,
     pub(in crate::blackbox) authority: Option<Authority>,
+    /// For a worker: the URL that it posts each event to.
+    pub(in crate::blackbox) handler: Option<String>,
 }
 
 impl Target {
@@ -57,6 +59,9 @@ impl Target {
         if let Some(service) = self.service {
             values.push(("service", service.into()));
         }
+        if let Some(handler) = &self.handler {
+            values.push(("handler", handler.clone()));
+        }
         values
     }
 }
@@ -73,6 +78,7 @@ pub(in crate::blackbox) struct Authority {
 pub(in crate::blackbox) struct Installation {
     pub(in crate::blackbox) profile: Arc<Profile>,
     pub(super) input_port: u16,
+    pub(super) is_worker: bool,
     /// By the names of their placeholders.
     pub(super) service_ports: HashMap<String, u16>,
     /// Before the folder, so that no process is left to write in it when it is removed.
@@ -125,7 +131,18 @@ impl Installation {
         let event = placeholders::fill_text(&profile.event, &values);
         let descendants = Descendants::new();
         let decoders = profile.decode.as_ref().map(|_| Descendants::new());
-        Ok(Self { profile: profile.clone(), input_port, service_ports, descendants, decoders, folder, values, event })
+        let is_worker = target.handler.is_some();
+        Ok(Self {
+            profile: profile.clone(),
+            input_port,
+            is_worker,
+            service_ports,
+            descendants,
+            decoders,
+            folder,
+            values,
+            event,
+        })
     }
 
     pub(super) fn input_path(&self) -> PathBuf {
@@ -153,7 +170,7 @@ impl Installation {
         placeholders::fill_text(text, &self.values)
     }
 
-    pub(super) fn event(&self, token: &str) -> String {
+    pub(in crate::blackbox) fn event(&self, token: &str) -> String {
         self.event.replace("{token}", token)
     }
 
@@ -174,13 +191,26 @@ impl Installation {
 
     /// One of the profile's commands. Each word is one argument: no shell sees it.
     pub(in crate::blackbox) fn command(&self, words: &[String]) -> Command {
-        let program = PathBuf::from(self.fill(&words[0]));
+        self.command_with(words, &self.values)
+    }
+
+    /// The same for a command that reaches Redis at another address than the program does.
+    pub(super) fn command_for(&self, words: &[String], target: &Target) -> Command {
+        let mut values =
+            Vec::from_iter(target.placeholders().into_iter().map(|(name, value)| (name.to_owned(), value)));
+        values.extend_from_slice(&self.values);
+        self.command_with(words, &values)
+    }
+
+    fn command_with(&self, words: &[String], values: &[(String, String)]) -> Command {
+        let program = PathBuf::from(placeholders::fill_text(&words[0], values));
         let has_folder = program.components().count() > 1;
         let mut command = Command::new(if has_folder { self.profile.folder.join(program) } else { program });
-        command.args(words[1..].iter().map(|word| self.fill(word))).current_dir(&self.profile.folder);
+        command.args(words[1..].iter().map(|word| placeholders::fill_text(word, values)));
+        command.current_dir(&self.profile.folder);
         // Python holds back what it prints to a pipe, and a driver's acknowledgements with it.
         command.env("PYTHONUNBUFFERED", "1");
-        command.envs(self.profile.env.iter().map(|(name, value)| (name, self.fill(value))));
+        command.envs(self.profile.env.iter().map(|(name, value)| (name, placeholders::fill_text(value, values))));
         self.decoders.iter().for_each(|decoders| decoders.mark(&mut command));
         command
     }

@@ -18,5 +18,7 @@ mod socket;
 mod stdin;
 mod supervisor;
 
+pub(super) use feeder::Feeder;
 pub(super) use launch::{Authority, Installation, Target};
+pub(super) use services::with_log;
 pub(super) use supervisor::Supervisor;

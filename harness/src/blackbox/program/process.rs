@@ -45,7 +45,8 @@ impl Process {
         let (child, stdin, stdout) = Stdin::spawn(&mut installation.program(), log.clone(), line_length)
             .map_err(|error| Stop::Abort(format!("the program does not start: {:?}: {error}", profile.command[0])))?;
         let mut output = JoinSet::new();
-        let reads_answers = profile.acknowledges && !matches!(profile.input, InputKind::Http | InputKind::Command);
+        let answers_elsewhere = installation.is_worker || matches!(profile.input, InputKind::Http | InputKind::Command);
+        let reads_answers = profile.acknowledges && !answers_elsewhere;
         let speaker = if reads_answers { Speaker::Program } else { Speaker::Silent };
         output.spawn(answers::read(stdout, speaker, ledger.clone(), log.clone()));
         let mut requests = JoinSet::new();

@@ -119,7 +119,7 @@ pub(super) fn has_ended(label: &str, status: io::Result<ExitStatus>, log: &Log) 
     with_log(format!("{label} ended ({how}), but it must keep running in the foreground"), log)
 }
 
-pub(super) fn with_log(mut message: String, log: &Log) -> String {
+pub(in crate::blackbox) fn with_log(mut message: String, log: &Log) -> String {
     let lines = log.lines();
     if !lines.is_empty() {
         message += "\nIt printed:\n  ";

@@ -112,6 +112,11 @@ impl Supervisor {
         self.installation().map(|installation| installation.profile.input)
     }
 
+    /// Whether its last life has ended, and no other is to start.
+    pub(in crate::blackbox) fn is_stopped(&self) -> bool {
+        matches!(self.state, State::Stopped)
+    }
+
     pub(in crate::blackbox) fn has_forked(&self) -> bool {
         self.has_forked
     }
@@ -279,11 +284,17 @@ impl Supervisor {
             State::Adapter(adapter) => adapter.close(),
             State::Starting(_) | State::Stopped => {}
         }
-        let Some(group) = self.group() else { return };
-        if signal == Signal::Terminate {
-            return group.signal_leader(signal);
+        if signal == Signal::Kill {
+            self.crash();
+        } else if let Some(group) = self.group() {
+            group.signal_leader(signal);
         }
-        group.signal_once(signal);
+    }
+
+    /// Kills all its processes. Unless it was asked to end, it is then started again.
+    pub(in crate::blackbox) fn crash(&mut self) {
+        let Some(group) = self.group() else { return };
+        group.signal_once(Signal::Kill);
         if let Some(installation) = self.installation() {
             installation.descendants.kill();
         }

@@ -24,6 +24,8 @@ pub(in crate::blackbox) struct Finder {
     /// None if the profile has no `decode`.
     installation: Option<Arc<Installation>>,
     timeout: Duration,
+    /// Whether the ids and the groups of each stream are read too.
+    pub(in crate::blackbox) reads_groups: bool,
     /// Each value is decoded once.
     decoded: HashMap<Vec<u8>, Vec<usize>>,
     fields: HashMap<Vec<u8>, FieldRecord>,
@@ -47,6 +49,7 @@ impl Finder {
             tokens: tokens.clone(),
             installation: installation.filter(|installation| installation.profile.decode.is_some()).cloned(),
             timeout,
+            reads_groups: false,
             decoded: HashMap::new(),
             fields: HashMap::new(),
             last_complaint: None,

@@ -43,7 +43,7 @@ impl KeyPattern {
         Self { text: text.to_owned(), glob: glob.ok().map(|glob| glob.compile_matcher()) }
     }
 
-    fn matches(&self, name: &[u8]) -> bool {
+    pub(super) fn matches(&self, name: &[u8]) -> bool {
         name == self.text.as_bytes()
             || self.glob.as_ref().is_some_and(|it| it.is_match(&*String::from_utf8_lossy(name)))
     }

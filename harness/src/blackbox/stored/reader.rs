@@ -4,6 +4,7 @@ use redis::cmd;
 use sinkcheck_reference::connection::Connection;
 
 use super::Finder;
+use super::groups::{self, StreamState};
 use super::snapshot::{Element, KeyBuilder};
 use crate::model::error::Stop;
 use crate::server::Node;
@@ -59,16 +60,25 @@ async fn find_events(
     if let Some(seconds) = key.time_to_live {
         built.set_time_to_live(seconds);
     }
+    let has_groups = finder.reads_groups && key.kind == "stream";
+    let mut ids = Vec::new();
     loop {
         for item in key.items.drain(..) {
+            if has_groups && let StoredItem::Entry(entry) = &item {
+                ids.push(entry.id.as_str().into());
+            }
             let element = element(item);
             let events = finder.events_in(&element).await?;
             built.add(element, events);
         }
         if !key.read_more(connection).await? {
-            return Ok(built.finish(finder.tokens.find(&[&key.name])));
+            break;
         }
     }
+    if has_groups {
+        built.key.stream = Some(StreamState { ids, groups: groups::read(connection, &key.name).await? }.into());
+    }
+    Ok(built.finish(finder.tokens.find(&[&key.name])))
 }
 
 fn element(item: StoredItem) -> Element {

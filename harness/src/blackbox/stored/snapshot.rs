@@ -1,5 +1,6 @@
 //! One read of the server: which events each key and channel holds.
 
+use super::groups::{EntryId, StreamState};
 use super::{names, order};
 use crate::blackbox::token::{self, may_be_hidden_in};
 use crate::model::escape::{excerpt, quote};
@@ -42,8 +43,12 @@ pub(crate) struct Key {
     pub(super) holds_only_names: bool,
     /// Whether it is a record under a name with its event's token, and more than a copy of that token.
     pub(super) is_named_record: bool,
+    /// Whether a value holds a token, and more.
+    has_body: bool,
     /// Set if it holds events by their names.
     pub(super) naming: Option<Naming>,
+    /// Of a stream, if the program is a worker.
+    pub(crate) stream: Option<Box<StreamState>>,
 }
 
 /// An element that holds an event.
@@ -82,12 +87,23 @@ impl Key {
         matches!(&self.kind[..], "stream" | "list" | "zset")
     }
 
+    /// Of a stream: each event with the id of its entry.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (usize, EntryId)> {
+        let ids = self.stream.as_ref().map_or(&[][..], |stream| &stream.ids);
+        self.sightings.iter().filter_map(|it| Some((it.event as usize, *ids.get(it.position as usize)?)))
+    }
+
+    /// Whether it holds more of an event than its name or its token alone, which a lock or a lease would.
+    pub(crate) fn holds_a_job(&self) -> bool {
+        self.naming.is_none() && self.has_body
+    }
+
     pub(super) fn has_order(&self) -> bool {
         matches!(&self.kind[..], "stream" | "list" | "channel")
     }
 
     /// Whether each of its elements is an item of its own, so that two with one event are a repeat.
-    pub(super) fn has_items(&self) -> bool {
+    pub(in crate::blackbox) fn has_items(&self) -> bool {
         self.is_queue() || matches!(&self.kind[..], "set" | "channel")
     }
 
@@ -96,19 +112,30 @@ impl Key {
         !self.has_items() && !matches!(&self.kind[..], "hash" | "string" | "ReJSON-RL")
     }
 
-    pub(super) fn fields_at(&self, position: u32) -> &[Vec<u8>] {
+    /// Whether it is a list whose newer events are nearer to its head.
+    pub(in crate::blackbox) fn grows_at_head(&self) -> bool {
+        order::grows_at_head(self)
+    }
+
+    pub(in crate::blackbox) fn fields_at(&self, position: u32) -> &[Vec<u8>] {
         let earlier = &self.shapes[..self.shapes.partition_point(|shape| shape.from <= position)];
         earlier.last().map_or(&[], |shape| &shape.fields)
     }
 
-    pub(crate) fn describe(&self) -> String {
+    /// Such as `the list "jobs" of database 3`.
+    pub(crate) fn name_in_words(&self) -> String {
         let database = self.database.map(|index| format!(" of database {index}")).unwrap_or_default();
+        format!("the {} {}{database}", self.kind, excerpt(&quote(&self.name), 80))
+    }
+
+    /// The same, with the way that a list grows.
+    pub(crate) fn describe(&self) -> String {
         let end = match &self.kind[..] {
             "list" if order::grows_at_head(self) => ", newest first",
             "list" => ", oldest first",
             _ => "",
         };
-        format!("the {} {}{database}{end}", self.kind, excerpt(&quote(&self.name), 80))
+        self.name_in_words() + end
     }
 }
 
@@ -155,7 +182,9 @@ impl KeyBuilder {
             is_partly_hidden: false,
             holds_only_names: matches!(kind, "list" | "zset"),
             is_named_record: false,
+            has_body: false,
             naming: None,
+            stream: None,
         };
         Self { key, fields: Vec::new(), others: Vec::new(), is_body: false }
     }
@@ -177,6 +206,7 @@ impl KeyBuilder {
             return;
         }
         self.is_body = true;
+        self.key.has_body |= !matches!(&element, Element::Value(value) if value.len() == token::WIDTH);
         self.key.is_partly_hidden |= hides_some_tokens(&element);
         self.key.holds_only_names &= element.parts().iter().flatten().all(is_part_of_name);
         self.key.is_named_record |= !matches!(&element, Element::Value(value) if value.len() == token::WIDTH);

@@ -115,7 +115,7 @@ impl Delivery {
                 }
                 self.check(check)
             }
-            Action::End => faults::end(recorder, context).await,
+            Action::Fault(fault) => fault.apply(recorder, context).await,
             Action::StartAgain => faults::start_again(recorder, context).await,
             Action::EndInto(fault) => faults::end_outage_into(recorder, context, fault).await,
             _ if recorder.is_stuck() => Ok(()),
@@ -125,11 +125,8 @@ impl Delivery {
             Action::SendFast(count) => volume::send_fast(recorder, context, count).await,
             Action::Offer { count, time } => volume::offer(recorder, context, count, time).await,
             Action::Wait(time) => recorder.pass(time).await,
-            Action::Begin(fault) => faults::begin(recorder, context, fault).await,
-            Action::Inject(fault) => faults::inject(recorder, context, fault).await,
-            Action::Disturb(fault) => faults::disturb(recorder, context, fault).await,
             Action::Signal(signal) => faults::signal(recorder, context, signal).await,
-            Action::LongRun => volume::long_run(recorder, writer, context).await,
+            Action::LongRun => faults::long_run(recorder, writer, context).await,
             Action::Promised(_) | Action::GiveAgain => Ok(()),
         }
     }

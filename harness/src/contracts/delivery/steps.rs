@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::blackbox::faults::{BriefFault, LastingFault, TopologyFault, Traits};
+use crate::blackbox::faults::{BriefFault, Fault, LastingFault, TopologyFault};
 use crate::contract::vocabulary::{Definition, given, then, when};
 use crate::subject::{Promise, Role};
 use crate::system::processes::Signal;
@@ -22,10 +22,7 @@ pub(crate) enum Action {
     SplitReplies,
     /// Ends an outage, and aims a fault at the middle of what has piled up.
     EndInto(BriefFault),
-    Begin(LastingFault),
-    End,
-    Inject(BriefFault),
-    Disturb(TopologyFault),
+    Fault(Fault),
     Signal(Signal),
     StartAgain,
     LongRun,
@@ -41,33 +38,9 @@ pub(crate) enum RuleCheck {
     Trust,
 }
 
-impl Action {
-    /// Those of the fault that it brings about.
-    pub(super) fn traits(self) -> Option<Traits> {
-        match self {
-            Self::Begin(fault) => Some(fault.traits()),
-            Self::Inject(fault) | Self::EndInto(fault) => Some(fault.traits()),
-            Self::Disturb(fault) => Some(fault.traits()),
-            _ => None,
-        }
-    }
-}
-
-impl From<BriefFault> for Action {
-    fn from(fault: BriefFault) -> Self {
-        Self::Inject(fault)
-    }
-}
-
-impl From<TopologyFault> for Action {
-    fn from(fault: TopologyFault) -> Self {
-        Self::Disturb(fault)
-    }
-}
-
-impl From<LastingFault> for Action {
-    fn from(fault: LastingFault) -> Self {
-        Self::Begin(fault)
+impl From<Fault> for Action {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
     }
 }
 
@@ -91,7 +64,6 @@ pub(super) fn all() -> Vec<Definition<Action>> {
     ];
     steps.extend(LastingFault::steps());
     steps.extend([
-        when("the fault ends", "The time to recover counts from here.", |_| Ok(Action::End)),
         when("the outage ends, and the connection is cut in the backlog", "Before a write in the middle of the events that have piled up.",
             |_| Ok(Action::EndInto(BriefFault::CutBefore))),
         when("the outage ends, and one write of the backlog is refused", "For lack of memory, in the middle of the events that have piled up.",

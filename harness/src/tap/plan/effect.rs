@@ -10,6 +10,8 @@ const PLAIN_AT_EXEC: [&str; 6] = ["-EXECABORT", "-MOVED", "-ASK", "-TRYAGAIN", "
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Effect {
+    /// The command goes to the server, and no later rule sees it.
+    Pass,
     /// Earlier replies are delivered, then the connection closes. The command is not applied.
     CutBefore,
     /// The command is applied, then the connection closes. Replies that were still on their way are lost.
@@ -69,6 +71,7 @@ impl Effect {
     /// The start of a rule's name, which goes on with the command.
     pub(super) fn phrase(&self) -> &'static str {
         match self {
+            Self::Pass => "the passing of",
             Self::CutBefore => "the cut before",
             Self::CutAfter | Self::CutAfterTransaction => "the cut after",
             Self::Reset => "the reset at",

@@ -115,6 +115,18 @@ impl Plan {
         firings
     }
 
+    /// Whether the reply that this command has just got is to be lost.
+    fn meet_reply(&mut self, tap: TapNumber, command: &Command) -> bool {
+        for set in self.rules.iter_mut().filter(|set| set.taps.contains(&tap)) {
+            if set.rule.is_at_reply(command) {
+                set.fire();
+                self.retire_fired();
+                return true;
+            }
+        }
+        false
+    }
+
     /// How long to stop reading, now that the subject has sent a lot at once.
     fn meet_large_read(&mut self, tap: TapNumber) -> Option<Duration> {
         let set = self.rules.iter_mut().find(|set| set.taps.contains(&tap) && set.rule.is_at_large_read())?;

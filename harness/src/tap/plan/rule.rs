@@ -30,6 +30,8 @@ enum Trigger {
     /// A command, and maybe its subcommand. Empty for any command.
     Name(Vec<String>),
     Test(Box<dyn FnMut(&Command) -> bool + Send>),
+    /// A command that the server has just answered.
+    Reply(Box<dyn FnMut(&Command) -> bool + Send>),
     /// More bytes at once than a handshake has. They need not be a whole command.
     LargeRead,
 }
@@ -37,7 +39,7 @@ enum Trigger {
 /// A rule does not see a command that a rule of an earlier rank has taken.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(in crate::tap) enum Rank {
-    /// It protects the user's server.
+    /// It protects the user's server, or a client that is not the subject.
     Guard,
     Step,
     Sweep,
@@ -76,6 +78,17 @@ impl Rule {
     /// order in which the tap acts on them. The tap is locked meanwhile, so the test must not use it.
     pub(crate) fn when(test: impl FnMut(&Command) -> bool + Send + 'static, effect: Effect) -> Self {
         Self::new(Trigger::Test(Box::new(test)), effect)
+    }
+
+    /// Fires once, at the first reply for which the test is true. The connection is cut, and that reply is lost. It needs
+    /// [`Tap::keep_whole_replies`](crate::tap::Tap::keep_whole_replies).
+    pub(crate) fn lose_reply(test: impl FnMut(&Command) -> bool + Send + 'static) -> Self {
+        Self::new(Trigger::Reply(Box::new(test)), Effect::CutAfter)
+    }
+
+    /// Keeps every other rule from the commands for which the test is true, for as long as the tap lives.
+    pub(crate) fn spare(test: impl FnMut(&Command) -> bool + Send + 'static) -> Self {
+        Self { rank: Rank::Guard, ..Self::when(test, Effect::Pass).repeating().optional().surviving_heal() }
     }
 
     /// Stops reading for this long, once, when the subject next sends a lot.
@@ -130,10 +143,15 @@ impl Rule {
                 name.len() <= words.len() && name.iter().zip(words).all(|(part, word)| is_word(word, part))
             }
             Trigger::Test(test) => recorded.is_some_and(test),
-            Trigger::LargeRead => false,
+            Trigger::Reply(_) | Trigger::LargeRead => false,
         };
         self.seen += usize::from(matches);
         matches && self.seen >= self.nth
+    }
+
+    pub(super) fn is_at_reply(&mut self, command: &Command) -> bool {
+        let Trigger::Reply(test) = &mut self.trigger else { return false };
+        test(command)
     }
 
     pub(super) fn is_at_large_read(&self) -> bool {
@@ -148,7 +166,7 @@ impl fmt::Display for Rule {
         let name = match &self.trigger {
             Trigger::Name(words) if words.is_empty() => "command".to_owned(),
             Trigger::Name(words) => words.join(" "),
-            Trigger::Test(_) => return write!(f, "{effect} a chosen command"),
+            Trigger::Test(_) | Trigger::Reply(_) => return write!(f, "{effect} a chosen command"),
             Trigger::LargeRead => return write!(f, "{effect} a large write"),
         };
         if self.repeats && self.nth == 1 {

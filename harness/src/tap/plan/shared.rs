@@ -58,6 +58,10 @@ impl TapPlan {
         lock(&self.plan).meet(self.tap, &command.args, Some(command))
     }
 
+    pub(in crate::tap) fn meet_reply(&self, command: &Command) -> bool {
+        lock(&self.plan).meet_reply(self.tap, command)
+    }
+
     pub(in crate::tap) fn meet_large_read(&self) -> Option<Duration> {
         lock(&self.plan).meet_large_read(self.tap)
     }

@@ -1,0 +1,380 @@
+//! The wait between the last fault and the verdict on a worker.
+//!
+//! First the worker gets its time to recover. For events that are then not done, it gets more time while it runs. Those
+//! that are left are looked for while it is stopped, and it is started again, perhaps on data that has been aged.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use super::history::{Badness, NEW_EVENTS, Restart, Wait, WorkHistory};
+use super::{BURST, ageing, stop_politely, workload};
+use crate::blackbox::history::Time;
+use crate::blackbox::stored::{Fate, Key, Location, Locator, Snapshot};
+use crate::blackbox::{Pace, Recorder, Setup};
+use crate::contract::ScenarioContext;
+use crate::model::error::Stop;
+
+const MOMENT: Duration = Duration::from_millis(50);
+const BETWEEN_READS: Duration = Duration::from_secs(1);
+/// A worker that has done an old event this recently is working through a backlog.
+const STILL_WORKING: Duration = Duration::from_secs(2);
+/// Many workers redeliver within this time, which saves the restart.
+const GRACE: Duration = Duration::from_secs(4);
+/// Up to this, `redelivers_within` passes in real time.
+const LONGEST_REAL_TIME: Duration = Duration::from_secs(30);
+/// More than the longest default timeout that we know of, which is an hour.
+const USUAL_AGE: Duration = Duration::from_secs(2 * 3600);
+/// Each costs a start, and where nothing is promised these show enough.
+const MEASURED_CRASHES: usize = 5;
+
+/// How long to wait, beyond the recorder's own limits.
+#[derive(Clone, Copy)]
+pub(crate) struct Patience {
+    pub(crate) redelivers_within: Option<Duration>,
+    /// How long a held event is awaited after the restart. None if held events are not judged.
+    pub(crate) after_restart: Option<Duration>,
+    /// Whether the result is only measured, for lack of a promise. Each wait is then short.
+    pub(crate) is_brief: bool,
+    /// Whether an event must not be done twice, so that it matters if one that is done is still held.
+    pub(crate) forbids_repeats: bool,
+}
+
+impl Patience {
+    fn real_time(self) -> Option<Duration> {
+        self.redelivers_within.filter(|time| *time <= LONGEST_REAL_TIME)
+    }
+}
+
+/// Ends the scenario, and hands its history to a judge.
+pub(crate) async fn settle<T>(
+    recorder: &mut Recorder,
+    context: &mut ScenarioContext,
+    patience: Patience,
+    judge: impl FnOnce(&WorkHistory<'_>) -> T,
+) -> Result<T, Stop> {
+    let wait = await_recovery(recorder, patience).await?;
+    let mut settling = Settling { recorder, context, patience, wait };
+    settling.run().await?;
+    let wait = settling.wait;
+
+    recorder.note_overload();
+    let senders = workload(recorder).sender.connections();
+    let shows_tokens = workload(recorder).steps.fetches.first().is_some_and(|fetch| fetch.shows_tokens);
+    let tap = &recorder.feed.wire.tap;
+    let fetches_show_events = shows_tokens && !tap.has_forgotten();
+    Ok(tap.inspect(|commands| {
+        let commands = Vec::from_iter(commands.iter().filter(|command| !senders.contains(&command.connection)));
+        let shared = recorder.ledger.lock();
+        judge(&WorkHistory {
+            tokens: &recorder.ledger.tokens,
+            record: &shared.record,
+            work: &shared.work,
+            faults: &recorder.faults.past,
+            commands: &commands,
+            fetches_show_events,
+            origin: recorder.ledger.began,
+            start: &recorder.start,
+            wait: &wait,
+        })
+    }))
+}
+
+/// Notices whether a number still grows.
+struct Progress {
+    count: usize,
+    at: Option<Time>,
+}
+
+impl Progress {
+    fn from(count: usize) -> Self {
+        Self { count, at: None }
+    }
+
+    fn is_going_on(&mut self, recorder: &Recorder, count: usize) -> bool {
+        let now = recorder.ledger.now();
+        if std::mem::replace(&mut self.count, count) < count {
+            self.at = Some(now);
+        }
+        self.at.is_some_and(|at| recorder.running_time(at, now) < STILL_WORKING + 2 * recorder.latency)
+    }
+}
+
+/// How many events before `first_new` are done, and how many of the new ones that a recovery takes.
+fn done_around(recorder: &Recorder, first_new: usize) -> (usize, usize) {
+    let work = &recorder.ledger.lock().work;
+    let new = work.count_done(first_new..usize::MAX);
+    (work.done_count - new, new.min(NEW_EVENTS))
+}
+
+fn has_crashed_enough(recorder: &Recorder, patience: Patience) -> bool {
+    let bad_event = recorder.ledger.lock().work.bad_event;
+    patience.is_brief
+        && bad_event.is_some_and(|bad| bad.badness == Badness::KillsWorker && bad.calls > MEASURED_CRASHES)
+}
+
+/// Sends events until the worker has done enough new ones, or its time is over.
+async fn await_recovery(recorder: &mut Recorder, patience: Patience) -> Result<Wait, Stop> {
+    let (began, first_new) = recorder.faults.ended().unwrap_or((recorder.ledger.now(), recorder.given()));
+    let limit = recorder.recovery_limit();
+    recorder.feed.let_events_flow();
+    let (old, new) = done_around(recorder, first_new);
+    let mut progress = Progress::from(old + new);
+    let recovered = loop {
+        // A worker that is away would only pile up a backlog.
+        let is_away = recorder.given() > recorder.feed.handled() + 2 * NEW_EVENTS;
+        recorder.feed.set_pace(if is_away { Pace::Slow } else { Pace::Normal });
+        let (old, new) = done_around(recorder, first_new);
+        let now = recorder.ledger.now();
+        if new == NEW_EVENTS {
+            break Some(now);
+        }
+        let is_over = !progress.is_going_on(recorder, old + new) && recorder.running_time(began, now) > limit;
+        if is_over || has_crashed_enough(recorder, patience) {
+            workload(recorder).sender.check().await?;
+            break None;
+        }
+        recorder.feed.pass(MOMENT).await?;
+    };
+    recorder.feed.set_pace(Pace::Slow);
+    workload(recorder).sender.finish().await?;
+    Ok(Wait {
+        began,
+        limit,
+        first_new,
+        recovered,
+        end: recorder.given(),
+        locations: BTreeMap::new(),
+        overdue: BTreeSet::new(),
+        restart: None,
+        was_killed: false,
+    })
+}
+
+struct Settling<'a> {
+    recorder: &'a mut Recorder,
+    context: &'a mut ScenarioContext,
+    patience: Patience,
+    wait: Wait,
+}
+
+impl Settling<'_> {
+    async fn run(&mut self) -> Result<(), Stop> {
+        if let Some(recovered) = self.wait.recovered {
+            self.await_events(recovered, self.patience.real_time().unwrap_or(GRACE), BTreeSet::new()).await?;
+            self.note_overdue(self.patience.real_time().is_some());
+        } else {
+            self.read().await?;
+        }
+        if self.open_events().any(|event| self.may_need_restart(event)) {
+            self.stop_and_restart().await?;
+        } else if self.patience.forbids_repeats && self.missing().is_empty() {
+            self.provoke_repeats().await?;
+        }
+        if self.not_done().iter().any(|event| !self.wait.locations.contains_key(event)) {
+            self.read().await?;
+        }
+        Ok(())
+    }
+
+    fn missing(&self) -> BTreeSet<usize> {
+        let shared = self.recorder.ledger.lock();
+        shared.work.missing(&shared.record, self.wait.end)
+    }
+
+    /// With those that need not be done.
+    fn not_done(&self) -> BTreeSet<usize> {
+        let shared = self.recorder.ledger.lock();
+        shared.work.counted(&shared.record, self.wait.end).filter(|event| !shared.work.is_done(*event)).collect()
+    }
+
+    fn fate(&self, event: usize) -> Fate {
+        self.wait.locations.get(&event).map_or(Fate::Gone, |location| location.fate)
+    }
+
+    /// The missing events whose fate is not yet final.
+    fn open_events(&self) -> impl Iterator<Item = usize> {
+        self.missing()
+            .into_iter()
+            .filter(|event| !self.wait.overdue.contains(event) && self.fate(*event) != Fate::Parked)
+    }
+
+    fn awaits_held(&self) -> bool {
+        self.patience.after_restart.is_some() && self.wait.recovered.is_some()
+    }
+
+    fn may_need_restart(&self, event: usize) -> bool {
+        self.fate(event).is_loss() || self.awaits_held()
+    }
+
+    /// Lets events flow until no event is missing that could still be done in its time. One that is held has `held_limit`.
+    /// So have those in `were_held`, whatever they seem to be now.
+    async fn await_events(
+        &mut self,
+        began: Time,
+        held_limit: Duration,
+        were_held: BTreeSet<usize>,
+    ) -> Result<(), Stop> {
+        let mut progress = Progress::from(done_around(self.recorder, self.wait.end).0);
+        let mut last_read = self.recorder.ledger.now();
+        while !self.missing().is_empty() {
+            self.recorder.feed.pass(MOMENT).await?;
+            let now = self.recorder.ledger.now();
+            let is_working = progress.is_going_on(self.recorder, done_around(self.recorder, self.wait.end).0);
+            if is_working || now.since(last_read) < BETWEEN_READS {
+                continue;
+            }
+            self.read().await?;
+            last_read = self.recorder.ledger.now();
+            let limits = self.open_events().map(|event| self.limit(event, held_limit, were_held.contains(&event)));
+            let is_over = self.recorder.running_time(began, now) >= limits.max().unwrap_or_default();
+            if is_over || has_crashed_enough(self.recorder, self.patience) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn limit(&self, event: usize, held_limit: Duration, was_held: bool) -> Duration {
+        let has_record = self.wait.locations.get(&event).is_some_and(|location| location.has_record);
+        let held_limit = if self.patience.is_brief { held_limit.min(Setup::UNPROMISED_WAIT) } else { held_limit };
+        match self.fate(event) {
+            Fate::Waiting if self.wait.recovered.is_some() => self.wait.limit,
+            fate if (fate == Fate::Held || was_held) && self.awaits_held() => held_limit,
+            Fate::Gone | Fate::Skipped if has_record && self.patience.redelivers_within.is_some() => held_limit,
+            Fate::Gone | Fate::Skipped => STILL_WORKING,
+            _ => Duration::ZERO,
+        }
+    }
+
+    /// The time is over for the events that wait, and perhaps for those that are held.
+    fn note_overdue(&mut self, with_held: bool) {
+        let overdue = self.open_events().filter(|event| match self.fate(*event) {
+            Fate::Held => with_held && self.awaits_held(),
+            fate => fate == Fate::Waiting,
+        });
+        self.wait.overdue.extend(Vec::from_iter(overdue));
+    }
+
+    /// Reads the server, and notes where each event is that is not done.
+    async fn read(&mut self) -> Result<Snapshot, Stop> {
+        let snapshot = self.recorder.read(self.context).await?;
+        let events = &self.not_done() - &self.wait.overdue;
+        let mut locations = self.locate(&snapshot, &events);
+        self.wait.locations.append(&mut locations);
+        Ok(snapshot)
+    }
+
+    fn locate(&self, snapshot: &Snapshot, events: &BTreeSet<usize>) -> BTreeMap<usize, Location> {
+        let Recorder { feed, ledger, start, .. } = &*self.recorder;
+        let scans = feed.wire.tap.inspect(|commands| commands.iter().any(|it| it.is("SCAN") || it.is("KEYS")));
+        let shared = ledger.lock();
+        let kept = shared.work.first_kept..shared.work.after_last_done();
+        let done = kept.filter(|event| shared.work.is_done(*event)).collect();
+        drop(shared);
+        let parked = feed.workload.as_ref().map_or(&[][..], |workload| &workload.parked);
+        Locator { start: &start.snapshot, parked, done: &done, scans }.locate(snapshot, events)
+    }
+
+    async fn stop_and_read(&mut self) -> Result<Snapshot, Stop> {
+        let is_working = self.wait.recovered.is_some() || self.wait.restart.is_some();
+        self.wait.was_killed |= !stop_politely(self.recorder, self.context, is_working).await?;
+        if workload(self.recorder).sender.is_driver() {
+            // Ids are followed to their jobs only if there are several.
+            workload(self.recorder).sender.store(BURST).await?;
+        }
+        self.read().await
+    }
+
+    async fn stop_and_restart(&mut self) -> Result<(), Stop> {
+        let stopped = self.recorder.ledger.now();
+        let snapshot = self.stop_and_read().await?;
+        let at_stop = self.wait.locations.clone();
+        let held: BTreeSet<_> = self.open_events().filter(|event| self.fate(*event) == Fate::Held).collect();
+        self.wait.restart = Some(Restart { stopped, age: None, held: held.clone(), has_worked: true });
+        if !self.open_events().any(|event| self.may_need_restart(event)) {
+            return Ok(());
+        }
+        let began = self.start_again(&snapshot).await?;
+        let held_limit = self.patience.after_restart.unwrap_or_default();
+        self.await_events(began, held_limit, held.clone()).await?;
+        self.read().await?;
+
+        // A running worker may have an event in its hands, so a new loss must also show while it is stopped.
+        let running = self.wait.locations.clone();
+        let is_aged = self.patience.real_time().is_none();
+        if self.open_events().any(|event| self.fate(event).is_loss() && !at_stop[&event].fate.is_loss()) {
+            self.stop_and_read().await?;
+        }
+        for event in Vec::from_iter(self.open_events()) {
+            if self.fate(event).is_loss() && is_aged && held.contains(&event) {
+                // Ageing may have made it expire.
+                self.wait.locations.insert(event, at_stop[&event].clone());
+            } else if self.fate(event).is_loss() && !running[&event].fate.is_loss() {
+                self.wait.locations.insert(event, running[&event].clone());
+            }
+        }
+        if self.wait.recovered.is_some() {
+            self.note_overdue(self.patience.redelivers_within.is_some());
+        }
+        Ok(())
+    }
+
+    /// Ages the data if the timeout is long, starts the worker, and waits until it does new events. Returns when it started.
+    async fn start_again(&mut self, snapshot: &Snapshot) -> Result<Time, Stop> {
+        let mut age = None;
+        if self.patience.real_time().is_none() {
+            let time = *age.insert(self.patience.redelivers_within.unwrap_or(USUAL_AGE));
+            let keeps_event = |key: &Key| key.events().next().is_some() && (key.has_items() || key.holds_a_job());
+            ageing::age(&mut self.context.servers, snapshot, time, keeps_event).await?;
+        }
+        let first_new = self.recorder.given();
+        let began = self.recorder.ledger.now();
+        self.context.servers.tap().note("the worker has been stopped, and is started again");
+        self.recorder.feed.supervisor.start();
+        self.recorder.feed.let_events_flow();
+        self.recorder.feed.set_pace(Pace::Slow);
+        let mut progress = Progress::from(done_around(self.recorder, first_new).0);
+        let has_worked = loop {
+            self.recorder.feed.pass(MOMENT).await?;
+            let (old, new) = done_around(self.recorder, first_new);
+            let is_over =
+                self.recorder.running_time(began, self.recorder.ledger.now()) > self.recorder.setup.loss_limit;
+            let is_stuck = !progress.is_going_on(self.recorder, old) && is_over;
+            if new > 0 || is_stuck || has_crashed_enough(self.recorder, self.patience) {
+                break new > 0;
+            }
+        };
+        if let Some(restart) = &mut self.wait.restart {
+            restart.age = age;
+            restart.has_worked = has_worked;
+        }
+        Ok(began)
+    }
+
+    /// An event that is done and still held will be done again once a timeout has passed, so that is brought about.
+    async fn provoke_repeats(&mut self) -> Result<(), Stop> {
+        let shared = self.recorder.ledger.lock();
+        let all = BTreeSet::from_iter(shared.work.counted(&shared.record, self.wait.end));
+        let has_repeats = all.iter().any(|event| shared.work.times_done(*event) > 1);
+        drop(shared);
+        self.recorder.feed.pass(5 * MOMENT).await?;
+        let snapshot = self.recorder.read(self.context).await?;
+        if has_repeats || !self.is_any_held(&snapshot, &all) {
+            return Ok(());
+        }
+        let stopped = self.recorder.ledger.now();
+        let snapshot = self.stop_and_read().await?;
+        // With no fault, a worker need not acknowledge its last events before it stops. But it must have the first.
+        let suspects = if self.recorder.faults.is_empty() { all.into_iter().take(1).collect() } else { all };
+        if self.wait.was_killed || !self.is_any_held(&snapshot, &suspects) {
+            return Ok(());
+        }
+        self.wait.restart = Some(Restart { stopped, age: None, held: BTreeSet::new(), has_worked: true });
+        self.start_again(&snapshot).await?;
+        self.recorder.feed.pass(GRACE).await
+    }
+
+    fn is_any_held(&self, snapshot: &Snapshot, events: &BTreeSet<usize>) -> bool {
+        self.locate(snapshot, events).values().any(|location| location.fate == Fate::Held)
+    }
+}

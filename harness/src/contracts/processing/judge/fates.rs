@@ -1,0 +1,117 @@
+//! What became of each event.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use super::Terms;
+use super::trail::Trails;
+use crate::blackbox::history::{Ending, Time};
+use crate::blackbox::stored::Fate;
+use crate::blackbox::worker::history::{Badness, CallEnd, STOP_SIGNAL, WorkHistory};
+
+/// An event is no longer in a worker's hands when a later one has been done for this long.
+const PASSED_OVER: Duration = Duration::from_secs(2);
+/// If a busy machine has kept a slow event in flight for this long, another worker may rightly claim it.
+const IN_FLIGHT: Duration = Duration::from_millis(1800);
+
+/// Events are given by their numbers, in order. The first five lists have only those that are owed.
+#[derive(Default)]
+pub(super) struct Fates {
+    /// Gone or skipped.
+    pub(super) lost: Vec<usize>,
+    /// The same, but in the hands of a worker that declares `at_most_once`.
+    pub(super) only_counted: Vec<usize>,
+    pub(super) held: Vec<usize>,
+    pub(super) waiting: Vec<usize>,
+    pub(super) parked: Vec<usize>,
+    /// The event whose handler failed once, unless it is done.
+    pub(super) not_retried: Option<usize>,
+    pub(super) repeated: Vec<usize>,
+    /// Done only after the polite restart, although they were held before it.
+    pub(super) late: Vec<usize>,
+    /// The slow events that both workers have run.
+    pub(super) shared: Vec<usize>,
+}
+
+/// None if the event was done in time.
+pub(super) fn fate_of(history: &WorkHistory<'_>, event: usize) -> Option<Fate> {
+    if history.work.is_done(event) && !history.wait.overdue.contains(&event) {
+        return None;
+    }
+    Some(history.wait.locations.get(&event).map_or(Fate::Gone, |location| location.fate))
+}
+
+impl Fates {
+    pub(super) fn of(history: &WorkHistory<'_>, terms: &Terms, trails: &Trails<'_>) -> Self {
+        let WorkHistory { record, work, wait, .. } = history;
+        let mut fates = Self::default();
+        let not_done: BTreeSet<_> = &work.missing(record, wait.end) | &wait.overdue;
+        for event in not_done {
+            match fate_of(history, event) {
+                None => {}
+                Some(_) if work.badness(event) == Some(Badness::FailsOnce) => fates.not_retried = Some(event),
+                Some(Fate::Gone | Fate::Skipped) if terms.at_most_once && was_in_hands(history, trails, event) => {
+                    fates.only_counted.push(event);
+                }
+                Some(Fate::Gone | Fate::Skipped) => fates.lost.push(event),
+                Some(Fate::Held) => fates.held.push(event),
+                Some(Fate::Waiting) => fates.waiting.push(event),
+                Some(Fate::Parked) => fates.parked.push(event),
+            }
+        }
+        fates.repeated = work.counted(record, wait.end).filter(|event| work.times_done(*event) > 1).collect();
+        let held_at_restart = wait.restart.iter().flat_map(|restart| &restart.held).copied();
+        fates.late = held_at_restart.filter(|event| fate_of(history, *event).is_none()).collect();
+        fates.shared = work.slow.iter().copied().filter(|event| is_run_by_both(history, *event)).collect();
+        fates
+    }
+}
+
+/// A time in which a worker may lose what it has fetched.
+struct Mishap {
+    began: Time,
+    ended: Time,
+}
+
+fn mishaps(history: &WorkHistory<'_>) -> Vec<Mishap> {
+    let faults = history.faults.iter().filter(|fault| fault.name != STOP_SIGNAL);
+    let mut mishaps = Vec::from_iter(faults.map(|fault| Mishap { began: fault.began, ended: fault.ended }));
+    // A worker may exit because of a fault that it notices later.
+    let Some(first) = mishaps.first().map(|first| first.began) else { return mishaps };
+    for life in history.record.lives.iter().filter(|life| matches!(life.ending, Ending::Exited { .. })) {
+        mishaps.extend(life.ended.filter(|ended| *ended >= first).map(|ended| Mishap { began: ended, ended }));
+    }
+    mishaps
+}
+
+/// Whether the worker may have had the event when a fault or a kill met it.
+fn was_in_hands(history: &WorkHistory<'_>, trails: &Trails<'_>, event: usize) -> bool {
+    if history.work.calls_of(event).any(|call| call.ended_as(CallEnd::Failed)) {
+        return true;
+    }
+    let sent = history.record.events[event].given;
+    let fetched = match trails.fetch_of(event).filter(|_| history.fetches_show_events) {
+        Some(fetch) if fetch.answered.is_none() => {
+            return mishaps(history)
+                .iter()
+                .any(|mishap| history.time_of(fetch).max(sent).since(mishap.ended) < PASSED_OVER);
+        }
+        Some(fetch) => history.time_of(fetch).max(sent),
+        None if history.fetches_show_events => return false,
+        None => sent,
+    };
+    let later_done = (event + 1..history.work.after_last_done()).filter_map(|later| history.work.done_at(later));
+    let passed_over = later_done.filter(|done| *done >= fetched).min();
+    mishaps(history)
+        .iter()
+        .any(|mishap| fetched <= mishap.ended && passed_over.is_none_or(|done| mishap.began.since(done) < PASSED_OVER))
+}
+
+fn is_run_by_both(history: &WorkHistory<'_>, event: usize) -> bool {
+    let sent = history.record.events[event].given;
+    let stopped = history.wait.restart.as_ref().map(|restart| restart.stopped);
+    let mut calls = history.work.calls_of(event).filter(|call| stopped.is_none_or(|stopped| call.began < stopped));
+    let Some(first) = calls.next() else { return false };
+    let was_quick = first.end.is_some_and(|(ended, _)| ended.since(sent) < IN_FLIGHT);
+    calls.any(|call| call.worker != first.worker && (was_quick || call.began.since(sent) < IN_FLIGHT))
+}
