@@ -5,9 +5,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::aim::hold_everything;
-use crate::blackbox::Recorder;
 use crate::blackbox::history::RedisLoss;
 use crate::blackbox::stored::Key;
+use crate::blackbox::{Recorder, worker};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
 use crate::server::{Node, poll_until};
@@ -71,9 +71,7 @@ pub(super) async fn evict(
     }
     let after = Holdings::of(&recorder.read(context).await?.keys);
     note_loss(recorder, before.without(&after).into_values().flatten(), RedisLoss::Eviction);
-    let first_kept = recorder.given();
-    recorder.ledger.lock().work.first_kept = first_kept;
-    Ok(())
+    worker::send_after_loss(recorder).await
 }
 
 async fn evict_from(node: &mut Node, eviction: Eviction) -> Result<(), Stop> {

@@ -116,6 +116,12 @@ impl FaultLog {
         self.ended_at.map(|time| (time, self.first_new))
     }
 
+    pub(super) fn begin_recovery_at(&mut self, time: Time) {
+        if !self.is_skipping {
+            self.ended_at = Some(time);
+        }
+    }
+
     /// Skips the faults that are left. The program has then recovered only if it stores events from `next_event` on.
     pub(super) fn skip_the_rest(&mut self, waiting_since: Time, next_event: usize) {
         self.is_skipping = true;

@@ -186,6 +186,12 @@ impl Installation {
     pub(super) fn program(&self) -> Command {
         let mut command = self.command(&self.profile.command);
         self.descendants.mark(&mut command);
+        // Many HTTP clients would post to the handler through the user's proxy.
+        for name in ["no_proxy", "NO_PROXY"] {
+            if self.is_worker && !self.profile.env.contains_key(name) {
+                command.env(name, std::env::var(name).map_or("127.0.0.1".into(), |hosts| format!("127.0.0.1,{hosts}")));
+            }
+        }
         command
     }
 

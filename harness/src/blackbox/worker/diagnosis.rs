@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::history::{CallEnd, WorkRecord};
 use super::steps::events_in_reply;
 use crate::blackbox::stored::{Key, Locator};
 use crate::blackbox::{Recorder, diagnosis, wrong_client};
@@ -14,10 +15,14 @@ const USELESS_CALLS: usize = 10;
 
 pub(super) fn is_pointless_to_wait(recorder: &Recorder, context: &ScenarioContext, began: Instant) -> bool {
     let shared = recorder.ledger.lock();
-    let calls = shared.work.calls.len() + shared.work.stray.as_ref().map_or(0, |(_, count)| *count);
+    let calls = abandoned_calls(&shared.work) + shared.work.stray.as_ref().map_or(0, |(_, count)| *count);
     drop(shared);
     (calls >= USELESS_CALLS && began.elapsed() > Duration::from_secs(5))
         || diagnosis::cannot_start(recorder, context, began)
+}
+
+fn abandoned_calls(work: &WorkRecord) -> usize {
+    work.calls.iter().filter(|call| call.ended_as(CallEnd::Abandoned)).count()
 }
 
 pub(super) async fn no_event_done(recorder: &mut Recorder, context: &mut ScenarioContext, has_connected: bool) -> Stop {
@@ -26,6 +31,12 @@ pub(super) async fn no_event_done(recorder: &mut Recorder, context: &mut Scenari
         Ok(has_fetched) => has_fetched,
         Err(stop) => return stop,
     };
+    if recorder.ledger.lock().work.done_count > 0 && !recorder.feed.supervisor.has_forked() {
+        return Stop::error(format!(
+            "the worker did its first event only after {} s; raise --timeout",
+            recorder.timeout.as_secs_f64()
+        ));
+    }
     let wrong_client = wrong_client::find(&context.servers).filter(|_| !has_fetched);
     let refusal = recorder.feed.wire.tap.inspect(|commands| {
         let refused = commands.last().filter(|command| command.error().is_some())?;
@@ -35,7 +46,7 @@ pub(super) async fn no_event_done(recorder: &mut Recorder, context: &mut Scenari
     let waited = format!("within {} s (--timeout sets the limit)", recorder.timeout.as_secs_f64());
     let cause = if recorder.feed.supervisor.has_forked() {
         "it forks, and its first process exits; give it the option that keeps it in the foreground".into()
-    } else if !shared.work.calls.is_empty() {
+    } else if abandoned_calls(&shared.work) > 0 {
         "it calls the handler, but closes the connection without waiting for the answer".into()
     } else if let Some((stray, _)) = &shared.work.stray {
         format!("it calls the handler, but {stray}. It must post the event's text as it was sent")

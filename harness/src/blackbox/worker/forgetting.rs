@@ -34,13 +34,19 @@ pub(crate) async fn restart_empty(recorder: &mut Recorder, context: &mut Scenari
         }
     }
     context.servers.tap().note("the server has restarted, and is empty");
-    let first_kept = recorder.given();
-    note_loss(recorder, 0..first_kept, RedisLoss::Removal);
-    recorder.ledger.lock().work.first_kept = first_kept;
-    workload(recorder).sender.store(2 * BURST).await?;
+    note_loss(recorder, 0..recorder.given(), RedisLoss::Removal);
+    send_after_loss(recorder).await?;
     context.servers.tap().heal();
     note_fault(recorder, began, "empty restart");
     Ok(())
+}
+
+/// Stores events before the worker can notice that keys have gone. Its commands must be held. It does nothing for a writer.
+pub(in crate::blackbox) async fn send_after_loss(recorder: &mut Recorder) -> Result<(), Stop> {
+    let first_kept = recorder.given();
+    let Some(workload) = &mut recorder.feed.workload else { return Ok(()) };
+    recorder.ledger.lock().work.first_kept = first_kept;
+    workload.sender.store(2 * BURST).await
 }
 
 /// Trims each stream up to the oldest pending entry whose event is not done. Where there is none, that cannot hurt.

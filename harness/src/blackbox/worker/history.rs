@@ -13,6 +13,7 @@ use crate::tap::Command;
 pub(crate) const NEW_EVENTS: usize = 10;
 /// The name of the one fault that excuses no loss under `at_most_once`.
 pub(crate) const STOP_SIGNAL: &str = "stop signal";
+pub(crate) const KILL: &str = "SIGKILL";
 
 /// Everything that a verdict on a worker may depend on.
 pub(crate) struct WorkHistory<'a> {

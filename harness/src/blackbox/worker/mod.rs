@@ -30,6 +30,7 @@ pub(crate) mod stopping;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(super) use forgetting::send_after_loss;
 pub(super) use handler::Handler;
 pub(super) use moments::{hold_events, is_inside_handler, leave_events_waiting, let_handler_answer};
 use sender::Sender;
@@ -138,5 +139,8 @@ pub(crate) async fn send(recorder: &mut Recorder, context: &mut ScenarioContext,
 
 /// Gives the sender a new connection, after a fault that may have moved or restarted the primary.
 pub(crate) async fn reconnect_sender(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
-    workload(recorder).sender.connect(context).await
+    workload(recorder).sender.connect(context).await?;
+    // The time that a driver takes to start is not the worker's.
+    recorder.faults.begin_recovery_at(recorder.ledger.now());
+    Ok(())
 }

@@ -37,6 +37,8 @@ pub(crate) struct Patience {
     pub(crate) is_brief: bool,
     /// Whether an event must not be done twice, so that it matters if one that is done is still held.
     pub(crate) forbids_repeats: bool,
+    /// Whether the events that were sent before the end of the fault may stay held.
+    pub(crate) is_at_most_once: bool,
 }
 
 impl Patience {
@@ -167,7 +169,7 @@ impl Settling<'_> {
         }
         if self.open_events().any(|event| self.may_need_restart(event)) {
             self.stop_and_restart().await?;
-        } else if self.patience.forbids_repeats && self.missing().is_empty() {
+        } else if self.patience.forbids_repeats && self.wait.recovered.is_some() && self.wait.overdue.is_empty() {
             self.provoke_repeats().await?;
         }
         if self.not_done().iter().any(|event| !self.wait.locations.contains_key(event)) {
@@ -198,12 +200,13 @@ impl Settling<'_> {
             .filter(|event| !self.wait.overdue.contains(event) && self.fate(*event) != Fate::Parked)
     }
 
-    fn awaits_held(&self) -> bool {
-        self.patience.after_restart.is_some() && self.wait.recovered.is_some()
+    fn awaits_held(&self, event: usize) -> bool {
+        let is_excused = self.patience.is_at_most_once && event < self.wait.first_new && !self.recorder.faults.is_empty();
+        self.patience.after_restart.is_some() && self.wait.recovered.is_some() && !is_excused
     }
 
     fn may_need_restart(&self, event: usize) -> bool {
-        self.fate(event).is_loss() || self.awaits_held()
+        self.fate(event).is_loss() || self.awaits_held(event)
     }
 
     /// Lets events flow until no event is missing that could still be done in its time. One that is held has `held_limit`.
@@ -239,7 +242,7 @@ impl Settling<'_> {
         let held_limit = if self.patience.is_brief { held_limit.min(Setup::UNPROMISED_WAIT) } else { held_limit };
         match self.fate(event) {
             Fate::Waiting if self.wait.recovered.is_some() => self.wait.limit,
-            fate if (fate == Fate::Held || was_held) && self.awaits_held() => held_limit,
+            fate if (fate == Fate::Held || was_held) && self.awaits_held(event) => held_limit,
             Fate::Gone | Fate::Skipped if has_record && self.patience.redelivers_within.is_some() => held_limit,
             Fate::Gone | Fate::Skipped => STILL_WORKING,
             _ => Duration::ZERO,
@@ -249,7 +252,7 @@ impl Settling<'_> {
     /// The time is over for the events that wait, and perhaps for those that are held.
     fn note_overdue(&mut self, with_held: bool) {
         let overdue = self.open_events().filter(|event| match self.fate(*event) {
-            Fate::Held => with_held && self.awaits_held(),
+            Fate::Held => with_held && self.awaits_held(*event),
             fate => fate == Fate::Waiting,
         });
         self.wait.overdue.extend(Vec::from_iter(overdue));
@@ -354,7 +357,8 @@ impl Settling<'_> {
     /// An event that is done and still held will be done again once a timeout has passed, so that is brought about.
     async fn provoke_repeats(&mut self) -> Result<(), Stop> {
         let shared = self.recorder.ledger.lock();
-        let all = BTreeSet::from_iter(shared.work.counted(&shared.record, self.wait.end));
+        let counted = shared.work.counted(&shared.record, self.wait.end);
+        let all = BTreeSet::from_iter(counted.filter(|event| shared.work.is_done(*event)));
         let has_repeats = all.iter().any(|event| shared.work.times_done(*event) > 1);
         drop(shared);
         self.recorder.feed.pass(5 * MOMENT).await?;

@@ -33,8 +33,11 @@ pub(in crate::blackbox) async fn await_first_event(
     let earlier_connections = recorder.feed.wire.tap.connections();
     let began = Instant::now();
     let mut connected = None;
-    while recorder.ledger.lock().work.done_count == 0 {
+    loop {
         recorder.feed.pass(MOMENT).await?;
+        if recorder.ledger.lock().work.done_count > 0 {
+            break;
+        }
         if recorder.feed.wire.tap.connections() > earlier_connections
             && connected.get_or_insert_with(Instant::now).elapsed() > head_start
         {

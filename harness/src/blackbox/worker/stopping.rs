@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tokio::time::timeout;
 
-use super::history::STOP_SIGNAL;
+use super::history::{KILL, STOP_SIGNAL};
 use super::moments::{enter_handler_again, hold_events, let_handler_answer};
 use super::workload;
 use crate::blackbox::Recorder;
@@ -70,7 +70,7 @@ pub(crate) async fn start_again(
     await_signalled_end(recorder, context).await?;
     let Some(signalled) = workload(recorder).signalled.take() else { return Ok(()) };
     recorder.feed.supervisor.start();
-    note_fault(recorder, signalled.at, if signalled.is_kill { "SIGKILL" } else { STOP_SIGNAL });
+    note_fault(recorder, signalled.at, if signalled.is_kill { KILL } else { STOP_SIGNAL });
     match signalled.interrupted.filter(|_| enters_handler) {
         Some(event) => enter_handler_again(recorder, event).await,
         None => Ok(()),

@@ -150,6 +150,7 @@ async fn reach_verdict(recorder: &mut Recorder, context: &mut ScenarioContext, t
         after_restart: judges_held.contains(&true).then(|| terms.redelivers_within.unwrap_or(terms.recovers_within)),
         is_brief: terms.missing_promise().is_some(),
         forbids_repeats: terms.forbids_repeats(),
+        is_at_most_once: terms.at_most_once,
     };
     let verdict = settle(recorder, context, patience, |history| judge::judge(history, terms)).await?;
     context.measurement = Some(verdict.measurement.clone());

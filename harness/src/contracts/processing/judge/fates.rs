@@ -4,13 +4,11 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::Terms;
+use super::excuses::Excuses;
 use super::trail::Trails;
-use crate::blackbox::history::{Ending, Time};
 use crate::blackbox::stored::Fate;
-use crate::blackbox::worker::history::{Badness, CallEnd, STOP_SIGNAL, WorkHistory};
+use crate::blackbox::worker::history::{Badness, WorkHistory};
 
-/// An event is no longer in a worker's hands when a later one has been done for this long.
-const PASSED_OVER: Duration = Duration::from_secs(2);
 /// If a busy machine has kept a slow event in flight for this long, another worker may rightly claim it.
 const IN_FLIGHT: Duration = Duration::from_millis(1800);
 
@@ -19,7 +17,7 @@ const IN_FLIGHT: Duration = Duration::from_millis(1800);
 pub(super) struct Fates {
     /// Gone or skipped.
     pub(super) lost: Vec<usize>,
-    /// The same, but in the hands of a worker that declares `at_most_once`.
+    /// Lost or held, but in the hands of a worker that declares `at_most_once`, or after its handler had timed out.
     pub(super) only_counted: Vec<usize>,
     pub(super) held: Vec<usize>,
     pub(super) waiting: Vec<usize>,
@@ -45,14 +43,13 @@ impl Fates {
     pub(super) fn of(history: &WorkHistory<'_>, terms: &Terms, trails: &Trails<'_>) -> Self {
         let WorkHistory { record, work, wait, .. } = history;
         let mut fates = Self::default();
+        let excuses = Excuses::new(history, terms, trails);
         let not_done: BTreeSet<_> = &work.missing(record, wait.end) | &wait.overdue;
         for event in not_done {
             match fate_of(history, event) {
                 None => {}
                 Some(_) if work.badness(event) == Some(Badness::FailsOnce) => fates.not_retried = Some(event),
-                Some(Fate::Gone | Fate::Skipped) if terms.at_most_once && was_in_hands(history, trails, event) => {
-                    fates.only_counted.push(event);
-                }
+                Some(fate) if excuses.cover(event, fate) => fates.only_counted.push(event),
                 Some(Fate::Gone | Fate::Skipped) => fates.lost.push(event),
                 Some(Fate::Held) => fates.held.push(event),
                 Some(Fate::Waiting) => fates.waiting.push(event),
@@ -65,46 +62,6 @@ impl Fates {
         fates.shared = work.slow.iter().copied().filter(|event| is_run_by_both(history, *event)).collect();
         fates
     }
-}
-
-/// A time in which a worker may lose what it has fetched.
-struct Mishap {
-    began: Time,
-    ended: Time,
-}
-
-fn mishaps(history: &WorkHistory<'_>) -> Vec<Mishap> {
-    let faults = history.faults.iter().filter(|fault| fault.name != STOP_SIGNAL);
-    let mut mishaps = Vec::from_iter(faults.map(|fault| Mishap { began: fault.began, ended: fault.ended }));
-    // A worker may exit because of a fault that it notices later.
-    let Some(first) = mishaps.first().map(|first| first.began) else { return mishaps };
-    for life in history.record.lives.iter().filter(|life| matches!(life.ending, Ending::Exited { .. })) {
-        mishaps.extend(life.ended.filter(|ended| *ended >= first).map(|ended| Mishap { began: ended, ended }));
-    }
-    mishaps
-}
-
-/// Whether the worker may have had the event when a fault or a kill met it.
-fn was_in_hands(history: &WorkHistory<'_>, trails: &Trails<'_>, event: usize) -> bool {
-    if history.work.calls_of(event).any(|call| call.ended_as(CallEnd::Failed)) {
-        return true;
-    }
-    let sent = history.record.events[event].given;
-    let fetched = match trails.fetch_of(event).filter(|_| history.fetches_show_events) {
-        Some(fetch) if fetch.answered.is_none() => {
-            return mishaps(history)
-                .iter()
-                .any(|mishap| history.time_of(fetch).max(sent).since(mishap.ended) < PASSED_OVER);
-        }
-        Some(fetch) => history.time_of(fetch).max(sent),
-        None if history.fetches_show_events => return false,
-        None => sent,
-    };
-    let later_done = (event + 1..history.work.after_last_done()).filter_map(|later| history.work.done_at(later));
-    let passed_over = later_done.filter(|done| *done >= fetched).min();
-    mishaps(history)
-        .iter()
-        .any(|mishap| fetched <= mishap.ended && passed_over.is_none_or(|done| mishap.began.since(done) < PASSED_OVER))
 }
 
 fn is_run_by_both(history: &WorkHistory<'_>, event: usize) -> bool {

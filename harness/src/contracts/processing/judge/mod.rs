@@ -1,9 +1,11 @@
 //! The rules of `processing`, as a pure function of a scenario's history.
 //!
-//! `fates` sorts the events into done, held, gone and so on, and `rules` says what that means under each check. A `trail`
+//! `fates` sorts the events into done, held, gone and so on, `excuses` takes out those that are only counted, and
+//! `rules` says what that means under each check. A `trail`
 //! is what happened to one event: a failure shows it, and `causes` reads it to say why. `measure` is the result's row.
 
 mod causes;
+mod excuses;
 mod fates;
 mod measure;
 mod rules;

@@ -257,6 +257,20 @@ fn at_most_once_does_not_excuse_an_event_that_was_dropped_long_before_the_fault(
 }
 
 #[rstest]
+#[case::at_once(0, "WORK-2")]
+#[case::after_its_own_timeout(3000, "holds")]
+fn a_worker_may_give_up_on_a_handler_that_is_held_for_long(#[case] milliseconds: u64, #[case] expected: &str) {
+    let mut scene = Scene::new();
+    let event = scene.send();
+    let call = scene.begin_call(event, 0);
+    scene.fault("failover");
+    scene.elapsed += Duration::from_millis(milliseconds);
+    scene.end_call(call, CallEnd::Abandoned);
+    scene.leave(event, Fate::Skipped);
+    assert_eq!(result(&scene.recovered()), expected);
+}
+
+#[rstest]
 #[case(false, false, "holds")]
 #[case(true, false, "WORK-2")]
 #[case(true, true, "holds")]
