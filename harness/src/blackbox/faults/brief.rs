@@ -205,10 +205,10 @@ async fn inject_at(
         BriefFault::LateReply(delay) => recorder.feed.pass(delay).await?,
         BriefFault::CutAndRefusal => cut_and_refuse(recorder, context, step).await?,
         BriefFault::CutAtFirstCommand => {
-            drop(cut_and_fire_at(recorder, &context.servers, |_| true, Effect::CutBefore).await?)
+            cut_and_fire_at(recorder, &context.servers, |_| true, Effect::CutBefore).await?;
         }
         BriefFault::SilenceAtFirstCommand => {
-            drop(cut_and_fire_at(recorder, &context.servers, |_| true, Effect::Silence).await?)
+            cut_and_fire_at(recorder, &context.servers, |_| true, Effect::Silence).await?;
         }
         BriefFault::CutAtSelect => {
             let test = move |command: &Command| command.is("SELECT") || writes.includes(command);

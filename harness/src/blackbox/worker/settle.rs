@@ -201,7 +201,8 @@ impl Settling<'_> {
     }
 
     fn awaits_held(&self, event: usize) -> bool {
-        let is_excused = self.patience.is_at_most_once && event < self.wait.first_new && !self.recorder.faults.is_empty();
+        let is_excused =
+            self.patience.is_at_most_once && event < self.wait.first_new && !self.recorder.faults.is_empty();
         self.patience.after_restart.is_some() && self.wait.recovered.is_some() && !is_excused
     }
 

@@ -82,8 +82,8 @@ const NO_GROUP: Cause = Cause {
 
 pub(super) fn symptoms(history: &WorkHistory<'_>, terms: &Terms, fates: &Fates, trails: &Trails<'_>) -> Vec<Symptom> {
     let WorkHistory { record, work, wait, .. } = history;
-    let explained = |kind, events: &[usize], why: fn(&WorkHistory<'_>, &Trail<'_>, usize) -> Option<Cause>| {
-        let mut causes = Vec::from_iter(events.iter().take(MAX_TRAILS).map(|it| why(history, &trails.of(*it), *it)));
+    let explained = |kind, events: &[usize], why: fn(&WorkHistory<'_>, &Trail<'_>) -> Option<Cause>| {
+        let mut causes = Vec::from_iter(events.iter().take(MAX_TRAILS).map(|it| why(history, &trails.of(*it))));
         causes.resize(events.len(), causes.last().copied().flatten());
         Symptom::by_cause(kind, causes)
     };
@@ -103,8 +103,8 @@ pub(super) fn symptoms(history: &WorkHistory<'_>, terms: &Terms, fates: &Fates, 
     } else if terms.plan.checks(super::RuleCheck::Redelivered) || history.faults.is_empty() {
         symptoms.extend(explained(SymptomKind::Holds, &with_fate(Fate::Held), why_held));
     }
-    symptoms.extend(explained(SymptomKind::Parks, &with_fate(Fate::Parked), |_, _, _| None));
-    symptoms.extend(explained(SymptomKind::RedeliversLate, &fates.late, |_, _, _| None));
+    symptoms.extend(explained(SymptomKind::Parks, &with_fate(Fate::Parked), |_, _| None));
+    symptoms.extend(explained(SymptomKind::RedeliversLate, &fates.late, |_, _| None));
     symptoms.extend(explained(SymptomKind::RunsInTwoWorkers, &fates.shared, why_shared));
     let repeated = Vec::from_iter(fates.repeated.iter().copied().filter(|event| !fates.shared.contains(event)));
     symptoms.extend(explained(SymptomKind::Repeats, &repeated, why_repeated));
@@ -117,8 +117,10 @@ pub(super) fn symptoms(history: &WorkHistory<'_>, terms: &Terms, fates: &Fates, 
     symptoms
 }
 
-fn why_lost(history: &WorkHistory<'_>, trail: &Trail<'_>, event: usize) -> Option<Cause> {
-    let Some(fetch) = trail.fetch() else { return why_never_fetched(history, event) };
+fn why_lost(history: &WorkHistory<'_>, trail: &Trail<'_>) -> Option<Cause> {
+    let Some(fetch) = trail.fetch() else {
+        return trail.jump_to_end().map(|jump| if jump.is("XGROUP") { GROUP_AT_END } else { READS_FROM_END });
+    };
     if has_arg(fetch, "NOACK") {
         return Some(NO_ACK);
     }
@@ -155,20 +157,7 @@ fn has_arg(command: &Command, word: &str) -> bool {
     (1..command.args.len()).any(|position| command.arg_is(position, word))
 }
 
-fn why_never_fetched(history: &WorkHistory<'_>, event: usize) -> Option<Cause> {
-    if fate_of(history, event) != Some(Fate::Skipped) {
-        return None;
-    }
-    // A command that was held at the tap arrived before the event, and reached Redis after it.
-    let sent = history.record.events[event].given;
-    let since = history.faults.iter().map(|fault| fault.began).filter(|began| *began <= sent).max().unwrap_or(sent);
-    let later = history.commands.iter().filter(|command| command.succeeded() && history.time_of(command) >= since);
-    later.filter(|command| has_arg(command, "$")).find_map(|command| {
-        if command.is("XGROUP") { Some(GROUP_AT_END) } else { command.is("XREAD").then_some(READS_FROM_END) }
-    })
-}
-
-fn why_held(history: &WorkHistory<'_>, trail: &Trail<'_>, _: usize) -> Option<Cause> {
+fn why_held(history: &WorkHistory<'_>, trail: &Trail<'_>) -> Option<Cause> {
     trail.fetch().filter(|fetch| fetch.is("XREADGROUP"))?;
     let is_sent = |names: &[&str]| history.commands.iter().any(|command| names.iter().any(|name| command.is(name)));
     if is_sent(&["XAUTOCLAIM", "XCLAIM", "XPENDING", "EVAL", "EVALSHA", "FCALL"]) {
@@ -181,8 +170,8 @@ fn why_held(history: &WorkHistory<'_>, trail: &Trail<'_>, _: usize) -> Option<Ca
     Some(CLAIMS_ONLY_OWN).filter(|_| !is_fetched_again(trail))
 }
 
-fn why_repeated(history: &WorkHistory<'_>, trail: &Trail<'_>, event: usize) -> Option<Cause> {
-    if why_shared(history, trail, event).is_some() {
+fn why_repeated(history: &WorkHistory<'_>, trail: &Trail<'_>) -> Option<Cause> {
+    if why_shared(history, trail).is_some() {
         return Some(TAKEN_WHILE_RUNNING);
     }
     let second = trail.calls.iter().filter(|call| call.ended_as(CallEnd::Done)).nth(1)?;
@@ -191,7 +180,7 @@ fn why_repeated(history: &WorkHistory<'_>, trail: &Trail<'_>, event: usize) -> O
     (is_first_removal_late && is_fetched_again(trail)).then_some(NEVER_ACKNOWLEDGED)
 }
 
-fn why_shared(_: &WorkHistory<'_>, trail: &Trail<'_>, _: usize) -> Option<Cause> {
+fn why_shared(_: &WorkHistory<'_>, trail: &Trail<'_>) -> Option<Cause> {
     let [first, second, ..] = &trail.calls[..] else { return None };
     first.end.is_some_and(|(ended, _)| second.began < ended).then_some(TAKEN_WHILE_RUNNING)
 }

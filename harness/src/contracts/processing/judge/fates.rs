@@ -40,7 +40,7 @@ pub(super) fn fate_of(history: &WorkHistory<'_>, event: usize) -> Option<Fate> {
 }
 
 impl Fates {
-    pub(super) fn of(history: &WorkHistory<'_>, terms: &Terms, trails: &Trails<'_>) -> Self {
+    pub(super) fn of<'a>(history: &'a WorkHistory<'a>, terms: &Terms, trails: &'a Trails<'a>) -> Self {
         let WorkHistory { record, work, wait, .. } = history;
         let mut fates = Self::default();
         let excuses = Excuses::new(history, terms, trails);

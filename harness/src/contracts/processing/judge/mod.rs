@@ -84,7 +84,8 @@ pub(super) fn judge(history: &WorkHistory<'_>, terms: &Terms) -> Verdict {
     let mut measurement = measure::measure(history, &fates);
     measurement.symptoms = causes::symptoms(history, terms, &fates, &trails);
     if let Finding::Broken { event: Some(event), .. } = worst(findings.iter().map(|(_, finding)| finding.clone())) {
-        measurement.turning_point = trails.of(event).fetch().map(|command| command.arrived);
+        let trail = trails.of(event);
+        measurement.turning_point = trail.fetch().or(trail.jump_to_end()).map(|command| command.arrived);
     }
     Verdict { measurement, findings }
 }

@@ -123,9 +123,12 @@ impl Rules<'_> {
         let Some(first) = lost.first().copied() else { return Finding::Holds };
         let skipped = lost.iter().filter(|event| fate_of(self.history, **event) == Some(Fate::Skipped)).count();
         let mut summary = match skipped {
-            0 => format!("{} gone: not done, and Redis has nothing from which to deliver", events_are(lost)),
+            0 => format!("{} gone: not done, and no longer in any queue", events_are(lost)),
             _ if skipped == lost.len() => {
-                format!("{} skipped: not done, and no longer to be delivered", events_are(lost))
+                format!(
+                    "{} skipped: not done, not pending, and behind the position that the worker reads from",
+                    events_are(lost)
+                )
             }
             _ => format!("{} lost: {skipped} skipped and {} gone", events_are(lost), lost.len() - skipped),
         };

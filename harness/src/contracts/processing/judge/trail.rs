@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use memchr::memmem;
 use regex::bytes::Regex;
 
-use crate::blackbox::history::Time;
+use crate::blackbox::history::{Ending, Time};
+use crate::blackbox::stored::Fate;
 use crate::blackbox::worker::events_in_reply;
 use crate::blackbox::worker::history::{Call, CallEnd, WorkHistory};
 use crate::model::escape::excerpt;
@@ -120,6 +121,19 @@ impl<'a> Trail<'a> {
         self.history.record.events[self.event].given
     }
 
+    /// For an event that was skipped and never fetched: the command that went to the end of the stream past it.
+    pub(super) fn jump_to_end(&self) -> Option<&'a Command> {
+        let history = self.history;
+        history.wait.locations.get(&self.event).filter(|it| it.fate == Fate::Skipped && self.fetch().is_none())?;
+        // A command that was held at the tap arrived before the event, and reached Redis after it.
+        let faults = history.faults.iter().filter(|fault| (fault.began..=fault.ended).contains(&self.sent()));
+        let since = faults.map(|fault| fault.began).min().unwrap_or(self.sent());
+        history.commands.iter().copied().find(|command| {
+            let is_jump = (command.is("XGROUP") || command.is("XREAD")) && command.args.iter().any(|arg| arg == "$");
+            is_jump && command.succeeded() && history.time_of(command) >= since
+        })
+    }
+
     /// Its life in order of time, and where it is now.
     pub(super) fn describe(&self) -> String {
         let mut lines = vec![format!("The first is {}. From when it was sent:", self.history.tokens.of(self.event))];
@@ -157,6 +171,16 @@ impl<'a> Trail<'a> {
                 (false, _) => format!("The worker sent: {shown} -> {}", command.outcome()),
             };
             steps.push((self.time_of(command), text));
+        }
+        if let Some(jump) = self.jump_to_end() {
+            steps.push((self.time_of(jump), format!("The worker went past it: {}", excerpt(&jump.shown(), 140))));
+        }
+        for life in &self.history.record.lives {
+            if let (Some(ended), Ending::Exited { how, .. }) =
+                (life.ended.filter(|at| *at >= self.sent()), &life.ending)
+            {
+                steps.push((ended, format!("The worker ended ({how}), and was started again")));
+            }
         }
         for call in &self.calls {
             let who = if call.worker == 0 { "The worker" } else { "The second worker" };
