@@ -430,9 +430,9 @@ async fn prepare_servers(context: &mut ScenarioContext, writer: &Writer, has_rep
     let has_sentinels = !servers.sentinel_ports().is_empty();
     let profile = writer.profile();
     // The URL of a Sentinel has neither.
-    let url_tells = !has_sentinels && profile.is_some_and(|profile| profile.uses("url"));
-    let can_tell_database = url_tells || profile.is_none_or(|profile| profile.uses("db"));
-    let can_tell_password = url_tells || profile.is_some_and(|profile| profile.uses("password"));
+    let url: &[&str] = if has_sentinels { &[] } else { &["url"] };
+    let can_tell_database = profile.is_none_or(|profile| profile.all_use_one_of(&[url, &["db"]].concat()));
+    let can_tell_password = profile.is_some_and(|profile| profile.all_use_one_of(&[url, &["password"]].concat()));
     let has_database =
         can_tell_database && !servers.is_cluster() && servers.primary_mut().select(DATABASE).await.is_ok();
     let password = (can_tell_password && servers.primary().is_managed()).then(crate::model::redact::new_password);

@@ -9,6 +9,8 @@ mod harm;
 mod init;
 #[cfg(unix)]
 mod own_format;
+#[cfg(target_os = "linux")]
+mod processing;
 mod relay;
 mod routing;
 #[cfg(unix)]

@@ -248,6 +248,13 @@ impl Profile {
         if self.worker.is_some() { Role::Worker } else { Role::Writer }
     }
 
+    /// Whether the program is given one of these placeholders, and so is its send driver if it has one.
+    pub(crate) fn all_use_one_of(&self, names: &[&str]) -> bool {
+        let mut commands = vec![self.placeholders.clone()];
+        commands.extend(self.send_placeholders());
+        commands.iter().all(|used| names.iter().any(|name| used.contains(*name)))
+    }
+
     pub(crate) fn uses(&self, placeholder: &str) -> bool {
         self.placeholders.contains(placeholder)
     }

@@ -1,0 +1,3 @@
+//! The `processing` contract as a user meets it.
+
+mod ways_in;
