@@ -64,8 +64,8 @@ pub(super) async fn fire_at(
     let event = (!recorder.faults.is_lasting()).then(|| recorder.given() + before);
     let tap = servers.tap();
     let in_backlog = recorder.faults.in_backlog.take();
-    let fired =
-        tap.inject_and_watch(Rule::when(recorder.feed.wire.writes.aim(step, in_backlog.or(event)), effect).optional());
+    let rule = Rule::when(recorder.feed.wire.writes.aim(step, in_backlog.or(event)), effect).optional();
+    let fired = worker::set_before_batch(recorder, || tap.inject_and_watch(rule)).await?;
     if in_backlog.is_some() {
         servers.come_up()?;
     }

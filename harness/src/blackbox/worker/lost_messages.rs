@@ -1,6 +1,6 @@
 //! Losing the reply to a fetch, or an acknowledgement. The connection is cut each time.
 
-use super::moments::await_work;
+use super::moments::{await_work, set_before_batch};
 use super::workload;
 use crate::blackbox::Recorder;
 use crate::blackbox::faults::{await_rule, fire_at_step, note_fault};
@@ -22,7 +22,8 @@ pub(crate) async fn lose_fetch_reply(recorder: &mut Recorder, context: &Scenario
         let tokens = recorder.ledger.tokens.clone();
         let first = recorder.given();
         let test = move |command: &Command| fetch.has_fetched(command, &tokens, first);
-        if await_rule(recorder, tap, tap.inject_and_watch(Rule::lose_reply(test).optional())).await? {
+        let fired = set_before_batch(recorder, || tap.inject_and_watch(Rule::lose_reply(test).optional())).await?;
+        if await_rule(recorder, tap, fired).await? {
             note_fault(recorder, recorder.ledger.now(), "lost reply to a fetch");
         }
     }

@@ -32,7 +32,7 @@ use std::time::{Duration, Instant};
 
 pub(super) use forgetting::send_after_loss;
 pub(super) use handler::Handler;
-pub(super) use moments::{hold_events, is_inside_handler, leave_events_waiting, let_handler_answer};
+pub(super) use moments::{hold_events, is_inside_handler, leave_events_waiting, let_handler_answer, set_before_batch};
 use sender::Sender;
 pub(super) use start::{await_first_event, warm_up};
 use steps::Steps;

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{BURST, workload};
-use crate::blackbox::faults::{fire_at_step, hold_everything};
+use crate::blackbox::faults::{self, fire_at_step, hold_everything, note_fault};
 use crate::blackbox::{Pace, Recorder};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
@@ -14,6 +14,8 @@ pub(super) const BATCH: usize = 8;
 pub(super) const IN_BATCH: usize = 2;
 const MOMENT: Duration = Duration::from_millis(10);
 const QUIET: Duration = Duration::from_millis(100);
+const LONG_QUIET: Duration = Duration::from_secs(1);
+const LONGEST_BACKLOG: Duration = Duration::from_secs(5);
 /// What a worker gets to fetch ahead, or to acknowledge too early.
 const INSIDE: Duration = Duration::from_millis(250);
 /// A worker with a longer timeout is killed without its redelivered event.
@@ -29,14 +31,21 @@ pub(crate) fn let_handler_answer(recorder: &mut Recorder) {
 
 /// Sends no more events until the fault is over, and waits until the worker has come to rest. It does nothing for a writer.
 pub(in crate::blackbox) async fn hold_events(recorder: &mut Recorder) -> Result<(), Stop> {
+    let quiet = if is_inside_handler(recorder) { QUIET } else { LONG_QUIET };
+    hold_until_quiet(recorder, quiet).await
+}
+
+/// A worker that has not done the last event is at rest once it has not called the handler for `quiet`.
+async fn hold_until_quiet(recorder: &mut Recorder, quiet: Duration) -> Result<(), Stop> {
     let Some(workload) = &mut recorder.feed.workload else { return Ok(()) };
-    workload.is_held = true;
+    let quiet = if std::mem::replace(&mut workload.is_held, true) { QUIET } else { quiet };
     workload.sender.finish().await?;
     let began = Instant::now();
-    while began.elapsed() < 20 * QUIET {
+    while began.elapsed() < LONGEST_BACKLOG {
         recorder.feed.pass(QUIET / 4).await?;
+        let needed = if recorder.feed.handled() >= recorder.given() { QUIET } else { quiet };
         let last_call = recorder.ledger.lock().work.last_call;
-        if last_call.map_or(began, |at| at.max(began)).elapsed() > QUIET {
+        if last_call.map_or(began, |at| at.max(began)).elapsed() > needed {
             break;
         }
     }
@@ -49,7 +58,24 @@ pub(in crate::blackbox) async fn leave_events_waiting(recorder: &mut Recorder) -
     if !workload.is_held {
         workload.sender.store(BURST).await?;
     }
-    hold_events(recorder).await
+    hold_until_quiet(recorder, 2 * QUIET).await
+}
+
+/// Sets a rule while the worker is at rest, and then sends a batch. So the rule meets the start of that batch in every run.
+/// For a writer, in a rush of events, and during another fault it only sets the rule.
+pub(in crate::blackbox) async fn set_before_batch<T>(
+    recorder: &mut Recorder,
+    set: impl FnOnce() -> T,
+) -> Result<T, Stop> {
+    let is_busy = is_inside_handler(recorder) || recorder.faults.is_lasting() || recorder.feed.pacer.is_rushing();
+    if !recorder.is_for_worker() || is_busy {
+        return Ok(set());
+    }
+    hold_events(recorder).await?;
+    let fired = set();
+    workload(recorder).sender.store(BATCH).await?;
+    recorder.feed.let_events_flow();
+    Ok(fired)
 }
 
 /// Waits until the worker has done an event since the last fault. False if it is stuck.
@@ -95,6 +121,13 @@ pub(super) async fn await_worker(
 
 fn held_event(recorder: &Recorder) -> Option<usize> {
     recorder.feed.workload.as_ref()?.handler.held_event()
+}
+
+/// A worker that cannot read such replies has not recovered, so this counts as a fault.
+pub(crate) async fn split_replies(recorder: &mut Recorder, context: &mut ScenarioContext) -> Result<(), Stop> {
+    faults::split_replies(recorder, context).await?;
+    note_fault(recorder, recorder.ledger.now(), "replies in pieces");
+    Ok(())
 }
 
 /// Sends a batch, and holds the handler's answer in the middle of it.

@@ -99,7 +99,7 @@ impl Processing {
             Action::Send(count) => worker::send(recorder, context, count).await,
             Action::Wait(time) => recorder.pass(time).await,
             Action::Idle(time) => recorder.idle(context, time).await,
-            Action::SplitReplies => faults::split_replies(recorder, context).await,
+            Action::SplitReplies => moments::split_replies(recorder, context).await,
             Action::EnterHandler => moments::enter_handler(recorder, context).await,
             Action::HoldAcknowledgement => moments::hold_acknowledgement(recorder, context).await,
             Action::Signal { is_kill } => stopping::signal(recorder, context, is_kill).await,

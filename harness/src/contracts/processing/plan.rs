@@ -130,7 +130,7 @@ impl Position {
         match action {
             Action::Check(check) => return self.follow_check(check),
             _ if self.has_checked => return Err("the first Then step ends the scenario, so only checks can follow it"),
-            Action::Wait(_) | Action::Idle(_) | Action::SplitReplies => return Ok(()),
+            Action::Wait(_) | Action::Idle(_) => return Ok(()),
             Action::Send(_) if is_lasting => {
                 return Err("no event is sent during a fault; add \"the fault ends\" first");
             }
@@ -167,6 +167,7 @@ impl Position {
             Action::LoseFetchReply
             | Action::LoseAcknowledgement { .. }
             | Action::SendMalformed { .. }
+            | Action::SplitReplies
             | Action::LongRun => {}
         }
         self.has_fault = true;
