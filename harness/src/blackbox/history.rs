@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::num::NonZeroU32;
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Tokens;
 use super::stored::{Snapshot, Start, Trimming};
@@ -35,6 +35,8 @@ pub(crate) struct History<'a> {
 pub(crate) struct Time(NonZeroU32);
 
 impl Time {
+    pub(crate) const LAST: Self = Self(NonZeroU32::MAX);
+
     pub(crate) fn after(elapsed: Duration) -> Self {
         let milliseconds = u32::try_from(elapsed.as_millis()).unwrap_or(u32::MAX);
         Self(NonZeroU32::MIN.saturating_add(milliseconds))
@@ -148,6 +150,8 @@ pub(crate) struct RecoveryWait {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Record {
     pub(crate) acknowledges: bool,
+    /// The moment from which each [`Time`] counts.
+    pub(crate) origin: Option<Instant>,
     pub(crate) events: Vec<Event>,
     pub(crate) lives: Vec<Life>,
     /// How the program answered an event, such as `printed "ack ..."`. A long run keeps only the first.
@@ -176,6 +180,10 @@ impl Streak {
 }
 
 impl Record {
+    pub(crate) fn time_of(&self, instant: Instant) -> Option<Time> {
+        Some(Time::after(instant.saturating_duration_since(self.origin?)))
+    }
+
     pub(crate) fn life_of(&self, event: &Event) -> &Life {
         &self.lives[event.life as usize]
     }
@@ -209,7 +217,7 @@ impl Record {
     }
 
     /// An event that only a later life stored, as the reader of a file may, does not count.
-    fn last_stored_by_each_life(&self) -> Vec<Option<usize>> {
+    pub(crate) fn last_stored_by_each_life(&self) -> Vec<Option<usize>> {
         let mut last = vec![None; self.lives.len()];
         for (number, event) in self.events.iter().enumerate() {
             let next_life = self.lives.get(event.life as usize + 1);

@@ -33,9 +33,10 @@ pub(super) struct Shared {
 
 impl Ledger {
     pub(super) fn new(acknowledges: bool, gives_again: bool) -> Self {
-        let record = Record { acknowledges, ..Record::default() };
+        let began = Instant::now();
+        let record = Record { acknowledges, origin: Some(began), ..Record::default() };
         let shared = Shared { record, to_give_again: gives_again.then(VecDeque::new), ..Shared::default() };
-        Self { tokens: Tokens::new(), began: Instant::now(), shared: Arc::new(shared.into()) }
+        Self { tokens: Tokens::new(), began, shared: Arc::new(shared.into()) }
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, Shared> {

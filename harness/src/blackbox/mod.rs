@@ -14,7 +14,9 @@
 //! | `verdict` | From the results of the checks to a scenario's outcome |
 //! | `overload` | Whether the machine was too busy for a timeout to count |
 //! | `diagnosis`, `wrong_client` | Why no event was found |
+//! | `causes` | Why a program did not recover |
 
+pub(crate) mod causes;
 pub(crate) mod diagnosis;
 pub(crate) mod faults;
 mod feed;

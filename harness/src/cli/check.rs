@@ -204,6 +204,9 @@ pub(super) struct Args {
     suite: SuiteArgs,
     #[command(flatten)]
     subject: SubjectArgs,
+    /// What the verdict and the reports call the subject, such as 'my-sink 2.1' [default: its own name, or its command's]
+    #[arg(long, value_name = "TEXT", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    name: Option<String>,
     /// Stop at the first failure
     #[arg(long)]
     fail_fast: bool,
@@ -231,6 +234,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut options = args.suite.apply(options);
     args.delivery.apply(&mut options);
     args.processing.apply(&mut options);
+    options.name = args.name;
     options.fail_fast = args.fail_fast;
     options.known_failures = args.known_failures;
     options.criteria.schedule = args.schedule.map(|faults| faults.parse());

@@ -56,6 +56,14 @@ impl Inputs {
         self
     }
 
+    pub(super) fn of_compare(reports: &[PathBuf]) -> Self {
+        let mut inputs = Self::new(None);
+        for report in reports {
+            inputs.add(report, "a report to compare");
+        }
+        inputs
+    }
+
     pub(super) fn of_check(options: &Options) -> Self {
         let mut inputs = Self::new(None);
         if let Some(list) = &options.known_failures {

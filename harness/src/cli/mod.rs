@@ -3,6 +3,7 @@
 mod audit;
 mod browse;
 mod check;
+mod compare;
 mod diff;
 mod editor;
 mod encode;
@@ -33,6 +34,8 @@ use crate::system::note;
 enum Command {
     /// Judge a sink, a program, a worker or a server against a contract
     Check(Box<check::Args>),
+    /// Set runs side by side: what each program does under each kind of fault
+    Compare(compare::Args),
     /// Judge a cdc sink on random scenarios, and shrink the first that fails
     Fuzz(fuzz::Args),
     /// List the scenarios' ids
@@ -86,6 +89,7 @@ fn with_causes(error: &anyhow::Error) -> String {
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Check(args) => check::run(*args),
+        Command::Compare(args) => compare::run(&args),
         Command::Fuzz(args) => fuzz::run(args),
         Command::List(args) => browse::list(args),
         Command::Steps(args) => browse::steps(&args),

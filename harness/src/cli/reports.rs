@@ -6,7 +6,7 @@ use anyhow::ensure;
 
 use super::inputs::Inputs;
 use super::print;
-use crate::report::{Destination, ReportData};
+use crate::report::{Destination, ReportData, ReportFormat};
 
 /// Finds a bad path before the run, and not after it.
 pub(super) fn prepare(destinations: &[Destination], inputs: &Inputs) -> anyhow::Result<()> {
@@ -24,12 +24,20 @@ pub(super) fn prepare_for_check(destinations: &[Destination], inputs: &Inputs) -
     Ok(())
 }
 
+pub(super) fn deliver(destinations: &[Destination], report: &ReportData, text: &str) -> anyhow::Result<()> {
+    deliver_rendered(destinations, |format| format.render(report), text)
+}
+
 /// Writes the reports and prints `text`. Files go first, since the terminal may be gone, and one failed write does not
 /// stop the others.
-pub(super) fn deliver(destinations: &[Destination], report: &ReportData, text: &str) -> anyhow::Result<()> {
+pub(super) fn deliver_rendered(
+    destinations: &[Destination],
+    render: impl Fn(ReportFormat) -> String,
+    text: &str,
+) -> anyhow::Result<()> {
     let write = |streams: bool| {
         let chosen = destinations.iter().filter(move |destination| destination.is_stream() == streams);
-        chosen.filter_map(|destination| destination.write(report).err().map(anyhow::Error::new))
+        chosen.filter_map(|destination| destination.write(&render(destination.format())).err().map(anyhow::Error::new))
     };
     let mut errors: Vec<_> = write(false).collect();
     if !destinations.iter().any(is_whole_output) {

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::wording::unknown;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum TopologyKind {
     #[default]
     Single,
@@ -53,7 +54,8 @@ impl fmt::Display for TopologyKind {
 }
 
 /// The JSON report has the members that are not the default.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Deployment {
     #[serde(skip_serializing_if = "TopologyKind::is_single")]
     pub(crate) topology: TopologyKind,

@@ -4,6 +4,7 @@ pub(crate) mod deployment;
 pub(crate) mod diff;
 pub(crate) mod error;
 pub(crate) mod escape;
+pub(crate) mod fault_kind;
 pub(crate) mod measurement;
 mod printable;
 pub(crate) mod redact;

@@ -32,11 +32,64 @@ pub(crate) enum SymptomKind {
     RedeliversLate,
     RunsInTwoWorkers,
     IgnoresStop,
+    LostByRedis,
     Repeats,
     Reorders,
     Exits,
     Refuses,
-    LostByRedis,
+}
+
+impl SymptomKind {
+    /// Whether events are at risk, or wait without end. The other kinds are nuisances, or no fault of the program.
+    pub(crate) fn is_serious(self) -> bool {
+        self <= Self::TrustsAnyServer
+    }
+
+    /// What follows the program's name.
+    pub(crate) fn phrase(self) -> &'static str {
+        match self {
+            Self::Loses => "loses events",
+            Self::Skips => "skips events",
+            Self::Misplaces => "writes events to the wrong database or server",
+            Self::Holds => "leaves fetched events undone",
+            Self::Blocked => "lets one event block the others",
+            Self::DoesNotRecover => "stops working",
+            Self::LeavesUnanswered => "leaves its caller with no answer",
+            Self::TrustsAnyServer => "sends events to a server that it should not trust",
+            Self::Parks => "gives up on events, and sets them aside",
+            Self::RedeliversLate => "redelivers events only after a long timeout or a restart",
+            Self::RunsInTwoWorkers => "runs an event in two workers at once",
+            Self::IgnoresStop => "ignores its stop signal",
+            Self::Repeats => "repeats events",
+            Self::Reorders => "reorders events",
+            Self::Exits => "exits",
+            Self::Refuses => "refuses events",
+            Self::LostByRedis => "has events lost by Redis",
+        }
+    }
+
+    /// For a cell of a table.
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Loses => "loses",
+            Self::Skips => "skips",
+            Self::Misplaces => "misplaces",
+            Self::Holds => "holds",
+            Self::Blocked => "blocked",
+            Self::DoesNotRecover => "stalls",
+            Self::LeavesUnanswered => "no answer",
+            Self::TrustsAnyServer => "trusts any",
+            Self::Parks => "parks",
+            Self::RedeliversLate => "late",
+            Self::RunsInTwoWorkers => "runs twice",
+            Self::IgnoresStop => "no stop",
+            Self::Repeats => "repeats",
+            Self::Reorders => "reorders",
+            Self::Exits => "exits",
+            Self::Refuses => "refuses",
+            Self::LostByRedis => "Redis loses",
+        }
+    }
 }
 
 /// Why a program has a symptom. The contract supplies the words.

@@ -25,3 +25,13 @@ pub(crate) fn seconds(time: std::time::Duration) -> String {
 pub(crate) fn count(number: usize, one: &str, many: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { many })
 }
+
+/// `a`, `a or b`, `a, b, or c`.
+pub(crate) fn list(items: &[impl AsRef<str>], conjunction: &str) -> String {
+    let items = Vec::from_iter(items.iter().map(AsRef::as_ref));
+    match &items[..] {
+        [first, second] => format!("{first} {conjunction} {second}"),
+        [others @ .., last] if !others.is_empty() => format!("{}, {conjunction} {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}

@@ -6,7 +6,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::outcome::Outcome;
 use super::result::{ScenarioResult, as_seconds};
@@ -27,7 +27,7 @@ pub(crate) enum ReportKind {
     Diff,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct SubjectInfo {
     pub(crate) name: String,
     pub(crate) version: String,
@@ -37,6 +37,13 @@ impl fmt::Display for SubjectInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(format!("{} {}", self.name, self.version).trim())
     }
+}
+
+/// How much of its contracts a run took, if filters, tags, a shard or the names of tests left scenarios out.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Filtered {
+    pub(super) selected: usize,
+    pub(super) of: usize,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -56,6 +63,8 @@ pub(crate) struct ReportData {
     /// Whether each scenario ran as a test, so that its reader has no command to give options to.
     #[serde(skip)]
     pub(crate) is_test: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) filtered: Option<Filtered>,
     /// Why the run ended early, and how many selected scenarios it left.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) stopped: Option<String>,
@@ -91,6 +100,7 @@ impl ReportData {
             rules: contracts.iter().map(|contract| (contract.name.clone(), contract.rules().to_vec())).collect(),
             strict,
             is_test: false,
+            filtered: None,
             stopped: None,
             not_run: 0,
             warnings: Vec::new(),
@@ -101,29 +111,23 @@ impl ReportData {
         }
     }
 
-    /// Puts the results in the suite's order, and counts what is missing.
-    pub(crate) fn conclude(&mut self, selected: &[Arc<Case>], stopped: Option<String>) {
+    /// Puts the results in the suite's order, and counts what is missing. `unfiltered` are the scenarios of a run with no
+    /// filter.
+    pub(crate) fn conclude(&mut self, selected: &[Arc<Case>], unfiltered: &[Arc<Case>], stopped: Option<String>) {
         let order: HashMap<_, _> = selected.iter().enumerate().map(|(position, case)| (case.id(), position)).collect();
         self.scenarios.sort_by_key(|result| order.get(result.id.as_str()).copied());
         self.contracts.retain(|name| selected.iter().any(|case| case.contract.name == *name));
         if !selected.iter().any(|case| case.contract.judges_writers()) {
             self.deployment = Deployment::default();
         }
+        let of = unfiltered.iter().filter(|case| self.contracts.contains(&case.contract.name)).count();
+        self.filtered = (selected.len() < of).then_some(Filtered { selected: selected.len(), of });
         self.not_run = selected.len() - self.scenarios.len();
         self.stopped = stopped.filter(|_| self.not_run > 0);
     }
 
-    /// Such as `Redis 8.8.0`, or `Redis 8.8.0 with Sentinel and TLS`.
     pub(super) fn server_in_words(&self) -> String {
-        let setup = match (self.deployment.topology, self.deployment.tls) {
-            (TopologyKind::Single, false) => "",
-            (TopologyKind::Single, true) => " with TLS",
-            (TopologyKind::Sentinel, false) => " with Sentinel",
-            (TopologyKind::Sentinel, true) => " with Sentinel and TLS",
-            (TopologyKind::Cluster, false) => " as a cluster",
-            (TopologyKind::Cluster, true) => " as a cluster with TLS",
-        };
-        format!("{}{setup}", self.server)
+        server_in_words(&self.server, self.deployment)
     }
 
     pub(super) fn numbered(&self) -> impl Iterator<Item = Numbered<'_>> {
@@ -163,15 +167,34 @@ impl ReportData {
 
     /// 0 if the subject conforms, 1 if it does not, and 2 if it could not be judged.
     pub(crate) fn exit_status(&self) -> u8 {
-        if self.count(Outcome::Failed) + self.count(Outcome::UnexpectedPass) > 0 {
-            1
-        } else if self.count(Outcome::Error) + self.not_run > 0
-            || !self.unjudged_rules().is_empty()
-            || self.count(Outcome::Unsupported) == self.scenarios.len()
-        {
-            2
-        } else {
-            0
-        }
+        let outcomes = Vec::from_iter(self.scenarios.iter().map(|result| result.outcome));
+        exit_status_of(&outcomes, self.not_run > 0 || !self.unjudged_rules().is_empty())
     }
+}
+
+/// `is_incomplete` says whether a scenario was not run, or a rule that binds was not judged.
+pub(super) fn exit_status_of(outcomes: &[Outcome], is_incomplete: bool) -> u8 {
+    if outcomes.contains(&Outcome::Failed) || outcomes.contains(&Outcome::UnexpectedPass) {
+        1
+    } else if is_incomplete
+        || outcomes.contains(&Outcome::Error)
+        || outcomes.iter().all(|it| *it == Outcome::Unsupported)
+    {
+        2
+    } else {
+        0
+    }
+}
+
+/// Such as `Redis 8.8.0`, or `Redis 8.8.0 with Sentinel and TLS`.
+pub(super) fn server_in_words(server: &ServerInfo, deployment: Deployment) -> String {
+    let setup = match (deployment.topology, deployment.tls) {
+        (TopologyKind::Single, false) => "",
+        (TopologyKind::Single, true) => " with TLS",
+        (TopologyKind::Sentinel, false) => " with Sentinel",
+        (TopologyKind::Sentinel, true) => " with Sentinel and TLS",
+        (TopologyKind::Cluster, false) => " as a cluster",
+        (TopologyKind::Cluster, true) => " as a cluster with TLS",
+    };
+    format!("{server}{setup}")
 }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::{fs, io};
 
-use super::data::ReportData;
 use super::formats::ReportFormat;
 use crate::model::error::Error;
 use crate::system::files::{self, FileId};
@@ -29,6 +28,10 @@ impl FromStr for Destination {
 impl Destination {
     pub(super) fn new(format: ReportFormat, path: PathBuf) -> Self {
         Self { format, path }
+    }
+
+    pub(crate) fn format(&self) -> ReportFormat {
+        self.format
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -79,15 +82,14 @@ impl Destination {
         files::resolve(&self.path).map_err(|error| self.failed(error))
     }
 
-    pub(crate) fn write(&self, report: &ReportData) -> Result<(), Error> {
-        let text = self.format.render(report);
+    pub(crate) fn write(&self, text: &str) -> Result<(), Error> {
         // Opening a redirected stream again would give it a second position, and the two would overwrite each other.
         let written = if self.is_redirected_output() {
             io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
         } else if self.is_redirected_errors() {
             io::stderr().write_all(text.as_bytes())
         } else if self.is_stream() || self.is_step_summary() {
-            self.append(&text)
+            self.append(text)
         } else {
             files::write_atomic(&self.prepare()?, text.as_bytes())
         };

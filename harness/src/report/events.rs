@@ -11,7 +11,6 @@ use super::result::ScenarioResult;
 use super::style::{BAD, STRONG, WARNING};
 use crate::model::escape::{excerpt, printable};
 use crate::model::measurement::{EventCounts, EventFate, Measurement, Recovery};
-use crate::model::wording::count;
 
 /// A result that has events.
 pub(super) struct Row<'a> {
@@ -156,29 +155,6 @@ pub(super) fn sentence(measurement: &Measurement) -> String {
     parts.join(", ")
 }
 
-/// What Redis itself lost in the whole run, if anything. A scenario passes with such a loss, so it is easy to overlook.
-pub(super) fn lost_by_redis(report: &ReportData) -> Option<String> {
-    let counts = rows(report).filter_map(|row| match &row.measurement.events {
-        EventCounts::Delivery(counts) => Some(counts),
-        EventCounts::Processing(_) => None,
-    });
-    let losses = Vec::from_iter(counts.filter(|it| it.lost_by_redis > 0));
-    if losses.is_empty() {
-        return None;
-    }
-    let total = losses.iter().map(|events| events.lost_by_redis).sum();
-    let events = if losses.iter().all(|events| events.acknowledged > 0) {
-        count(total, "acknowledged event", "acknowledged events")
-    } else {
-        count(total, "event", "events")
-    };
-    let scenarios = count(losses.len(), "scenario", "scenarios");
-    Some(format!(
-        "Redis itself lost {events} in {scenarios}, which is not the program's failure. A failover loses what no replica has yet, \
-         unless the program uses WAIT. Eviction loses keys, unless maxmemory-policy is noeviction."
-    ))
-}
-
 /// The outcome, with the rule if one is broken.
 pub(super) fn outcome_with_rule(result: &ScenarioResult) -> String {
     match &result.broken_rule {
@@ -192,9 +168,6 @@ pub(super) fn text(report: &ReportData) -> String {
     let mut out = String::new();
     for table in tables(report) {
         write_table(&mut out, &table);
-    }
-    if let Some(sentence) = lost_by_redis(report) {
-        let _ = writeln!(out, "{WARNING}{sentence}{WARNING:#}\n");
     }
     out
 }

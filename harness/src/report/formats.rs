@@ -1,7 +1,7 @@
 //! The formats of a report file: their names, and the function that renders each.
 
 use super::data::ReportData;
-use super::{causes, html, junit, markdown};
+use super::{causes, html, json, junit, markdown};
 use crate::model::wording::unknown;
 
 /// A format of `--report`.
@@ -36,9 +36,9 @@ impl ReportFormat {
         }
     }
 
-    pub(super) fn render(self, report: &ReportData) -> String {
+    pub(crate) fn render(self, report: &ReportData) -> String {
         match self {
-            Self::Json => serde_json::to_string_pretty(report).expect("a report has only text keys") + "\n",
+            Self::Json => json::render(report),
             Self::Junit => junit::render(report),
             Self::Html => html::render(report),
             Self::Markdown => markdown::render(report),

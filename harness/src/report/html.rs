@@ -4,6 +4,7 @@ use minijinja::{Value, context};
 
 use super::causes::{self, Cause};
 use super::data::{Numbered, ReportData};
+use super::findings::{Finding, Findings};
 use super::matrix::{self, RuleRow};
 use super::outcome::Outcome;
 use super::streams::StreamSummary;
@@ -16,6 +17,7 @@ use crate::model::wording::count;
 const TEMPLATE: &str = concat!(
     include_str!("templates/head.html"),
     "<style>\n{% raw %}",
+    include_str!("templates/page.css"),
     include_str!("templates/report.css"),
     "{% endraw %}</style>\n",
     include_str!("templates/body.html"),
@@ -34,12 +36,24 @@ pub(super) fn render(report: &ReportData) -> String {
     let others = report.numbered().filter(|numbered| !numbered.result.outcome.fails_the_run());
     let counts = Outcome::WORST_FIRST.into_iter().filter(|outcome| report.count(*outcome) > 0);
     let counts = counts.map(|own| context!(outcome => outcome(Some(own)), number => report.count(own)));
+    let findings = Findings::of(report);
+    let tone = match report.exit_status() {
+        0 if verdict::reservation(report).is_empty() => "passed",
+        0 => "wary",
+        1 => "failed",
+        _ => "error",
+    };
+    let headline = verdict::headline(report);
+    let subject = excerpt(&report.subject.to_string(), 120);
     markup::render(
         TEMPLATE,
         context!(
-            headline => verdict::headline(report),
-            verdict => ["passed", "failed", "error"][usize::from(report.exit_status())],
-            subject => excerpt(&report.subject.to_string(), 120),
+            title => format!("{headline}: {subject}"),
+            headline,
+            verdict => tone,
+            subject,
+            all_clear => findings.all_clear.clone(),
+            findings => Value::from_iter(findings.list.iter().map(|it| finding(report, it))),
             server => report.server_in_words(),
             suite => report.suite,
             tally => verdict::tally(report),
@@ -51,7 +65,6 @@ pub(super) fn render(report: &ReportData) -> String {
             start => causes::start(report).map(start),
             failures => Value::from_iter(failures.into_iter().map(result)),
             others => Value::from_iter(others.map(result)),
-            lost_by_redis => events::lost_by_redis(report),
             tables => Value::from_iter(events::tables(report).iter().map(table)),
             streams => Value::from_iter(report.streams.iter().map(stream)),
             rows => Value::from_iter(matrix::rows(report).iter().map(row)),
@@ -62,6 +75,19 @@ pub(super) fn render(report: &ReportData) -> String {
 fn outcome(outcome: Option<Outcome>) -> Value {
     let label = outcome.map_or("not run", Outcome::label);
     context!(label, class => label.replace(' ', "-"))
+}
+
+fn finding(report: &ReportData, finding: &Finding) -> Value {
+    context!(
+        what => finding.what.as_str(),
+        when => finding.when.as_str(),
+        amount => finding.amount.as_str(),
+        is_serious => finding.kind.is_serious(),
+        remark => finding.remark(),
+        cause => finding.cause.map(|cause| context!(seen => cause.seen, remedy => cause.remedy)),
+        position => finding.example,
+        example => report.scenarios[finding.example].title.as_str(),
+    )
 }
 
 fn cause(cause: &Cause<'_>) -> Value {
@@ -103,7 +129,7 @@ fn rule(rule: &Rule) -> Value {
 
 fn row(row: &RuleRow<'_>) -> Value {
     let cells = row.results.iter().map(|Numbered { position, result }| {
-        context!(position => *position, title => result.title.as_str(), outcome => outcome(Some(result.outcome)))
+        context!(position => *position, title => result.title.as_str(), outcome => outcome(Some(row.outcome_in(result))))
     });
     context!(
         rule => rule(row.rule),

@@ -7,6 +7,7 @@ use minijinja::{Value, context};
 
 use super::data::{ReportData, ReportKind};
 use super::details::details;
+use super::findings::Findings;
 use super::outcome::Outcome;
 use super::result::ScenarioResult;
 use super::{events, markup};
@@ -37,6 +38,7 @@ pub(super) fn render(report: &ReportData) -> String {
     markup::render(
         include_str!("templates/junit.xml"),
         context!(
+            findings => Findings::of(report).sentences(),
             totals => totals(&all, report.duration),
             suites => Value::from_iter(suites),
             properties => Value::from_iter(properties.into_iter().map(|(name, value)| context!(name, value))),

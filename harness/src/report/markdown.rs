@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::data::ReportData;
 use super::details::{Evidence, Failures, evidence};
+use super::findings::Findings;
 use super::outcome::Outcome;
 use super::result::ScenarioResult;
 use super::{events, matrix, verdict};
@@ -20,11 +21,9 @@ pub(super) fn render(report: &ReportData) -> String {
     let stopped = report.stopped.iter().map(|reason| format!("Stopped early: {}", code(reason)));
     let warnings = report.warnings.iter().map(|warning| format!("Warning: {}", code(warning)));
     list(&mut out, None, stopped.chain(warnings));
+    findings(&mut out, &Findings::of(report));
     for table in events::tables(report) {
         event_table(&mut out, &table);
-    }
-    if let Some(sentence) = events::lost_by_redis(report) {
-        let _ = writeln!(out, "\n{sentence}");
     }
 
     let failures = Failures::among(&report.scenarios);
@@ -42,6 +41,18 @@ pub(super) fn render(report: &ReportData) -> String {
     list(&mut out, Some("Streams"), streams);
     rules(&mut out, report);
     out
+}
+
+/// Their words are ours, so they need no code spans.
+fn findings(out: &mut String, findings: &Findings) {
+    let mut items = Vec::from_iter(findings.all_clear.clone());
+    for finding in &findings.list {
+        let mut item = format!("**{}** {}: {}.", finding.what, finding.when, finding.amount);
+        item.extend(finding.remark().map(|remark| format!(" {remark}")));
+        item.extend(finding.cause.map(|cause| format!("\n  - Cause: {}\n  - Remedy: {}", cause.seen, cause.remedy)));
+        items.push(item);
+    }
+    list(out, Some("Findings"), items.into_iter());
 }
 
 fn event_table(out: &mut String, table: &events::Table<'_>) {
@@ -97,7 +108,7 @@ fn details(out: &mut String, result: &ScenarioResult) {
 
 fn rules(out: &mut String, report: &ReportData) {
     let rows = matrix::rows(report);
-    let (passed, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.outcome() == Some(Outcome::Passed));
+    let (passed, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.has_passed_throughout());
     let (unjudged, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|row| row.outcome().is_none());
     if !rows.is_empty() {
         out.push_str("\n### Rules\n");
@@ -119,10 +130,17 @@ fn ticks(text: &str, least: usize) -> String {
     "`".repeat(text.split(|sign| sign != '`').map(|run| run.len() + 1).fold(least, usize::max))
 }
 
-fn code(text: &str) -> String {
+pub(super) fn code(text: &str) -> String {
     let text = excerpt(text, 200);
     let padding = if text.is_empty() || text.starts_with('`') || text.ends_with('`') { " " } else { "" };
     format!("{0}{padding}{text}{padding}{0}", ticks(&text, 1))
+}
+
+/// A sentence from a file, in which nothing is markup.
+pub(super) fn plain(text: &str) -> String {
+    let is_harmless = |sign: char| sign.is_ascii_alphanumeric() || " ,.:;'()-".contains(sign);
+    let is_sentence = text.starts_with(char::is_alphabetic) && !text.contains("www.") && text.chars().all(is_harmless);
+    if is_sentence { text.to_owned() } else { code(text) }
 }
 
 fn block(out: &mut String, language: &str, lines: impl Iterator<Item = String>) {

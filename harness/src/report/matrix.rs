@@ -2,6 +2,7 @@
 
 use super::data::{Numbered, ReportData};
 use super::outcome::Outcome;
+use super::result::ScenarioResult;
 use crate::contract::rules::Rule;
 
 /// A rule, and the results that relate to it: those tagged with it, and failures that name it.
@@ -25,9 +26,21 @@ pub(super) fn rows(report: &ReportData) -> Vec<RuleRow<'_>> {
 }
 
 impl RuleRow<'_> {
-    /// The worst outcome, so a rule has passed only when all its scenarios have. None when none ran.
+    /// The worst outcome. A scenario that is unsupported counts only if all are. None when none ran.
     pub(super) fn outcome(&self) -> Option<Outcome> {
-        Outcome::WORST_FIRST.into_iter().find(|outcome| self.count(*outcome) > 0)
+        let worst = Outcome::WORST_FIRST.into_iter().find(|outcome| self.count(*outcome) > 0)?;
+        let has_passed = worst == Outcome::Unsupported && self.count(Outcome::Passed) > 0;
+        Some(if has_passed { Outcome::Passed } else { worst })
+    }
+
+    pub(super) fn has_passed_throughout(&self) -> bool {
+        !self.results.is_empty() && self.count(Outcome::Passed) == self.results.len()
+    }
+
+    /// A scenario can pass without judging a rule that the program has not promised.
+    pub(super) fn outcome_in(&self, result: &ScenarioResult) -> Outcome {
+        let unpromised = result.measurement.as_ref().map_or(&[][..], |measurement| &measurement.unpromised_rules);
+        if unpromised.contains(&self.rule.id.as_str()) { Outcome::Unsupported } else { result.outcome }
     }
 
     /// Whether the rule has failed only in scenarios whose failure names another rule.
@@ -39,7 +52,7 @@ impl RuleRow<'_> {
     }
 
     fn count(&self, outcome: Outcome) -> usize {
-        self.results.iter().filter(|numbered| numbered.result.outcome == outcome).count()
+        self.results.iter().filter(|numbered| self.outcome_in(numbered.result) == outcome).count()
     }
 
     /// `2 failed, 7 passed`.

@@ -5,18 +5,23 @@
 //! | Module | Job |
 //! |---|---|
 //! | `outcome`, `result`, `streams`, `data` | The results, as plain data |
-//! | `causes`, `matrix`, `events`, `timeline`, `verdict`, `details` | Views of them that several formats share |
-//! | `text`, `html`, `junit`, `markdown` | One format each |
+//! | `causes`, `matrix`, `events`, `timeline`, `findings`, `verdict`, `details` | Views of them that several formats share |
+//! | `text`, `html`, `json`, `junit`, `markdown` | One format each |
 //! | `formats`, `destination` | The list of formats, and writing one to a file |
+//! | `comparison` | Several runs side by side |
 //! | `public` | [`Report`], for users of the crate |
 
 mod causes;
+#[cfg(feature = "cli")]
+mod comparison;
 mod data;
 mod destination;
 mod details;
 mod events;
+mod findings;
 mod formats;
 mod html;
+mod json;
 mod junit;
 mod markdown;
 mod markup;
@@ -33,6 +38,8 @@ mod timeline;
 mod verdict;
 
 pub(crate) use causes::cause_of;
+#[cfg(feature = "cli")]
+pub(crate) use comparison::{Comparison, Run};
 pub(crate) use data::{ReportData, ReportKind, SubjectInfo};
 pub(crate) use destination::Destination;
 pub use formats::ReportFormat;

@@ -1,9 +1,9 @@
 //! The ways in which a scenario can end.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// How a scenario ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Outcome {
@@ -34,6 +34,11 @@ impl Outcome {
             Self::UnexpectedPass => "unexpected pass",
             Self::Error => "error",
         }
+    }
+
+    /// Whether the subject broke the contract, whether or not that was expected.
+    pub(super) fn is_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::KnownFailure)
     }
 
     pub(crate) fn fails_the_run(self) -> bool {

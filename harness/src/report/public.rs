@@ -3,18 +3,18 @@
 use std::fmt;
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::data::ReportData;
 use super::destination::Destination;
 use super::formats::ReportFormat;
+use super::json::Json;
 use super::result::ScenarioResult;
 use super::text;
 use crate::model::error::Error;
 
 /// The results of a run. It serialises as the JSON report, and displays as the text one.
-#[derive(Clone, Debug, Serialize)]
-#[serde(transparent)]
+#[derive(Clone, Debug)]
 pub struct Report {
     data: ReportData,
 }
@@ -48,7 +48,13 @@ impl Report {
     /// Writes the report as `--report` does: the file's folder is made, and the file is replaced whole or not at all.
     /// A redirected standard output and the file that `GITHUB_STEP_SUMMARY` names are appended to instead.
     pub fn write(&self, format: ReportFormat, path: impl AsRef<Path>) -> Result<(), Error> {
-        Destination::new(format, path.as_ref().to_owned()).write(&self.data)
+        Destination::new(format, path.as_ref().to_owned()).write(&self.render(format))
+    }
+}
+
+impl Serialize for Report {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Json::of(&self.data).serialize(serializer)
     }
 }
 

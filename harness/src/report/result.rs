@@ -14,9 +14,6 @@ use crate::model::error::{Failure, Stop};
 use crate::model::measurement::Measurement;
 use crate::suite::Case;
 
-/// A long scenario may be tagged with a dozen rules, which would bury the one that broke.
-const MAX_QUOTED_RULES: usize = 4;
-
 /// The result of one scenario.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -47,7 +44,7 @@ pub struct ScenarioResult {
     /// Whether its error is a mistake in the scenario.
     #[serde(skip)]
     pub(crate) is_mistake: bool,
-    /// For a failure: that rule and the tagged ones, with their text.
+    /// For a failure: that rule with its text, or the tagged ones if it names none.
     #[serde(skip)]
     pub(crate) quoted_rules: Vec<Rule>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -117,12 +114,7 @@ impl ScenarioResult {
         self.message = failure.message;
         self.diff = failure.diff;
         self.broken_rule = failure.rule.or(case.contract.protocol_rule).map(str::to_owned);
-        let mut quoted = self.rules.clone();
-        if let Some(broken) = &self.broken_rule {
-            quoted.retain(|id| id != broken);
-            quoted.insert(0, broken.clone());
-            quoted.truncate(MAX_QUOTED_RULES);
-        }
+        let quoted = if self.broken_rule.is_some() { self.broken_rule.as_slice() } else { &self.rules };
         self.quoted_rules = quoted.iter().filter_map(|id| find_rule(case, id)).collect();
         if case.is_builtin {
             let file = &case.scenario.file;
@@ -130,12 +122,9 @@ impl ScenarioResult {
         }
     }
 
-    /// Names another rule for this failure, and quotes it first.
+    /// Names another rule for this failure, and quotes it instead.
     pub(crate) fn blame(&mut self, case: &Case, id: &str) {
-        self.quoted_rules.retain(|rule| rule.id != id);
-        if let Some(rule) = find_rule(case, id) {
-            self.quoted_rules.insert(0, rule);
-        }
+        self.quoted_rules = Vec::from_iter(find_rule(case, id));
         self.broken_rule = Some(id.to_owned());
     }
 

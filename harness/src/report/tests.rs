@@ -3,14 +3,18 @@ use std::time::Duration;
 
 use rstest::rstest;
 
-use super::{Outcome, ReportData, ScenarioResult, SubjectInfo, html, junit, markdown};
+use super::findings::Findings;
+use super::{Outcome, ReportData, ReportFormat, ScenarioResult, SubjectInfo, html, junit, markdown};
 use crate::model::deployment::{Deployment, TopologyKind};
 use crate::model::diff::Diff;
-use crate::model::measurement::{DeliveryCounts, EventCounts, EventFate, Measurement, ProcessingCounts, Timeline};
+use crate::model::measurement::{
+    DeliveryCounts, EventCounts, EventFate, Measurement, ProcessingCounts, Recovery, Timeline,
+};
+use crate::model::symptom::{Cause, Symptom, SymptomKind};
 use crate::server::ServerInfo;
 
 /// Markup of every format, and characters that XML cannot hold.
-const AWKWARD: &str = "<i>&amp;\"']]>\u{1b}[31m\0\u{ffff}\n```\n# [a](b)";
+pub(super) const AWKWARD: &str = "<i>&amp;\"']]>\u{1b}[31m\0\u{ffff}\n```\n# [a](b)";
 
 fn result(name: &str, rule: &str, outcome: Outcome) -> ScenarioResult {
     let message = if outcome == Outcome::Passed { "" } else { "why" };
@@ -18,7 +22,7 @@ fn result(name: &str, rule: &str, outcome: Outcome) -> ScenarioResult {
     ScenarioResult { rules: vec![rule.into()], ..plain }
 }
 
-fn report(scenarios: Vec<ScenarioResult>) -> ReportData {
+pub(super) fn report(scenarios: Vec<ScenarioResult>) -> ReportData {
     let subject = SubjectInfo { name: "my-sink".into(), version: "1".into() };
     let server = ServerInfo { kind: "sim".into(), version: "7".into() };
     let rules = crate::contract::rules::read(sinkcheck_reference::suite::rules("cdc").unwrap());
@@ -61,6 +65,10 @@ fn markup_and_control_characters_stay_text(#[case] render: fn(&ReportData) -> St
 fn markdown_keeps_such_text_inside_code() {
     let out = markdown::render(&AWKWARD_REPORT);
     assert!(out.contains("<i>") && !out.contains(|sign| sign != '\n' && crate::model::escape::is_unprintable(sign)));
+    assert_only_in_code(&out);
+}
+
+pub(super) fn assert_only_in_code(out: &str) {
     // As in CommonMark, code ends at the next run of as many backticks as opened it.
     let (mut outside, mut open) = (String::new(), None);
     for run in out.as_bytes().chunk_by(|a, b| (*a == b'`') == (*b == b'`')) {
@@ -87,7 +95,9 @@ fn what_did_not_pass_is_not_shown_as_passed(#[case] outcome: Outcome, #[case] el
     let (markdown, label) = (markdown::render(&report), outcome.label());
     assert!(markdown.contains("\nPassed: OP-1\n") && markdown.contains(&format!("| OP-2 | 1 {label}, 1 passed |")));
     let html = html::render(&report);
-    for (rule, outcome) in [("OP-1", "passed"), ("OP-2", &label.replace(' ', "-")), ("OP-3", "not-run")] {
+    // A rule that another scenario has judged is not unsupported.
+    let second = if outcome == Outcome::Unsupported { "passed".into() } else { label.replace(' ', "-") };
+    for (rule, outcome) in [("OP-1", "passed"), ("OP-2", &second), ("OP-3", "not-run")] {
         assert!(html.contains(&format!(r#"data-rule="{rule}" data-outcome="{outcome}""#)), "{rule}");
     }
 }
@@ -160,7 +170,7 @@ fn with_lost_by_redis(lost_by_redis: usize) -> ScenarioResult {
 }
 
 #[test]
-fn what_redis_lost_has_its_own_column_and_sentence() {
+fn what_redis_lost_has_its_own_column() {
     let data = report([40, 0, 1].map(with_lost_by_redis).into());
     assert!(data.conforms());
     assert!(junit::render(&data).contains("stored 60, lost 0, lost by Redis 40, refused 0"));
@@ -172,11 +182,6 @@ fn what_redis_lost_has_its_own_column_and_sentence() {
     {
         assert!(html.contains(part), "{part}");
     }
-    for out in [markdown, html, super::Report::new(data).to_string()] {
-        assert!(out.contains("Redis itself lost 41 acknowledged events in 2 scenarios"), "{out}");
-    }
-    let without_loss = super::Report::new(report(vec![with_lost_by_redis(0)])).to_string();
-    assert!(!without_loss.contains("Redis itself"), "{without_loss}");
 }
 
 #[test]
@@ -191,4 +196,88 @@ fn a_run_of_both_contracts_has_a_table_for_each() {
     }
     assert!(html::render(&data).contains(r#"<td data-label="gone" class="gone">3</td>"#));
     assert_eq!(serde_json::to_value(&data).unwrap()["scenarios"][1]["events"]["skipped"], 2);
+}
+
+const CAUSE: Cause = Cause { id: "ignores-error", seen: "It ignored an error.", remedy: "Read the reply." };
+
+/// A scenario in which these faults fired, and two events showed each symptom.
+pub(super) fn measured(outcome: Outcome, faults: &[&'static str], kinds: &[SymptomKind]) -> ScenarioResult {
+    let symptoms = kinds.iter().map(|kind| Symptom {
+        kind: *kind,
+        events: 2,
+        cause: (*kind == SymptomKind::Loses).then_some(CAUSE),
+    });
+    let recovery = match faults {
+        [] => Recovery::NoFault,
+        _ if kinds.contains(&SymptomKind::DoesNotRecover) => Recovery::NotWithin(Duration::from_secs(10)),
+        _ => Recovery::After(Duration::ZERO),
+    };
+    let spans = faults.iter().map(|name| (Duration::ZERO, Duration::ZERO, *name)).collect();
+    let timeline = Timeline { marks: Vec::new(), faults: spans };
+    let measurement = Measurement { symptoms: symptoms.collect(), recovery, timeline, ..Measurement::default() };
+    ScenarioResult { measurement: Some(measurement), ..result(&faults.join("-"), "OP-1", outcome) }
+}
+
+#[rstest]
+#[case(&[&["one refusal"][..], &["read-only"], &["out of memory"]], "when Redis refuses a write (out of memory, read-only): 6 events in 3 scenarios")]
+#[case::a_part_shows_it(&[&["cut"][..], &["outage", "cut"]], "when the connection breaks: 4 events in 2 scenarios")]
+#[case::no_part_shows_it(
+    &[&["SIGTERM", "outage"][..], &["cut"]],
+    "when the connection breaks or when Redis is down for a while and the program is asked to stop (SIGTERM): 4 events in 2 scenarios"
+)]
+#[case(&[&[][..]], "even with no fault: 2 events in 1 scenario")]
+#[case(&[&["cut", "outage", "busy", "SIGKILL"][..]], "under a mix of faults: 2 events in 1 scenario")]
+fn a_finding_says_when_from_the_faults_that_fired(#[case] scenarios: &[&[&'static str]], #[case] when: &str) {
+    let data =
+        report(scenarios.iter().map(|faults| measured(Outcome::Failed, faults, &[SymptomKind::Loses])).collect());
+    let expected = format!("Loses events in silence {when}. Cause: It ignored an error. Remedy: Read the reply.");
+    assert_eq!(Findings::of(&data).sentences(), [expected]);
+}
+
+#[test]
+fn a_verdict_of_conforms_hides_no_finding_in_any_format() {
+    let data = report(vec![
+        measured(Outcome::Passed, &["lost reply"], &[SymptomKind::Repeats]),
+        measured(Outcome::Unsupported, &["failover that keeps connections"], &[SymptomKind::DoesNotRecover]),
+        measured(Outcome::Unsupported, &["SIGKILL"], &[SymptomKind::Loses]),
+    ]);
+    assert!(html::render(&data).contains(r#"<header class="wary">"#));
+    let report = super::Report::new(data);
+    assert!(report.conforms());
+    let [html, markdown, junit, json] =
+        [ReportFormat::Html, ReportFormat::Markdown, ReportFormat::Junit, ReportFormat::Json]
+            .map(|it| report.render(it));
+    assert_eq!(serde_json::to_string_pretty(&report).unwrap() + "\n", json);
+    let text = report.to_string();
+    for out in [&text, &html, &markdown] {
+        assert!(out.contains(", but loses events and stops working under some faults"), "{out}");
+    }
+    for out in [text, html, markdown, junit, json] {
+        let parts = [
+            "when the program is killed (SIGKILL)",
+            "This is only measured",
+            "Read the reply.",
+            "does not recover within 10 s",
+            "when a failover leaves old connections open",
+            "when the reply to a write is lost",
+        ];
+        let positions = parts.map(|part| out.find(part).unwrap_or_else(|| panic!("{part} is not in {out}")));
+        assert!(positions.is_sorted() && !out.contains("lost no event"), "{out}");
+    }
+}
+
+#[rstest]
+#[case(Outcome::Passed, &["The program lost no event in 2 scenarios, and recovered from every fault in them."])]
+#[case(Outcome::Error, &["The program lost no event in 1 scenario with no fault."])]
+#[case(Outcome::Failed, &[])]
+fn only_what_was_judged_gives_the_all_clear(#[case] outcome: Outcome, #[case] expected: &[&str]) {
+    let data = report(vec![measured(Outcome::Passed, &[], &[]), measured(outcome, &["cut"], &[])]);
+    assert_eq!(Findings::of(&data).sentences(), expected);
+}
+
+#[test]
+fn a_rule_that_was_not_promised_has_not_passed() {
+    let mut result = measured(Outcome::Passed, &["replica behind"], &[]);
+    result.measurement.as_mut().unwrap().unpromised_rules.push("OP-1");
+    assert!(html::render(&report(vec![result])).contains(r#"data-rule="OP-1" data-outcome="unsupported""#));
 }

@@ -1,4 +1,4 @@
-//! The report for a terminal: the failures, the table of events, what was not judged, and the verdict.
+//! The report for a terminal: the failures, the table of events, what was unsupported, the findings, and the verdict.
 //!
 //! Commands that print a summary of their own take the parts from here too.
 
@@ -10,6 +10,7 @@ use super::data::ReportData;
 use super::details::{Failures, heading};
 pub(crate) use super::details::{details, diff};
 use super::events;
+use super::findings::Findings;
 use super::outcome::Outcome;
 pub(crate) use super::style::{BAD, GOOD, STRONG, WARNING};
 pub(crate) use super::verdict::styled_verdict;
@@ -24,7 +25,34 @@ pub(crate) fn report(report: &ReportData) -> String {
         let scenarios = count(number, "scenario", "scenarios");
         let _ = writeln!(out, "{WARNING}unsupported{WARNING:#}: {scenarios}: {}", printable(reason));
     }
-    format!("{out}{}{}\n{}\n", remarks(report), tally(report), styled_verdict(report, report.exit_status()))
+    out += &remarks(report);
+    write_findings(&mut out, &Findings::of(report));
+    format!("{out}{}\n{}\n", tally(report), styled_verdict(report, report.exit_status()))
+}
+
+/// They stand just above the verdict, because the reader sees the end first.
+fn write_findings(out: &mut String, findings: &Findings) {
+    if findings.is_empty() {
+        return;
+    }
+    if !out.ends_with("\n\n") {
+        out.push('\n');
+    }
+    let _ = writeln!(out, "{STRONG}Findings{STRONG:#}");
+    if let Some(sentence) = &findings.all_clear {
+        let _ = writeln!(out, "- {GOOD}{sentence}{GOOD:#}");
+    }
+    for finding in &findings.list {
+        let style = if finding.kind.is_serious() { BAD } else { STRONG };
+        let _ = writeln!(out, "- {style}{}{style:#} {}: {}.", finding.what, finding.when, finding.amount);
+        if let Some(remark) = finding.remark() {
+            let _ = writeln!(out, "    {remark}");
+        }
+        if let Some(cause) = finding.cause {
+            let _ = writeln!(out, "    Cause:  {}\n    Remedy: {}", cause.seen, cause.remedy);
+        }
+    }
+    out.push('\n');
 }
 
 /// An example of each of the largest causes. The list of causes comes after them, because the reader sees the end first.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::data::ReportData;
+use super::findings::Findings;
 use super::outcome::Outcome;
 use super::style::{BAD, GOOD, WARNING};
 use crate::model::escape::{excerpt, printable};
@@ -29,14 +30,19 @@ pub(crate) fn tally(report: &ReportData) -> String {
 
 /// One sentence that names the subject, the contracts and the server, in the colour of the exit status.
 pub(crate) fn styled_verdict(report: &ReportData, exit_status: u8) -> String {
+    let reservation = reservation(report);
     let style = match exit_status {
-        0 => GOOD,
+        0 if reservation.is_empty() => GOOD,
         1 => BAD,
         _ => WARNING,
     };
     let subject = excerpt(&report.subject.to_string(), 120);
     let mut sentence = format!("{subject} {} on {}", verdict_phrase(report, exit_status), report.server_in_words());
     sentence += known_failures_note(report);
+    sentence += &reservation;
+    if let Some(filtered) = report.filtered {
+        let _ = write!(sentence, "; filtered to {} of {} scenarios", filtered.selected, filtered.of);
+    }
     if report.is_check() {
         sentence += &not_judged_note(report);
         for reason in report.unjudged_rules() {
@@ -46,7 +52,15 @@ pub(crate) fn styled_verdict(report: &ReportData, exit_status: u8) -> String {
     format!("{style}{sentence}{style:#}")
 }
 
-/// Such as `; 3 of 40 scenarios were not judged: 2 in delivery/promises, 1 in delivery/stop`.
+/// A program can conform although it does harm under faults that it promises nothing for. Empty if it does none.
+pub(super) fn reservation(report: &ReportData) -> String {
+    match Findings::of(report).reservation() {
+        Some(harm) if report.conforms() => format!(", but {harm} under some faults"),
+        _ => String::new(),
+    }
+}
+
+/// Such as `; 3 of 40 scenarios were unsupported: 2 in delivery/promises, 1 in delivery/stop`.
 fn not_judged_note(report: &ReportData) -> String {
     const MAX_FEATURES: usize = 6;
     let mut by_feature = BTreeMap::new();
@@ -78,7 +92,8 @@ fn not_judged_note(report: &ReportData) -> String {
     }
     let all = count(report.scenarios.len() + report.not_run, "scenario", "scenarios");
     let verb = if total == 1 { "was" } else { "were" };
-    format!("; {total} of {all} {verb} not judged: {}", parts.join(", "))
+    let outcome = if total == report.count(Outcome::Unsupported) { Outcome::Unsupported.label() } else { "not judged" };
+    format!("; {total} of {all} {verb} {outcome}: {}", parts.join(", "))
 }
 
 /// The first two parts of an id, such as `delivery/stop`.
@@ -92,6 +107,10 @@ fn feature_of(id: &str) -> &str {
 /// The verdict alone: `Does not conform to cdc`.
 pub(super) fn headline(report: &ReportData) -> String {
     let mut headline = verdict_phrase(report, report.exit_status()) + known_failures_note(report);
+    headline += &reservation(report);
+    if let Some(filtered) = report.filtered {
+        let _ = write!(headline, " (filtered to {} of {} scenarios)", filtered.selected, filtered.of);
+    }
     headline[..1].make_ascii_uppercase();
     headline
 }

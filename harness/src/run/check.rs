@@ -28,6 +28,12 @@ impl Check {
         self.options
     }
 
+    /// What the verdict and the reports call the subject. By default its own name, or its command's.
+    pub fn name(mut self, name: &str) -> Self {
+        self.options.name = Some(name.to_owned());
+        self
+    }
+
     /// One contract, or `"all"`. By default those that the subject declares, and for the reference `cdc`.
     pub fn contract(mut self, name: &str) -> Self {
         self.options.contract = Some(name.to_owned());

@@ -60,7 +60,7 @@ pub(super) async fn judge(
         flow
     });
     let stopped = running.await;
-    report.conclude(selection.cases(), stopped);
+    report.conclude(selection.cases(), selection.unfiltered(), stopped);
 }
 
 struct EarlyStop {

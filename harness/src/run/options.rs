@@ -24,6 +24,7 @@ pub(super) const NO_DEADLINE: Duration = Duration::from_secs(1_000_000);
 pub(crate) struct Options {
     pub(crate) registry: Registry,
     pub(crate) subject: Subject,
+    pub(crate) name: Option<String>,
     pub(crate) contract: Option<String>,
     pub(crate) more_contracts: Vec<String>,
     pub(crate) server: Option<String>,
@@ -57,6 +58,7 @@ impl Options {
         Self {
             registry,
             subject,
+            name: None,
             contract: None,
             more_contracts: Vec::new(),
             server: std::env::var("SINKCHECK_SERVER").ok().filter(|server| !server.is_empty()),

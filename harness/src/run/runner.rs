@@ -19,6 +19,7 @@ use crate::contract::Registered;
 use crate::model::deployment::Deployment;
 use crate::model::error::Error;
 use crate::model::escape::{excerpt, quote};
+use crate::model::redact::redact;
 use crate::report::{Outcome, ReportData, ScenarioResult};
 use crate::server::{Choice, Pool};
 use crate::suite::Case;
@@ -198,8 +199,11 @@ impl Runner {
         let options = self.stage.options();
         let subject = self.stage.subject();
         let server = &self.stage.servers().info;
-        let report =
-            ReportData::new(subject.info(server), server.clone(), subject.contracts(), options.criteria.strict);
+        let mut info = subject.info(server);
+        if let Some(name) = &options.name {
+            info.name = redact(name).into_owned();
+        }
+        let report = ReportData::new(info, server.clone(), subject.contracts(), options.criteria.strict);
         ReportData { is_test: options.is_test, deployment: subject.deployment(), ..report }
     }
 

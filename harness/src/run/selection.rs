@@ -13,6 +13,7 @@ pub(crate) struct Selection {
     contracts: Vec<Arc<Registered>>,
     suite: Arc<Suite>,
     cases: Vec<Arc<Case>>,
+    unfiltered: Vec<Arc<Case>>,
     known_failures: HashSet<String>,
 }
 
@@ -36,15 +37,21 @@ impl Selection {
         suite: Arc<Suite>,
     ) -> Result<Self, Error> {
         let cases = options.criteria.apply(&suite.cases, deployment)?;
+        let unfiltered = options.criteria.unfiltered(&suite.cases, deployment);
         let known_failures = match &options.known_failures {
             Some(file) => select::known_failures(file, &options.registry, &suite.cases)?,
             None => HashSet::new(),
         };
-        Ok(Self { contracts: contracts.to_vec(), suite, cases, known_failures })
+        Ok(Self { contracts: contracts.to_vec(), suite, cases, unfiltered, known_failures })
     }
 
     pub(crate) fn cases(&self) -> &[Arc<Case>] {
         &self.cases
+    }
+
+    /// The scenarios that would run with no filter, tags or shard.
+    pub(super) fn unfiltered(&self) -> &[Arc<Case>] {
+        &self.unfiltered
     }
 
     pub(super) fn contracts(&self) -> &[Arc<Registered>] {

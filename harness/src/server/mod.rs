@@ -23,7 +23,7 @@ mod user_keys;
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use choice::Choice;
 pub(crate) use command_table::CommandTable;
@@ -45,7 +45,7 @@ const UNKNOWN_VERSION: &str = "unknown";
 const VALKEY_SUFFIX: &str = " (Valkey)";
 
 /// The kind and version of a server, for a report.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ServerInfo {
     pub(crate) kind: String,
     pub(crate) version: String,

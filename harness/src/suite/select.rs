@@ -152,6 +152,10 @@ impl Criteria {
         Ok(in_shard.map(|(_, case)| case.clone()).collect())
     }
 
+    pub(crate) fn unfiltered(&self, all: &[Arc<Case>], deployment: Deployment) -> Vec<Arc<Case>> {
+        all.iter().filter(|case| self.is_enabled(case) && case.applies_to(deployment)).cloned().collect()
+    }
+
     fn is_enabled(&self, case: &Case) -> bool {
         (self.strict || !case.scenario.has_tag("strict"))
             && (self.deep || !case.scenario.is_deep())

@@ -37,7 +37,7 @@ pub(crate) use history::Watcher;
 pub(crate) use peers::PEER_ADDRESS;
 pub(crate) use plan::{Effect, FaultKind, MissedFault, Plan, Rule, Schedule, ScheduleRun, SharedPlan};
 pub(crate) use proxy::proxy;
-pub(crate) use record::{Command, Fate, show_command, tick};
+pub(crate) use record::{Command, Fate, Focus, show_command, tick};
 use state::State;
 
 use crate::system::ports;
@@ -377,7 +377,7 @@ impl Drop for Tap {
 }
 
 /// What these taps saw, in order, as lines for a failure.
-pub(crate) fn trace<'a>(taps: impl Iterator<Item = &'a Tap>) -> Vec<String> {
+pub(crate) fn trace<'a>(taps: impl Iterator<Item = &'a Tap>, focus: Focus) -> Vec<String> {
     let mut commands = Vec::new();
     let mut notes = Vec::new();
     for tap in taps {
@@ -386,5 +386,5 @@ pub(crate) fn trace<'a>(taps: impl Iterator<Item = &'a Tap>) -> Vec<String> {
             notes.extend_from_slice(&state.notes);
         });
     }
-    record::trace(&commands, &notes)
+    record::trace(&commands, &notes, focus)
 }

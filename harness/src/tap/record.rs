@@ -1,5 +1,6 @@
 //! What the tap saw, and how a failure shows it.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
@@ -115,7 +116,7 @@ impl Command {
         shown.chain(more).collect::<Vec<_>>().join(" ")
     }
 
-    fn secret_args(&self) -> Option<std::ops::Range<usize>> {
+    fn secret_args(&self) -> Option<Range<usize>> {
         if self.is("AUTH") {
             Some(self.args.len().clamp(2, 3) - 1..usize::MAX)
         } else if self.is("HELLO") {
@@ -183,31 +184,94 @@ pub(super) struct Note {
     pub(super) text: &'static str,
 }
 
-/// Commands and notes in order, with connections numbered from 1. The middle of a long trace is left out.
-pub(super) fn trace(commands: &[Command], notes: &[Note]) -> Vec<String> {
-    const FIRST: usize = 12;
-    const LAST: usize = 28;
-    let commands = commands.iter().map(|command| (command.arrived, command.connection, Ok(command)));
-    let mut events: Vec<_> =
-        commands.chain(notes.iter().map(|note| (note.at, note.connection, Err(note.text)))).collect();
-    events.sort_by_key(|(at, ..)| *at);
-    let mut connections: Vec<_> = events.iter().map(|(_, connection, _)| *connection).collect();
+/// Which part of a long trace matters.
+#[derive(Clone, Copy)]
+pub(crate) enum Focus {
+    /// Its start and its end.
+    Ends,
+    /// The first command that got an error or no reply, or else the first note.
+    FirstTrouble,
+    /// What happened at this [`tick`].
+    At(u64),
+}
+
+/// A line of a trace.
+enum Entry<'a> {
+    Command(&'a Command),
+    Note(&'a Note),
+}
+
+impl Entry<'_> {
+    fn at(&self) -> u64 {
+        match self {
+            Self::Command(command) => command.arrived,
+            Self::Note(note) => note.at,
+        }
+    }
+
+    fn connection(&self) -> u64 {
+        match self {
+            Self::Command(command) => command.connection,
+            Self::Note(note) => note.connection,
+        }
+    }
+
+    fn is_failed_command(&self) -> bool {
+        let Self::Command(command) = self else { return false };
+        // A worker that creates its group at each start gets this error as a matter of course.
+        let is_normal = command.is_too_new() || command.error().is_some_and(|error| error.starts_with("BUSYGROUP"));
+        !is_normal && (command.answered.is_none() || !command.succeeded())
+    }
+
+    /// `connections` are all those of the trace, in order.
+    fn line(&self, connections: &[u64]) -> String {
+        let number = connections.partition_point(|other| *other <= self.connection());
+        match self {
+            Self::Command(command) => format!("#{number} {} -> {}", command.shown(), command.outcome()),
+            Self::Note(note) if note.connection == NO_CONNECTION => format!("-- {}", note.text),
+            Self::Note(note) => format!("#{number} -- {}", note.text),
+        }
+    }
+}
+
+/// Commands and notes in order, with connections numbered from 1. Only a part of a long trace is shown.
+pub(super) fn trace(commands: &[Command], notes: &[Note], focus: Focus) -> Vec<String> {
+    let mut entries = Vec::from_iter(commands.iter().map(Entry::Command).chain(notes.iter().map(Entry::Note)));
+    entries.sort_by_key(Entry::at);
+    let mut connections = Vec::from_iter(entries.iter().map(Entry::connection));
     connections.retain(|connection| *connection != NO_CONNECTION);
     connections.sort_unstable();
     connections.dedup();
-    let left_out = events.len().saturating_sub(FIRST + LAST);
-    events.drain(FIRST.min(events.len())..FIRST.min(events.len()) + left_out);
-    let line = |(_, connection, event): (u64, u64, Result<&Command, &str>)| {
-        let number = connections.partition_point(|other| *other <= connection);
-        match event {
-            Ok(command) => format!("#{number} {} -> {}", command.shown(), command.outcome()),
-            Err(note) if connection == NO_CONNECTION => format!("-- {note}"),
-            Err(note) => format!("#{number} -- {note}"),
+
+    let mut lines = Vec::new();
+    let mut next = 0;
+    for part in shown_parts(&entries, focus) {
+        if part.start > next {
+            lines.push(format!("... ({} more)", part.start - next));
         }
-    };
-    let mut lines: Vec<_> = events.into_iter().map(line).collect();
-    if left_out > 0 {
-        lines.insert(FIRST, format!("... ({left_out} more)"));
+        lines.extend(entries[part.start.max(next)..part.end.max(next)].iter().map(|entry| entry.line(&connections)));
+        next = part.end.max(next);
     }
     lines
+}
+
+/// They are in order, and may overlap. The last reaches the end.
+fn shown_parts(entries: &[Entry<'_>], focus: Focus) -> [Range<usize>; 2] {
+    const FIRST: usize = 12;
+    const LAST: usize = 28;
+    const BEFORE: usize = 5;
+    const AFTER: usize = 20;
+    const END: usize = 3;
+    let total = entries.len();
+    let centre = match focus {
+        _ if total <= FIRST + LAST => None,
+        Focus::Ends => None,
+        Focus::At(tick) => entries.iter().position(|entry| entry.at() >= tick),
+        Focus::FirstTrouble => (entries.iter().position(Entry::is_failed_command))
+            .or_else(|| entries.iter().position(|entry| matches!(entry, Entry::Note(_)))),
+    };
+    match centre {
+        Some(centre) => [centre.saturating_sub(BEFORE)..total.min(centre + AFTER), total - END..total],
+        None => [0..total.min(FIRST), total.saturating_sub(LAST)..total],
+    }
 }

@@ -118,7 +118,7 @@ async fn bytes_that_are_not_resp_get_an_error_and_a_close() {
     let mut client = Client::new(&tap).await;
     client.0.write_all(b"\x16\x03\x01\x02\x00").await.unwrap();
     assert!(client.rest().await.starts_with("-ERR Protocol error"));
-    assert!(trace([&tap].into_iter())[0].contains("not RESP"));
+    assert!(trace([&tap].into_iter(), Focus::Ends)[0].contains("not RESP"));
 }
 
 #[test]
@@ -144,7 +144,7 @@ async fn a_trace_hides_passwords() {
     let mut client = Client::new(&tap).await;
     client.0.write_all(b"AUTH hunter2\r\nauth app hunter2\r\nHELLO 3 AUTH app hunter2 SETNAME me\r\n").await.unwrap();
     client.lines(3).await;
-    let trace = trace([&tap].into_iter()).join("\n");
+    let trace = trace([&tap].into_iter(), Focus::Ends).join("\n");
     assert!(trace.contains("HELLO 3 AUTH app (hidden) SETNAME me") && !trace.contains("hunter2"), "{trace}");
 }
 
@@ -319,4 +319,22 @@ async fn traffic_goes_on_after_it_has_filled_the_queues() {
     tap.heal();
     let replies = client.rest().await;
     assert!(replies.len() > 15 << 20 && replies.ends_with("x +OK "));
+}
+
+#[rstest]
+#[case::the_first_error(None, 50)]
+#[case::a_chosen_command(Some(80), 80)]
+fn a_long_trace_shows_the_commands_around_its_focus(#[case] chosen: Option<usize>, #[case] centre: usize) {
+    let mut commands = Vec::new();
+    for number in 0..200 {
+        let command = Command::new(1, vec!["ECHO".into(), number.to_string().into()]);
+        let reply = Some(if number == 50 { "-OOM\r\n".into() } else { "+OK\r\n".into() });
+        commands.push(Command { fate: Fate::Forwarded, reply, answered: Some(tick()), ..command });
+    }
+    let focus = chosen.map_or(Focus::FirstTrouble, |number| Focus::At(commands[number].arrived));
+    let lines = record::trace(&commands, &[], focus);
+    assert_eq!(lines[0], format!("... ({} more)", centre - 5));
+    assert!(lines[6].starts_with(&format!("#1 ECHO {centre} ")), "{lines:?}");
+    assert_eq!(lines[26], format!("... ({} more)", 177 - centre));
+    assert_eq!(lines[27..], ["#1 ECHO 197 -> OK", "#1 ECHO 198 -> OK", "#1 ECHO 199 -> OK"]);
 }

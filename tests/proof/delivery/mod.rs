@@ -83,7 +83,22 @@ fn assert_all<T: Sync>(items: &[T], at_once: usize, judge: impl Fn(&T) -> Result
     assert!(wrong.is_empty(), "{} of {} were judged wrongly:\n{}", wrong.len(), items.len(), wrong.join("\n"));
 }
 
-/// With the bug each scenario must name its rule, and without it each must pass.
+/// Without the bug, a driver must show no loss and no stall.
+fn has_right_diagnosis(driver: &Faulty, report: &Report, has_bug: bool) -> bool {
+    let json: Value = serde_json::from_str(&report.render(ReportFormat::Json)).unwrap();
+    json["scenarios"].as_array().unwrap().iter().all(|scenario| {
+        let mut symptoms = scenario["symptoms"].as_array().into_iter().flatten();
+        if !has_bug {
+            return !symptoms
+                .any(|it| ["loses", "misplaces", "does-not-recover"].iter().any(|kind| it["kind"] == *kind));
+        }
+        let main = symptoms.filter(|it| it["kind"] == driver.symptom).max_by_key(|it| it["events"].as_u64());
+        let cause = main.map(|symptom| symptom["cause"]["id"].as_str().unwrap_or("unknown"));
+        driver.causes.split(' ').any(|expected| Some(expected) == cause)
+    })
+}
+
+/// With the bug each scenario must name its rule and its cause, and without it each must pass.
 fn is_caught(driver: &Faulty) -> Result<(), String> {
     // A loss is a failure there with no promise too, but a pass needs one.
     let is_silence = driver.scenarios.starts_with("silent-for-good");
@@ -102,6 +117,12 @@ fn is_caught(driver: &Faulty) -> Result<(), String> {
         let has_right_result = |wanted| report.scenarios().iter().any(|it| name(it) == wanted && is_right(it));
         if !driver.scenarios.split(' ').all(has_right_result) {
             return Err(format!("{switches:?} should give {outcome:?}, with the rule {rule:?}:\n{report}"));
+        }
+        if !has_right_diagnosis(driver, &report, rule.is_some()) {
+            return Err(format!(
+                "{switches:?} has the wrong findings for {} ({}):\n{report}",
+                driver.symptom, driver.causes
+            ));
         }
     }
     Ok(())

@@ -92,7 +92,8 @@ impl BriefFault {
         match self {
             Self::OneWriteRefused => Traits::of_real_server("one refusal"),
             Self::ScriptsFlushed => Traits::of_real_server("scripts flushed"),
-            Self::CutBefore | Self::CutAfter | Self::Closed | Self::CutAtRetries(_) => Traits::of_tap("cut"),
+            Self::CutBefore | Self::Closed | Self::CutAtRetries(_) => Traits::of_tap("cut"),
+            Self::CutAfter => Traits::of_tap("lost reply"),
             Self::Reset => Traits::of_tap("reset"),
             Self::ClosedWhileIdle => Traits::of_tap("closed while idle"),
             Self::Silence | Self::SilenceAtFirstCommand => {
@@ -111,7 +112,7 @@ impl BriefFault {
                 fails_over: true,
                 not_on: &[Sentinel, Cluster],
                 recovery_promise: keeps_connections.then_some(Promise::FollowsFailover),
-                ..Traits::of_real_server("failover")
+                ..Traits::of_real_server(if keeps_connections { "failover that keeps connections" } else { "failover" })
             },
         }
     }

@@ -134,7 +134,7 @@ impl Delivery {
     fn check(&mut self, check: RuleCheck) -> Result<(), Stop> {
         let Some(verdict) = &self.verdict else { return Ok(()) };
         match verdict.finding(check) {
-            Finding::Broken { rule, message } => return Err(Stop::broke(rule, message)),
+            Finding::Broken { rule, message, .. } => return Err(Stop::broke(rule, message)),
             finding if finding.is_worse_than(&self.worst) => self.worst = finding.clone(),
             _ => {}
         }

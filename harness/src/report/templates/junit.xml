@@ -3,6 +3,9 @@
 {% for suite in suites %}
   <testsuite name="{{ suite.name }}" tests="{{ suite.totals.tests }}" failures="{{ suite.totals.failures }}" errors="{{ suite.totals.errors }}" skipped="{{ suite.totals.skipped }}" time="{{ suite.totals.time }}">
     <properties>
+  {% for finding in (findings if loop.first else []) %}
+      <property name="finding {{ loop.index }}" value="{{ finding }}"/>
+  {% endfor %}
   {% for property in properties %}
       <property name="{{ property.name }}" value="{{ property.value }}"/>
   {% endfor %}

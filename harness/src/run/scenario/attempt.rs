@@ -12,11 +12,12 @@ use super::verdict::Verdict;
 use crate::contract::kinds::RunningSubject;
 use crate::contract::{Execution, ScenarioContext, Script};
 use crate::model::error::{Stop, panic_text};
+use crate::model::measurement::Measurement;
 use crate::model::redact::redact;
 use crate::report::Outcome;
 use crate::run::stage::Stage;
 use crate::suite::Case;
-use crate::tap::{self, ScheduleRun};
+use crate::tap::{self, Focus, ScheduleRun};
 
 #[derive(Default)]
 pub(in crate::run) struct Attempt {
@@ -107,6 +108,12 @@ impl Attempt {
         verdict.hung = subject.has_hung();
         verdict.result.duration = started.elapsed();
         verdict.result.measurement = context.measurement.take();
+        if let Some(measurement) = &mut verdict.result.measurement
+            && verdict.result.outcome == Outcome::Error
+        {
+            // They may be the machine's or the server's doing.
+            measurement.symptoms.clear();
+        }
         if needs_evidence {
             add_evidence(&mut verdict, &context, subject.as_ref(), stage.has_connected());
         }
@@ -131,7 +138,7 @@ impl Running {
 /// `has_connected` says whether the subject has connected in any scenario of the run.
 fn add_evidence(verdict: &mut Verdict, context: &ScenarioContext, subject: &dyn RunningSubject, has_connected: bool) {
     let result = &mut verdict.result;
-    let trace = tap::trace(context.servers.taps());
+    let trace = tap::trace(context.servers.taps(), focus(result.measurement.as_ref()));
     result.trace = trace.iter().map(|line| redact(line).into_owned()).collect();
     result.log = context.log.lines();
     if !has_connected
@@ -144,6 +151,14 @@ fn add_evidence(verdict: &mut Verdict, context: &ScenarioContext, subject: &dyn 
         result.message += &format!("\nThe schedule of faults: {}", context.schedule);
     }
     result.message = redact(&result.message).into_owned();
+}
+
+fn focus(measurement: Option<&Measurement>) -> Focus {
+    match measurement {
+        Some(Measurement { turning_point: Some(tick), .. }) => Focus::At(*tick),
+        Some(measurement) if !measurement.timeline.faults.is_empty() => Focus::FirstTrouble,
+        _ => Focus::Ends,
+    }
 }
 
 fn add_drafted_page(verdict: &mut Verdict, case: &Case, context: &mut ScenarioContext) {

@@ -16,11 +16,14 @@ fn the_last_line_says_what_was_not_judged() {
     let options = ["--filter", "delivery/promises", "--filter", "delivery/server/a-restart"];
     let run = driver(folder.path(), NO_FAULT, &options, ". ./redis.sh; deliver").expect(0, &[]);
     assert!(
-        last_line(&run).ends_with("; 5 of 6 scenarios were not judged: 4 in delivery/promises, 1 in delivery/server")
+        last_line(&run).ends_with("; 5 of 6 scenarios were unsupported: 4 in delivery/promises, 1 in delivery/server")
     );
+    let filtered = &report(folder.path())["filtered"];
+    assert!(filtered["selected"] == 6 && filtered["of"].as_u64().unwrap() > 50, "{filtered}");
+    assert!(last_line(&run).contains(&format!("; filtered to 6 of {} scenarios", filtered["of"])), "{}", run.out);
 
     let run = finish(check(folder.path(), "cdc/tour").args(["--filter", "cdc/cluster"])).expect(0, &[]);
-    assert!(last_line(&run).contains("not judged: ") && last_line(&run).ends_with(" in cdc/cluster"), "{}", run.out);
+    assert!(last_line(&run).contains("unsupported: ") && last_line(&run).ends_with(" in cdc/cluster"), "{}", run.out);
 }
 
 #[test]

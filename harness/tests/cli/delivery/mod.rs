@@ -1,5 +1,6 @@
 //! The `delivery` contract as a user meets it: the ways in, bad input, programs that misbehave, and the reports.
 
+mod compare;
 mod earned;
 mod inputs;
 mod profiles;

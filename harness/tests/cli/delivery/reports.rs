@@ -48,6 +48,10 @@ fn every_report_counts_the_fate_of_the_events() {
     let (run, [_, markdown, junit, html]) =
         check_with_reports(folder.path(), "delivery/connection/a-cut-before-a-write", &options, SLOPPY);
     let run = run.expect(1, &["STORE-1", "my password is PASSWORD"]);
+    assert!(run.out.contains("STORE-1: Every owed event") && !run.out.contains("RECOVER-1: "), "{}", run.out);
+    let finding = "Loses events in silence when the connection breaks: 3 events in 1 scenario.";
+    assert!(run.out.contains(finding), "{}", run.out);
+    assert!(report(folder.path())["findings"][0].as_str().unwrap().starts_with(finding));
     let result = result(folder.path());
     let count = |name: &str| result["events"][name].as_u64().unwrap();
     let (sent, stored) = (count("sent"), count("stored"));

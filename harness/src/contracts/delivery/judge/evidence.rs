@@ -31,10 +31,11 @@ pub(super) fn of_event(history: &History<'_>, number: usize) -> String {
     lines.join("\n")
 }
 
-/// The first command that the program's newest connection never got a reply to.
-pub(super) fn still_waiting<'a>(history: &History<'a>) -> Option<&'a Command> {
-    let newest = history.commands.iter().map(|command| command.connection).max()?;
-    history.commands.iter().find(|command| command.connection == newest && command.answered.is_none())
+/// The first command that carried the event, or else the first that carried a later one.
+pub(super) fn first_command<'a>(history: &History<'a>, number: usize) -> Option<&'a Command> {
+    let mut commands = history.commands.iter();
+    let carrier = commands.clone().find(|command| history.tokens.find(&command.args).contains(&number));
+    carrier.or_else(|| commands.find(|command| history.tokens.find(&command.args).iter().any(|event| *event > number)))
 }
 
 /// The first of these commands with its reply, and with the `EXEC` that followed it if it was in a transaction.
@@ -48,7 +49,7 @@ fn exchange(commands: &[Command], remark: &str) -> [String; 2] {
 
 /// After a command that succeeded, one on the same connection that failed before the next event came. It may have
 /// carried the event's name.
-fn failed_sequel(history: &History<'_>, carrier: usize) -> Option<usize> {
+pub(super) fn failed_sequel(history: &History<'_>, carrier: usize) -> Option<usize> {
     let first = Some(&history.commands[carrier]).filter(|command| command.succeeded())?;
     let later =
         history.commands.iter().enumerate().skip(carrier + 1).filter(|(_, it)| it.connection == first.connection);

@@ -1,11 +1,15 @@
 //! The rules of `delivery`, as a pure function of a scenario's history.
 //!
 //! `fates` sorts the events into lost, repeated and so on. `rules` says what that means under each check, and `evidence`
-//! tells what happened to one event.
+//! tells what happened to one event. `symptoms` says what the program did and why, from the `attempts` to write each event, in
+//! the words of `causes`.
 
+mod attempts;
+mod causes;
 mod evidence;
 mod fates;
 mod rules;
+mod symptoms;
 #[cfg(test)]
 mod tests;
 
@@ -50,6 +54,8 @@ pub(super) enum Finding {
     Broken {
         rule: &'static str,
         message: String,
+        /// The event that the message follows.
+        event: Option<usize>,
     },
 }
 
@@ -110,7 +116,11 @@ pub(super) fn judge(history: &History<'_>, terms: &Terms) -> Verdict {
     let mut measurement = fates.measure(history, &survey);
     measurement.not_judged.extend(rules.unjudged_order());
     measurement.not_judged.extend(rules.unjudged_place());
-    Verdict {
+    measurement.symptoms = symptoms::find(history, &survey, &fates);
+    if !terms.promises.contains(&Promise::SurvivesFailover) {
+        measurement.unpromised_rules.push("STORE-5");
+    }
+    let mut verdict = Verdict {
         measurement,
         notes: rules.notes(),
         exactly_once: if terms.plan.checks(RuleCheck::ExactlyOnce) { rules.exactly_once() } else { Finding::Holds },
@@ -118,5 +128,11 @@ pub(super) fn judge(history: &History<'_>, terms: &Terms) -> Verdict {
         stored,
         promises: rules.promises(),
         trust: rules.trust(),
+    };
+    if let Finding::Broken { event: Some(event), .. } =
+        worst(terms.plan.checks.iter().map(|it| verdict.finding(*it).clone()))
+    {
+        verdict.measurement.turning_point = evidence::first_command(history, event).map(|command| command.arrived);
     }
+    verdict
 }

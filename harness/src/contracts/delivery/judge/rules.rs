@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use super::fates::{Doubt, Fates};
-use super::{Finding, RuleCheck, Terms, evidence, worst};
+use super::{Finding, RuleCheck, Terms, evidence, symptoms, worst};
 use crate::blackbox::History;
 use crate::blackbox::history::{Answer, EVENTS_IN_A_ROW};
 use crate::blackbox::stored::{Presence, Survey};
-use crate::model::escape::excerpt;
 use crate::model::wording::count;
 use crate::subject::Promise;
 use crate::system::processes::Signal;
@@ -28,13 +27,17 @@ impl Rules<'_> {
     /// A failure that shows the first of these events, if there is one.
     fn broken(&self, rule: &'static str, summary: String, events: &[usize]) -> Finding {
         let Some(first) = events.first() else { return Finding::Holds };
-        Finding::Broken { rule, message: format!("{summary}\n{}", evidence::of_event(self.history, *first)) }
+        Finding::Broken {
+            rule,
+            message: format!("{summary}\n{}", evidence::of_event(self.history, *first)),
+            event: Some(*first),
+        }
     }
 
     /// For a failure that a timeout can cause, ours or the program's own.
     fn unless_overloaded(&self, finding: Finding) -> Finding {
         match finding {
-            Finding::Broken { rule, message } if self.history.record.was_overloaded => Finding::Undecided(format!(
+            Finding::Broken { rule, message, .. } if self.history.record.was_overloaded => Finding::Undecided(format!(
                 "{rule} cannot be judged, because the machine was so busy that sinkcheck itself waited for seconds; lower \
                  --jobs. What was seen: {message}"
             )),
@@ -113,11 +116,8 @@ impl Rules<'_> {
                 seconds(wait.limit)
             )
         };
-        if let Some(command) = evidence::still_waiting(self.history) {
-            message += &format!(
-                "\nIt got no reply to {}, and opened no connection after that. It may need a timeout for replies.",
-                excerpt(&command.shown(), 100)
-            );
+        if let Some(cause) = symptoms::why_stalled(self.history) {
+            message += &format!("\n{}", cause.seen);
         }
         if let exits @ [.., last] = &record.exits()[..] {
             message += &format!("\nIt exited {}, the last time with {last}.", count(exits.len(), "time", "times"));
@@ -127,7 +127,7 @@ impl Rules<'_> {
         if let Some(event) = first_failed {
             message += &format!("\nIt refused new events. {}", evidence::of_event(self.history, event));
         }
-        Finding::Broken { rule: self.recovery_rule("RECOVER-1"), message }
+        Finding::Broken { rule: self.recovery_rule("RECOVER-1"), message, event: None }
     }
 
     pub(super) fn stored(&self) -> Finding {
@@ -165,7 +165,7 @@ impl Rules<'_> {
              certificates\nIt sent: {}",
             command.shown()
         );
-        Finding::Broken { rule: "TLS-1", message }
+        Finding::Broken { rule: "TLS-1", message, event: None }
     }
 
     fn misplaced(&self) -> Finding {

@@ -4,6 +4,8 @@ use super::Terms;
 use super::fates::{Fates, fate_of};
 use super::measure::shown_fate;
 use super::trail::{Trail, Trails};
+use crate::blackbox::causes::{why_no_recovery, why_redis_lost};
+use crate::blackbox::history::Time;
 use crate::blackbox::stored::Fate;
 use crate::blackbox::worker::history::{Badness, CallEnd, WorkHistory};
 use crate::blackbox::worker::is_removal;
@@ -113,7 +115,10 @@ pub(super) fn symptoms(history: &WorkHistory<'_>, terms: &Terms, fates: &Fates, 
         symptoms.push(Symptom { kind: SymptomKind::Exits, events: exits, cause: None });
     }
     let dropped = work.counted(record, wait.end).filter(|it| shown_fate(history, *it) == EventFate::LostByRedis);
-    symptoms.extend(Symptom::by_cause(SymptomKind::LostByRedis, dropped.map(|_| None)));
+    symptoms.extend(Symptom::by_cause(
+        SymptomKind::LostByRedis,
+        dropped.map(|it| record.events[it].dropped_by.map(why_redis_lost)),
+    ));
     symptoms
 }
 
@@ -195,5 +200,9 @@ fn no_recovery(history: &WorkHistory<'_>, fates: &Fates) -> Symptom {
     let in_time = history.commands.iter().filter(|it| stopped.is_none_or(|stopped| history.time_of(it) < stopped));
     let last_read = in_time.filter(|command| command.is("XREADGROUP") || command.is("XAUTOCLAIM")).next_back();
     let lacks_group = last_read.and_then(|read| read.error()).is_some_and(|error| error.starts_with("NOGROUP"));
-    Symptom { kind: SymptomKind::DoesNotRecover, events: 0, cause: lacks_group.then_some(NO_GROUP) }
+    let wait = history.wait.began..stopped.unwrap_or(Time::LAST);
+    let cause = lacks_group.then_some(NO_GROUP);
+    let cause =
+        cause.or_else(|| why_no_recovery(history.record, history.faults, history.commands.iter().copied(), wait));
+    Symptom { kind: SymptomKind::DoesNotRecover, events: 0, cause }
 }

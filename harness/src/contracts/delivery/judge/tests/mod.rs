@@ -1,5 +1,6 @@
 //! The rules on histories that are written by hand, or by a model of a program. No process is started.
 
+mod causes;
 mod layouts;
 mod losses;
 mod model;
@@ -7,7 +8,7 @@ mod places;
 mod rules;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{Finding, Plan, RuleCheck, Terms, Verdict, judge};
 use crate::blackbox::history::{Answer, Ending, Event, FaultSpan, Life, Record, RecoveryWait, Time};
@@ -15,6 +16,7 @@ use crate::blackbox::stored::{Element, KeyBuilder, Snapshot, Start, Survey, Trim
 use crate::blackbox::{History, Tokens};
 use crate::model::measurement::{DeliveryCounts, EventCounts};
 use crate::subject::Promise;
+use crate::tap::Command;
 
 const DATABASE: u32 = 3;
 const START_EVENTS: usize = 30;
@@ -33,6 +35,8 @@ struct Scene {
     start: Start,
     trimming: Trimming,
     faults: Vec<FaultSpan>,
+    /// Empty unless a test is about them.
+    commands: Vec<Command>,
     wait: Option<RecoveryWait>,
     first_new: usize,
     terms: Terms,
@@ -56,7 +60,7 @@ impl Scene {
         let checks = vec![RuleCheck::ExactlyOnce, RuleCheck::Recovers, RuleCheck::Stored, RuleCheck::Promises];
         let mut scene = Self {
             tokens: Tokens::new(),
-            record: Record { acknowledges, ..Record::default() },
+            record: Record { acknowledges, origin: Some(Instant::now()), ..Record::default() },
             keys: BTreeMap::new(),
             on_old_primary: Vec::new(),
             expiring: Vec::new(),
@@ -64,6 +68,7 @@ impl Scene {
             start: Start { database: DATABASE, ..Start::default() },
             trimming: Trimming::default(),
             faults: Vec::new(),
+            commands: Vec::new(),
             wait: None,
             first_new: START_EVENTS,
             terms: Terms { plan: Plan { checks, ..Plan::default() }, promises: Default::default() },
@@ -202,8 +207,8 @@ impl Scene {
             tokens: &self.tokens,
             record: &self.record,
             faults: &self.faults,
-            commands: &[],
-            commands_show_events: false,
+            commands: &self.commands,
+            commands_show_events: !self.commands.is_empty(),
             trimming: &self.trimming,
             start: &self.start,
             wait,

@@ -97,8 +97,8 @@ proptest! {
     #[test]
     fn a_correct_program_is_never_accused(program in program(), mishaps in mishaps()) {
         let verdict = program.play(&mishaps, None);
-        prop_assert_eq!([verdict.recovers, verdict.stored, verdict.promises], [const { Finding::Holds }; 3]);
         prop_assert_eq!(verdict.counts().lost + verdict.counts().pending, 0);
+        prop_assert_eq!([verdict.recovers, verdict.stored, verdict.promises], [const { Finding::Holds }; 3]);
     }
 
     #[test]
