@@ -58,6 +58,11 @@ impl Patience {
         self.has_recovered = streak.is_recovery();
     }
 
+    /// When the program last got further, or else when the wait began.
+    pub(super) fn idle_since(&self) -> Time {
+        self.last_progress.unwrap_or(self.began)
+    }
+
     /// `time_since` says how long the program had run between a moment and the start of the last read.
     pub(super) fn is_over(&self, time_since: impl Fn(Time) -> Duration) -> bool {
         let Some(standing) = self.standing else { return false };

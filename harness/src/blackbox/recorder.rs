@@ -15,7 +15,7 @@ use super::wire::Wire;
 use super::worker::{self, Handler, Workload};
 use super::writes::{self, Writes};
 use super::{Pace, diagnosis};
-use crate::contract::ScenarioContext;
+use crate::contract::{Job, ScenarioContext};
 use crate::model::error::Stop;
 use crate::server::SERVICE;
 use crate::subject::{Promise, Writer};
@@ -27,6 +27,8 @@ const DATABASE: u32 = 3;
 const STARTING_TURN: Duration = Duration::from_secs(3);
 /// The places are learnt from at least this many events.
 const START_EVENTS: usize = 30;
+/// A program that has got no further for this long will probably use all its time.
+const LONG_WAIT: Duration = Duration::from_secs(5);
 const MOMENT: Duration = Duration::from_millis(10);
 
 /// What a scenario decides before the program starts.
@@ -65,6 +67,7 @@ pub(crate) struct Recorder {
     overload: Overload,
     /// How long the last read of the server took.
     read_time: Duration,
+    job: Job,
 }
 
 impl Recorder {
@@ -143,6 +146,7 @@ impl Recorder {
             has_learnt: false,
             overload: Overload::watch(),
             read_time: Duration::ZERO,
+            job: context.job.clone(),
         })
     }
 
@@ -319,6 +323,8 @@ impl Recorder {
                     self.faults.skip_the_rest(last_progress, self.ledger.len());
                 }
                 break;
+            } else if !self.faults.is_lasting() {
+                self.make_room_if_idle(last_progress);
             }
         }
         Ok(())
@@ -332,8 +338,22 @@ impl Recorder {
             if self.feed.during(async { Ok(timeout(10 * MOMENT, &mut event).await.is_ok()) }).await? {
                 return Ok(true);
             }
+            self.make_room_if_idle(began);
         }
         Ok(false)
+    }
+
+    /// Whether a wait that began at this moment has become long.
+    pub(super) fn has_waited_long(&self, since: Time) -> bool {
+        self.running_time(since, self.ledger.now()) > LONG_WAIT
+    }
+
+    /// Lets the next scenario start, if this one has waited long and costs little. A program that keeps exiting costs much.
+    pub(super) fn make_room_if_idle(&self, since: Time) {
+        let last_start = self.ledger.lock().record.lives.last().map_or(since, |life| life.began);
+        if self.has_waited_long(since.max(last_start)) && !self.overload.has_happened() {
+            self.job.give_up();
+        }
     }
 
     /// How long the program has to store new events.

@@ -2,6 +2,9 @@
 //!
 //! The program gets all its time to recover, goes quiet, and is stopped politely. If an owed event is missing then, the
 //! program is started again on the healthy server and stores later ones. It may have saved the event for that life.
+//!
+//! A quiet program gets all its time too. One that has dropped an event looks the same as one that has saved it for a late
+//! retry, even after a stop and a new start. So a long wait is not cut short, but other scenarios run beside it.
 
 use std::time::{Duration, Instant};
 
@@ -21,6 +24,8 @@ const QUIET: Duration = Duration::from_secs(1);
 const STILL_WORKING: Duration = Duration::from_secs(2);
 /// How long a program may take to notice that its input has ended, or a SIGTERM, when it has nothing to finish.
 pub(super) const GRACE: Duration = Duration::from_secs(5);
+/// The pause between two reads in a long wait.
+const LONG_PAUSE: Duration = Duration::from_millis(500);
 /// With a backlog of more events than this, the server is not read while the program is still writing.
 const LARGE_BACKLOG: usize = 500;
 
@@ -117,6 +122,12 @@ async fn await_recovery(
         }
         if recovered_at.is_some_and(|at| now.since(at) > next_within) {
             recorder.feed.set_pace(Pace::Slow);
+        }
+        recorder.make_room_if_idle(patience.idle_since());
+        // A pause just before the end would give the program more than its time.
+        let is_nearly_over = patience.is_over(|since| recorder.running_time(since, now) + LONG_PAUSE);
+        if recorder.has_waited_long(patience.idle_since()) && !is_nearly_over {
+            recorder.feed.pass(LONG_PAUSE).await?;
         }
     }
 }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::Golden;
+use super::{Golden, Job};
 use crate::model::error::Stop;
 use crate::model::measurement::Measurement;
 use crate::server::Lease;
@@ -26,6 +26,8 @@ pub(crate) struct Blessing {
 pub(crate) struct ScenarioContext {
     /// Clean servers, each with its tap.
     pub(crate) servers: Lease,
+    /// A step that is only waiting out a time limit may give it up.
+    pub(crate) job: Job,
     /// The log that a failure shows: the adapter's, or whatever a step puts here.
     pub(crate) log: Log,
     /// Whether the subject must match the reference on open points.

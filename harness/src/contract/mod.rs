@@ -5,6 +5,7 @@
 mod context;
 mod execution;
 mod golden;
+mod jobs;
 pub(crate) mod kinds;
 mod problem;
 mod registered;
@@ -23,6 +24,7 @@ use sinkcheck_reference::json::Ordered;
 pub(crate) use context::{Blessing, ScenarioContext, SharedCertificates};
 pub(crate) use execution::{Execution, Script};
 pub(crate) use golden::Golden;
+pub(crate) use jobs::{Job, Jobs};
 use kinds::SubjectKind;
 pub(crate) use problem::{Problem, misspelled_step};
 pub(crate) use registered::{Compiled, Registered};

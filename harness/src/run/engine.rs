@@ -25,25 +25,26 @@ use tokio::sync::mpsc;
 use super::scenario::{Attempt, Verdict, conclude};
 use super::stage::Stage;
 use crate::contract::vocabulary::Keyword;
+use crate::contract::{Job, Jobs};
 use crate::model::error::Stop;
 use crate::suite::Case;
 
-/// Runs the cases in their order, `jobs` at a time. If `take` breaks, its value is the error. Dropping the future
-/// abandons the running cases.
+/// Runs the cases in their order, each when a job is free. If `take` breaks, its value is the error. Dropping the
+/// future abandons the running cases.
 pub(super) async fn run<B>(
     stage: &Rc<Stage>,
     cases: &[Arc<Case>],
-    jobs: usize,
+    jobs: &Jobs,
     take: &RefCell<impl FnMut(&Case, Verdict) -> ControlFlow<B>>,
 ) -> Result<(), B> {
     if cases.is_empty() {
         return Ok(());
     }
     let (sender, mut verdicts) = mpsc::unbounded_channel();
-    let before = Rc::new(Hooks::new(stage, cases, sender));
+    let before = Rc::new(Hooks::new(stage, cases, jobs, sender));
     let after = before.clone();
     let cucumber = Basic::<World>::default()
-        .max_concurrent_scenarios(jobs)
+        .max_concurrent_scenarios(jobs.max_scenarios())
         // A user's own tags named `@serial` or `@retry` must not trigger cucumber's features of those names.
         .which_scenario(|_, _, _| ScenarioType::Concurrent)
         .retry_options(|_, _, _, _| None)
@@ -76,7 +77,11 @@ pub(super) async fn run<B>(
 
 /// The state that cucumber keeps for one scenario.
 #[derive(Default)]
-struct World(Attempt);
+struct World {
+    attempt: Attempt,
+    /// Kept until the verdict, so that a sweep's further attempts have it too.
+    job: Job,
+}
 
 impl cucumber::World for World {
     type Error = Infallible;
@@ -89,14 +94,14 @@ impl cucumber::World for World {
 impl World {
     /// A panic is the only way to tell cucumber that a step failed. `resume_unwind` skips the panic hook.
     fn halt(&mut self, stop: Stop) -> ! {
-        self.0.stop(stop);
+        self.attempt.stop(stop);
         panic::resume_unwind(Box::new(()))
     }
 }
 
 fn run_step(world: &mut World, _: step::Context) -> LocalBoxFuture<'_, ()> {
     Box::pin(async {
-        if let Err(stop) = world.0.next_step().await {
+        if let Err(stop) = world.attempt.next_step().await {
             world.halt(stop);
         }
     })
@@ -118,19 +123,20 @@ struct Place {
 struct Hooks {
     stage: Rc<Stage>,
     cases: HashMap<Place, Arc<Case>>,
+    jobs: Jobs,
     /// How many cases have no verdict yet.
     left: Cell<usize>,
     sender: mpsc::UnboundedSender<Judged>,
 }
 
 impl Hooks {
-    fn new(stage: &Rc<Stage>, cases: &[Arc<Case>], sender: mpsc::UnboundedSender<Judged>) -> Self {
+    fn new(stage: &Rc<Stage>, cases: &[Arc<Case>], jobs: &Jobs, sender: mpsc::UnboundedSender<Judged>) -> Self {
         let mut by_place = HashMap::new();
         for case in cases {
             let place = Place { file: case.scenario.file.clone().into(), line: case.scenario.line };
             by_place.insert(place, case.clone());
         }
-        Self { stage: stage.clone(), cases: by_place, left: Cell::new(cases.len()), sender }
+        Self { stage: stage.clone(), cases: by_place, jobs: jobs.clone(), left: Cell::new(cases.len()), sender }
     }
 
     fn case(&self, feature: &gherkin::Feature, scenario: &gherkin::Scenario) -> &Arc<Case> {
@@ -139,19 +145,21 @@ impl Hooks {
     }
 
     async fn before(&self, case: &Case, world: &mut World) {
-        if let Err(stop) = world.0.start_first(&self.stage, case).await {
+        world.job = self.jobs.take().await;
+        if let Err(stop) = world.attempt.start_first(&self.stage, case, world.job.clone()).await {
             world.halt(stop);
         }
     }
 
     async fn after(&self, case: &Arc<Case>, finished: &ScenarioFinished, world: Option<&mut World>) {
-        let World(mut attempt) = world.map(std::mem::take).unwrap_or_default();
+        let World { mut attempt, job } = world.map(std::mem::take).unwrap_or_default();
         if !matches!(finished, ScenarioFinished::StepPassed) {
             // This counts only if the attempt has no reason of its own, as after a real panic.
             attempt.stop(Stop::error(format!("a bug in sinkcheck: {finished:?}")));
         }
         let verdict = conclude(&self.stage, case, attempt).await;
         let _ = self.sender.send(Judged { case: case.clone(), verdict });
+        drop(job);
         self.left.set(self.left.get() - 1);
         // cucumber would replace the panic hook again when it finishes, so the last scenario never returns to it.
         if self.left.get() == 0 {

@@ -4,14 +4,19 @@
 //! turns on it, and would otherwise hold up the rest.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::ops::ControlFlow;
+use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::FusedFuture;
 
 use super::engine;
 use super::scenario::Verdict;
 use super::stage::Stage;
-use crate::contract::Registered;
+use crate::contract::{Jobs, Registered};
 use crate::model::deployment::TopologyKind;
 use crate::server::Choice;
 use crate::subject::Kind;
@@ -28,7 +33,7 @@ pub(super) struct Lanes {
     main: Vec<Arc<Case>>,
     /// Empty if the cluster's scenarios are in the main lane.
     on_cluster: Vec<Arc<Case>>,
-    jobs: usize,
+    jobs: Jobs,
     /// How many clusters to start. Zero if no scenario that can run needs one.
     clusters: usize,
 }
@@ -40,6 +45,9 @@ impl Lanes {
         let mut queue: Vec<_> = cases.iter().filter(|case| case.contract.name == contract.name).cloned().collect();
         // Scenarios that wait run first, so that they overlap; with --fail-fast quick scenarios run first, since their
         // failures are easier to read. Cluster scenarios run last, so that the cluster has time to start.
+        if !options.fail_fast {
+            queue.sort_by_key(|case| Reverse(case.compiled.needs.wait));
+        }
         queue.sort_by_key(|case| (stage.needs(case).is_cluster(), case.compiled.needs.slow == options.fail_fast));
 
         let need_cluster = queue.iter().filter(|case| stage.needs(case).is_cluster());
@@ -77,10 +85,17 @@ impl Lanes {
             std::future::pending().await
         };
         let running = async {
-            engine::run(stage, &self.first, self.jobs, &take).await?;
-            let main = engine::run(stage, &self.main, self.jobs, &take);
-            let on_cluster = engine::run(stage, &self.on_cluster, self.clusters, &take);
-            tokio::try_join!(main, on_cluster)?;
+            let mut first = pin!(engine::run(stage, &self.first, &self.jobs, &take).fuse());
+            // A scenario that waits out a time limit has shown that the subject can be judged, so the others need not wait.
+            tokio::select! {
+                ended = &mut first => ended?,
+                () = self.jobs.one_is_given_up() => {}
+            }
+            let rest_of_first = async { if first.is_terminated() { Ok(()) } else { first.await } };
+            let main = engine::run(stage, &self.main, &self.jobs, &take);
+            let cluster_jobs = Jobs::new(self.clusters, 0);
+            let on_cluster = engine::run(stage, &self.on_cluster, &cluster_jobs, &take);
+            tokio::try_join!(rest_of_first, main, on_cluster)?;
             Ok(())
         };
         tokio::select! {
@@ -91,25 +106,33 @@ impl Lanes {
 }
 
 /// How many scenarios of the main lane run at once.
-fn jobs(stage: &Stage, contract: &Registered) -> usize {
+fn jobs(stage: &Stage, contract: &Registered) -> Jobs {
     if stage.servers().is_external() {
-        return 1;
+        return Jobs::new(1, 0);
     }
     if let Some(jobs) = stage.options().fixed_jobs() {
-        return jobs;
+        return Jobs::new(jobs, 0);
     }
-    // With no adapter's process and no container to start, a worker costs little, and more waits can overlap.
+    let limit = open_files::limit().map(|limit| limit / files_of_a_job(stage, contract));
+    let affordable = limit.map_or(usize::MAX, |limit| limit.max(1) as usize);
+    let jobs = wanted_jobs(stage, contract).min(affordable);
+    // With --fail-fast the first long wait ends the run, so more scenarios would only be abandoned.
+    let waiting = if stage.options().fail_fast { 0 } else { jobs.min(affordable - jobs) };
+    Jobs::new(jobs, waiting)
+}
+
+fn wanted_jobs(stage: &Stage, contract: &Registered) -> usize {
+    // With no container to start, and no adapter that is slow to start, a job costs little, and more waits can overlap.
     let is_light = contract.judges_adapters() && !matches!(stage.servers().choice, Choice::Docker(_));
     let has_six_servers = contract.judges_writers() && stage.subject().deployment().topology != TopologyKind::Single;
-    let wanted = match stage.options().subject.0 {
+    let starts_quickly = stage.subject().subjects().adapters.starts_quickly();
+    match stage.options().subject.0 {
         Kind::Reference if is_light => 3 * contract.jobs,
         Kind::Embedded(_) if is_light => 2 * contract.jobs,
+        Kind::Command(_) if is_light && starts_quickly => 3 * contract.jobs,
         _ if has_six_servers => contract.jobs / 2,
         _ => contract.jobs,
-    };
-    let Some(file_limit) = open_files::limit() else { return wanted };
-    let affordable = (file_limit / files_of_a_job(stage, contract)).max(1);
-    wanted.min(affordable as usize)
+    }
 }
 
 fn files_of_a_job(stage: &Stage, contract: &Registered) -> u64 {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::options::Options;
 use super::subject::StartedSubject;
-use crate::contract::{Blessing, ScenarioContext, SharedCertificates};
+use crate::contract::{Blessing, Job, ScenarioContext, SharedCertificates};
 use crate::model::error::Stop;
 use crate::model::escape::printable;
 use crate::server::{Needs, Pool};
@@ -115,6 +115,7 @@ impl Stage {
             log: Log::new(options.is_live()),
             faults: SharedPlan::of(servers.taps()),
             servers,
+            job: Job::default(),
             strict: options.criteria.strict,
             timeout: options.deadline(),
             is_debugging: options.is_debugging,

@@ -1,5 +1,7 @@
 //! What a scenario requires.
 
+use std::time::Duration;
+
 use super::Layout;
 use crate::model::deployment::{Deployment, TopologyKind};
 use crate::model::version::Version;
@@ -36,6 +38,8 @@ pub(crate) struct Needs {
     pub(crate) database: u32,
     /// The scenario waits for time to pass, so it starts early and overlaps with other scenarios.
     pub(crate) slow: bool,
+    /// About how long it waits, if its contract knows that. The longest start first.
+    pub(crate) wait: Duration,
     /// From the tag `@since-7.0`.
     pub(crate) since: Option<Version>,
     /// From the tag `@before-7.0`.

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::{Mutex, mpsc};
 use tokio::task::JoinSet;
@@ -12,6 +12,8 @@ use crate::system::child::Log;
 
 /// An adapter that has not answered by now is slow enough for the others to start beside it.
 const SLOW_START: Duration = Duration::from_secs(2);
+/// An adapter that has answered by now is small, and the machine is not busy. So many of them can run at once.
+const QUICK_START: Duration = Duration::from_millis(500);
 
 type Started = Result<Session, String>;
 
@@ -38,12 +40,25 @@ pub(crate) struct Adapters {
     starts: RefCell<JoinSet<()>>,
     /// How many adapters are starting or idle, less the scenarios that wait for one.
     spare: Cell<isize>,
+    starts_quickly: Cell<bool>,
 }
 
 impl Adapters {
     pub(crate) fn new(options: AdapterOptions) -> Self {
         let (sender, ready) = mpsc::unbounded_channel();
-        Self { options, sender, ready: ready.into(), starts: RefCell::default(), spare: 0.into() }
+        Self {
+            options,
+            sender,
+            ready: ready.into(),
+            starts: RefCell::default(),
+            spare: 0.into(),
+            starts_quickly: false.into(),
+        }
+    }
+
+    /// False until the first adapter has answered.
+    pub(crate) fn starts_quickly(&self) -> bool {
+        self.starts_quickly.get()
     }
 
     fn start(&self, start_limit: Duration) -> impl Future<Output = Result<(Session, Hello), String>> + use<> {
@@ -56,6 +71,7 @@ impl Adapters {
 
     /// Starts the first adapter. If it is slow, this many more start while it does.
     pub(crate) async fn greet(&self, others: usize) -> Result<Hello, String> {
+        let began = Instant::now();
         let mut first = std::pin::pin!(self.start(self.options.timeout));
         let started = match tokio::time::timeout(SLOW_START, &mut first).await {
             Ok(started) => started,
@@ -72,6 +88,7 @@ impl Adapters {
             }
         };
         let (session, hello) = started?;
+        self.starts_quickly.set(began.elapsed() < QUICK_START);
         // Its log stays for the first scenario, since it may say why the adapter is about to exit.
         self.keep(session);
         Ok(hello)

@@ -10,7 +10,7 @@ use futures_util::future::join_all;
 use super::root_cause;
 use super::verdict::Verdict;
 use crate::contract::kinds::RunningSubject;
-use crate::contract::{Execution, ScenarioContext, Script};
+use crate::contract::{Execution, Job, ScenarioContext, Script};
 use crate::model::error::{Stop, panic_text};
 use crate::model::measurement::Measurement;
 use crate::model::redact::redact;
@@ -48,9 +48,13 @@ impl Attempt {
         attempt.end(stage, case).await
     }
 
-    pub(in crate::run) async fn start_first(&mut self, stage: &Stage, case: &Case) -> Result<(), Stop> {
+    pub(in crate::run) async fn start_first(&mut self, stage: &Stage, case: &Case, job: Job) -> Result<(), Stop> {
         let schedule = ScheduleRun::new(stage.first_schedule(case));
-        self.start(stage, case, schedule, (case.compiled.begin)()).await
+        self.start(stage, case, schedule, (case.compiled.begin)()).await?;
+        if let Some(running) = &mut self.running {
+            running.context.job = job;
+        }
+        Ok(())
     }
 
     async fn start(

@@ -14,14 +14,12 @@ use crate::contract::shared::golden;
 use crate::contracts::relay::action::ListCheck;
 use crate::contracts::relay::compare::{Mismatch, compare};
 use crate::contracts::relay::package::{Package, count_packages, lines};
-use crate::contracts::relay::plan::{List, Plan};
+use crate::contracts::relay::plan::{List, MAX_BUFFER_TIME, Plan};
 use crate::model::error::{Stop, require};
 use crate::model::escape::quote;
 
 /// How long the lists must stay correct before the next step. A later mistake of the relay is not seen.
 const QUIET: Duration = Duration::from_millis(200);
-/// In seconds. A step does not wait for a longer `ordering_buffer_time`.
-const MAX_BUFFER_TIME: u64 = 60;
 /// Larger lists are not shown as a diff.
 const MAX_DIFF_BYTES: usize = 64 << 10;
 

@@ -11,6 +11,7 @@ mod sequence;
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::path::Path;
+use std::time::Duration;
 
 use file::File;
 pub(super) use file::{PID_FILE, STATUS_FILE};
@@ -24,6 +25,10 @@ use crate::system::processes::Signal;
 
 /// In seconds. A scenario does not wait for a longer `timelimit`.
 const MAX_TIME_LIMIT: u64 = 60;
+/// In seconds. A step does not wait for a longer `ordering_buffer_time`.
+pub(super) const MAX_BUFFER_TIME: u64 = 60;
+/// In seconds. A relay rewrites its status file this often.
+const STATUS_INTERVAL: u64 = 10;
 
 pub(crate) struct Plan {
     lists: Lists,
@@ -54,7 +59,24 @@ impl Plan {
         validation.needs.loopback = true;
         validation.needs.managed_server = servers.iter().any(|server| server.password.is_some());
         validation.needs.tls = plan.lists.has_tls();
+        validation.needs.wait = plan.wait(actions);
+        validation.needs.slow = !validation.needs.wait.is_zero();
         Ok(plan)
+    }
+
+    /// About how long the scenario waits for a correct relay.
+    fn wait(&self, actions: &[Action]) -> Duration {
+        let buffer_time = self.lists.source().number("ordering_buffer_time");
+        let mut seconds = buffer_time.filter(|seconds| *seconds <= MAX_BUFFER_TIME).unwrap_or(0);
+        for action in actions {
+            seconds += match action {
+                Action::When(Event::Pause { seconds }) => *seconds as u64,
+                Action::When(Event::TimeLimit) => self.lists.longest_time_limit().unwrap_or(0) + 1,
+                Action::Then(RelayCheck::Status(_)) => STATUS_INTERVAL,
+                _ => 0,
+            };
+        }
+        Duration::from_secs(seconds)
     }
 
     pub(super) fn lists(&self) -> &Lists {
@@ -147,9 +169,6 @@ fn add_needs(step: usize, action: &Action, validation: &mut Validation<'_>) -> R
     match action {
         Action::When(Event::Signal(Signal::Kill) | Event::NextPush { fault: PushFault::Kill, .. }) => {
             validation.needs_strict(step, "RLO-3")?;
-        }
-        Action::When(Event::Pause { .. } | Event::TimeLimit) | Action::Then(RelayCheck::Status(_)) => {
-            validation.needs.slow = true;
         }
         Action::Then(RelayCheck::Golden) => {
             validation.golden(step)?;
