@@ -1,13 +1,10 @@
-//! The `delivery` contract: a whole run on the starter driver, and how a long run grows.
+//! The `delivery` contract: how a long run grows. `waits` times whole runs.
 
 use crate::measure::{Cost, GROWTH_HEADER, print_growth, sinkcheck};
 
 pub(crate) fn compare() {
     let check =
         |more: &[&str]| Cost::of(sinkcheck(&["check", "--contract", "delivery", "--server", "local"]).args(more));
-    let driver = concat!(env!("CARGO_MANIFEST_DIR"), "/templates/driver/driver.py");
-    println!("A whole run on the starter driver: {:.1} s", check(&["--", "python3", driver, "{url}"]).seconds);
-
     let long_run = |events| check(&["--long-run", events, "--seed", "1"]);
     println!("{GROWTH_HEADER}");
     print_growth(

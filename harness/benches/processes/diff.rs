@@ -93,6 +93,5 @@ fn measure(work: &str, sides: [&str; 2], status: i32) -> Cost {
 }
 
 fn print_row(work: &str, binary: &str, cost: Cost) {
-    let processor = cost.processor.map_or("not measured".into(), |seconds| format!("{seconds:.2} s"));
-    println!("| {work} | {binary} | {:.2} s | {processor} | {} |", cost.seconds, cost.memory());
+    println!("| {work} | {binary} | {:.2} s | {} | {} |", cost.seconds, cost.processor_time(), cost.memory());
 }

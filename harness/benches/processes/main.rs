@@ -1,4 +1,6 @@
 //! Compares whole processes with their baselines, as ratios from one run: `cargo bench --bench processes -- [NAME]...`.
+//!
+//! The name `waits` prints the table of `scripts/time-verdicts` instead. `SINKCHECK` names another binary to measure.
 
 mod audit;
 mod delivery;
@@ -11,6 +13,7 @@ mod relay;
 mod servers;
 mod simulator;
 mod suite;
+mod waits;
 
 const COMPARISONS: &[(&str, fn())] = &[
     ("encode", encode::compare),
@@ -28,6 +31,9 @@ fn main() {
     // `cargo test --all-targets` runs this too, without the flag and unoptimised.
     if !flags.iter().any(|flag| flag == "--bench") {
         return;
+    }
+    if names == ["waits"] {
+        return waits::print();
     }
     let known: Vec<_> = COMPARISONS.iter().map(|(name, _)| *name).collect();
     if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {

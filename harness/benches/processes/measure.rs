@@ -10,7 +10,7 @@ use crate::servers::Redis;
 pub(crate) const ROUNDS: usize = 5;
 
 pub(crate) fn sinkcheck(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_sinkcheck"));
+    let mut command = Command::new(std::env::var_os("SINKCHECK").unwrap_or(env!("CARGO_BIN_EXE_sinkcheck").into()));
     command.args(arguments);
     command
 }
@@ -31,9 +31,13 @@ impl Cost {
 
     /// The same for a command that must exit with this status.
     pub(crate) fn with_status(command: &mut Command, expected: i32) -> Self {
+        Self::try_with_status(command, expected).unwrap_or_else(|cause| panic!("{cause}"))
+    }
+
+    pub(crate) fn try_with_status(command: &mut Command, expected: i32) -> Result<Self, String> {
         let (used, start, ended) = (processor_time_of_children(), Instant::now(), AtomicBool::new(false));
         let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
-        let child = child.unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+        let child = child.map_err(|error| format!("cannot start {command:?}: {error}"))?;
         let status = format!("/proc/{}/status", child.id());
         std::thread::scope(|scope| {
             let watcher = scope.spawn(|| {
@@ -47,14 +51,15 @@ impl Cost {
             let (output, seconds) = (child.wait_with_output(), start.elapsed().as_secs_f64());
             ended.store(true, Ordering::Relaxed);
             let output = output.expect("the child can be waited for");
-            assert_eq!(
-                output.status.code(),
-                Some(expected),
-                "{command:?} failed: {}",
-                String::from_utf8_lossy(&output.stderr)
-            );
+            if output.status.code() != Some(expected) {
+                let log = String::from_utf8_lossy(&output.stderr);
+                return Err(format!(
+                    "{command:?} should exit with {expected}, and ended with {}: {log}",
+                    output.status
+                ));
+            }
             let processor = processor_time_of_children().zip(used).map(|(now, before)| now - before);
-            Self { seconds, processor, peak_kib: watcher.join().expect("the watcher does not panic") }
+            Ok(Self { seconds, processor, peak_kib: watcher.join().expect("the watcher does not panic") })
         })
     }
 
@@ -72,6 +77,10 @@ impl Cost {
             }
         }
         best
+    }
+
+    pub(crate) fn processor_time(self) -> String {
+        self.processor.map_or("not measured".into(), |seconds| format!("{seconds:.2} s"))
     }
 
     pub(crate) fn memory(self) -> String {
