@@ -12,8 +12,8 @@ use crate::system::child::Log;
 
 /// An adapter that has not answered by now is slow enough for the others to start beside it.
 const SLOW_START: Duration = Duration::from_secs(2);
-/// An adapter that has answered by now is small, and the machine is not busy. So many of them can run at once.
-const QUICK_START: Duration = Duration::from_millis(500);
+/// An adapter that has answered by now is small, so many of them can run at once.
+const QUICK_START: Duration = Duration::from_secs(1);
 
 type Started = Result<Session, String>;
 
