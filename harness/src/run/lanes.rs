@@ -56,7 +56,8 @@ impl Lanes {
         let clusters =
             if has_cluster_lane { stage.servers().clusters_for(cluster_cases) } else { cluster_cases.min(1) };
 
-        let jobs = jobs(stage, contract);
+        let slow_cases = queue.iter().filter(|case| case.compiled.needs.slow).count();
+        let jobs = jobs(stage, contract, slow_cases);
         let mut lanes = Self { first: Vec::new(), main: Vec::new(), on_cluster: Vec::new(), jobs, clusters };
         for case in queue {
             if case.compiled.needs.goes_first {
@@ -106,7 +107,7 @@ impl Lanes {
 }
 
 /// How many scenarios of the main lane run at once.
-fn jobs(stage: &Stage, contract: &Registered) -> Jobs {
+fn jobs(stage: &Stage, contract: &Registered, slow_cases: usize) -> Jobs {
     if stage.servers().is_external() {
         return Jobs::new(1, 0);
     }
@@ -115,13 +116,13 @@ fn jobs(stage: &Stage, contract: &Registered) -> Jobs {
     }
     let limit = open_files::limit().map(|limit| limit / files_of_a_job(stage, contract));
     let affordable = limit.map_or(usize::MAX, |limit| limit.max(1) as usize);
-    let jobs = wanted_jobs(stage, contract).min(affordable);
+    let jobs = wanted_jobs(stage, contract, slow_cases).min(affordable);
     // With --fail-fast the first long wait ends the run, so more scenarios would only be abandoned.
     let waiting = if stage.options().fail_fast { 0 } else { jobs.min(affordable - jobs) };
     Jobs::new(jobs, waiting)
 }
 
-fn wanted_jobs(stage: &Stage, contract: &Registered) -> usize {
+fn wanted_jobs(stage: &Stage, contract: &Registered, slow_cases: usize) -> usize {
     // With no container to start, and no adapter that is slow to start, a job costs little, and more waits can overlap.
     let is_light = contract.judges_adapters() && !matches!(stage.servers().choice, Choice::Docker(_));
     let has_six_servers = contract.judges_writers() && stage.subject().deployment().topology != TopologyKind::Single;
@@ -129,7 +130,8 @@ fn wanted_jobs(stage: &Stage, contract: &Registered) -> usize {
     match stage.options().subject.0 {
         Kind::Reference if is_light => 3 * contract.jobs,
         Kind::Embedded(_) if is_light => 2 * contract.jobs,
-        Kind::Command(_) if is_light && starts_quickly => 3 * contract.jobs,
+        // Starting another process pays only if it has a scenario that waits.
+        Kind::Command(_) if is_light && starts_quickly => slow_cases.clamp(contract.jobs, 3 * contract.jobs),
         _ if has_six_servers => contract.jobs / 2,
         _ => contract.jobs,
     }
