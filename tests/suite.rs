@@ -2,8 +2,9 @@
 
 use sinkcheck::{Check, ReportFormat, Subject};
 
-/// These take most of the suite's time in a debug build. `relay`'s status file (PROC-2) takes 20 s.
-const LONG: &str = "@sweep or @sizes or @long-life or @fuzz or @PROC-2";
+/// These take most of the suite's time in a debug build. `relay`'s status file (PROC-2) takes 20 s, and nearly every fault of
+/// `processing` is under RESUME-1.
+const LONG: &str = "@sweep or @sizes or @long-life or @fuzz or @PROC-2 or @RESUME-1";
 
 fn main() -> std::process::ExitCode {
     let check = Check::new(Subject::reference()).contract("all").strict();
