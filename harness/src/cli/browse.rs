@@ -48,7 +48,7 @@ pub(super) fn list(args: ListArgs) -> anyhow::Result<ExitCode> {
 
 #[derive(clap::Args)]
 pub(super) struct StepsArgs {
-    /// A contract's name, or "all" [default: cdc]
+    /// cdc, cloudevents, delivery, processing, relay, routing, streams, a custom contract's name, or all [default: the one that a --suite declares, or cdc]
     #[arg(long, value_name = "NAME")]
     contract: Option<String>,
     /// A suite that declares a custom contract

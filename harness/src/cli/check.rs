@@ -20,10 +20,10 @@ use crate::system::runtime::{self, SignalGuard};
 /// Which scenarios to take.
 #[derive(clap::Args)]
 pub(super) struct SuiteArgs {
-    /// A contract's name, or "all" [default: the one that a --suite declares, or the profile's, or those the adapter declares; delivery for a command with {url}, processing with {handler}; for the reference, cdc]
+    /// cdc, cloudevents, delivery, processing, relay, routing, streams, a custom contract's name, or all [default: the one that a --suite declares, or the profile's, or those the adapter declares; delivery for a command with {url}, processing with {handler}; for the reference, cdc]
     #[arg(long, value_name = "NAME")]
     pub(super) contract: Option<String>,
-    /// Only the scenarios whose id matches, such as 'cdc/nulls/*'; may be repeated
+    /// Only the scenarios whose id matches: an id, a folder such as cdc/nulls, or a glob in which * also crosses /; may be repeated
     #[arg(long, value_name = "GLOB")]
     filter: Vec<String>,
     /// Only the scenarios whose tags match, such as '@FLAT-5 or @FLAT-6'
@@ -60,13 +60,13 @@ pub(super) struct SubjectArgs {
     /// auto, docker[:IMAGE], local[:PATH], sim, or the redis:// URL of an empty external server [default: $SINKCHECK_SERVER, or auto]
     #[arg(long, value_name = "S")]
     server: Option<String>,
-    /// How many scenarios run at once, each with its own server and adapter
+    /// How many scenarios run at once, each with its own server and subject [default: 32 for delivery, 32 for processing, 12 for relay, otherwise 4; half on Sentinel or Cluster, up to 12 for the reference or an adapter that starts quickly, fewer if ulimit -n is low]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     jobs: Option<u8>,
-    /// How long the adapter or program may take to answer
+    /// How long the subject may take to start, or to answer; a large write gets up to ten times as long
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     timeout: Duration,
-    /// How far the subject's clock may be from this machine's, in either direction
+    /// How far the subject's clock may be from this machine's, in either direction [default: 0]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     clock_skew: Option<Duration>,
     /// Show the adapter's log and the commands that it sends to Redis, as they happen; one scenario at a time unless --jobs is given

@@ -10,16 +10,7 @@ use super::reports;
 use crate::report::{Comparison, Destination, Run};
 use crate::system::files::read_text;
 
-const EXAMPLE: &str = "\
-Example:
-  sinkcheck check --profile old.toml --report json=old.json
-  sinkcheck check --profile new.toml --report json=new.json
-  sinkcheck compare old.json new.json --report html=comparison.html
-
-The exit status is 0 whatever the runs' verdicts are, and 2 if they cannot be compared.";
-
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLE)]
 pub(super) struct Args {
     /// The JSON reports of runs of delivery or processing, in the order in which to show them
     #[arg(value_name = "REPORT.json", required = true)]

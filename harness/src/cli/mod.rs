@@ -10,6 +10,7 @@ mod encode;
 mod export;
 mod fuzz;
 mod generate;
+mod help;
 mod init;
 mod inputs;
 mod progress;
@@ -26,39 +27,53 @@ use crate::model::escape::printable;
 use crate::model::redact::redact;
 use crate::system::note;
 
-/// A conformance harness for programs that write events to Redis.
+/// A conformance harness for programs that write events to Redis, or read them from it.
 ///
 /// Exit status: 0 conforms, 1 does not, 2 could not judge.
 #[derive(Parser)]
 #[command(name = "sinkcheck", version)]
 enum Command {
     /// Judge a sink, a program, a worker or a server against a contract
+    #[command(after_help = help::CHECK)]
     Check(Box<check::Args>),
     /// Set runs side by side: what each program does under each kind of fault
+    #[command(after_help = help::COMPARE)]
     Compare(compare::Args),
     /// Judge a cdc sink on random scenarios, and shrink the first that fails
+    #[command(after_help = help::FUZZ)]
     Fuzz(fuzz::Args),
     /// List the scenarios' ids
+    #[command(after_help = help::LIST)]
     List(browse::ListArgs),
     /// List the steps that scenarios can use
+    #[command(after_help = help::STEPS)]
     Steps(browse::StepsArgs),
     /// Write the built-in suite to a folder
+    #[command(after_help = help::EXPORT)]
     Export(export::Args),
     /// Write a starter adapter, driver, profile, worker or suite
+    #[command(after_help = help::INIT)]
     Init(init::Args),
     /// Run the Redis simulator or a proxy, with a clock and faults that a test controls
+    #[command(after_help = help::SERVE)]
     Serve(serve::Args),
     /// Turn changes into entries, and print them or append them to a server
+    #[command(after_help = help::ENCODE)]
     Encode(encode::Args),
     /// Make sample changes, and print them or append their entries to a server
+    #[command(after_help = help::GENERATE)]
     Generate(generate::Args),
     /// Judge the form of a sink's entries, but not whether any is lost or wrong (see diff); only reads
+    #[command(after_help = help::AUDIT)]
     Audit(audit::Args),
     /// Find the changes that are missing, extra, changed or out of order in Redis; only reads
+    #[command(after_help = help::DIFF)]
     Diff(diff::Args),
     /// Run the reference implementation as an adapter, or run the reference relay or worker
+    #[command(after_help = help::REFERENCE)]
     Reference(reference::Args),
     /// Print a completion script for a shell
+    #[command(after_help = help::COMPLETIONS)]
     Completions { shell: clap_complete::Shell },
 }
 

@@ -8,6 +8,7 @@ use anyhow::ensure;
 use serde_json::Value;
 use sinkcheck_reference::json::{MAX_DEPTH, Ordered, Tape};
 
+use super::help;
 use crate::subject::{MAX_LINE_BYTES, Responder, reference_worker};
 use crate::system::runtime;
 
@@ -20,11 +21,13 @@ pub(super) struct Args {
 #[derive(clap::Subcommand)]
 enum Program {
     /// Move packages between Redis lists until SIGINT or SIGTERM
+    #[command(after_help = help::RELAY)]
     Relay {
         /// A YAML file, as RedisMultiplexer takes
         file: PathBuf,
     },
     /// Post each event of a stream to an HTTP handler, until SIGINT or SIGTERM
+    #[command(after_help = help::WORKER)]
     Worker {
         /// url=REDIS-URL and handler=HTTP-URL; stream=KEY [default: events]; for a cluster nodes=HOST:PORT,...; for Sentinel nodes=HOST:PORT,... and service=NAME; for TLS ca=PEM-FILE
         #[arg(value_name = "NAME=VALUE", required = true)]

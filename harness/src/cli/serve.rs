@@ -15,9 +15,6 @@ use crate::tap;
 use crate::tools::controls::Controls;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Send it SINKCHECK HELP, as a Redis command, to see how a test moves the clock and sets faults."
-)]
 pub(super) struct Args {
     /// The port to listen on; 0 takes a free one
     #[arg(long, value_name = "N", default_value_t = 6379)]
