@@ -38,6 +38,19 @@ Feature: The connection breaks
     And no event is lost
     And every held event is done
 
+  @WORK-2 @WORK-3 @RESUME-1
+  Scenario: Many disconnects in one life
+    A count of attempts, or a pause that doubles, must start again after each success.
+
+    When the connection is cut before a write
+    And the connection is cut before a write
+    And the connection is cut before a write
+    And the connection is cut before a write
+    And the connection is cut before a write
+    Then the worker recovers
+    And no event is lost
+    And every held event is done
+
   @RESUME-1
   Scenario: The connection hangs
     When the connection goes silent for good

@@ -25,9 +25,46 @@ Feature: A bad event
     And no event is lost
     And every held event is done
 
+  @POISON-1
+  Scenario: A restart after bad events
+    A new life may begin with what is still pending, and never get past it.
+
+    When the handler always fails for one event
+    And malformed entries are sent inside a batch
+    And the worker gets its stop signal
+    And the worker is started again
+    Then the worker recovers
+    And no event is lost
+    And every held event is done
+
+  @POISON-1 @WORK-2 @WORK-3
+  Scenario: SIGKILL after a bad event
+    The events that the kill leaves held are behind the bad one.
+
+    When the handler always fails for one event
+    And the worker is inside a handler
+    And the worker gets SIGKILL
+    And the worker is started again
+    Then the worker recovers
+    And no event is lost
+    And every held event is done
+
   @RETRY-2
   Scenario: A handler that fails once
     When the handler fails once for one event
+    Then the worker recovers
+    And no event is lost
+    And every held event is done
+    And the event that failed is done
+
+  @RETRY-2
+  Scenario: SIGKILL before a retry
+    A retry that is due must be in Redis, and not only in the worker.
+
+    Given the worker promises retries
+    When the handler fails once for one event
+    And the worker gets SIGKILL
+    And the worker is started again
     Then the worker recovers
     And no event is lost
     And every held event is done

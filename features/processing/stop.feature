@@ -10,6 +10,19 @@ Feature: The worker stops
     And every held event is done
 
   @WORK-2 @WORK-3 @RESUME-1
+  Scenario: SIGKILL, and no worker for 11 s
+    A lease may have been renewed by then, and what is kept for redelivery may expire.
+
+    When the worker is inside a handler
+    And 1000 ms pass
+    And the worker gets SIGKILL
+    And 11000 ms pass
+    And the worker is started again
+    Then the worker recovers
+    And no event is lost
+    And every held event is done
+
+  @WORK-2 @WORK-3 @RESUME-1
   Scenario: SIGKILL twice
     The code that recovers events must be as careful as the code that fetches them.
 

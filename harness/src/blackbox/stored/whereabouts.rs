@@ -38,6 +38,8 @@ pub(crate) struct Location {
     pub(crate) place: String,
     /// Whether a key still has a record of it, from which a worker might bring it back in a way that does not show.
     pub(crate) has_record: bool,
+    /// How many keys hold it or name it.
+    pub(crate) keys: usize,
     /// The ids of its entries and of its records, by which commands refer to it.
     pub(crate) ids: Vec<Vec<u8>>,
 }
@@ -142,6 +144,7 @@ impl Locator<'_> {
 
 impl Location {
     fn add(&mut self, mut other: Self) {
+        self.keys += 1;
         self.ids.append(&mut other.ids);
         self.has_record |= other.has_record;
         if other.fate > self.fate || self.place.is_empty() {

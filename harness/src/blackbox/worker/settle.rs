@@ -298,7 +298,11 @@ impl Settling<'_> {
         if !self.open_events().any(|event| self.may_need_restart(event)) {
             return Ok(());
         }
-        let began = self.start_again(&snapshot).await?;
+        let mut began = self.start_again(&snapshot).await?;
+        if self.patience.redelivers_within.is_none() && self.has_marked_held_event(&at_stop).await? {
+            let snapshot = self.stop_and_read().await?;
+            began = self.start_again(&snapshot).await?;
+        }
         let held_limit = self.patience.after_restart.unwrap_or_default();
         self.await_events(began, held_limit, held.clone()).await?;
         self.read().await?;
@@ -321,6 +325,16 @@ impl Settling<'_> {
             self.note_overdue(self.patience.redelivers_within.is_some());
         }
         Ok(())
+    }
+
+    /// Whether the new life has only noted a held event in a further key, as RQ does. Its timeout then counts from that note.
+    async fn has_marked_held_event(&mut self, before: &BTreeMap<usize, Location>) -> Result<bool, Stop> {
+        if self.missing().is_empty() {
+            return Ok(false);
+        }
+        self.read().await?;
+        let mut held = self.open_events().filter(|event| self.fate(*event) == Fate::Held && self.awaits_held(*event));
+        Ok(held.any(|event| before.get(&event).is_some_and(|old| self.wait.locations[&event].keys > old.keys)))
     }
 
     /// Ages the data if the timeout is long, starts the worker, and waits until it does new events. Returns when it started.
@@ -349,7 +363,7 @@ impl Settling<'_> {
             }
         };
         if let Some(restart) = &mut self.wait.restart {
-            restart.age = age;
+            restart.age = age.map(|age| age + restart.age.unwrap_or_default());
             restart.has_worked = has_worked;
         }
         Ok(began)

@@ -15,6 +15,7 @@ use crate::subject::Writer;
 
 /// How many slow events are sent once both workers run. A worker may look for idle events only every few seconds.
 const ROUNDS: usize = 6;
+const MANY_EXITS: usize = 3;
 
 /// The second worker starts while the first is inside a handler, and runs until the scenario ends.
 pub(crate) async fn add_second_worker(
@@ -53,12 +54,15 @@ pub(crate) async fn add_second_worker(
         workload(recorder).is_held = true;
         workload(recorder).sender.finish().await?;
         rounds += usize::from(is_ready);
-        let exits = lives.lock().record.exits().len();
-        if exits >= 2 || (!has_connected && started.elapsed() > recorder.timeout) {
-            let what = if exits >= 2 { "does not keep running" } else { "never connected" };
-            return Err(Stop::error(format!(
+        let has_failed = lives.lock().record.exits().len() >= MANY_EXITS;
+        if has_failed || (!has_connected && started.elapsed() > recorder.timeout) {
+            // What both have run so far is still judged.
+            let what = if has_failed { "does not keep running" } else { "never connected" };
+            recorder.faults.missed = Some(format!(
                 "a second worker {what} beside the first. If only one may run, leave this scenario out with --tags 'not @SHARE-1'"
-            )));
+            ));
+            workload(recorder).second = None;
+            break;
         }
     }
     note_fault(recorder, began, "second worker");

@@ -95,6 +95,7 @@ impl Processing {
                 moments::let_handler_answer(recorder);
                 Ok(())
             }
+            Action::Promised(_) => Ok(()),
             _ if recorder.is_stuck() => Ok(()),
             Action::Send(count) => worker::send(recorder, context, count).await,
             Action::Wait(time) => recorder.pass(time).await,

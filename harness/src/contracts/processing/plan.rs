@@ -33,6 +33,9 @@ impl Plan {
                 return Err(validation.problem(step, remedy));
             }
             plan.add(action);
+            if let Action::Promised(promise) = action {
+                validation.needs.promises.push(promise.name());
+            }
             validation.needs.slow |= is_slow(action);
         }
         let needs = &mut validation.needs;
@@ -130,7 +133,7 @@ impl Position {
         match action {
             Action::Check(check) => return self.follow_check(check),
             _ if self.has_checked => return Err("the first Then step ends the scenario, so only checks can follow it"),
-            Action::Wait(_) | Action::Idle(_) => return Ok(()),
+            Action::Promised(_) | Action::Wait(_) | Action::Idle(_) => return Ok(()),
             Action::Send(_) if is_lasting => {
                 return Err("no event is sent during a fault; add \"the fault ends\" first");
             }

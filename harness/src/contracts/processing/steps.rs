@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use crate::blackbox::faults::{BriefFault, Fault, LastingFault, TopologyFault};
 use crate::blackbox::worker::history::Badness;
-use crate::contract::vocabulary::{Definition, then, when};
+use crate::contract::vocabulary::{Definition, given, then, when};
+use crate::subject::{Promise, Role};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Action {
+    Promised(Promise),
     Send(usize),
     Wait(Duration),
     Idle(Duration),
@@ -49,6 +51,9 @@ impl From<Fault> for Action {
 pub(super) fn all() -> Vec<Definition<Action>> {
     use Action::*;
     let mut steps = vec![
+        given("the worker promises {word}", "Otherwise the scenario is unsupported, and does not run.",
+            |args| Ok(Promised(Promise::read(args.raw(), Role::Worker)?))),
+
         when("{int} event(s) is/are sent", "Events flow between faults. This step waits for so many, and stores them also for a worker that is stopped.",
             |args| Ok(Send(args.int_in(1..=100_000)?))),
         when("{int} ms pass", "Events flow, unless a fault is in place.", |args| Ok(Wait(args.milliseconds()?))),

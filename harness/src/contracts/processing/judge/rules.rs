@@ -40,6 +40,11 @@ impl Rules<'_> {
         if self.history.faults.is_empty() { "WORK-1" } else { self.terms.plan.own_rule.unwrap_or(usual) }
     }
 
+    /// The same for an event that is lost or held. After a kill, that may well be the kill's doing.
+    fn rule_for_event_or(&self, usual: &'static str) -> &'static str {
+        if self.terms.plan.has_kill && !self.history.faults.is_empty() { usual } else { self.rule_or(usual) }
+    }
+
     fn with_trail(&self, summary: &str, event: usize) -> String {
         format!("{summary}\n{}", self.trails.of(event).describe())
     }
@@ -140,7 +145,7 @@ impl Rules<'_> {
                 "\nThe worker declares at_most_once, but that excuses only what is in its hands at a fault or a kill.";
         }
         let usual = if plan.has_stop_signal && !plan.has_kill { "DRAIN-1" } else { "WORK-2" };
-        self.broken(self.rule_or(usual), &summary, lost)
+        self.broken(self.rule_for_event_or(usual), &summary, lost)
     }
 
     /// Why a missing event cannot be called lost.
@@ -163,7 +168,7 @@ impl Rules<'_> {
             return self.recovers();
         }
         let is_poison = self.terms.plan.own_rule.is_some_and(|rule| rule.starts_with("POISON"));
-        let rule = if is_poison || self.history.faults.is_empty() { self.rule_or("WORK-3") } else { "WORK-3" };
+        let rule = if is_poison || self.history.faults.is_empty() { self.rule_for_event_or("WORK-3") } else { "WORK-3" };
         self.still_held(rule, &self.fates.held)
     }
 

@@ -163,13 +163,16 @@ impl<'a> Trail<'a> {
 
     fn steps(&self) -> Vec<(Time, String)> {
         let mut steps = Vec::new();
+        let mut has_fetched = false;
         for Mention { command, is_in_reply } in &self.mentions {
             let shown = excerpt(&command.shown(), 140);
             let text = match (is_in_reply, command.answered) {
+                (true, Some(_)) if has_fetched => format!("A reply held it again: {shown}"),
                 (true, Some(_)) => format!("The worker fetched it: {shown}"),
                 (true, None) => format!("Redis handed it over, but the reply never reached the worker: {shown}"),
                 (false, _) => format!("The worker sent: {shown} -> {}", command.outcome()),
             };
+            has_fetched |= is_in_reply;
             steps.push((self.time_of(command), text));
         }
         if let Some(jump) = self.jump_to_end() {
