@@ -93,9 +93,9 @@ impl Key {
         self.sightings.iter().filter_map(|it| Some((it.event as usize, *ids.get(it.position as usize)?)))
     }
 
-    /// Whether it holds more of an event than its name or its token alone, which a lock or a lease would.
+    /// Whether a job would go with it: it is a queue or an index of events, or holds more of one than a lock or a lease would.
     pub(crate) fn holds_a_job(&self) -> bool {
-        self.naming.is_none() && self.has_body
+        !self.sightings.is_empty() && (self.has_items() || self.has_body)
     }
 
     pub(super) fn has_order(&self) -> bool {

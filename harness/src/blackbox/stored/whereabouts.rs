@@ -52,6 +52,8 @@ pub(crate) struct Locator<'a> {
     pub(crate) done: &'a BTreeSet<usize>,
     /// Whether the worker lists keys, and so can find a job that no queue names.
     pub(crate) scans: bool,
+    /// The lists that it moves events to. Done events there are still in flight, and not kept for the record.
+    pub(crate) moved_to: &'a BTreeSet<Vec<u8>>,
 }
 
 /// What the keys of one family are for.
@@ -117,7 +119,10 @@ impl Locator<'_> {
         parts.extend(stored_keys(self.start).map(|key| (families.of(key), Part::Bodies)));
         parts.extend(Self::queues(self.start).into_iter().map(|key| (families.of(key), Part::Queue)));
         let mut kept = BTreeMap::<Family, BTreeSet<usize>>::new();
-        for key in stored_keys(snapshot).filter(|key| key.stream.as_ref().is_none_or(|it| it.groups.is_empty())) {
+        for key in stored_keys(snapshot) {
+            if self.moved_to.contains(&key.name) || key.stream.as_ref().is_some_and(|it| !it.groups.is_empty()) {
+                continue;
+            }
             kept.entry(families.of(key)).or_default().extend(key.events().filter(|event| self.done.contains(event)));
         }
         for (family, events) in kept {
@@ -222,8 +227,13 @@ mod tests {
 
     fn fate(start: Vec<KeyBuilder>, now: Vec<KeyBuilder>) -> Fate {
         let start = Snapshot::new(start, 0);
-        let locator =
-            Locator { start: &start, parked: &[KeyPattern::new("dead*")], done: &[0, 1, 2].into(), scans: false };
+        let locator = Locator {
+            start: &start,
+            parked: &[KeyPattern::new("dead*")],
+            done: &[0, 1, 2].into(),
+            scans: false,
+            moved_to: &[b"moved".to_vec()].into(),
+        };
         locator.locate(&Snapshot::new(now, 0), &[MISSING].into())[&MISSING].fate
     }
 
@@ -231,6 +241,7 @@ mod tests {
     #[case::in_the_queue("jobs", &[MISSING], Fate::Waiting)]
     #[case::in_flight("processing", &[2, MISSING], Fate::Held)]
     #[case::in_a_log("seen", &[0, 1, 2, MISSING], Fate::Gone)]
+    #[case::never_removed("moved", &[0, 1, 2, MISSING], Fate::Held)]
     #[case::given_up("dead:1", &[MISSING], Fate::Parked)]
     #[case::nowhere("jobs", &[4], Fate::Gone)]
     fn a_list_holds_an_event_unless_it_keeps_done_ones(#[case] name: &str, #[case] events: &[usize], #[case] is: Fate) {

@@ -16,12 +16,12 @@ const NEAR: Duration = Duration::from_secs(30 * 24 * 3600);
 /// Seconds, milliseconds, microseconds and nanoseconds.
 const UNITS_IN_A_SECOND: [f64; 4] = [1.0, 1e3, 1e6, 1e9];
 
-/// `keeps_event` says which keys must not expire, since a job would go with them.
+/// `must_stay` says which keys must not expire.
 pub(super) async fn age(
     servers: &mut Topology,
     snapshot: &Snapshot,
     age: Duration,
-    keeps_event: impl Fn(&Key) -> bool,
+    must_stay: impl Fn(&Key) -> bool,
 ) -> Result<(), Stop> {
     for primary in servers.primaries() {
         let mut connection = servers.node(primary).connect().await?;
@@ -29,7 +29,7 @@ pub(super) async fn age(
             let Some(database) = key.database else { continue };
             if servers.owner_of(&key.name).await? == primary {
                 connection.call::<()>(cmd("SELECT").arg(database)).await?;
-                age_key(&mut connection, key, age, !keeps_event(key)).await?;
+                age_key(&mut connection, key, age, !must_stay(key)).await?;
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use redis::{Cmd, cmd};
 
-use super::history::{BadEvent, Badness};
+use super::history::{ALWAYS_FAILS, BadEvent, Badness, FAILS_ONCE, MALFORMED};
 use super::moments::{BATCH, IN_BATCH, await_worker, prepare_batch};
 use super::workload;
 use crate::blackbox::Recorder;
@@ -29,8 +29,8 @@ pub(crate) async fn send_bad_event(
     context.servers.tap().heal();
     if await_worker(recorder, |it| it.ledger.lock().work.bad_event.is_some_and(|bad| bad.calls > 0)).await? {
         let name = match badness {
-            Badness::AlwaysFails => "failing handler",
-            Badness::FailsOnce => "handler failed once",
+            Badness::AlwaysFails => ALWAYS_FAILS,
+            Badness::FailsOnce => FAILS_ONCE,
             Badness::KillsWorker => "crashing event",
         };
         note_fault(recorder, began, name);
@@ -65,7 +65,7 @@ pub(crate) async fn send_malformed(
     }
     workload(recorder).sender.store(IN_BATCH).await?;
     context.servers.tap().heal();
-    note_fault(recorder, began, "malformed entry");
+    note_fault(recorder, began, MALFORMED);
     Ok(())
 }
 

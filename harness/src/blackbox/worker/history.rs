@@ -11,9 +11,22 @@ use crate::tap::Command;
 
 /// A worker has recovered when it has done this many events that were sent after the fault.
 pub(crate) const NEW_EVENTS: usize = 10;
-/// The name of the one fault that excuses no loss under `at_most_once`.
 pub(crate) const STOP_SIGNAL: &str = "stop signal";
 pub(crate) const KILL: &str = "SIGKILL";
+pub(super) const ALWAYS_FAILS: &str = "failing handler";
+pub(super) const FAILS_ONCE: &str = "handler failed once";
+pub(super) const MALFORMED: &str = "malformed entry";
+pub(super) const SECOND_WORKER: &str = "second worker";
+
+/// Whether a worker that declares `at_most_once` may lose to this fault what it has in its hands.
+pub(crate) fn is_mishap(fault: &FaultSpan) -> bool {
+    ![STOP_SIGNAL, ALWAYS_FAILS, FAILS_ONCE, MALFORMED, SECOND_WORKER].contains(&fault.name)
+}
+
+/// Whether an event was sent before the end of such a fault. Under `at_most_once` it may then stay held.
+pub(crate) fn is_before_mishap(event: &Event, faults: &[FaultSpan]) -> bool {
+    faults.iter().any(|fault| is_mishap(fault) && event.given <= fault.ended)
+}
 
 /// Everything that a verdict on a worker may depend on.
 pub(crate) struct WorkHistory<'a> {

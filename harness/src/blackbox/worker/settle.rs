@@ -6,13 +6,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use super::history::{Badness, NEW_EVENTS, Restart, Wait, WorkHistory};
+use super::history::{Badness, NEW_EVENTS, Restart, Wait, WorkHistory, is_before_mishap};
 use super::{BURST, ageing, stop_politely, workload};
 use crate::blackbox::history::Time;
 use crate::blackbox::stored::{Fate, Key, Location, Locator, Snapshot};
 use crate::blackbox::{Pace, Recorder, Setup};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
+use crate::tap::Command;
 
 const MOMENT: Duration = Duration::from_millis(50);
 const BETWEEN_READS: Duration = Duration::from_secs(1);
@@ -55,7 +56,7 @@ pub(crate) async fn settle<T>(
     judge: impl FnOnce(&WorkHistory<'_>) -> T,
 ) -> Result<T, Stop> {
     let wait = await_recovery(recorder, patience).await?;
-    let mut settling = Settling { recorder, context, patience, wait };
+    let mut settling = Settling { recorder, context, patience, wait, were_held: BTreeSet::new() };
     settling.run().await?;
     let wait = settling.wait;
 
@@ -157,12 +158,14 @@ struct Settling<'a> {
     context: &'a mut ScenarioContext,
     patience: Patience,
     wait: Wait,
+    /// The events that any read has found held. One that is on its way back may seem to be waiting, or gone.
+    were_held: BTreeSet<usize>,
 }
 
 impl Settling<'_> {
     async fn run(&mut self) -> Result<(), Stop> {
         if let Some(recovered) = self.wait.recovered {
-            self.await_events(recovered, self.patience.real_time().unwrap_or(GRACE), BTreeSet::new()).await?;
+            self.await_events(recovered, self.patience.real_time().unwrap_or(GRACE)).await?;
             self.note_overdue(self.patience.real_time().is_some());
         } else {
             self.read().await?;
@@ -201,8 +204,8 @@ impl Settling<'_> {
     }
 
     fn awaits_held(&self, event: usize) -> bool {
-        let is_excused =
-            self.patience.is_at_most_once && event < self.wait.first_new && !self.recorder.faults.is_empty();
+        let is_excused = self.patience.is_at_most_once
+            && is_before_mishap(&self.recorder.ledger.lock().record.events[event], &self.recorder.faults.past);
         self.patience.after_restart.is_some() && self.wait.recovered.is_some() && !is_excused
     }
 
@@ -211,13 +214,7 @@ impl Settling<'_> {
     }
 
     /// Lets events flow until no event is missing that could still be done in its time. One that is held has `held_limit`.
-    /// So have those in `were_held`, whatever they seem to be now.
-    async fn await_events(
-        &mut self,
-        began: Time,
-        held_limit: Duration,
-        were_held: BTreeSet<usize>,
-    ) -> Result<(), Stop> {
+    async fn await_events(&mut self, began: Time, held_limit: Duration) -> Result<(), Stop> {
         let mut progress = Progress::from(done_around(self.recorder, self.wait.end).0);
         let mut last_read = self.recorder.ledger.now();
         while !self.missing().is_empty() {
@@ -229,7 +226,7 @@ impl Settling<'_> {
             }
             self.read().await?;
             last_read = self.recorder.ledger.now();
-            let limits = self.open_events().map(|event| self.limit(event, held_limit, were_held.contains(&event)));
+            let limits = self.open_events().map(|event| self.limit(event, held_limit));
             let is_over = self.recorder.running_time(began, now) >= limits.max().unwrap_or_default();
             if is_over || has_crashed_enough(self.recorder, self.patience) {
                 break;
@@ -238,16 +235,17 @@ impl Settling<'_> {
         Ok(())
     }
 
-    fn limit(&self, event: usize, held_limit: Duration, was_held: bool) -> Duration {
+    fn limit(&self, event: usize, held_limit: Duration) -> Duration {
         let has_record = self.wait.locations.get(&event).is_some_and(|location| location.has_record);
         let held_limit = if self.patience.is_brief { held_limit.min(Setup::UNPROMISED_WAIT) } else { held_limit };
-        match self.fate(event) {
+        let if_held = (self.were_held.contains(&event) && self.awaits_held(event)).then_some(held_limit);
+        let by_fate = match self.fate(event) {
             Fate::Waiting if self.wait.recovered.is_some() => self.wait.limit,
-            fate if (fate == Fate::Held || was_held) && self.awaits_held(event) => held_limit,
             Fate::Gone | Fate::Skipped if has_record && self.patience.redelivers_within.is_some() => held_limit,
             Fate::Gone | Fate::Skipped => STILL_WORKING,
             _ => Duration::ZERO,
-        }
+        };
+        by_fate.max(if_held.unwrap_or_default())
     }
 
     /// The time is over for the events that wait, and perhaps for those that are held.
@@ -264,6 +262,7 @@ impl Settling<'_> {
         let snapshot = self.recorder.read(self.context).await?;
         let events = &self.not_done() - &self.wait.overdue;
         let mut locations = self.locate(&snapshot, &events);
+        self.were_held.extend(locations.iter().filter(|(_, it)| it.fate == Fate::Held).map(|(event, _)| *event));
         self.wait.locations.append(&mut locations);
         Ok(snapshot)
     }
@@ -271,12 +270,13 @@ impl Settling<'_> {
     fn locate(&self, snapshot: &Snapshot, events: &BTreeSet<usize>) -> BTreeMap<usize, Location> {
         let Recorder { feed, ledger, start, .. } = &*self.recorder;
         let scans = feed.wire.tap.inspect(|commands| commands.iter().any(|it| it.is("SCAN") || it.is("KEYS")));
+        let moves = feed.wire.tap.inspect(|commands| commands.iter().filter_map(destination_of_move).collect());
         let shared = ledger.lock();
         let kept = shared.work.first_kept..shared.work.after_last_done();
         let done = kept.filter(|event| shared.work.is_done(*event)).collect();
         drop(shared);
         let parked = feed.workload.as_ref().map_or(&[][..], |workload| &workload.parked);
-        Locator { start: &start.snapshot, parked, done: &done, scans }.locate(snapshot, events)
+        Locator { start: &start.snapshot, parked, done: &done, scans, moved_to: &moves }.locate(snapshot, events)
     }
 
     async fn stop_and_read(&mut self) -> Result<Snapshot, Stop> {
@@ -304,7 +304,7 @@ impl Settling<'_> {
             began = self.start_again(&snapshot).await?;
         }
         let held_limit = self.patience.after_restart.unwrap_or_default();
-        self.await_events(began, held_limit, held.clone()).await?;
+        self.await_events(began, held_limit).await?;
         self.read().await?;
 
         // A running worker may have an event in its hands, so a new loss must also show while it is stopped.
@@ -342,8 +342,9 @@ impl Settling<'_> {
         let mut age = None;
         if self.patience.real_time().is_none() {
             let time = *age.insert(self.patience.redelivers_within.unwrap_or(USUAL_AGE));
-            let keeps_event = |key: &Key| key.events().next().is_some() && (key.has_items() || key.holds_a_job());
-            ageing::age(&mut self.context.servers, snapshot, time, keeps_event).await?;
+            // A key that expires may be all that keeps a worker from doing an event twice.
+            let must_stay = |key: &Key| self.patience.forbids_repeats || key.holds_a_job();
+            ageing::age(&mut self.context.servers, snapshot, time, must_stay).await?;
         }
         let first_new = self.recorder.given();
         let began = self.recorder.ledger.now();
@@ -374,26 +375,41 @@ impl Settling<'_> {
         let shared = self.recorder.ledger.lock();
         let counted = shared.work.counted(&shared.record, self.wait.end);
         let all = BTreeSet::from_iter(counted.filter(|event| shared.work.is_done(*event)));
-        let has_repeats = all.iter().any(|event| shared.work.times_done(*event) > 1);
         drop(shared);
         self.recorder.feed.pass(5 * MOMENT).await?;
         let snapshot = self.recorder.read(self.context).await?;
-        if has_repeats || !self.is_any_held(&snapshot, &all) {
+        if self.has_repeats(&all) || !self.is_any_held(&snapshot, &all) {
             return Ok(());
         }
         let stopped = self.recorder.ledger.now();
         let snapshot = self.stop_and_read().await?;
         // With no fault, a worker need not acknowledge its last events before it stops. But it must have the first.
-        let suspects = if self.recorder.faults.is_empty() { all.into_iter().take(1).collect() } else { all };
+        let suspects =
+            if self.recorder.faults.is_empty() { all.iter().take(1).copied().collect() } else { all.clone() };
         if self.wait.was_killed || !self.is_any_held(&snapshot, &suspects) {
             return Ok(());
         }
         self.wait.restart = Some(Restart { stopped, age: None, held: BTreeSet::new(), has_worked: true });
-        self.start_again(&snapshot).await?;
-        self.recorder.feed.pass(GRACE).await
+        let began = self.start_again(&snapshot).await?;
+        let limit = self.patience.real_time().unwrap_or_default().max(GRACE);
+        while !self.has_repeats(&all) && self.recorder.running_time(began, self.recorder.ledger.now()) < limit {
+            self.recorder.feed.pass(MOMENT).await?;
+        }
+        Ok(())
+    }
+
+    fn has_repeats(&self, events: &BTreeSet<usize>) -> bool {
+        let work = &self.recorder.ledger.lock().work;
+        events.iter().any(|event| work.times_done(*event) > 1)
     }
 
     fn is_any_held(&self, snapshot: &Snapshot, events: &BTreeSet<usize>) -> bool {
         self.locate(snapshot, events).values().any(|location| location.fate == Fate::Held)
     }
+}
+
+/// The list that a command has moved an element to.
+fn destination_of_move(command: &Command) -> Option<Vec<u8>> {
+    let is_move = ["LMOVE", "BLMOVE", "RPOPLPUSH", "BRPOPLPUSH"].iter().any(|name| command.is(name));
+    command.args.get(2).filter(|_| is_move).map(|key| key.to_vec())
 }

@@ -3,6 +3,7 @@
 
 use std::time::Instant;
 
+use super::history::SECOND_WORKER;
 use super::moments::{await_work, await_worker, hold_events};
 use super::workload;
 use crate::blackbox::Recorder;
@@ -65,6 +66,6 @@ pub(crate) async fn add_second_worker(
             break;
         }
     }
-    note_fault(recorder, began, "second worker");
+    note_fault(recorder, began, SECOND_WORKER);
     Ok(())
 }

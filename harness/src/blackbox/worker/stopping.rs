@@ -143,11 +143,15 @@ async fn await_end(recorder: &mut Recorder, context: &ScenarioContext, is_workin
     Ok(has_ended)
 }
 
-/// The worker may end at any moment now, so it does not owe this event.
+/// Sends an event to a worker that has been told to stop. It owes that event only if its stop is what the scenario tests.
 fn wake(recorder: &mut Recorder) -> Result<(), Stop> {
     let event = recorder.given();
-    workload(recorder).sender.offer(1)?;
-    let given = recorder.given();
-    recorder.ledger.lock().work.wakers.extend(event..given);
+    if !recorder.feed.wire.tap.has_abandoned_command() {
+        workload(recorder).sender.offer(1)?;
+    }
+    if workload(recorder).signalled.is_none() {
+        let given = recorder.given();
+        recorder.ledger.lock().work.wakers.extend(event..given);
+    }
     Ok(())
 }

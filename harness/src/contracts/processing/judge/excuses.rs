@@ -7,7 +7,7 @@ use super::Terms;
 use super::trail::Trails;
 use crate::blackbox::history::{Ending, Time};
 use crate::blackbox::stored::Fate;
-use crate::blackbox::worker::history::{Call, CallEnd, KILL, STOP_SIGNAL, WorkHistory};
+use crate::blackbox::worker::history::{Call, CallEnd, KILL, STOP_SIGNAL, WorkHistory, is_before_mishap, is_mishap};
 
 /// An event is no longer in a worker's hands when one of the next so many has been done for this long.
 const NEXT_EVENTS: usize = 200;
@@ -51,7 +51,7 @@ impl<'a> Excuses<'a> {
             _ if self.timed_out.contains(&event) => true,
             _ if !self.is_at_most_once => false,
             // These are not awaited.
-            Fate::Held if event < self.history.wait.first_new && !self.history.faults.is_empty() => true,
+            Fate::Held if is_before_mishap(&self.history.record.events[event], self.history.faults) => true,
             _ => self.failed.contains(&event) || self.was_in_hands(event),
         }
     }
@@ -76,7 +76,7 @@ impl<'a> Excuses<'a> {
 }
 
 fn mishaps(history: &WorkHistory<'_>) -> Vec<Mishap> {
-    let faults = history.faults.iter().filter(|fault| fault.name != STOP_SIGNAL);
+    let faults = history.faults.iter().filter(|fault| is_mishap(fault));
     let mut mishaps = Vec::from_iter(faults.map(|fault| Mishap { began: fault.began, ended: fault.ended }));
     // A worker may exit because of a fault that it notices later.
     let Some(first) = mishaps.first().map(|first| first.began) else { return mishaps };

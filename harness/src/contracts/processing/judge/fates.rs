@@ -59,16 +59,19 @@ impl Fates {
         fates.repeated = work.counted(record, wait.end).filter(|event| work.times_done(*event) > 1).collect();
         let held_at_restart = wait.restart.iter().flat_map(|restart| &restart.held).copied();
         fates.late = held_at_restart.filter(|event| fate_of(history, *event).is_none()).collect();
-        fates.shared = work.slow.iter().copied().filter(|event| is_run_by_both(history, *event)).collect();
+        fates.shared = work.slow.iter().copied().filter(|event| is_run_by_both(history, trails, *event)).collect();
         fates
     }
 }
 
-fn is_run_by_both(history: &WorkHistory<'_>, event: usize) -> bool {
+fn is_run_by_both(history: &WorkHistory<'_>, trails: &Trails<'_>, event: usize) -> bool {
     let sent = history.record.events[event].given;
     let stopped = history.wait.restart.as_ref().map(|restart| restart.stopped);
     let mut calls = history.work.calls_of(event).filter(|call| stopped.is_none_or(|stopped| call.began < stopped));
     let Some(first) = calls.next() else { return false };
     let was_quick = first.end.is_some_and(|(ended, _)| ended.since(sent) < IN_FLIGHT);
-    calls.any(|call| call.worker != first.worker && (was_quick || call.began.since(sent) < IN_FLIGHT))
+    let Some(other) = calls.find(|call| call.worker != first.worker) else { return false };
+    let second_fetch = trails.of(event).mentions.into_iter().filter(|mention| mention.is_in_reply).nth(1);
+    let taken = second_fetch.map_or(other.began, |fetch| history.time_of(fetch.command));
+    was_quick || taken.since(sent) < IN_FLIGHT
 }

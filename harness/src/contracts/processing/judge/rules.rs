@@ -168,7 +168,8 @@ impl Rules<'_> {
             return self.recovers();
         }
         let is_poison = self.terms.plan.own_rule.is_some_and(|rule| rule.starts_with("POISON"));
-        let rule = if is_poison || self.history.faults.is_empty() { self.rule_for_event_or("WORK-3") } else { "WORK-3" };
+        let rule =
+            if is_poison || self.history.faults.is_empty() { self.rule_for_event_or("WORK-3") } else { "WORK-3" };
         self.still_held(rule, &self.fates.held)
     }
 
