@@ -17,7 +17,7 @@
 //! | `causes` | Why a program did not recover |
 
 pub(crate) mod causes;
-pub(crate) mod diagnosis;
+mod diagnosis;
 pub(crate) mod faults;
 mod feed;
 pub(crate) mod history;

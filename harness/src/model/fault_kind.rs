@@ -35,7 +35,7 @@ impl FaultKind {
             "lost reply" => Self::LostReply,
             "lost reply to a fetch" => Self::LostFetch,
             "lost acknowledgement" => Self::LostAcknowledgement,
-            "late reply" | "slow replies" => Self::Slow,
+            "late reply" | "slow replies" | "replies in pieces" => Self::Slow,
             "silence" | "frozen primary" => Self::Hang,
             "outage" | "restart" | "loading" | "cluster down" | "first address down" => Self::Outage,
             "empty restart" => Self::EmptyRestart,

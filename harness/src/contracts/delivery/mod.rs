@@ -14,13 +14,13 @@ mod steps;
 mod volume;
 
 use std::rc::Rc;
-use std::time::Duration;
 
-use judge::{Finding, Terms, Verdict};
+use judge::{Terms, Verdict};
 use plan::Plan;
-use steps::{Action, RuleCheck};
+use steps::Action;
 
-use crate::blackbox::{Recorder, Setup, diagnosis, faults, settle};
+use crate::blackbox::verdict::{Checks, blame_servers};
+use crate::blackbox::{Recorder, Setup, faults, settle};
 use crate::contract::kinds::WriterKind;
 use crate::contract::vocabulary::Definition;
 use crate::contract::{Contract, Problem, ScenarioContext, Validation};
@@ -28,17 +28,13 @@ use crate::model::error::Stop;
 use crate::subject::Promise;
 use crate::subject::Writer;
 
-/// How long a recovery is awaited that the program has not promised.
-const UNPROMISED_WAIT: Duration = Duration::from_secs(10);
-
 pub(super) struct Delivery {
     plan: Plan,
     /// None until the first step that needs the program.
     recorder: Option<Recorder>,
     /// None until the first `Then` step.
     verdict: Option<Verdict>,
-    /// The worst that a check has found short of a failure. A later check may still find one.
-    worst: Finding,
+    checks: Checks,
 }
 
 impl Contract for Delivery {
@@ -60,7 +56,7 @@ impl Contract for Delivery {
     }
 
     fn start(plan: &Plan) -> Self {
-        Self { plan: plan.clone(), recorder: None, verdict: None, worst: Finding::Holds }
+        Self { plan: plan.clone(), recorder: None, verdict: None, checks: Checks::default() }
     }
 
     async fn execute(
@@ -69,29 +65,12 @@ impl Contract for Delivery {
         context: &mut ScenarioContext,
         action: &Action,
     ) -> Result<(), Stop> {
-        let Err(stop) = self.run_step(writer, context, *action).await else { return Ok(()) };
-        if matches!(stop, Stop::Fail(_)) {
-            context.servers.check_failovers().await?;
-        }
-        Err(match (diagnosis::lacking_command(context), stop) {
-            (Some(lacking), Stop::Abort(_)) => Stop::Abort(lacking.message),
-            (Some(lacking), _) => Stop::Error(lacking.message),
-            (None, stop) => stop,
-        })
+        let result = self.run_step(writer, context, *action).await;
+        blame_servers(result, context).await
     }
 
     async fn finish(&mut self, _: &mut Rc<Writer>, context: &mut ScenarioContext) -> Result<(), Stop> {
-        if let Some(lacking) = diagnosis::lacking_command(context).filter(|lacking| lacking.is_needed) {
-            return Err(Stop::Error(lacking.message));
-        }
-        context.servers.check_failovers().await?;
-        let missed = self.recorder.as_ref().and_then(Recorder::missed_fault);
-        match (self.worst.clone(), missed) {
-            (Finding::Undecided(cause), _) => Err(Stop::Error(cause)),
-            (Finding::DoesNotBind(reason), _) => Err(Stop::Unsupported(reason)),
-            (_, Some(cause)) => Err(Stop::error(cause)),
-            (_, None) => Ok(()),
-        }
+        self.checks.finish(self.recorder.as_ref(), context).await
     }
 }
 
@@ -107,13 +86,11 @@ impl Delivery {
         };
         match action {
             Action::Check(check) => {
-                if self.verdict.is_none() {
-                    let verdict = settle::settle(recorder, context, |history| judge::judge(history, &terms)).await?;
-                    context.measurement = Some(verdict.measurement.clone());
-                    context.warnings.extend_from_slice(&verdict.notes);
-                    self.verdict = Some(verdict);
-                }
-                self.check(check)
+                let verdict = match &self.verdict {
+                    Some(verdict) => verdict,
+                    None => self.verdict.insert(reach_verdict(recorder, context, &terms).await?),
+                };
+                self.checks.add(verdict.finding(check))
             }
             Action::Fault(fault) => fault.apply(recorder, context).await,
             Action::StartAgain => faults::start_again(recorder, context).await,
@@ -130,21 +107,18 @@ impl Delivery {
             Action::Promised(_) | Action::GiveAgain => Ok(()),
         }
     }
+}
 
-    fn check(&mut self, check: RuleCheck) -> Result<(), Stop> {
-        let Some(verdict) = &self.verdict else { return Ok(()) };
-        match verdict.finding(check) {
-            Finding::Broken { rule, message, .. } => return Err(Stop::broke(rule, message)),
-            finding if finding.is_worse_than(&self.worst) => self.worst = finding.clone(),
-            _ => {}
-        }
-        Ok(())
-    }
+async fn reach_verdict(recorder: &mut Recorder, context: &mut ScenarioContext, terms: &Terms) -> Result<Verdict, Stop> {
+    let verdict = settle::settle(recorder, context, |history| judge::judge(history, terms)).await?;
+    context.measurement = Some(verdict.measurement.clone());
+    context.warnings.extend_from_slice(&verdict.notes);
+    Ok(verdict)
 }
 
 async fn start_recorder(writer: &Writer, context: &mut ScenarioContext, terms: &Terms) -> Result<Recorder, Stop> {
     let recovers_within = writer.recovers_within;
-    let short_wait = recovers_within.min(UNPROMISED_WAIT);
+    let short_wait = recovers_within.min(Setup::UNPROMISED_WAIT);
     let setup = Setup {
         has_replica: terms.plan.has_failover,
         gives_again: terms.plan.gives_again,

@@ -22,6 +22,7 @@ use super::plan::Plan;
 use super::steps::RuleCheck;
 use crate::blackbox::History;
 use crate::blackbox::stored::Survey;
+use crate::blackbox::verdict::{Finding, worst};
 use crate::model::measurement::Measurement;
 use crate::subject::Promise;
 use crate::system::processes::Signal;
@@ -41,42 +42,6 @@ impl Terms {
     pub(super) fn may_lose_events(&self) -> bool {
         self.plan.signal == Some(Signal::Kill) && !self.promises.contains(&Promise::SurvivesKill)
     }
-}
-
-/// The result of one check.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Finding {
-    Holds,
-    /// The program has not made the promise that the check is about.
-    DoesNotBind(String),
-    /// The rule binds, and the history cannot tell whether it holds.
-    Undecided(String),
-    Broken {
-        rule: &'static str,
-        message: String,
-        /// The event that the message follows.
-        event: Option<usize>,
-    },
-}
-
-impl Finding {
-    fn rank(&self) -> u8 {
-        match self {
-            Self::Holds => 0,
-            Self::DoesNotBind(_) => 1,
-            Self::Undecided(_) => 2,
-            Self::Broken { .. } => 3,
-        }
-    }
-
-    pub(super) fn is_worse_than(&self, other: &Self) -> bool {
-        self.rank() > other.rank()
-    }
-}
-
-/// The worst of some findings. Of equally bad ones it is the first.
-fn worst(findings: impl IntoIterator<Item = Finding>) -> Finding {
-    findings.into_iter().fold(Finding::Holds, |worst, next| if next.is_worse_than(&worst) { next } else { worst })
 }
 
 pub(super) struct Verdict {

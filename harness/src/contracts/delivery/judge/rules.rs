@@ -1,13 +1,11 @@
 //! Each check, and what its failure says.
 
-use std::time::Duration;
-
 use super::fates::{Doubt, Fates};
 use super::{Finding, RuleCheck, Terms, evidence, symptoms, worst};
 use crate::blackbox::History;
 use crate::blackbox::history::{Answer, EVENTS_IN_A_ROW};
 use crate::blackbox::stored::{Presence, Survey};
-use crate::model::wording::count;
+use crate::model::wording::{count, seconds};
 use crate::subject::Promise;
 use crate::system::processes::Signal;
 
@@ -34,17 +32,6 @@ impl Rules<'_> {
         }
     }
 
-    /// For a failure that a timeout can cause, ours or the program's own.
-    fn unless_overloaded(&self, finding: Finding) -> Finding {
-        match finding {
-            Finding::Broken { rule, message, .. } if self.history.record.was_overloaded => Finding::Undecided(format!(
-                "{rule} cannot be judged, because the machine was so busy that sinkcheck itself waited for seconds; lower \
-                 --jobs. What was seen: {message}"
-            )),
-            finding => finding,
-        }
-    }
-
     fn has_promised(&self, promise: Promise) -> bool {
         self.terms.promises.contains(&promise)
     }
@@ -62,7 +49,7 @@ impl Rules<'_> {
             self.recovers(),
             self.broken("STORE-3", format!("with no fault, {} stored more than once", events_were(repeated)), repeated),
         ]);
-        worst([self.stored_under("STORE-3"), self.unless_overloaded(in_time)])
+        worst([self.stored_under("STORE-3"), in_time.unless_overloaded(self.history.record)])
     }
 
     pub(super) fn recovers(&self) -> Finding {
@@ -72,7 +59,7 @@ impl Rules<'_> {
             ));
         }
         if !self.fates.streak.is_recovery() {
-            return self.unless_overloaded(self.no_recovery());
+            return self.no_recovery().unless_overloaded(self.history.record);
         }
         let unanswered = &self.fates.unanswered;
         let limit = seconds(self.history.wait.limit);
@@ -80,7 +67,7 @@ impl Rules<'_> {
             "{} neither acknowledged nor refused within {limit}\n{HOW_TO_WAIT_LONGER}",
             events_were(unanswered)
         );
-        self.unless_overloaded(self.broken(self.recovery_rule("RECOVER-2"), summary, unanswered))
+        self.broken(self.recovery_rule("RECOVER-2"), summary, unanswered).unless_overloaded(self.history.record)
     }
 
     fn recovery_rule(&self, plain: &'static str) -> &'static str {
@@ -318,10 +305,6 @@ impl Rules<'_> {
     fn any_owed(&self, presence: Presence) -> bool {
         self.fates.owed.iter().enumerate().any(|(event, is_owed)| *is_owed && self.survey.presence(event) == presence)
     }
-}
-
-fn seconds(time: Duration) -> String {
-    format!("{} s", (time.as_secs_f64() * 1000.0).round() / 1000.0)
 }
 
 fn events_were(numbers: &[usize]) -> String {
