@@ -136,6 +136,7 @@ async fn await_recovery(recorder: &mut Recorder, patience: Patience) -> Result<W
             workload(recorder).sender.check().await?;
             break None;
         }
+        recorder.make_room_if_idle(progress.at.unwrap_or(began));
         recorder.feed.pass(MOMENT).await?;
     };
     recorder.feed.set_pace(Pace::Slow);
@@ -224,6 +225,7 @@ impl Settling<'_> {
             if is_working || now.since(last_read) < BETWEEN_READS {
                 continue;
             }
+            self.recorder.make_room_if_idle(began);
             self.read().await?;
             last_read = self.recorder.ledger.now();
             let limits = self.open_events().map(|event| self.limit(event, held_limit));
