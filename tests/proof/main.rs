@@ -4,4 +4,6 @@ mod cdc;
 mod cloudevents;
 mod delivery;
 mod parallel;
+mod processing;
+mod programs;
 mod routing;

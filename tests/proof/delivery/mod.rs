@@ -7,9 +7,6 @@ mod own_features;
 mod rust_sink;
 mod topologies;
 
-use std::collections::BTreeSet;
-use std::process::Command;
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -17,28 +14,14 @@ use sinkcheck::{Check, Outcome, Report, ReportFormat, ScenarioResult, Subject};
 
 use self::correct::Correct;
 use self::faulty::{Faulty, PROMISES};
-use crate::parallel::in_parallel;
+use crate::programs::{assert_all, check, command, count, name, rules, scenarios};
 
 const DRIVER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/proof/delivery/driver/main.py");
-
-/// `python3` may be a version manager's script, which takes far longer to start than the driver does.
-static PYTHON: LazyLock<String> = LazyLock::new(|| {
-    let output = Command::new("python3").args(["-c", "import sys; print(sys.executable, end='')"]).output().unwrap();
-    String::from_utf8(output.stdout).unwrap()
-});
 
 /// Judges the driver with these switches. It needs a profile only for another input, or if it does not acknowledge.
 fn run(switches: &str, select: impl FnOnce(Check) -> Check) -> Report {
     let switches: Vec<_> = switches.split_whitespace().collect();
-    let mut command = [&[PYTHON.as_str(), "-S", DRIVER, "{url}", "{work}"], &switches[..]].concat();
-    for switch in &switches {
-        match *switch {
-            "sentinel" => command.extend(["nodes={nodes}", "service={service}", "db={db}", "password={password}"]),
-            "cluster" => command.push("nodes={nodes}"),
-            "tls" => command.push("ca={ca}"),
-            _ => {}
-        }
-    }
+    let command = command(DRIVER, &switches);
     let profile = switches.iter().find_map(|switch| match *switch {
         "silent" => Some("acknowledges = false"),
         "file" => Some("acknowledges = false\ninput = 'file'\nenv.INPUT = '{input}'"),
@@ -54,33 +37,11 @@ fn run(switches: &str, select: impl FnOnce(Check) -> Check) -> Report {
             Subject::profile(file)
         }
     };
-    let mut check = Check::new(subject).contract("delivery").server("local");
-    for switch in switches {
-        match switch {
-            "sentinel" | "cluster" => check = check.topology(switch),
-            "tls" => check = check.tls(),
-            _ => {}
-        }
-    }
-    select(check).run().unwrap()
+    select(check(subject, "delivery", &switches)).run().unwrap()
 }
 
 fn only(check: Check, scenario: &str) -> Check {
     check.filter(&format!("delivery/*/{scenario}")).recovers_within(Duration::from_secs(3))
-}
-
-fn count(report: &Report, name: &str) -> u64 {
-    let json: Value = serde_json::from_str(&report.render(ReportFormat::Json)).unwrap();
-    json["scenarios"][0]["events"][name].as_u64().unwrap()
-}
-
-fn name(result: &ScenarioResult) -> &str {
-    result.id.rsplit('/').next().unwrap()
-}
-
-fn assert_all<T: Sync>(items: &[T], at_once: usize, judge: impl Fn(&T) -> Result<(), String> + Sync) {
-    let wrong = in_parallel(items, at_once, |item| judge(item).err());
-    assert!(wrong.is_empty(), "{} of {} were judged wrongly:\n{}", wrong.len(), items.len(), wrong.join("\n"));
 }
 
 /// Without the bug, a driver must show no loss and no stall.
@@ -179,23 +140,7 @@ fn a_loss_that_cannot_be_shown_is_no_pass() {
 #[test]
 fn every_rule_and_scenario_has_a_faulty_driver() {
     let drivers = Vec::from_iter(faulty::ALL.iter().chain(faulty::ON_TOPOLOGIES));
-    let page = sinkcheck_reference::suite::rules("delivery").unwrap();
-    let rules = page.lines().filter_map(|line| line.strip_prefix("- **")?.split("**").next());
-    assert_eq!(rules.collect::<BTreeSet<_>>(), drivers.iter().map(|driver| driver.rule).collect());
-
-    let mut scenarios = BTreeSet::new();
-    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/features/delivery")).unwrap() {
-        let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
-        let mut kept_id = None;
-        for line in text.lines() {
-            if let Some((_, id)) = line.split_once("@keep-id=") {
-                kept_id = Some(id.to_owned());
-            } else if let Some(title) = line.trim().strip_prefix("Scenario: ") {
-                scenarios.insert(kept_id.take().unwrap_or(title.to_lowercase().replace(',', "").replace(' ', "-")));
-            }
-        }
-    }
-    // The long run has no fault of its own.
-    scenarios.remove("random-faults");
-    assert_eq!(scenarios, drivers.iter().flat_map(|driver| driver.scenarios.split(' ').map(String::from)).collect());
+    assert_eq!(rules("delivery"), drivers.iter().map(|driver| driver.rule).collect());
+    let covered = drivers.iter().flat_map(|driver| driver.scenarios.split(' ').map(String::from));
+    assert_eq!(scenarios("delivery"), covered.collect());
 }

@@ -1,4 +1,4 @@
-"""A connection to Redis."""
+"""A connection to Redis. The workers of `processing` use it too."""
 
 import socket
 import time
@@ -13,6 +13,11 @@ Command = list[str]
 def parse_address(text: str) -> Address:
     host, port = text.split(":")
     return host, int(port)
+
+
+def as_bytes(word: str) -> bytes:
+    """A value that is not UTF-8 gets back the bytes that it was read from."""
+    return word.encode(errors="surrogateescape")
 
 
 KEY = "events"
@@ -61,14 +66,14 @@ class Link:
         assert self.socket
         frames = []
         for command in commands:
-            frames.append(f"*{len(command)}\r\n")
-            frames += [f"${len(word.encode())}\r\n{word}\r\n" for word in command]
-        self.socket.sendall("".join(frames).encode())
+            frames.append(b"*%d\r\n" % len(command))
+            frames += [b"$%d\r\n%s\r\n" % (len(word), word) for word in map(as_bytes, command)]
+        self.socket.sendall(b"".join(frames))
 
-    def read_line(self) -> bytes:
-        """No reply that the driver asks for has a line break inside a value."""
+    def read_line(self, length: int = 0) -> bytes:
+        """The line has at least this length."""
         assert self.socket
-        while (end := self.received.find(b"\r\n")) < 0:
+        while (end := self.received.find(b"\r\n", length)) < 0:
             data = self.socket.recv(4096)
             if not data:
                 raise OSError("the connection was closed")
@@ -83,10 +88,12 @@ class Link:
         kind, text = line[:1], line[1:].decode()
         if kind == b"-" and not self.is_torn:
             return Refusal(text)
+        if line in (b"*-1", b"$-1"):
+            return None
         if kind == b"*":
             return [self.read() for _ in range(int(text))]
-        if kind == b"$" and int(text) >= 0:
-            return self.read_line().decode()
+        if kind == b"$":
+            return self.read_line(int(text)).decode(errors="surrogateescape")
         return text
 
     def call(self, *command: str) -> object:

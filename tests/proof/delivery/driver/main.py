@@ -9,7 +9,7 @@ import time
 
 from link import ConnectError
 from sources import File, Http, Stdin, load, save
-from switches import on
+from switches import on, refuse_unknown
 from writer import Writer
 
 ANSWERS_EARLY = on("buffers", "spools")
@@ -194,6 +194,7 @@ class Driver:
             save("spool", "\n".join(self.queue))
 
 
+refuse_unknown()
 if on("leaves-its-lock"):
     if load("lock"):
         signal.pause()

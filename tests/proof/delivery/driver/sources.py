@@ -15,9 +15,9 @@ def load(name: str) -> str:
 
 
 def save(name: str, text: str) -> None:
-    with open(f"{WORK}/new", "w") as file:
+    with open(f"{WORK}/{name}.new", "w") as file:
         file.write(text)
-    os.replace(f"{WORK}/new", f"{WORK}/{name}")
+    os.replace(f"{WORK}/{name}.new", f"{WORK}/{name}")
 
 
 class Stdin:

@@ -156,8 +156,11 @@ URL, WORK, *_words = sys.argv[1:]
 # What a topology or TLS needs: nodes, service, db, password and ca.
 SETTINGS = dict(word.split("=", 1) for word in _words if "=" in word)
 CHOSEN = [word for word in _words if "=" not in word]
-if unknown := set(CHOSEN) - HABITS.keys() - BUGS.keys():
-    sys.exit(f"unknown switches: {unknown}")
+
+
+def refuse_unknown() -> None:
+    if unknown := set(CHOSEN) - HABITS.keys() - BUGS.keys():
+        sys.exit(f"unknown switches: {unknown}")
 
 
 @functools.cache
