@@ -31,6 +31,13 @@ impl Overload {
     }
 }
 
+/// Whether many more threads want a processor than there are. Only Linux shows that.
+pub(super) fn has_long_queue() -> bool {
+    let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    let runnable = load.split([' ', '/']).nth(3).and_then(|count| count.parse::<usize>().ok());
+    runnable > Some(2 * std::thread::available_parallelism().map_or(2, usize::from))
+}
+
 async fn note_lateness(has_happened: Arc<AtomicBool>) {
     loop {
         let began = Instant::now();

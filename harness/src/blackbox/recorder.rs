@@ -8,7 +8,7 @@ use super::faults::{FaultLog, LastingFault};
 use super::feed::Feed;
 use super::history::{History, RecoveryWait, Time};
 use super::ledger::Ledger;
-use super::overload::Overload;
+use super::overload::{self, Overload};
 use super::program::{Authority, Supervisor, Target};
 use super::stored::{Finder, KeyPattern, Observer, Snapshot, Start, Survey};
 use super::wire::Wire;
@@ -25,6 +25,8 @@ use crate::tap::{Command, Identity};
 const DATABASE: u32 = 3;
 /// A program that is slow to store its first event is waiting, not working, so the next may start beside it.
 const STARTING_TURN: Duration = Duration::from_secs(3);
+/// On a busy machine it may be waiting for a processor, and more starts would make all of them miss `--timeout`.
+const LONGEST_TURN: Duration = Duration::from_secs(15);
 /// The places are learnt from at least this many events.
 const START_EVENTS: usize = 30;
 /// A program that has got no further for this long will probably use all its time.
@@ -76,7 +78,10 @@ impl Recorder {
         let turn = writer.starting.acquire().await.map_err(Stop::error)?;
         let mut recorder = Self::new(context, writer, setup).await?;
         let giving_way = async {
-            tokio::time::sleep(STARTING_TURN).await;
+            let began = Instant::now();
+            while began.elapsed() < STARTING_TURN || (overload::has_long_queue() && began.elapsed() < LONGEST_TURN) {
+                tokio::time::sleep(25 * MOMENT).await;
+            }
             drop(turn);
             std::future::pending().await
         };
@@ -88,9 +93,14 @@ impl Recorder {
             }
         };
         tokio::select! {
-            stored = first_event => stored?,
+            stored = first_event => match stored {
+                // It has worked in another scenario, so the rest may well be judged.
+                Err(Stop::Abort(cause)) if writer.has_worked.get() => return Err(Stop::Error(cause)),
+                stored => stored?,
+            },
             never = giving_way => never,
         }
+        writer.has_worked.set(true);
         if recorder.is_for_worker() {
             worker::warm_up(&mut recorder, context).await?;
         } else {

@@ -1,6 +1,7 @@
 //! A subject that is judged only by what becomes of its events: a driver, a profile's program, an adapter, or a
 //! worker.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
@@ -170,6 +171,8 @@ pub(crate) struct Writer {
     pub(crate) worker: Option<WorkerSettings>,
     /// Programs that all start at once would slow each other past the timeout.
     pub(crate) starting: Semaphore,
+    /// Whether it has got as far as its first event in any scenario.
+    pub(crate) has_worked: Cell<bool>,
 }
 
 impl Writer {
@@ -217,6 +220,7 @@ impl Writer {
             keys,
             recovers_within: recovers_within.unwrap_or(Self::DEFAULT_RECOVERY),
             long_run: options.long_run,
+            has_worked: Cell::new(false),
             starting: Semaphore::new(std::thread::available_parallelism().map_or(2, usize::from)),
         })
     }

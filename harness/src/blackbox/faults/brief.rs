@@ -1,6 +1,6 @@
 //! The faults that are over when their step is. Each has its step, its traits and its effect here.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use redis::cmd;
 
@@ -18,6 +18,8 @@ use crate::tap::{Command, Effect, Identity};
 
 /// A retry may begin with an event that is already stored, so refusing only its first write would test nothing.
 const REFUSING_RETRY: Duration = Duration::from_millis(300);
+/// Clients time out after a few seconds.
+const SLOW_FAILOVER: Duration = Duration::from_secs(3);
 const IDLE: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -292,6 +294,8 @@ async fn fail_over(
     context: &mut ScenarioContext,
     keeps_connections: bool,
 ) -> Result<(), Stop> {
+    let began = Instant::now();
+    let connections = recorder.feed.wire.tap.connections();
     let Recorder { feed, observer, .. } = recorder;
     let failing_over = async {
         hold_everything(&context.servers).await;
@@ -302,7 +306,13 @@ async fn fail_over(
         }
         Ok(())
     };
-    feed.during(failing_over).await
+    feed.during(failing_over).await?;
+    if keeps_connections && began.elapsed() > SLOW_FAILOVER && recorder.feed.wire.tap.connections() > connections {
+        let cause = "the failover took so long that the program connected again meanwhile, and so may never have met the old \
+                     primary; on a busy machine, lower --jobs";
+        recorder.faults.missed = Some(cause.into());
+    }
+    Ok(())
 }
 
 async fn close_connections(recorder: &mut Recorder, context: &ScenarioContext, fault: BriefFault) -> Result<(), Stop> {

@@ -25,17 +25,16 @@ fn abandoned_calls(work: &WorkRecord) -> usize {
     work.calls.iter().filter(|call| call.ended_as(CallEnd::Abandoned)).count()
 }
 
-pub(super) async fn no_event_done(recorder: &mut Recorder, context: &mut ScenarioContext, has_connected: bool) -> Stop {
+/// An error, unless the worker does an event meanwhile.
+pub(super) async fn require_event(
+    recorder: &mut Recorder,
+    context: &mut ScenarioContext,
+    has_connected: bool,
+) -> Result<(), Stop> {
     let queue = Locator::queues(&recorder.start.snapshot)[0].clone();
-    let has_fetched = match has_fetched(recorder, context, &queue).await {
-        Ok(has_fetched) => has_fetched,
-        Err(stop) => return stop,
-    };
+    let has_fetched = has_fetched(recorder, context, &queue).await?;
     if recorder.ledger.lock().work.done_count > 0 && !recorder.feed.supervisor.has_forked() {
-        return Stop::error(format!(
-            "the worker did its first event only after {} s; raise --timeout",
-            recorder.timeout.as_secs_f64()
-        ));
+        return Ok(());
     }
     let wrong_client = wrong_client::find(&context.servers).filter(|_| !has_fetched);
     let refusal = recorder.feed.wire.tap.inspect(|commands| {
@@ -72,7 +71,7 @@ pub(super) async fn no_event_done(recorder: &mut Recorder, context: &mut Scenari
             refusal.unwrap_or_default()
         )
     };
-    Stop::Abort(format!("the worker has done no event, so nothing can be judged: {cause}"))
+    Err(Stop::Abort(format!("the worker has done no event, so nothing can be judged: {cause}")))
 }
 
 /// Whether a reply has shown an event, or one has left its queue.

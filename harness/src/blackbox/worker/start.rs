@@ -44,11 +44,11 @@ pub(in crate::blackbox) async fn await_first_event(
             recorder.feed.set_pace(Pace::Steady { rate: 10, until: usize::MAX });
         }
         if began.elapsed() > recorder.timeout || diagnosis::is_pointless_to_wait(recorder, context, began) {
-            return Err(diagnosis::no_event_done(recorder, context, connected.is_some()).await);
+            diagnosis::require_event(recorder, context, connected.is_some()).await?;
         }
     }
     if recorder.feed.supervisor.has_forked() {
-        return Err(diagnosis::no_event_done(recorder, context, true).await);
+        diagnosis::require_event(recorder, context, true).await?;
     }
     if takes_from_tail(recorder) {
         workload(recorder).sender.push_to_head();
