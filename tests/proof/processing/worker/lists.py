@@ -68,6 +68,11 @@ class Heartbeat(Loop):
         beat(self, self.name)
         time.sleep(0.5)
 
+    def recover(self, error: OSError) -> None:
+        if on("heartbeat-ends-at-error"):
+            raise error
+        super().recover(error)
+
 
 def beat(loop: Loop, name: str) -> None:
     expiry = [] if on("heartbeat-never-expires") else ["PX", str(LEASE_MS)]
@@ -87,6 +92,8 @@ class Heartbeats(Worker):
         if self.is_time_to_sweep():
             self.sweep()
         element = self.take()
+        if on("own-list-expires"):
+            self.call("EXPIRE", self.working, 10)
         self.work(as_events([] if element is None else [element]))
 
     def take(self) -> str | None:

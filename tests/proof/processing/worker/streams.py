@@ -74,6 +74,8 @@ class Group(Worker):
         if self.pending_after:
             batch = self.read(self.pending_after)
             self.pending_after = batch[-1].name if batch else None
+            if batch and on("drains-pending-first"):
+                self.pending_after = "0"
             self.work(batch)
         elif on("own-pending", "noack", "never-claims") or not self.is_time_to_sweep():
             self.work(self.read(">"))
@@ -102,7 +104,10 @@ class Group(Worker):
                 return
 
     def claim_pending(self) -> None:
-        for name, _, _, count in self.call("XPENDING", KEY, GROUP, "IDLE", LEASE_MS, "-", "+", 50):
+        which = ["-", "+", "1"]
+        if not on("claims-only-oldest"):
+            which = ["IDLE", str(LEASE_MS), "-", "+", "50"]
+        for name, _, _, count in self.call("XPENDING", KEY, GROUP, *which):
             claimed = as_events(self.call("XCLAIM", KEY, GROUP, self.name, LEASE_MS, name))
             if claimed and on("dead-letters") and int(count) >= 3:
                 self.call("XADD", key("failed"), "*", "text", claimed[0].text or "")

@@ -110,6 +110,8 @@ class Worker(Loop):
         self.started_at = time.monotonic()
         self.busy_at = self.started_at
         self.swept_at = 0.0
+        # Failed events, by the time of their next try.
+        self.retries: dict[float, Event] = {}
 
     def acknowledge(self, event: Event) -> None:
         pass
@@ -132,6 +134,8 @@ class Worker(Loop):
             self.busy_at = time.monotonic()
         if on("ends-when-idle") and time.monotonic() > self.busy_at + 5:
             do_nothing()
+        for due in [due for due in self.retries if due < time.monotonic()]:
+            self.run_handler(self.retries.pop(due))
         texts = [event.text for event in batch if event.text and is_valid(event.text)]
         is_malformed = len(texts) < len(batch)
         if is_malformed and on("trips-on-malformed"):
@@ -155,6 +159,9 @@ class Worker(Loop):
                 self.run_handler(event)
             elif is_skipped or self.run_handler(event) or on("acks-failed"):
                 self.acknowledge(event)
+            elif on("retries-in-memory"):
+                self.acknowledge(event)
+                self.retries[time.monotonic() + 3] = event
             elif on("gives-up-the-batch"):
                 self.acknowledge_all(batch[index:])
                 return
