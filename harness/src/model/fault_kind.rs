@@ -129,7 +129,7 @@ pub(crate) fn detail_of(name: &'static str) -> Option<&'static str> {
         ("crashing event", _) => Some("it crashes the worker"),
         ("malformed entry", _) => Some("it is malformed"),
         (_, FaultKind::Refusal | FaultKind::DataLoss | FaultKind::Certificate | FaultKind::Other) => Some(name),
-        ("SIGTERM" | "SIGKILL", _) => Some(name),
+        ("SIGTERM" | "SIGKILL" | "replies in pieces", _) => Some(name),
         _ => None,
     }
 }

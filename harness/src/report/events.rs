@@ -80,7 +80,7 @@ impl Table<'_> {
             EventCounts::Processing(_) => {
                 "Each event that was sent is done, gone (Redis has nothing to deliver), skipped (the group has passed it), \
                  held (fetched, and not done), parked (the library gave up), waiting (never fetched) or lost by Redis. \
-                 Repeated events are among the done."
+                 Repeated events are among the done. An event whose handler always fails need not be done."
             }
         }
     }

@@ -121,7 +121,8 @@ impl Findings {
 
 fn all_clear(observations: &[Observation], findings: &[Finding]) -> Option<String> {
     let has_doubt = observations.iter().any(|it| it.has_failed || it.lacks_recovery);
-    if observations.is_empty() || has_doubt || findings.iter().any(|finding| finding.kind.is_serious()) {
+    let has_loss = findings.iter().any(|finding| finding.kind.is_serious() || finding.kind == SymptomKind::DropsFailed);
+    if observations.is_empty() || has_doubt || has_loss {
         return None;
     }
     let scenarios = count(observations.len(), "scenario", "scenarios");
@@ -169,7 +170,7 @@ impl<'a> Group<'a> {
         let scenarios = count(self.seen_in.len(), "scenario", "scenarios");
         let amount = match (self.kind, self.events) {
             (SymptomKind::DoesNotRecover, _) | (_, 0) => format!("seen in {scenarios}"),
-            (SymptomKind::Exits, exits) => format!("{} in {scenarios}", count(exits, "time", "times")),
+            (SymptomKind::Exits, exits) => format!("{} in {scenarios}", count(exits, "exit", "exits")),
             (_, events) => format!("{} in {scenarios}", count(events, "event", "events")),
         };
         let example = self.seen_in.iter().min_by_key(|it| (!it.has_failed, it.occasion.len()));
@@ -195,7 +196,10 @@ impl<'a> Group<'a> {
             (SymptomKind::Exits, _) => "exits, and must be started again,".into(),
             (SymptomKind::Refuses, _) => "refuses events, which its caller must then send again,".into(),
             (SymptomKind::LostByRedis, _) => "events are lost, through no fault of the program,".into(),
-            (SymptomKind::Parks, _) => format!("{},", self.kind.phrase()),
+            (SymptomKind::Holds, _) => {
+                "leaves events stuck in Redis, fetched but neither handled nor redelivered,".into()
+            }
+            (SymptomKind::Parks | SymptomKind::DropsFailed, _) => format!("{},", self.kind.phrase()),
             (kind, _) => kind.phrase().to_owned(),
         };
         what[..1].make_ascii_uppercase();

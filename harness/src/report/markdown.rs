@@ -43,13 +43,16 @@ pub(super) fn render(report: &ReportData) -> String {
     out
 }
 
-/// Their words are ours, so they need no code spans.
 fn findings(out: &mut String, findings: &Findings) {
     let mut items = Vec::from_iter(findings.all_clear.clone());
     for finding in &findings.list {
         let mut item = format!("**{}** {}: {}.", finding.what, finding.when, finding.amount);
         item.extend(finding.remark().map(|remark| format!(" {remark}")));
-        item.extend(finding.cause.map(|cause| format!("\n  - Cause: {}\n  - Remedy: {}", cause.seen, cause.remedy)));
+        item.extend(
+            finding
+                .cause
+                .map(|cause| format!("\n  - Cause: {}\n  - Remedy: {}", plain(cause.seen), plain(cause.remedy))),
+        );
         items.push(item);
     }
     list(out, Some("Findings"), items.into_iter());
@@ -131,16 +134,20 @@ fn ticks(text: &str, least: usize) -> String {
 }
 
 pub(super) fn code(text: &str) -> String {
-    let text = excerpt(text, 200);
+    code_up_to(text, 200)
+}
+
+fn code_up_to(text: &str, limit: usize) -> String {
+    let text = excerpt(text, limit);
     let padding = if text.is_empty() || text.starts_with('`') || text.ends_with('`') { " " } else { "" };
     format!("{0}{padding}{text}{padding}{0}", ticks(&text, 1))
 }
 
 /// A sentence from a file, in which nothing is markup.
 pub(super) fn plain(text: &str) -> String {
-    let is_harmless = |sign: char| sign.is_ascii_alphanumeric() || " ,.:;'()-".contains(sign);
+    let is_harmless = |sign: char| sign.is_ascii_alphanumeric() || " ,.:;'()-$".contains(sign);
     let is_sentence = text.starts_with(char::is_alphabetic) && !text.contains("www.") && text.chars().all(is_harmless);
-    if is_sentence { text.to_owned() } else { code(text) }
+    if is_sentence { text.replace('$', "\\$") } else { code_up_to(text, 2000) }
 }
 
 fn block(out: &mut String, language: &str, lines: impl Iterator<Item = String>) {

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::io;
 use std::process::{ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use regex::Regex;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::task::JoinHandle;
@@ -200,6 +201,9 @@ impl Log {
     /// cause.
     pub(crate) fn lines(&self) -> Vec<String> {
         let text = String::from_utf8_lossy(self.lock().kept.make_contiguous()).into_owned();
+        // Escaped, a program's colours would bury its words.
+        static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("a valid pattern"));
+        let text = COLOUR.replace_all(&text, "");
         let mut lines: Vec<_> = text.lines().map(|line| excerpt(&redact(line).replace('\t', "    "), 300)).collect();
         let flood = self.flood().map(|flood| format!("(the process {flood})"));
         let left_out = Self::FIRST_LINES..lines.len().saturating_sub(Self::LAST_LINES);

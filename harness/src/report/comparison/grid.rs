@@ -77,6 +77,7 @@ impl Word {
         match self {
             Self::Serious(SymptomKind::Loses) => "loses events in silence",
             Self::Mild(SymptomKind::Refuses) => "reports an error, and its caller must send the event again",
+            Self::Serious(SymptomKind::Holds) => "leaves events stuck in Redis, fetched but not redelivered",
             Self::Mild(SymptomKind::Exits) => "exits, and must be started again",
             Self::Mild(SymptomKind::LostByRedis) => "Redis itself loses events, which is not the program's failure",
             Self::Serious(kind) | Self::Mild(kind) => kind.phrase(),

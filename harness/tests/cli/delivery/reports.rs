@@ -9,7 +9,7 @@ const SLOPPY: &str = r#"
     connect() { . ./redis.sh "$port"; redis AUTH "$password"; }
     store() { until redis RPUSH "$KEY" "$1"; do connect; count=0; done; }
     trap '' PIPE; port=$1 password=$2 count=100
-    connect; echo "my password is $password"; redis ECHO "$password"; read -r reply <&4
+    connect; printf '\e[32mmy\e[0m password is %s\n' "$password"; redis ECHO "$password"; read -r reply <&4
     while read -r event; do
         case $((++count)) in
             4) ;;

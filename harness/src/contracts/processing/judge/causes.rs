@@ -43,12 +43,12 @@ const ACKNOWLEDGED_UNSEEN: Cause = Cause {
 };
 const GROUP_AT_END: Cause = Cause {
     id: "group-created-at-end",
-    seen: "It set the group's position to `$`, the end of the stream, after the events had been added.",
+    seen: "It set the group's position to the end of the stream ($), after the events had been added.",
     remedy: "Create the group at 0, and never move its position.",
 };
 const READS_FROM_END: Cause = Cause {
     id: "reads-from-end",
-    seen: "It read from `$`, the end of the stream, after the events had been added.",
+    seen: "It read from the end of the stream ($), after the events had been added.",
     remedy: "Use a consumer group, or keep the id of the last event that is done and read on from there.",
 };
 const NEVER_CLAIMS: Cause = Cause {
@@ -100,10 +100,17 @@ pub(super) fn symptoms(history: &WorkHistory<'_>, terms: &Terms, fates: &Fates, 
     } else {
         symptoms.push(Symptom { kind: SymptomKind::IgnoresStop, events: 0, cause: None });
     }
-    if wait.recovered.is_none() || !fates.waiting.is_empty() {
+    if record.was_overloaded {
+        // A timeout then proves nothing.
+    } else if wait.recovered.is_none() || !fates.waiting.is_empty() {
         symptoms.push(no_recovery(history, fates));
     } else if terms.plan.checks(super::RuleCheck::Redelivered) || history.faults.is_empty() {
         symptoms.extend(explained(SymptomKind::Holds, &with_fate(Fate::Held), why_held));
+    }
+    let always_failing = work.bad_event.filter(|bad| bad.badness == Badness::AlwaysFails && bad.calls > 0);
+    let location = always_failing.and_then(|bad| wait.locations.get(&bad.number));
+    if location.is_some_and(|location| matches!(location.fate, Fate::Gone | Fate::Skipped)) {
+        symptoms.push(Symptom { kind: SymptomKind::DropsFailed, events: 1, cause: None });
     }
     symptoms.extend(explained(SymptomKind::Parks, &with_fate(Fate::Parked), |_, _| None));
     symptoms.extend(explained(SymptomKind::RedeliversLate, &fates.late, |_, _| None));

@@ -14,6 +14,7 @@ use crate::blackbox::worker::history::{
     BadEvent, Badness, Call, CallEnd, NEW_EVENTS, Restart, STOP_SIGNAL, Wait, WorkHistory, WorkRecord,
 };
 use crate::model::measurement::EventCounts;
+use crate::model::symptom::SymptomKind;
 use crate::subject::Promise;
 use crate::tap::{Command, Fate as CommandFate};
 
@@ -376,4 +377,20 @@ fn a_recovery_from_silence_must_be_promised(#[case] promise: Option<Promise>, #[
     let event = scene.send();
     scene.leave(event, Fate::Waiting);
     assert_eq!(result(&scene.verdict()), expected);
+}
+
+#[rstest]
+#[case(Fate::Gone, &[SymptomKind::DropsFailed])]
+#[case(Fate::Held, &[])]
+fn dropping_an_event_that_always_fails_is_shown_and_allowed(#[case] fate: Fate, #[case] expected: &[SymptomKind]) {
+    let mut scene = Scene::new();
+    let event = scene.send();
+    scene.work.bad_event = Some(BadEvent { number: event, badness: Badness::AlwaysFails, calls: 1 });
+    scene.fetch(READ, event);
+    scene.call(event, CallEnd::Failed);
+    scene.leave(event, fate);
+    scene.fault("failing handler");
+    let verdict = scene.recovered();
+    assert_eq!(result(&verdict), "holds");
+    assert_eq!(Vec::from_iter(verdict.measurement.symptoms.iter().map(|symptom| symptom.kind)), expected);
 }
