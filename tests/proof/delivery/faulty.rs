@@ -85,7 +85,8 @@ pub(crate) const ALL: &[Faulty] = &[
         .shows("loses", "never-resent"),
     breaks("STORE-1", "drops-after-three-tries", "http", "out-of-memory-for-3-s an-outage-of-3-s")
         .shows("loses", "gives-up ignores-error never-written"),
-    breaks("STORE-1", "does-not-check-retry", "base64", "a-cut-then-a-refusal").shows("loses", "ignores-error"),
+    breaks("STORE-1", "does-not-check-retry", "base64", "a-cut-then-a-refusal")
+        .shows("loses", "gives-up ignores-error"),
     breaks("STORE-1", "drops-if-connect-fails", "key-per-event", "a-cut-then-one-in-the-handshake")
         .shows("loses", "never-written never-resent"),
     breaks("STORE-1", "sheds-load", "silent", "slow-replies").shows("loses", "never-written"),

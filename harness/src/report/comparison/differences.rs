@@ -56,7 +56,7 @@ fn difference(lead: &str, runs: &[&Run], value_of: impl Fn(&Run) -> String) -> O
     groups.sort_by_key(|(_, labels)| Reverse(labels.len()));
     let mut items = Vec::new();
     for (rank, (value, labels)) in groups.into_iter().enumerate() {
-        let who = if rank == 0 && labels.len() > 3 { format!("{} runs", labels.len()) } else { labels.join(", ") };
+        let who = if rank == 0 && labels.len() > 3 { format!("{} runs", labels.len()) } else { labels.join("; ") };
         items.push(format!("{value}: {who}"));
     }
     Some(Note { lead: lead.into(), items })
@@ -95,5 +95,5 @@ fn gaps(run: &Run, contracts: &[&str]) -> Option<String> {
 }
 
 fn labels(labels: Vec<String>, runs: usize) -> String {
-    if labels.len() == runs && runs > 1 { "all of them".into() } else { labels.join(", ") }
+    if labels.len() == runs && runs > 1 { "all of them".into() } else { labels.join("; ") }
 }
