@@ -27,7 +27,7 @@ pub(crate) enum SymptomKind {
     DoesNotRecover,
     LeavesUnanswered,
     TrustsAnyServer,
-    /// An event whose handler always fails is kept nowhere.
+    /// An event whose handler has failed is kept nowhere.
     DropsFailed,
     Parks,
     /// Held events came back only after their data was aged, or after a restart.

@@ -380,7 +380,7 @@ impl Settling<'_> {
         drop(shared);
         self.recorder.feed.pass(5 * MOMENT).await?;
         let snapshot = self.recorder.read(self.context).await?;
-        if self.has_repeats(&all) || !self.is_any_held(&snapshot, &all) {
+        if self.has_repeats(&all) || !self.may_come_again(&snapshot, &all) {
             return Ok(());
         }
         let stopped = self.recorder.ledger.now();
@@ -388,7 +388,7 @@ impl Settling<'_> {
         // With no fault, a worker need not acknowledge its last events before it stops. But it must have the first.
         let suspects =
             if self.recorder.faults.is_empty() { all.iter().take(1).copied().collect() } else { all.clone() };
-        if self.wait.was_killed || !self.is_any_held(&snapshot, &suspects) {
+        if self.wait.was_killed || !self.may_come_again(&snapshot, &suspects) {
             return Ok(());
         }
         self.wait.restart = Some(Restart { stopped, age: None, held: BTreeSet::new(), has_worked: true });
@@ -405,8 +405,9 @@ impl Settling<'_> {
         events.iter().any(|event| work.times_done(*event) > 1)
     }
 
-    fn is_any_held(&self, snapshot: &Snapshot, events: &BTreeSet<usize>) -> bool {
-        self.locate(snapshot, events).values().any(|location| location.fate == Fate::Held)
+    /// A held event may have just been put back, and then it waits.
+    fn may_come_again(&self, snapshot: &Snapshot, events: &BTreeSet<usize>) -> bool {
+        self.locate(snapshot, events).values().any(|location| matches!(location.fate, Fate::Held | Fate::Waiting))
     }
 }
 

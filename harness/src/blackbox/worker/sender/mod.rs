@@ -36,7 +36,7 @@ pub(super) struct Sender {
 }
 
 enum Way {
-    Direct(Direct),
+    Direct(Box<Direct>),
     Driver(Box<Driver>),
 }
 
@@ -50,8 +50,10 @@ impl Sender {
         context: &ScenarioContext,
     ) -> Self {
         let way = match queue {
-            Queue::Stream { key, field } => Way::Direct(Direct::new(key, Some(field), installation, target, ledger)),
-            Queue::List { key } => Way::Direct(Direct::new(key, None, installation, target, ledger)),
+            Queue::Stream { key, field } => {
+                Way::Direct(Box::new(Direct::new(key, Some(field), installation, target, ledger)))
+            }
+            Queue::List { key } => Way::Direct(Box::new(Direct::new(key, None, installation, target, ledger))),
             Queue::Driver(send) => {
                 Way::Driver(Driver::new(send, installation, target, ledger, &context.servers).into())
             }

@@ -15,6 +15,8 @@ use crate::tap::Command;
 
 /// Each trail is a pass over all commands, so the rest of a long list takes the cause of the last that was followed.
 const MAX_TRAILS: usize = 40;
+/// Fewer calls for one event are ordinary retries.
+pub(super) const MANY_CALLS: usize = 5;
 
 const FETCH_REMOVES: Cause = Cause {
     id: "fetch-removes-event",
@@ -86,11 +88,21 @@ pub(super) fn symptoms(history: &WorkHistory<'_>, terms: &Terms, fates: &Fates, 
     let WorkHistory { record, work, wait, .. } = history;
     let explained = |kind, events: &[usize], why: fn(&WorkHistory<'_>, &Trail<'_>) -> Option<Cause>| {
         let mut causes = Vec::from_iter(events.iter().take(MAX_TRAILS).map(|it| why(history, &trails.of(*it))));
+        if causes.contains(&Some(ACKNOWLEDGED_EARLY)) {
+            // The rest of a batch was acknowledged in the same way, before its turn came.
+            causes
+                .iter_mut()
+                .filter(|it| **it == Some(ACKNOWLEDGED_UNSEEN))
+                .for_each(|it| *it = Some(ACKNOWLEDGED_EARLY));
+        }
         causes.resize(events.len(), causes.last().copied().flatten());
         Symptom::by_cause(kind, causes)
     };
     let not_done = [&fates.lost, &fates.only_counted, &fates.held, &fates.parked].into_iter().flatten().copied();
-    let not_done = Vec::from_iter(not_done.chain(fates.not_retried));
+    // To drop an event whose handler has failed is a choice, unless `retries` is promised.
+    let is_dropped = |event: &usize| fate_of(history, *event).is_some_and(Fate::is_loss);
+    let given_up = fates.not_retried.filter(|event| is_dropped(event) && terms.missing_promise().is_some());
+    let not_done = Vec::from_iter(not_done.chain(fates.not_retried.filter(|_| given_up.is_none())));
     let with_fate = |fate| Vec::from_iter(not_done.iter().copied().filter(|it| fate_of(history, *it) == Some(fate)));
 
     let mut symptoms = Vec::new();
@@ -112,6 +124,7 @@ pub(super) fn symptoms(history: &WorkHistory<'_>, terms: &Terms, fates: &Fates, 
     if location.is_some_and(|location| matches!(location.fate, Fate::Gone | Fate::Skipped)) {
         symptoms.push(Symptom { kind: SymptomKind::DropsFailed, events: 1, cause: None });
     }
+    symptoms.extend(explained(SymptomKind::DropsFailed, given_up.as_slice(), why_lost));
     symptoms.extend(explained(SymptomKind::Parks, &with_fate(Fate::Parked), |_, _| None));
     symptoms.extend(explained(SymptomKind::RedeliversLate, &fates.late, |_, _| None));
     symptoms.extend(explained(SymptomKind::RunsInTwoWorkers, &fates.shared, why_shared));
@@ -198,14 +211,13 @@ fn why_shared(_: &WorkHistory<'_>, trail: &Trail<'_>) -> Option<Cause> {
 }
 
 fn no_recovery(history: &WorkHistory<'_>, fates: &Fates) -> Symptom {
-    const MANY_CALLS: usize = 5;
     if let Some(bad) = history.work.bad_event.filter(|bad| bad.badness != Badness::FailsOnce) {
         let cause = (bad.calls >= MANY_CALLS).then_some(RETRIES_AT_ONCE);
         return Symptom { kind: SymptomKind::Blocked, events: fates.waiting.len() + fates.held.len(), cause };
     }
     let stopped = history.wait.restart.as_ref().map(|restart| restart.stopped);
-    let in_time = history.commands.iter().filter(|it| stopped.is_none_or(|stopped| history.time_of(it) < stopped));
-    let last_read = in_time.filter(|command| command.is("XREADGROUP") || command.is("XAUTOCLAIM")).next_back();
+    let mut in_time = history.commands.iter().filter(|it| stopped.is_none_or(|stopped| history.time_of(it) < stopped));
+    let last_read = in_time.rfind(|command| command.is("XREADGROUP") || command.is("XAUTOCLAIM"));
     let lacks_group = last_read.and_then(|read| read.error()).is_some_and(|error| error.starts_with("NOGROUP"));
     let wait = history.wait.began..stopped.unwrap_or(Time::LAST);
     let cause = lacks_group.then_some(NO_GROUP);

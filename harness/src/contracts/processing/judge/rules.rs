@@ -1,5 +1,6 @@
 //! Each check, and what its failure says.
 
+use super::causes::MANY_CALLS;
 use super::fates::{Fates, fate_of};
 use super::trail::Trails;
 use super::{RuleCheck, Terms};
@@ -94,6 +95,9 @@ impl Rules<'_> {
         let mut lines = vec![match work.bad_event {
             _ if self.history.faults.is_empty() => {
                 format!("with no fault, the worker stopped working for {limit}: {what}")
+            }
+            Some(bad) if bad.badness != Badness::FailsOnce && bad.calls < MANY_CALLS => {
+                format!("one event blocks the others: within {limit} {what}")
             }
             Some(bad) if bad.badness != Badness::FailsOnce => format!(
                 "one event blocks the others: the handler was given it {}, and within {limit} {what}",

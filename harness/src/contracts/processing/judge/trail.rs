@@ -136,8 +136,9 @@ impl<'a> Trail<'a> {
 
     /// Its life in order of time, and where it is now.
     pub(super) fn describe(&self) -> String {
-        let mut lines = vec![format!("The first is {}. From when it was sent:", self.history.tokens.of(self.event))];
         let mut steps = self.steps();
+        let heading = if steps.is_empty() { "" } else { " From when it was sent:" };
+        let mut lines = vec![format!("The first is {}.{heading}", self.history.tokens.of(self.event))];
         steps.sort_by_key(|(time, _)| *time);
         let left_out = SHOWN..steps.len().saturating_sub(SHOWN);
         for (position, (time, text)) in steps.iter().enumerate() {
