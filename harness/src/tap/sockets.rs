@@ -225,9 +225,11 @@ async fn send(socket: &mut WriteHalf<Stream<'_>>, bytes: &[u8]) -> io::Result<()
 async fn send_byte_by_byte(socket: &mut WriteHalf<Stream<'_>>, bytes: &[u8]) -> io::Result<()> {
     // Without a pause the reader would find the bytes together again. A long reply gets at most 100 pauses.
     let pause_every = bytes.len().div_ceil(100);
+    // On a busy machine each pause is long, and together they would use up the subject's time.
+    let last_pause = tokio::time::Instant::now() + Duration::from_millis(200);
     for (position, byte) in bytes.iter().enumerate() {
         send(socket, &[*byte]).await?;
-        if position % pause_every == 0 {
+        if position % pause_every == 0 && tokio::time::Instant::now() < last_pause {
             tokio::time::sleep(Duration::from_millis(1)).await;
         }
     }

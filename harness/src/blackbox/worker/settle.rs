@@ -317,8 +317,10 @@ impl Settling<'_> {
         }
         for event in Vec::from_iter(self.open_events()) {
             if self.fate(event).is_loss() && is_aged && held.contains(&event) {
-                // Ageing may have made it expire.
-                self.wait.locations.insert(event, at_stop[&event].clone());
+                let mut location = at_stop[&event].clone();
+                location.place =
+                    format!("out of the queue, perhaps because of the ageing. Before that it was {}", location.place);
+                self.wait.locations.insert(event, location);
             } else if self.fate(event).is_loss() && !running[&event].fate.is_loss() {
                 self.wait.locations.insert(event, running[&event].clone());
             }
