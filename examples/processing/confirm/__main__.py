@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -157,6 +158,46 @@ def failover(rig: Rig) -> str:
     return "recovers" if rig.does_new_events(30) else "stalls"
 
 
+def malformed(rig: Rig) -> str:
+    """An entry that the library did not write is fetched together with a later event."""
+    event = rig.send(db=1)
+    (stream,) = rig.connect(1).scan_iter(_type="stream")
+    batch = rig.redis.pipeline()
+    batch.xadd(stream, {"other": "text"})
+    batch.xadd(stream, rig.connect(1).xrange(stream)[0][1])
+    batch.execute()
+    rig.keep_working()
+    fate = rig.fate(event)
+    rig.stop_worker()
+    rig.start_worker()
+    if not rig.does_new_events(30):
+        return f"{fate}, and stalls after a restart"
+    return f"{fate}, and after a restart {after_a_day(rig, event)}"
+
+
+def deadly_event(rig: Rig) -> str:
+    """Each worker that runs one event is killed."""
+    event = rig.send(hold=True)
+    later = rig.send()
+    for life in range(5):
+        wait_until("the handler is called", partial(has_more_calls, rig, event, life))
+        rig.kill_worker()
+        rig.start_worker()
+    return f"after five kills the next event is {rig.fate(later)}"
+
+
+def has_more_calls(rig: Rig, event: str, calls: int) -> bool:
+    return rig.handler.calls[event] > calls
+
+
+def second_worker(rig: Rig) -> str:
+    """A second worker starts while the first is inside a handler."""
+    event = inside_a_handler(rig)
+    rig.spawn_from_profile("command", name="second")
+    time.sleep(10)
+    return "both run it" if rig.handler.calls[event] > 1 else "one runs it"
+
+
 class Claim(NamedTuple):
     profile: str
     experiment: Callable[[Rig], str]
@@ -188,6 +229,11 @@ CLAIMS = [
     Claim("sidekiq", lost_reply, "gone"),
     Claim("sidekiq-reliable-fetch", kill, "in working:*"),
     Claim("symfony", kill, "done"),
+    Claim("symfony", malformed, "done, and stalls after a restart"),
+    Claim("symfony", deadly_event, "after five kills the next event is waiting"),
+    Claim("symfony", second_worker, "both run it"),
+    Claim("symfony-named", second_worker, "one runs it"),
+    Claim("taskiq", malformed, "pending, and after a restart pending, and a day later pending"),
     Claim("taskiq", kill, "pending, and a day later done"),
     Claim("taskiq", lost_reply, "pending, and a day later done"),
     Claim("taskiq", empty_restart, "skipped"),
