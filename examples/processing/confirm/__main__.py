@@ -129,6 +129,14 @@ def lost_reply(rig: Rig) -> str:
     return after_a_day(rig, after_a_fetch(rig, "CLIENT", "KILL", "TYPE", "normal"))
 
 
+def out_of_memory(rig: Rig) -> str:
+    """Redis refuses writes for 3 s, from just after it has served the fetch."""
+    event = after_a_fetch(rig, "CONFIG", "SET", "maxmemory", "1")
+    time.sleep(3)
+    rig.redis.config_set("maxmemory", 0)
+    return after_a_restart(rig, event)
+
+
 def empty_restart(rig: Rig) -> str:
     """Redis is killed and starts empty, and an event is stored before the worker is back."""
     rig.drop_senders()
@@ -213,6 +221,7 @@ CLAIMS = [
     Claim("celery", lost_reply, "gone"),
     Claim("celery-acks-late", kill, "in unacked"),
     Claim("celery-acks-late", lost_reply, "gone"),
+    Claim("celery-acks-late", out_of_memory, "gone"),
     Claim("dramatiq", kill, "in dramatiq:default.msgs"),
     Claim("dramatiq", lost_reply, "in dramatiq:default.msgs"),
     Claim("dramatiq", failover, "stalls"),
