@@ -13,6 +13,7 @@ import re
 import signal
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from functools import partial
@@ -59,6 +60,25 @@ def kill(rig: Rig) -> str:
     rig.handler.abandon(event)
     rig.start_worker()
     return after_a_day(rig, event)
+
+
+def inside_a_batch(rig: Rig) -> str:
+    """Holds the handler of the first of four events that are fetched at once. Returns the last."""
+    earlier = inside_a_handler(rig)
+    running = rig.send(hold=True)
+    later = [rig.send() for _ in range(3)]
+    rig.handler.holding.remove(earlier)
+    wait_until("the handler is called", lambda: rig.handler.calls[running])
+    return later[-1]
+
+
+def stop(rig: Rig) -> str:
+    """The stop signal inside the first handler of a batch."""
+    last = inside_a_batch(rig)
+    threading.Timer(0.5, rig.handler.holding.clear).start()
+    rig.stop_worker()
+    rig.start_worker()
+    return after_a_day(rig, last)
 
 
 def commands_that_store(rig: Rig) -> list[tuple[Any, ...]]:
@@ -227,6 +247,7 @@ CLAIMS = [
     Claim("dramatiq", failover, "stalls"),
     Claim("faststream", kill, "pending, and a day later pending"),
     Claim("faststream", lost_reply, "pending, and a day later pending"),
+    Claim("faststream", stop, "pending, and a day later pending"),
     Claim("faststream", empty_restart, "skipped"),
     Claim("faststream", failover, "stalls"),
     Claim("faststream-claims", empty_restart, "done"),
