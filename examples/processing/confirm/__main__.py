@@ -62,6 +62,14 @@ def kill(rig: Rig) -> str:
     return after_a_day(rig, event)
 
 
+def failing_handler(rig: Rig) -> str:
+    """The handler answers 500 once."""
+    event = inside_a_handler(rig)
+    rig.handler.failing.add(event)
+    rig.handler.holding.clear()
+    return after_a_day(rig, event)
+
+
 def inside_a_batch(rig: Rig) -> str:
     """Holds the handler of the first of four events that are fetched at once. Returns the last."""
     earlier = inside_a_handler(rig)
@@ -170,6 +178,8 @@ def empty_restart(rig: Rig) -> str:
 
 def failover(rig: Rig) -> str:
     """The address passes to a new primary, and old connections stay on what is now a replica."""
+    # Redis closes a connection that is blocked in a read, so the worker must be busy.
+    inside_a_handler(rig)
     rig.drop_senders()
     old_port = free_port()
     old = rig.connect(port=old_port)
@@ -183,6 +193,7 @@ def failover(rig: Rig) -> str:
     old.config_set("masterauth", PASSWORD)
     old.replicaof("127.0.0.1", rig.port)
     rig.signal_worker(signal.SIGCONT)
+    rig.handler.holding.clear()
     return "recovers" if rig.does_new_events(30) else "stalls"
 
 
@@ -239,6 +250,9 @@ class Claim(NamedTuple):
 CLAIMS = [
     Claim("celery", kill, "gone"),
     Claim("celery", lost_reply, "gone"),
+    Claim("celery", out_of_memory, "gone"),
+    Claim("celery", failing_handler, "gone"),
+    Claim("celery-acks-late", failing_handler, "gone"),
     Claim("celery-acks-late", kill, "in unacked"),
     Claim("celery-acks-late", lost_reply, "gone"),
     Claim("celery-acks-late", out_of_memory, "gone"),
@@ -247,12 +261,15 @@ CLAIMS = [
     Claim("dramatiq", failover, "stalls"),
     Claim("faststream", kill, "pending, and a day later pending"),
     Claim("faststream", lost_reply, "pending, and a day later pending"),
+    Claim("faststream", failing_handler, "pending, and a day later pending"),
     Claim("faststream", stop, "pending, and a day later pending"),
     Claim("faststream", empty_restart, "skipped"),
     Claim("faststream", failover, "stalls"),
     Claim("faststream-claims", empty_restart, "done"),
     Claim("huey", kill, "gone"),
     Claim("huey", lost_reply, "gone"),
+    Claim("huey", failing_handler, "gone"),
+    Claim("huey", failover, "stalls"),
     Claim("rq", kill, "*in rq:wip:events*"),
     Claim("rq", lost_reply, "*in rq:queue:events:intermediate*"),
     Claim("sidekiq", kill, "gone"),
@@ -266,6 +283,7 @@ CLAIMS = [
     Claim("taskiq", malformed, "pending, and after a restart pending, and a day later pending"),
     Claim("taskiq", kill, "pending, and a day later done"),
     Claim("taskiq", lost_reply, "pending, and a day later done"),
+    Claim("taskiq", failing_handler, "skipped"),
     Claim("taskiq", empty_restart, "skipped"),
     Claim("taskiq-from-start", empty_restart, "done"),
 ]

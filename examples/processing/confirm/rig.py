@@ -50,13 +50,14 @@ def signal_session(leader: subprocess.Popen[bytes], number: int) -> None:
 
 
 class Handler(ThreadingHTTPServer):
-    """Counts the calls for each event, and does not answer those in `holding`."""
+    """Counts the calls for each event, holds those in `holding`, and fails `failing` once."""
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), Request)
         self.calls: Counter[str] = Counter()
         self.done: Counter[str] = Counter()
         self.holding: set[str] = set()
+        self.failing: set[str] = set()
         self.abandoned: Counter[str] = Counter()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -76,6 +77,9 @@ class Request(BaseHTTPRequestHandler):
         while event in self.server.holding:
             time.sleep(0.02)
         if call <= self.server.abandoned[event]:
+            return
+        if call == 1 and event in self.server.failing:
+            self.send_error(500)
             return
         with contextlib.suppress(ConnectionError):
             self.send_response(204)
