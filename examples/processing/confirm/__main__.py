@@ -165,6 +165,30 @@ def out_of_memory(rig: Rig) -> str:
     return after_a_restart(rig, event)
 
 
+def before_its_first_write(rig: Rig) -> str:
+    """The worker gets the reply to its fetch, and Redis makes its next write wait."""
+    event = after_a_fetch(rig, "CLIENT", "PAUSE", "30000", "WRITE")
+    time.sleep(2)
+    return event
+
+
+def cut_after_fetch(rig: Rig) -> str:
+    """Redis closes the connection instead of running the write that follows the fetch."""
+    event = before_its_first_write(rig)
+    rig.redis.client_kill_filter(_type="normal")
+    rig.redis.client_unpause()
+    return after_a_restart(rig, event)
+
+
+def kill_after_fetch(rig: Rig) -> str:
+    """SIGKILL before Redis has run the write that follows the fetch."""
+    event = before_its_first_write(rig)
+    rig.kill_worker()
+    rig.redis.client_unpause()
+    rig.start_worker()
+    return after_a_restart(rig, event)
+
+
 def empty_restart(rig: Rig) -> str:
     """Redis is killed and starts empty, and an event is stored before the worker is back."""
     rig.drop_senders()
@@ -256,6 +280,8 @@ CLAIMS = [
     Claim("celery-acks-late", kill, "in unacked"),
     Claim("celery-acks-late", lost_reply, "gone"),
     Claim("celery-acks-late", out_of_memory, "gone"),
+    Claim("celery-acks-late", cut_after_fetch, "gone"),
+    Claim("celery-acks-late", kill_after_fetch, "gone"),
     Claim("dramatiq", kill, "in dramatiq:default.msgs"),
     Claim("dramatiq", lost_reply, "in dramatiq:default.msgs"),
     Claim("dramatiq", failover, "stalls"),
