@@ -193,6 +193,11 @@ impl Settling<'_> {
         shared.work.counted(&shared.record, self.wait.end).filter(|event| !shared.work.is_done(*event)).collect()
     }
 
+    fn done(&self) -> BTreeSet<usize> {
+        let shared = self.recorder.ledger.lock();
+        shared.work.counted(&shared.record, self.wait.end).filter(|event| shared.work.is_done(*event)).collect()
+    }
+
     fn fate(&self, event: usize) -> Fate {
         self.wait.locations.get(&event).map_or(Fate::Gone, |location| location.fate)
     }
@@ -376,10 +381,7 @@ impl Settling<'_> {
 
     /// An event that is done and still held will be done again once a timeout has passed, so that is brought about.
     async fn provoke_repeats(&mut self) -> Result<(), Stop> {
-        let shared = self.recorder.ledger.lock();
-        let counted = shared.work.counted(&shared.record, self.wait.end);
-        let all = BTreeSet::from_iter(counted.filter(|event| shared.work.is_done(*event)));
-        drop(shared);
+        let all = self.done();
         self.recorder.feed.pass(5 * MOMENT).await?;
         let snapshot = self.recorder.read(self.context).await?;
         if self.has_repeats(&all) || !self.may_come_again(&snapshot, &all) {
