@@ -27,6 +27,7 @@ const CASES: &[Case] = &[
     shows("gone", "fetch-removes-event", "jobs pops", LOST_FETCH),
     shows("skipped", "reads-with-noack", "group noack at-most-once", LOST_FETCH),
     shows("gone", "acknowledged-before-handler", "heartbeats acks-first", KILL),
+    shows("gone", "removed-before-handler-ended", "jobs acks-first", KILL),
     shows("gone", "acknowledged-after-failure", "leases acks-failed", "a-handler-that-fails-once"),
     shows("gone", "acknowledged-without-handler", "leases skips-last-of-batch", "no-fault"),
     shows("skipped", "group-created-at-end", "group resets-group", "sigkill-while-idle"),

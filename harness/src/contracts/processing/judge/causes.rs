@@ -33,6 +33,11 @@ const ACKNOWLEDGED_EARLY: Cause = Cause {
     seen: "It acknowledged the event before its handler had ended.",
     remedy: "Acknowledge an event only after its handler has succeeded.",
 };
+const REMOVED_EARLY: Cause = Cause {
+    id: "removed-before-handler-ended",
+    seen: "The event left Redis although its handler had not ended.",
+    remedy: "Acknowledge an event only after its handler has succeeded. Libraries often call that a late acknowledgement.",
+};
 const ACKNOWLEDGED_FAILURE: Cause = Cause {
     id: "acknowledged-after-failure",
     seen: "It acknowledged the event although its handler had failed.",
@@ -151,7 +156,12 @@ fn why_lost(history: &WorkHistory<'_>, trail: &Trail<'_>) -> Option<Cause> {
     }
     let Some(removal) = trail.mentions.iter().rfind(|it| is_removal(it.command) && it.command.succeeded()) else {
         let is_kept_elsewhere = trail.mentions.iter().any(|it| !it.is_in_reply && it.command.succeeded());
-        return (is_pop(fetch) && (!is_kept_elsewhere || !history.fetches_show_events)).then_some(FETCH_REMOVES);
+        if is_pop(fetch) && (!is_kept_elsewhere || !history.fetches_show_events) {
+            return Some(FETCH_REMOVES);
+        }
+        // An acknowledgement by a tag, or inside a script, does not name the event.
+        let has_ended = trail.calls.iter().any(|call| call.ended_as(CallEnd::Done) || call.ended_as(CallEnd::Failed));
+        return (!trail.calls.is_empty() && !has_ended).then_some(REMOVED_EARLY);
     };
     let removed = trail.time_of(removal.command);
     let mut ended_before = trail.calls.iter().filter_map(|call| call.end).filter(|(ended, _)| *ended <= removed);
