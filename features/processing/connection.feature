@@ -18,6 +18,13 @@ Feature: The connection breaks
     And every held event is done
 
   @WORK-2 @WORK-3 @RESUME-1
+  Scenario: A disconnect after a command
+    When the connection is cut after a write
+    Then the worker recovers
+    And no event is lost
+    And every held event is done
+
+  @WORK-2 @WORK-3 @RESUME-1
   Scenario: A TCP reset
     When the connection is reset at a write
     Then the worker recovers
@@ -39,6 +46,14 @@ Feature: The connection breaks
     And every held event is done
 
   @WORK-2 @WORK-3 @RESUME-1
+  Scenario: Several disconnects in a row
+    When the connection is cut, and the next one at its first command
+    And the connection is cut, and the next 2 at their first write
+    Then the worker recovers
+    And no event is lost
+    And every held event is done
+
+  @WORK-2 @WORK-3 @RESUME-1
   Scenario: Many disconnects in one life
     A count of attempts, or a pause that doubles, must start again after each success.
 
@@ -54,6 +69,13 @@ Feature: The connection breaks
   @RESUME-1
   Scenario: The connection hangs
     When the connection goes silent for good
+    Then the worker recovers
+    And no event is lost
+    And every held event is done
+
+  @RESUME-1
+  Scenario: A new connection hangs
+    When the connection is cut, and the next one is silent for good
     Then the worker recovers
     And no event is lost
     And every held event is done

@@ -11,6 +11,14 @@ Feature: The server refuses
     And every held event is done
 
   @WORK-2 @WORK-3 @RESUME-1
+  Scenario: A brief refusal, and one after a disconnect
+    When one write is refused for lack of memory
+    And the connection is cut, and the next write is refused
+    Then the worker recovers
+    And no event is lost
+    And every held event is done
+
+  @WORK-2 @WORK-3 @RESUME-1
   Scenario: A read-only replica
     When the server becomes a read-only replica
     And 1500 ms pass

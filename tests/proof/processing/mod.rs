@@ -16,8 +16,9 @@ use crate::programs::{assert_all, check, command, name, rules, scenarios};
 const WORKER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/proof/processing/worker/main.py");
 
 /// The scenarios that need a promise, each with its promise.
-const PROMISES: [(&str, &str); 6] = [
+const PROMISES: [(&str, &str); 7] = [
     ("the-connection-hangs", "detects-silence"),
+    ("a-new-connection-hangs", "detects-silence"),
     ("the-primary-freezes", "detects-silence"),
     ("a-failover-that-keeps-connections", "follows-failover"),
     ("a-handler-that-fails-once", "retries"),

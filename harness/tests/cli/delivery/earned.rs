@@ -67,7 +67,7 @@ while data := daemon.recv(4096): os.write(1, data)";
     });
     let mut check = check(folder.path(), scenario);
     finish(check.args(["--promise", "survives-kill", "--", "python3", "-c", CLIENT, "{port}"]))
-        .expect(2, &["a signal does not reach the process that writes to Redis"]);
+        .expect(2, &["a signal does not reach the process that uses Redis"]);
 }
 
 /// It finishes the event in its hands at SIGTERM, and leaves the others in its input.
