@@ -91,6 +91,8 @@ async fn signal_at(
     match moment {
         Moment::DuringWrite(_) => recorder.feed.pass(PILING_UP).await?,
         Moment::AfterAcknowledgement => {
+            // A program that keeps pace with the events would have none in its hands.
+            recorder.feed.pass(PILING_UP).await?;
             tap.heal();
             wait_for_acknowledgement(recorder).await?;
         }
