@@ -115,9 +115,16 @@ fn has_crashed_enough(recorder: &Recorder, patience: Patience) -> bool {
         && bad_event.is_some_and(|bad| bad.badness == Badness::KillsWorker && bad.calls > MEASURED_CRASHES)
 }
 
+fn last_done(recorder: &Recorder) -> Option<Time> {
+    let work = &recorder.ledger.lock().work;
+    work.done_at(work.after_last_done().checked_sub(1)?)
+}
+
 /// Sends events until the worker has done enough new ones, or its time is over.
 async fn await_recovery(recorder: &mut Recorder, patience: Patience) -> Result<Wait, Stop> {
     let (began, first_new) = recorder.faults.ended().unwrap_or((recorder.ledger.now(), recorder.given()));
+    // A step that gave up has used the time already, unless the worker has done events meanwhile.
+    let began = last_done(recorder).filter(|_| recorder.is_stuck()).map_or(began, |time| time.max(began));
     let limit = recorder.recovery_limit();
     recorder.feed.let_events_flow();
     let (old, new) = done_around(recorder, first_new);
