@@ -130,6 +130,16 @@ impl Feed {
         shared.closed.max(if self.wire.shows_events() { self.wire.progress.written } else { shared.acknowledged })
     }
 
+    /// A number that changes whenever Redis has accepted another event, or a worker has done one.
+    pub(super) fn successes(&self) -> usize {
+        let shared = self.ledger.lock();
+        match &self.workload {
+            Some(_) => shared.work.done_count,
+            None if self.wire.shows_events() => self.wire.progress.accepted,
+            None => shared.acknowledged,
+        }
+    }
+
     /// Sets another pace, and gives the old one.
     pub(super) fn set_pace(&mut self, pace: Pace) -> Pace {
         self.pacer.set_pace(pace)

@@ -9,7 +9,8 @@
 //! | `program`, `feed`, `pace` | Keep the program running, and give it events as fast as it takes them |
 //! | `wire`, `writes` | What the tap shows of the events; the commands that an event takes, at which faults are aimed |
 //! | `stored` | What the server holds, and the places where an event must be |
-//! | `recorder`, `faults`, `settle`, `patience` | One scenario: its start with no fault, its faults, and the wait before the last read |
+//! | `recorder`, `start`, `faults`, `settle` | One scenario: its start with no fault, its faults, and the wait before the last read |
+//! | `step_wait`, `patience` | When the wait of a step is over, and when that for a recovery is |
 //! | `worker` | What a worker needs besides: its handler, a sender of events, its own faults and its own wait |
 //! | `verdict` | From the results of the checks to a scenario's outcome |
 //! | `overload` | Whether the machine was too busy for a timeout to count |
@@ -28,6 +29,8 @@ mod patience;
 mod program;
 mod recorder;
 pub(crate) mod settle;
+mod start;
+mod step_wait;
 pub(crate) mod stored;
 mod token;
 pub(crate) mod verdict;
@@ -39,4 +42,5 @@ mod wrong_client;
 pub(crate) use history::History;
 pub(crate) use pace::Pace;
 pub(crate) use recorder::{Recorder, Setup};
+pub(crate) use start::start;
 pub(crate) use token::Tokens;

@@ -1,32 +1,28 @@
-//! One scenario's program, events and reads: the start with no fault, sending and waiting, and the history in the end.
+//! One scenario's program, events and reads: sending and waiting, and the history in the end.
 
 use std::time::{Duration, Instant};
 
 use tokio::time::timeout;
 
+use super::Pace;
 use super::faults::{FaultLog, LastingFault};
 use super::feed::Feed;
 use super::history::{History, RecoveryWait, Time};
 use super::ledger::Ledger;
-use super::overload::{self, Overload};
-use super::program::{Authority, Supervisor, Target};
+use super::overload::Overload;
+use super::program::{Supervisor, Target};
+use super::step_wait::{Outcome, StepWait};
 use super::stored::{Finder, KeyPattern, Observer, Snapshot, Start, Survey};
 use super::wire::Wire;
 use super::worker::{self, Handler, Workload};
 use super::writes::{self, Writes};
-use super::{Pace, diagnosis};
 use crate::contract::{Job, ScenarioContext};
 use crate::model::error::Stop;
-use crate::server::SERVICE;
 use crate::subject::{Promise, Writer};
-use crate::tap::{Command, Identity};
+use crate::tap::Command;
 
 /// Not 0, so that a program which forgets to select it shows.
-const DATABASE: u32 = 3;
-/// A program that is slow to store its first event is waiting, not working, so the next may start beside it.
-const STARTING_TURN: Duration = Duration::from_secs(3);
-/// On a busy machine it may be waiting for a processor, and more starts would make all of them miss `--timeout`.
-const LONGEST_TURN: Duration = Duration::from_secs(15);
+pub(super) const DATABASE: u32 = 3;
 /// The places are learnt from at least this many events.
 const START_EVENTS: usize = 30;
 /// A program that has got no further for this long will probably use all its time.
@@ -73,44 +69,13 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    /// Starts the program, and sends events until it stores them, or for a worker until it has done some.
-    pub(crate) async fn start(writer: &Writer, context: &mut ScenarioContext, setup: Setup) -> Result<Self, Stop> {
-        let turn = writer.starting.acquire().await.map_err(Stop::error)?;
-        let mut recorder = Self::new(context, writer, setup).await?;
-        let giving_way = async {
-            let began = Instant::now();
-            while began.elapsed() < STARTING_TURN || (overload::has_long_queue() && began.elapsed() < LONGEST_TURN) {
-                tokio::time::sleep(25 * MOMENT).await;
-            }
-            drop(turn);
-            std::future::pending().await
-        };
-        let first_event = async {
-            if recorder.is_for_worker() {
-                worker::await_first_event(&mut recorder, context).await
-            } else {
-                recorder.await_first_event(context).await
-            }
-        };
-        tokio::select! {
-            stored = first_event => match stored {
-                // It has worked in another scenario, so the rest may well be judged.
-                Err(Stop::Abort(cause)) if writer.has_worked.get() => return Err(Stop::Error(cause)),
-                stored => stored?,
-            },
-            never = giving_way => never,
-        }
-        writer.has_worked.set(true);
-        if recorder.is_for_worker() {
-            worker::warm_up(&mut recorder, context).await?;
-        } else {
-            recorder.measure_latency(context).await?;
-        }
-        Ok(recorder)
-    }
-
-    async fn new(context: &mut ScenarioContext, writer: &Writer, setup: Setup) -> Result<Self, Stop> {
-        let mut target = prepare_servers(context, writer, setup.has_replica).await?;
+    /// The program does not run until events flow.
+    pub(super) async fn new(
+        context: &mut ScenarioContext,
+        writer: &Writer,
+        mut target: Target,
+        setup: Setup,
+    ) -> Result<Self, Stop> {
         let ledger = Ledger::new(writer.profile().is_none_or(|profile| profile.acknowledges), setup.gives_again);
         ledger.lock().record.survives_failover = writer.promises.contains(&Promise::SurvivesFailover);
         let handler = writer.worker.as_ref().map(|_| Handler::start(&ledger)).transpose()?;
@@ -158,46 +123,6 @@ impl Recorder {
             read_time: Duration::ZERO,
             job: context.job.clone(),
         })
-    }
-
-    async fn await_first_event(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
-        let began = Instant::now();
-        let first = loop {
-            let snapshot = self.wait_and_read(context).await?;
-            if let Some(first) = self.events_in(&snapshot).min().filter(|_| !self.feed.supervisor.has_forked()) {
-                break first;
-            }
-            if began.elapsed() > self.timeout || diagnosis::cannot_start(self, context, began) {
-                return Err(diagnosis::no_events(self, context, &snapshot));
-            }
-        };
-        self.feed.supervisor.forget_early_events(first);
-        self.feed.first_start = began.elapsed();
-        self.feed.pacer.begin_normal_pace(self.ledger.len());
-        Ok(())
-    }
-
-    async fn measure_latency(&mut self, context: &mut ScenarioContext) -> Result<(), Stop> {
-        let began = Instant::now();
-        let next = self.ledger.len();
-        loop {
-            let snapshot = self.wait_and_read(context).await?;
-            if self.events_in(&snapshot).any(|event| event >= next) {
-                break;
-            }
-            if began.elapsed() > self.timeout {
-                self.faults.skip_the_rest(self.ledger.time_of(began), next);
-                break;
-            }
-        }
-        self.latency = began.elapsed();
-        Ok(())
-    }
-
-    fn events_in(&self, snapshot: &Snapshot) -> impl Iterator<Item = usize> {
-        let given = self.ledger.len();
-        let keys = snapshot.keys.iter().filter(|key| self.start.allows(key));
-        keys.flat_map(|key| key.events()).filter(move |event| *event < given)
     }
 
     /// Ends the start with no fault: learns where the events go, and which writes they take. Later calls do nothing.
@@ -320,12 +245,12 @@ impl Recorder {
 
     /// Lets events flow while a condition holds, unless the program stops dealing with them.
     pub(crate) async fn send_while(&mut self, holds: impl Fn(&Self) -> bool) -> Result<(), Stop> {
-        let mut handled = self.feed.handled();
+        let mut progress = (self.feed.handled(), self.feed.successes());
         let mut last_progress = self.ledger.now();
         while holds(self) && !self.is_stuck() {
             self.feed.pass(MOMENT).await?;
-            if self.feed.handled() > handled {
-                handled = self.feed.handled();
+            let earlier = std::mem::replace(&mut progress, (self.feed.handled(), self.feed.successes()));
+            if progress != earlier {
                 last_progress = self.ledger.now();
             } else if self.is_out_of_patience(last_progress) {
                 // During a fault a program may rightly take no events.
@@ -340,17 +265,35 @@ impl Recorder {
         Ok(())
     }
 
-    /// Waits for something that the program should cause, while events flow. False if it does not come in time.
+    /// Waits for something that the program should cause, while events flow. False if the wait is given up.
     pub(super) async fn wait_for(&mut self, event: impl Future<Output = ()>) -> Result<bool, Stop> {
-        let began = self.ledger.now();
+        let mut wait = self.begin_wait();
         let mut event = std::pin::pin!(event);
-        while !self.is_out_of_patience(began) {
-            if self.feed.during(async { Ok(timeout(10 * MOMENT, &mut event).await.is_ok()) }).await? {
-                return Ok(true);
+        while !self.feed.during(async { Ok(timeout(10 * MOMENT, &mut event).await.is_ok()) }).await? {
+            if self.gives_up(&mut wait) {
+                return Ok(false);
             }
-            self.make_room_if_idle(began);
         }
-        Ok(false)
+        Ok(true)
+    }
+
+    pub(super) fn begin_wait(&self) -> StepWait {
+        StepWait::new(self.ledger.now(), self.given(), self.feed.successes())
+    }
+
+    /// Whether a step should stop waiting. The remaining faults are then skipped.
+    pub(super) fn gives_up(&mut self, wait: &mut StepWait) -> bool {
+        let now = self.ledger.now();
+        wait.note(now, self.feed.handled(), self.feed.successes());
+        match wait.outcome(self.patience(), |since| self.running_time(since, now)) {
+            Some(Outcome::Stalled(since)) => self.faults.skip_the_rest(since, self.given()),
+            Some(Outcome::Missed) => self.faults.miss(now, self.given()),
+            None => {
+                self.make_room_if_idle(wait.idle_since());
+                return false;
+            }
+        }
+        true
     }
 
     /// Whether a wait that began at this moment has become long.
@@ -371,8 +314,12 @@ impl Recorder {
         if self.faults.is_empty() { self.setup.loss_limit.max(self.timeout) } else { self.setup.recovery_limit }
     }
 
+    fn patience(&self) -> Duration {
+        self.recovery_limit() + 2 * self.latency
+    }
+
     pub(super) fn is_out_of_patience(&self, since: Time) -> bool {
-        self.running_time(since, self.ledger.now()) > self.recovery_limit() + 2 * self.latency
+        self.running_time(since, self.ledger.now()) > self.patience()
     }
 
     /// The time between two moments, without that in which the program was starting, up to `--timeout` of it.
@@ -452,42 +399,4 @@ impl Recorder {
             })
         })
     }
-}
-
-/// A database and a password are used only if the program can be told of them.
-async fn prepare_servers(context: &mut ScenarioContext, writer: &Writer, has_replica: bool) -> Result<Target, Stop> {
-    let servers = &mut context.servers;
-    let has_sentinels = !servers.sentinel_ports().is_empty();
-    let profile = writer.profile();
-    // The URL of a Sentinel has neither.
-    let url: &[&str] = if has_sentinels { &[] } else { &["url"] };
-    let can_tell_database = profile.is_none_or(|profile| profile.all_use_one_of(&[url, &["db"]].concat()));
-    let can_tell_password = profile.is_some_and(|profile| profile.all_use_one_of(&[url, &["password"]].concat()));
-    let has_database =
-        can_tell_database && !servers.is_cluster() && servers.primary_mut().select(DATABASE).await.is_ok();
-    let password = (can_tell_password && servers.primary().is_managed()).then(crate::model::redact::new_password);
-    for node in servers.data_nodes_mut().iter_mut().filter(|node| node.is_managed()) {
-        node.prepare_for_program(password.as_deref()).await?;
-    }
-    if has_replica || writer.deployment.has_replica {
-        servers.start_replication().await?;
-    }
-    let tap = context.servers.tap();
-    tap.forget_old_commands();
-    let mut authority = None;
-    if writer.deployment.tls {
-        let certificates = context.certificates()?;
-        tap.require_tls(certificates.acceptor(Identity::Trusted).map_err(Stop::error)?);
-        authority = Some(Authority { pem: certificates.pem_path(), store: certificates.store_path() });
-    }
-    Ok(Target {
-        host: tap.host().into(),
-        port: tap.address().port(),
-        database: if has_database { DATABASE } else { 0 },
-        password,
-        node_ports: context.servers.ports(),
-        service: has_sentinels.then_some(SERVICE),
-        authority,
-        handler: None,
-    })
 }

@@ -31,6 +31,8 @@ pub(super) struct Progress {
     /// How many events have been written as the latest so far.
     pub(super) count: usize,
     pub(super) last_write: Option<Instant>,
+    /// How many different events Redis has accepted.
+    pub(super) accepted: usize,
     /// When Redis last accepted an event that it had not accepted before.
     pub(super) last_accepted: Option<Instant>,
 }
@@ -68,6 +70,7 @@ impl Wire {
                 written: work.after_last_done(),
                 count: work.done_count,
                 last_write: work.last_call,
+                accepted: work.done_count,
                 last_accepted: work.last_call,
             };
             return;
@@ -122,6 +125,7 @@ impl Wire {
         for event in events {
             if record.events[event].accepted.is_none() {
                 record.events[event].accepted = Some(time);
+                self.progress.accepted += 1;
                 self.progress.last_accepted = Some(command.time);
             }
         }

@@ -19,6 +19,7 @@ use crate::tap::Command;
 const MAX_ALIKE: usize = 3;
 /// A fault waits this long for the chosen event, and as long again for the chosen step. Then any write will do.
 const AIMING: Duration = Duration::from_secs(3);
+pub(super) const LONGEST_AIMING: Duration = AIMING.saturating_mul(2);
 
 /// What the commands of one step have in common.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -215,7 +216,7 @@ impl Aim {
             return false;
         }
         self.event = None;
-        let Some(step) = self.step.as_ref().filter(|_| waited < 2 * AIMING) else { return true };
+        let Some(step) = self.step.as_ref().filter(|_| waited < LONGEST_AIMING) else { return true };
         self.alike += usize::from(self.writes.0.signature(command) == step.signature);
         self.alike == step.nth
     }

@@ -1,5 +1,8 @@
 //! Verdicts that depend on more than one bug and one rule: the counts, the pace, and what is left unjudged.
 
+use std::time::Duration;
+
+use rstest::rstest;
 use sinkcheck::Outcome;
 
 use super::{count, only, run};
@@ -25,6 +28,26 @@ fn the_time_to_start_is_not_the_time_to_recover() {
 fn events_come_at_a_slow_programs_pace() {
     let report = run("very-slow", |check| only(check, "an-outage-of-3-s"));
     assert!(report.conforms() && count(&report, "sent") < 100 && count(&report, "pending") == 0, "{report}");
+}
+
+/// The write that the second fault is aimed at is behind a backlog, which takes longer than the time to recover.
+#[test]
+#[ignore = "needs redis-server"]
+fn a_program_that_works_through_a_backlog_has_not_stalled() {
+    let report = run("tires", |check| only(check, "a-cut-before-a-write").recovers_within(Duration::from_secs(2)));
+    assert!(report.conforms(), "{report}");
+}
+
+#[rstest]
+#[case(3, Outcome::Error)]
+#[case(13, Outcome::Failed)]
+#[ignore = "needs redis-server"]
+fn a_long_wait_whose_result_is_ignored_is_no_pass(#[case] seconds: u64, #[case] outcome: Outcome) {
+    let report = run("waits long-wait ignores-wait-count", |check| {
+        let check = only(check, "a-failover-to-a-replica-that-is-behind").promise("survives-failover");
+        check.recovers_within(Duration::from_secs(seconds))
+    });
+    assert_eq!(report.scenarios()[0].outcome, outcome, "{report}");
 }
 
 #[test]

@@ -100,12 +100,9 @@ pub(in crate::blackbox) async fn await_rule(
     tap: &Tap,
     fired: impl Future<Output = ()>,
 ) -> Result<bool, Stop> {
-    let began = recorder.ledger.now();
-    let next_event = recorder.given();
     let has_fired = recorder.wait_for(fired).await?;
     if !has_fired {
         tap.heal();
-        recorder.faults.skip_the_rest(began, next_event);
     }
     Ok(has_fired)
 }

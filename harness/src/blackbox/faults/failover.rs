@@ -10,7 +10,7 @@ use super::losses::{self, Holdings};
 use super::{Fault, Traits, note_fault};
 use crate::blackbox::history::RedisLoss;
 use crate::blackbox::settle::stop;
-use crate::blackbox::{Pace, Recorder};
+use crate::blackbox::{Pace, Recorder, Setup};
 use crate::contract::ScenarioContext;
 use crate::contract::vocabulary::{Definition, when};
 use crate::model::deployment::TopologyKind::{Cluster, Sentinel, Single};
@@ -189,15 +189,20 @@ async fn fall_behind(recorder: &mut Recorder, context: &mut ScenarioContext) -> 
 /// A program may take an event to be safe when its `WAIT` has timed out. So the first that was sent after `since` gets the
 /// time to.
 async fn await_timeout_of_wait(recorder: &mut Recorder, since: u64) -> Result<(), Stop> {
-    const LONGEST: Duration = Duration::from_secs(10);
     let waiting = recorder.feed.wire.tap.inspect(|commands| {
         let first = commands.iter().find(|command| command.arrived > since && Wait::of(command).is_some())?;
         Some(Wait::of(first)?.timeout.saturating_sub(first.time.elapsed()))
     });
-    match waiting {
-        Some(left) if !left.is_zero() && left <= LONGEST => recorder.feed.pass(left + WINDOW).await,
-        _ => Ok(()),
+    let Some(left) = waiting.filter(|left| !left.is_zero()) else { return Ok(()) };
+    let is_promised = recorder.ledger.lock().record.survives_failover;
+    if left <= Setup::UNPROMISED_WAIT || (is_promised && left <= recorder.setup.recovery_limit) {
+        recorder.feed.pass(left + WINDOW).await?;
+    } else if is_promised {
+        let cause = "the program's WAIT has a timeout above recovers_within, so what it does at that timeout was not seen; \
+                     raise recovers_within";
+        recorder.faults.missed = Some(cause.into());
     }
+    Ok(())
 }
 
 /// The program's commands must be held.

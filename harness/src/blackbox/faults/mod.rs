@@ -134,6 +134,15 @@ impl FaultLog {
         });
     }
 
+    /// The same for a program that is working, which has used none of its time to recover.
+    pub(super) fn miss(&mut self, now: Time, next_event: usize) {
+        self.missed.get_or_insert_with(|| {
+            "the program went on working, but never came to the point that a fault was aimed at".into()
+        });
+        self.begin_recovery_at(now);
+        self.skip_the_rest(now, next_event);
+    }
+
     fn add(&mut self, span: FaultSpan, next_event: usize) {
         self.past.push(span);
         self.ended_at = Some(span.ended);

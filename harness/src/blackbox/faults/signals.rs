@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use tokio::time::timeout;
 
-use super::aim::fire_at_step;
+use super::aim::{await_rule, fire_at_step};
 use super::note_fault;
 use crate::blackbox::history::Time;
 use crate::blackbox::settle::{GRACE, await_end, kill};
@@ -12,7 +12,7 @@ use crate::blackbox::{Pace, Recorder};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
 use crate::system::processes::Signal;
-use crate::tap::Effect;
+use crate::tap::{Effect, Rule};
 
 /// How long events pile up in the program while it waits for a reply.
 const PILING_UP: Duration = Duration::from_millis(250);
@@ -30,6 +30,8 @@ enum Moment {
     DuringWrite(usize),
     /// It has just acknowledged an event, or read one if it does not acknowledge.
     AfterAcknowledgement,
+    /// The next write after a late reply. A program that reads ahead then holds what has piled up meanwhile.
+    InBacklog,
     BetweenWrites,
 }
 
@@ -41,6 +43,7 @@ pub(crate) async fn signal(recorder: &mut Recorder, context: &mut ScenarioContex
         return send(recorder, signal).await;
     }
     let mut moments = vec![Moment::AfterAcknowledgement, Moment::BetweenWrites];
+    moments.extend((!recorder.ledger.acknowledges()).then_some(Moment::InBacklog));
     moments.extend((0..recorder.feed.wire.writes.steps()).map(Moment::DuringWrite));
     for moment in moments {
         // Each further signal that it ignores would take as long, and show no more.
@@ -95,6 +98,14 @@ async fn signal_at(
             recorder.feed.pass(PILING_UP).await?;
             tap.heal();
             wait_for_acknowledgement(recorder).await?;
+        }
+        Moment::InBacklog => {
+            recorder.feed.pass(PILING_UP).await?;
+            tap.heal();
+            let rule = Rule::when(recorder.feed.wire.writes.aim(0, None), Effect::LateReply).optional();
+            if !await_rule(recorder, tap, tap.inject_and_watch(rule)).await? {
+                return Ok(());
+            }
         }
         Moment::BetweenWrites => {
             tap.heal();

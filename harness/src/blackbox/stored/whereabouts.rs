@@ -38,6 +38,8 @@ pub(crate) struct Location {
     pub(crate) place: String,
     /// Whether a key still has a record of it, from which a worker might bring it back in a way that does not show.
     pub(crate) has_record: bool,
+    /// Whether a consumer group has it pending.
+    pub(crate) is_pending: bool,
     /// How many keys hold it or name it.
     pub(crate) keys: usize,
     /// The ids of its entries and of its records, by which commands refer to it.
@@ -155,6 +157,7 @@ impl Location {
         if other.fate > self.fate || self.place.is_empty() {
             self.fate = other.fate;
             self.place = other.place;
+            self.is_pending = other.is_pending;
         }
     }
 }
@@ -180,7 +183,7 @@ fn in_groups(key: &Key, stream: &StreamState, id: EntryId, part: Part) -> Locati
             let consumer = name(&pending.consumer);
             let place =
                 format!("{entry}, pending for {consumer} of the group {} after {deliveries}", name(&group.name));
-            return found(Fate::Held, place);
+            return Location { is_pending: true, ..found(Fate::Held, place) };
         }
     }
     if let Some(group) = stream.groups.iter().find(|group| group.position < id) {

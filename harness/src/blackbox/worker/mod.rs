@@ -10,7 +10,7 @@
 //! | `start`, `steps`, `diagnosis` | The warm-up, the commands that it shows, and why no event was done |
 //! | `moments` | Keeping events back, and bringing the worker to a moment, such as inside a handler |
 //! | `lost_messages`, `bad_events`, `forgetting`, `sharing`, `stopping` | The faults that only a worker can meet |
-//! | `settle`, `ageing` | The wait for events that are not done, and shortening long timeouts |
+//! | `recovery`, `settle`, `ageing` | The wait for new events, that for events which are not done, and shortening long timeouts |
 
 mod ageing;
 pub(crate) mod bad_events;
@@ -20,6 +20,7 @@ mod handler;
 pub(crate) mod history;
 pub(crate) mod lost_messages;
 pub(crate) mod moments;
+mod recovery;
 mod sender;
 pub(crate) mod settle;
 pub(crate) mod sharing;
@@ -33,6 +34,7 @@ use std::time::{Duration, Instant};
 pub(super) use forgetting::send_after_loss;
 pub(super) use handler::Handler;
 pub(super) use moments::{hold_events, is_inside_handler, leave_events_waiting, let_handler_answer, set_before_batch};
+pub(crate) use recovery::Patience;
 use sender::Sender;
 pub(super) use start::{await_first_event, warm_up};
 use steps::Steps;

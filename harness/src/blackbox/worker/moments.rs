@@ -103,14 +103,14 @@ pub(super) async fn await_worker(
     has_happened: impl Fn(&Recorder) -> bool,
 ) -> Result<bool, Stop> {
     let began = recorder.ledger.now();
+    let mut wait = recorder.begin_wait();
     while !has_happened(recorder) {
         let waited = recorder.ledger.now().since(began);
         let is_backlog = recorder.ledger.lock().work.last_call.is_some_and(|at| at.elapsed() < Duration::from_secs(1));
         if waited > Duration::from_millis(1500) && !is_backlog {
             recorder.feed.let_events_flow();
         }
-        if recorder.is_out_of_patience(began) {
-            recorder.faults.skip_the_rest(began, recorder.given());
+        if recorder.gives_up(&mut wait) {
             recorder.feed.let_events_flow();
             return Ok(false);
         }

@@ -6,7 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use super::history::{Badness, NEW_EVENTS, Restart, Wait, WorkHistory, is_before_mishap};
+use super::history::{Restart, Wait, WorkHistory, is_before_mishap};
+use super::recovery::{MOMENT, Patience, Progress, STILL_WORKING, await_recovery, done_around, has_crashed_enough};
 use super::{BURST, ageing, stop_politely, workload};
 use crate::blackbox::history::Time;
 use crate::blackbox::stored::{Fate, Key, Location, Locator, Snapshot};
@@ -15,38 +16,11 @@ use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
 use crate::tap::Command;
 
-const MOMENT: Duration = Duration::from_millis(50);
 const BETWEEN_READS: Duration = Duration::from_secs(1);
-/// A worker that has done an old event this recently is working through a backlog.
-const STILL_WORKING: Duration = Duration::from_secs(2);
 /// Many workers redeliver within this time, which saves the restart.
 const GRACE: Duration = Duration::from_secs(4);
-/// Up to this, `redelivers_within` passes in real time.
-const LONGEST_REAL_TIME: Duration = Duration::from_secs(30);
 /// More than the longest default timeout that we know of, which is an hour.
 const USUAL_AGE: Duration = Duration::from_secs(2 * 3600);
-/// Each costs a start, and where nothing is promised these show enough.
-const MEASURED_CRASHES: usize = 5;
-
-/// How long to wait, beyond the recorder's own limits.
-#[derive(Clone, Copy)]
-pub(crate) struct Patience {
-    pub(crate) redelivers_within: Option<Duration>,
-    /// How long a held event is awaited after the restart. None if held events are not judged.
-    pub(crate) after_restart: Option<Duration>,
-    /// Whether the result is only measured, for lack of a promise. Each wait is then short.
-    pub(crate) is_brief: bool,
-    /// Whether an event must not be done twice, so that it matters if one that is done is still held.
-    pub(crate) forbids_repeats: bool,
-    /// Whether the events that were sent before the end of the fault may stay held.
-    pub(crate) is_at_most_once: bool,
-}
-
-impl Patience {
-    fn real_time(self) -> Option<Duration> {
-        self.redelivers_within.filter(|time| *time <= LONGEST_REAL_TIME)
-    }
-}
 
 /// Ends the scenario, and hands its history to a judge.
 pub(crate) async fn settle<T>(
@@ -82,85 +56,6 @@ pub(crate) async fn settle<T>(
     }))
 }
 
-/// Notices whether a number still grows.
-struct Progress {
-    count: usize,
-    at: Option<Time>,
-}
-
-impl Progress {
-    fn from(count: usize) -> Self {
-        Self { count, at: None }
-    }
-
-    fn is_going_on(&mut self, recorder: &Recorder, count: usize) -> bool {
-        let now = recorder.ledger.now();
-        if std::mem::replace(&mut self.count, count) < count {
-            self.at = Some(now);
-        }
-        self.at.is_some_and(|at| recorder.running_time(at, now) < STILL_WORKING + 2 * recorder.latency)
-    }
-}
-
-/// How many events before `first_new` are done, and how many of the new ones that a recovery takes.
-fn done_around(recorder: &Recorder, first_new: usize) -> (usize, usize) {
-    let work = &recorder.ledger.lock().work;
-    let new = work.count_done(first_new..usize::MAX);
-    (work.done_count - new, new.min(NEW_EVENTS))
-}
-
-fn has_crashed_enough(recorder: &Recorder, patience: Patience) -> bool {
-    let bad_event = recorder.ledger.lock().work.bad_event;
-    patience.is_brief
-        && bad_event.is_some_and(|bad| bad.badness == Badness::KillsWorker && bad.calls > MEASURED_CRASHES)
-}
-
-fn last_done(recorder: &Recorder) -> Option<Time> {
-    let work = &recorder.ledger.lock().work;
-    work.done_at(work.after_last_done().checked_sub(1)?)
-}
-
-/// Sends events until the worker has done enough new ones, or its time is over.
-async fn await_recovery(recorder: &mut Recorder, patience: Patience) -> Result<Wait, Stop> {
-    let (began, first_new) = recorder.faults.ended().unwrap_or((recorder.ledger.now(), recorder.given()));
-    // A step that gave up has used the time already, unless the worker has done events meanwhile.
-    let began = last_done(recorder).filter(|_| recorder.is_stuck()).map_or(began, |time| time.max(began));
-    let limit = recorder.recovery_limit();
-    recorder.feed.let_events_flow();
-    let (old, new) = done_around(recorder, first_new);
-    let mut progress = Progress::from(old + new);
-    let recovered = loop {
-        // A worker that is away would only pile up a backlog.
-        let is_away = recorder.given() > recorder.feed.handled() + 2 * NEW_EVENTS;
-        recorder.feed.set_pace(if is_away { Pace::Slow } else { Pace::Normal });
-        let (old, new) = done_around(recorder, first_new);
-        let now = recorder.ledger.now();
-        if new == NEW_EVENTS {
-            break Some(now);
-        }
-        let is_over = !progress.is_going_on(recorder, old + new) && recorder.running_time(began, now) > limit;
-        if is_over || has_crashed_enough(recorder, patience) {
-            workload(recorder).sender.check().await?;
-            break None;
-        }
-        recorder.make_room_if_idle(progress.at.unwrap_or(began));
-        recorder.feed.pass(MOMENT).await?;
-    };
-    recorder.feed.set_pace(Pace::Slow);
-    workload(recorder).sender.finish().await?;
-    Ok(Wait {
-        began,
-        limit,
-        first_new,
-        recovered,
-        end: recorder.given(),
-        locations: BTreeMap::new(),
-        overdue: BTreeSet::new(),
-        restart: None,
-        was_killed: false,
-    })
-}
-
 struct Settling<'a> {
     recorder: &'a mut Recorder,
     context: &'a mut ScenarioContext,
@@ -183,7 +78,8 @@ impl Settling<'_> {
         } else if self.patience.forbids_repeats && self.wait.recovered.is_some() && self.wait.overdue.is_empty() {
             self.provoke_repeats().await?;
         }
-        if self.not_done().iter().any(|event| !self.wait.locations.contains_key(event)) {
+        let (_, not_done) = self.done_and_not();
+        if not_done.iter().any(|event| !self.wait.locations.contains_key(event)) {
             self.read().await?;
         }
         Ok(())
@@ -194,15 +90,10 @@ impl Settling<'_> {
         shared.work.missing(&shared.record, self.wait.end)
     }
 
-    /// With those that need not be done.
-    fn not_done(&self) -> BTreeSet<usize> {
+    /// The events that are done, and those that are not, even if they need not be.
+    fn done_and_not(&self) -> (BTreeSet<usize>, BTreeSet<usize>) {
         let shared = self.recorder.ledger.lock();
-        shared.work.counted(&shared.record, self.wait.end).filter(|event| !shared.work.is_done(*event)).collect()
-    }
-
-    fn done(&self) -> BTreeSet<usize> {
-        let shared = self.recorder.ledger.lock();
-        shared.work.counted(&shared.record, self.wait.end).filter(|event| shared.work.is_done(*event)).collect()
+        shared.work.counted(&shared.record, self.wait.end).partition(|event| shared.work.is_done(*event))
     }
 
     fn fate(&self, event: usize) -> Fate {
@@ -274,7 +165,8 @@ impl Settling<'_> {
     /// Reads the server, and notes where each event is that is not done.
     async fn read(&mut self) -> Result<Snapshot, Stop> {
         let snapshot = self.recorder.read(self.context).await?;
-        let events = &self.not_done() - &self.wait.overdue;
+        let (_, not_done) = self.done_and_not();
+        let events = &not_done - &self.wait.overdue;
         let mut locations = self.locate(&snapshot, &events);
         self.were_held.extend(locations.iter().filter(|(_, it)| it.fate == Fate::Held).map(|(event, _)| *event));
         self.wait.locations.append(&mut locations);
@@ -388,7 +280,7 @@ impl Settling<'_> {
 
     /// An event that is done and still held will be done again once a timeout has passed, so that is brought about.
     async fn provoke_repeats(&mut self) -> Result<(), Stop> {
-        let all = self.done();
+        let (all, _) = self.done_and_not();
         self.recorder.feed.pass(5 * MOMENT).await?;
         let snapshot = self.recorder.read(self.context).await?;
         if self.has_repeats(&all) || !self.may_come_again(&snapshot, &all) {

@@ -20,7 +20,7 @@ use plan::Plan;
 use steps::Action;
 
 use crate::blackbox::verdict::{Checks, blame_servers};
-use crate::blackbox::{Recorder, Setup, faults, settle};
+use crate::blackbox::{self, Recorder, Setup, faults, settle};
 use crate::contract::kinds::WriterKind;
 use crate::contract::vocabulary::Definition;
 use crate::contract::{Contract, Problem, ScenarioContext, Validation};
@@ -126,7 +126,7 @@ async fn start_recorder(writer: &Writer, context: &mut ScenarioContext, terms: &
         recovery_limit: if terms.missing_for_recovery().is_some() { short_wait } else { recovers_within },
         loss_limit: if terms.may_lose_events() { short_wait } else { recovers_within },
     };
-    let mut recorder = Recorder::start(writer, context, setup).await?;
+    let mut recorder = blackbox::start(writer, context, setup).await?;
     if terms.plan.signal.is_some() {
         faults::check_reach(&mut recorder, context).await?;
     }

@@ -19,9 +19,9 @@ use steps::{Action, RuleCheck};
 
 use crate::blackbox::faults::{self, Fault};
 use crate::blackbox::verdict::{Checks, blame_servers};
-use crate::blackbox::worker::settle::{Patience, settle};
-use crate::blackbox::worker::{self, bad_events, forgetting, lost_messages, moments, sharing, stopping};
-use crate::blackbox::{Recorder, Setup};
+use crate::blackbox::worker::settle::settle;
+use crate::blackbox::worker::{self, Patience, bad_events, forgetting, lost_messages, moments, sharing, stopping};
+use crate::blackbox::{self, Recorder, Setup};
 use crate::contract::kinds::WorkerKind;
 use crate::contract::vocabulary::Definition;
 use crate::contract::{Contract, Problem, ScenarioContext, Validation};
@@ -127,7 +127,7 @@ async fn start_recorder(worker: &Writer, context: &mut ScenarioContext, terms: &
         recovery_limit: if terms.missing_for_recovery().is_some() { short_wait } else { worker.recovers_within },
         loss_limit: worker.recovers_within,
     };
-    let mut recorder = Recorder::start(worker, context, setup).await?;
+    let mut recorder = blackbox::start(worker, context, setup).await?;
     if terms.plan.needs_signals() {
         faults::check_reach(&mut recorder, context).await?;
     }

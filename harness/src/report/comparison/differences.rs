@@ -19,10 +19,11 @@ pub(super) fn notes(runs: &[Run], contracts: &[&str]) -> Vec<Note> {
     let mut notes = Vec::new();
     notes.extend(difference("The runs differ in contract", &all, |run| run.contracts.join(", ")));
     notes.extend(difference("The runs differ in server", &all, |run| run.server.clone()));
-    for contract in contracts {
-        notes.extend(selection(runs, contract));
+    let selections = Vec::from_iter(contracts.iter().filter_map(|contract| selection(runs, contract)));
+    if selections.is_empty() || runs.iter().all(|run| run.filtered.is_some()) {
+        notes.extend(remark("Filtered", runs, |run| run.filtered.as_ref().map(|part| format!("{part} scenarios"))));
     }
-    notes.extend(remark("Filtered", runs, |run| run.filtered.as_ref().map(|part| format!("{part} scenarios"))));
+    notes.extend(selections);
     notes.extend(remark(
         "Some scenarios gave no result, so the table may look better than the program is",
         runs,

@@ -21,6 +21,8 @@ impl Class {
         match occasion.first() {
             None => Self::NoFault,
             Some(kind) if occasion.len() == 1 => Self::One(*kind),
+            // The stop is only there for a new start, which meets the bad event again.
+            Some(_) if *occasion == [FaultKind::Stop, FaultKind::BadEvent].into() => Self::One(FaultKind::BadEvent),
             Some(_) => Self::Several,
         }
     }

@@ -49,6 +49,13 @@ fn a_few_runs_are_columns() {
 }
 
 #[test]
+fn a_restart_after_a_bad_event_counts_as_the_bad_event() {
+    let after = |fault| measured(Outcome::Failed, &["malformed entry", fault], &[Loses]);
+    let out = markdown(&[named("a", vec![after("stop signal"), after("SIGKILL")])]);
+    assert!(out.contains("| Bad event | **loses 2** |\n| Several faults | **loses 2** |"), "{out}");
+}
+
+#[test]
 fn many_runs_are_rows_and_namesakes_are_told_apart() {
     let out = markdown(&[lossy("a"), sound("a"), sound("b"), sound("c"), sound("d")]);
     let table = "| | Connection breaks | Connection hangs | Conforms |

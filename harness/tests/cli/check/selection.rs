@@ -85,8 +85,13 @@ fn with_ci_set_auto_does_not_fall_back_to_the_simulator() {
 /// Users keep ids in files, so a built-in id is never removed. New ids are added to the list.
 #[test]
 fn no_released_id_is_lost() {
-    let listed =
-        run(tempdir().unwrap().path(), &["list", "--contract", "all", "--strict", "--deep"]).expect(0, &[]).out;
+    let list = |more: &[&str]| run(tempdir().unwrap().path(), &[&["list", "--strict", "--deep"], more].concat());
+    let mut listed = list(&["--contract", "all"]).expect(0, &[]).out;
+    for contract in ["delivery", "processing"] {
+        for topology in ["sentinel", "cluster"] {
+            listed += &list(&["--contract", contract, "--topology", topology, "--tls"]).expect(0, &[]).out;
+        }
+    }
     let listed: std::collections::HashSet<_> = listed.lines().collect();
     let lost: Vec<_> = include_str!("released-ids.txt").lines().filter(|id| !listed.contains(id)).collect();
     assert!(lost.is_empty(), "{lost:#?}");

@@ -29,7 +29,7 @@ class Driver:
         self.since_refusal = float("inf")
         self.written = 0
         self.remembered: set[str] = set()
-        self.was_slow = self.was_cut = self.is_broken = self.got_sigterm = False
+        self.was_slow = self.was_cut = self.is_broken = self.is_tired = self.got_sigterm = False
         signal.signal(signal.SIGTERM, self.take_sigterm)
 
     def take_sigterm(self, *_: object) -> None:
@@ -72,7 +72,7 @@ class Driver:
         now = time.monotonic()
         if on("runs-out-of-slots") and self.written > 4096:
             return []
-        if on("slow", "very-slow", "connection-per-event"):
+        if on("slow", "very-slow", "connection-per-event") or self.is_tired:
             return self.queue[:1]
         if on("newest-first") and self.tries:
             return self.queue[::-1]
@@ -129,11 +129,14 @@ class Driver:
     def deliver(self, batch: list[str]) -> None:
         if on("slow", "very-slow"):
             time.sleep(0.05 if on("slow") else 0.4)
+        if self.is_tired:
+            time.sleep(0.1)
         started = time.monotonic()
         errors = self.attempt(batch)
         self.sent_at = time.monotonic()
         self.was_slow = self.sent_at - started > 0.35
         self.tries = self.tries + 1 if any(errors) else 0
+        self.is_tired |= on("tires") and any(errors)
         failed = []
         for event, error in zip(batch, errors, strict=True):
             if error and on("exits-on-error"):

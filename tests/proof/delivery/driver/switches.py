@@ -30,6 +30,7 @@ HABITS = {
     "multi": "each batch is a transaction",
     "asks-length": "each pipeline ends with XLEN",
     "waits": "each pipeline ends with WAIT, and has failed if no replica has it",
+    "long-wait": "its WAIT times out after 12 s",
     "leases": "writes only while a key with an expiry is there, and sets it again if it is gone",
     # Servers. The default is the one that the URL names.
     "sentinel": "asks the Sentinels for the primary before each connection",
@@ -51,6 +52,7 @@ HABITS = {
     "one-behind": "sends an event once the next has come",
     "slow": "takes 50 ms for each event",
     "very-slow": "takes 400 ms for each event",
+    "tires": "takes 100 ms for each event, once it has met an error",
     # Lives. The default is to start at once, and to end with the input.
     "slow-start": "takes 5 s to start",
     "exits-after-sixty": "exits with 0 when it has read 60 events and has none left to write",

@@ -128,7 +128,7 @@ class Writer:
 
     def pipeline(self, link: Link, commands: list[Command]) -> list[object]:
         waits = on("waits") and not on("never-waits")
-        link.send(commands + [["WAIT", "1", "500"]] * waits)
+        link.send(commands + [["WAIT", "1", "12000" if on("long-wait") else "500"]] * waits)
         self.was_sent = True
         replies = [link.read() for _ in commands]
         if waits:

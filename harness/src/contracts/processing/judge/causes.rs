@@ -23,6 +23,11 @@ const FETCH_REMOVES: Cause = Cause {
     seen: "Its fetch takes the event out of Redis, so until the handler ends the only copy is in the worker.",
     remedy: "Fetch with BLMOVE or a consumer group, and remove the event only after its handler has succeeded.",
 };
+const SAVED_AFTER_FETCH: Cause = Cause {
+    id: "saved-after-fetch",
+    seen: "Its fetch takes the event out of Redis, and the later command that saves a copy was not carried out.",
+    remedy: "Take the event and save its copy in one command: BLMOVE, a script, or a read of a consumer group.",
+};
 const NO_ACK: Cause = Cause {
     id: "reads-with-noack",
     seen: "It reads with NOACK, so Redis does not keep the entry pending.",
@@ -155,7 +160,11 @@ fn why_lost(history: &WorkHistory<'_>, trail: &Trail<'_>) -> Option<Cause> {
         return Some(NO_ACK);
     }
     let Some(removal) = trail.mentions.iter().rfind(|it| is_removal(it.command) && it.command.succeeded()) else {
-        let is_kept_elsewhere = trail.mentions.iter().any(|it| !it.is_in_reply && it.command.succeeded());
+        let copies = Vec::from_iter(trail.mentions.iter().filter(|it| !it.is_in_reply));
+        let is_kept_elsewhere = copies.iter().any(|copy| was_carried_out(history, copy.command));
+        if is_pop(fetch) && !is_kept_elsewhere && !copies.is_empty() && history.fetches_show_events {
+            return Some(SAVED_AFTER_FETCH);
+        }
         if is_pop(fetch) && (!is_kept_elsewhere || !history.fetches_show_events) {
             return Some(FETCH_REMOVES);
         }
@@ -174,6 +183,15 @@ fn why_lost(history: &WorkHistory<'_>, trail: &Trail<'_>) -> Option<Cause> {
             None => Some(ACKNOWLEDGED_EARLY),
         }
     }
+}
+
+/// A command that was only queued needs its `EXEC` too.
+fn was_carried_out(history: &WorkHistory<'_>, command: &Command) -> bool {
+    if !command.reply.as_ref().is_some_and(|reply| reply.starts_with(b"+QUEUED")) {
+        return command.succeeded();
+    }
+    let mut later = history.commands.iter().skip_while(|other| !std::ptr::eq(**other, command));
+    later.find(|other| other.connection == command.connection && other.is("EXEC")).is_some_and(|exec| exec.succeeded())
 }
 
 fn is_fetched_again(trail: &Trail<'_>) -> bool {

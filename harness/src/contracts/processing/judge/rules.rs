@@ -179,7 +179,7 @@ impl Rules<'_> {
 
     fn still_held(&self, rule: &'static str, held: &[usize]) -> Finding {
         let Some(first) = held.first().copied() else { return Finding::Holds };
-        let is_pending = self.history.wait.locations.get(&first).is_some_and(|it| it.place.contains("pending for"));
+        let is_pending = self.history.wait.locations.get(&first).is_some_and(|it| it.is_pending);
         let hint = if is_pending { String::new() } else { format!("\n{IF_PARKED}") };
         let events = events_are(held);
         let summary = match self.terms.redelivers_within {

@@ -394,3 +394,21 @@ fn dropping_an_event_that_always_fails_is_shown_and_allowed(#[case] fate: Fate, 
     assert_eq!(result(&verdict), "holds");
     assert_eq!(Vec::from_iter(verdict.measurement.symptoms.iter().map(|symptom| symptom.kind)), expected);
 }
+
+#[rstest]
+#[case::refused("-OOM\r\n", None, &["saved-after-fetch"])]
+#[case::aborted("+QUEUED\r\n", Some("-EXECABORT\r\n"), &["saved-after-fetch"])]
+#[case::cut_before_exec("+QUEUED\r\n", None, &["saved-after-fetch"])]
+#[case::saved("+QUEUED\r\n", Some("*1\r\n:1\r\n"), &[])]
+fn a_copy_that_is_saved_after_a_pop_may_fail(#[case] reply: &str, #[case] exec: Option<&str>, #[case] ids: &[&str]) {
+    let mut scene = Scene::new();
+    let event = scene.send();
+    scene.fetch("BRPOP jobs 1", event);
+    scene.command(&format!("HSET unacked tag {}", scene.tokens.of(event)), reply);
+    if let Some(reply) = exec {
+        scene.command("EXEC", reply);
+    }
+    scene.fault("one refusal");
+    scene.leave(event, Fate::Gone);
+    assert_eq!(causes(&scene.recovered()), ids);
+}
