@@ -3,7 +3,7 @@
 //! The program's writes are held until the replicas have caught up, so Redis loses nothing. The exception is the failover
 //! to a replica that is behind, where two reads show exactly what it loses.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::aim::{fire_at_step, hold_everything, release};
 use super::losses::{self, Holdings};
@@ -154,7 +154,7 @@ async fn fall_behind(recorder: &mut Recorder, context: &mut ScenarioContext) -> 
     hold_and_catch_up(recorder, context).await?;
     let replicated = Holdings::of(&recorder.read(context).await?.keys);
     context.servers.shard().cut_replication().await?;
-    let cut = tick();
+    let cut = (tick(), Instant::now());
     context.servers.tap().heal();
     recorder.feed.pass(WINDOW + recorder.latency.min(4 * WINDOW)).await?;
     await_timeout_of_wait(recorder, cut).await?;
@@ -186,12 +186,12 @@ async fn fall_behind(recorder: &mut Recorder, context: &mut ScenarioContext) -> 
     Ok(())
 }
 
-/// A program may take an event to be safe when its `WAIT` has timed out. So the first that was sent after `since` gets the
-/// time to.
-async fn await_timeout_of_wait(recorder: &mut Recorder, since: u64) -> Result<(), Stop> {
+/// A program may take an event to be safe when its `WAIT` has timed out. So the first that had no reply at the cut gets
+/// the time to. It may have been held at the tap until then.
+async fn await_timeout_of_wait(recorder: &mut Recorder, (cut, cut_time): (u64, Instant)) -> Result<(), Stop> {
     let waiting = recorder.feed.wire.tap.inspect(|commands| {
-        let first = commands.iter().find(|command| command.arrived > since && Wait::of(command).is_some())?;
-        Some(Wait::of(first)?.timeout.saturating_sub(first.time.elapsed()))
+        let first = commands.iter().find(|it| it.answered.is_none_or(|at| at > cut) && Wait::of(it).is_some())?;
+        Some(Wait::of(first)?.timeout.saturating_sub(first.time.max(cut_time).elapsed()))
     });
     let Some(left) = waiting.filter(|left| !left.is_zero()) else { return Ok(()) };
     let is_promised = recorder.ledger.lock().record.survives_failover;
