@@ -157,6 +157,16 @@ def lost_reply(rig: Rig) -> str:
     return after_a_day(rig, after_a_fetch(rig, "CLIENT", "KILL", "TYPE", "normal"))
 
 
+def late_reply(rig: Rig) -> str:
+    """Redis serves the fetch, and runs a script for 6 s before it replies."""
+    rig.redis.config_set("busy-reply-threshold", 60_000)
+    script = (
+        "local now = function() local time = redis.call('TIME') return time[1] + time[2] / 1e6 end "
+        "local began = now() while now() < began + 6 do end"
+    )
+    return after_a_day(rig, after_a_fetch(rig, "EVAL", script, "0"))
+
+
 def out_of_memory(rig: Rig) -> str:
     """Redis refuses writes for 3 s, from just after it has served the fetch."""
     event = after_a_fetch(rig, "CONFIG", "SET", "maxmemory", "1")
@@ -195,6 +205,17 @@ def empty_restart(rig: Rig) -> str:
     rig.signal_worker(signal.SIGSTOP)
     rig.kill(rig.server)
     rig.start_server()
+    event = rig.send()
+    rig.signal_worker(signal.SIGCONT)
+    return after_a_restart(rig, event)
+
+
+def eviction(rig: Rig) -> str:
+    """Redis evicts every key, and an event is stored before the worker has noticed."""
+    rig.signal_worker(signal.SIGSTOP)
+    rig.redis.config_set("maxmemory-policy", "allkeys-lru", "maxmemory", 1)
+    wait_until("every key is evicted", lambda: rig.redis.dbsize() == 0)
+    rig.redis.config_set("maxmemory", 0)
     event = rig.send()
     rig.signal_worker(signal.SIGCONT)
     return after_a_restart(rig, event)
@@ -275,6 +296,7 @@ CLAIMS = [
     Claim("celery", kill, "gone"),
     Claim("celery", lost_reply, "gone"),
     Claim("celery", out_of_memory, "gone"),
+    Claim("celery", cut_after_fetch, "gone"),
     Claim("celery", failing_handler, "gone"),
     Claim("celery-acks-late", failing_handler, "gone"),
     Claim("celery-acks-late", kill, "in unacked"),
@@ -290,10 +312,13 @@ CLAIMS = [
     Claim("faststream", failing_handler, "pending, and a day later pending"),
     Claim("faststream", stop, "pending, and a day later pending"),
     Claim("faststream", empty_restart, "skipped"),
+    Claim("faststream", eviction, "skipped"),
+    Claim("faststream", late_reply, "pending, and a day later pending"),
     Claim("faststream", failover, "stalls"),
     Claim("faststream-claims", empty_restart, "done"),
     Claim("huey", kill, "gone"),
     Claim("huey", lost_reply, "gone"),
+    Claim("huey", late_reply, "gone"),
     Claim("huey", failing_handler, "gone"),
     Claim("huey", failover, "stalls"),
     Claim("rq", kill, "*in rq:wip:events*"),
@@ -311,6 +336,7 @@ CLAIMS = [
     Claim("taskiq", lost_reply, "pending, and a day later done"),
     Claim("taskiq", failing_handler, "skipped"),
     Claim("taskiq", empty_restart, "skipped"),
+    Claim("taskiq", eviction, "skipped"),
     Claim("taskiq-from-start", empty_restart, "done"),
 ]
 

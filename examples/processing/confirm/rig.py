@@ -116,7 +116,8 @@ class Rig:
 
     def connect(self, db: int = 0, port: int | None = None) -> Any:
         once = Retry(NoBackoff(), 0)
-        return redis.Redis("127.0.0.1", port or self.port, db, PASSWORD, retry=once, protocol=2)
+        options: dict[str, Any] = {"retry": once, "protocol": 2, "socket_timeout": 30}
+        return redis.Redis("127.0.0.1", port or self.port, db, PASSWORD, **options)
 
     def spawn(self, command: list[str], **options: Any) -> subprocess.Popen[bytes]:
         streams: dict[str, Any] = {

@@ -41,6 +41,7 @@ use super::Recorder;
 use super::history::{FaultSpan, Time};
 use crate::contract::ScenarioContext;
 use crate::model::error::Stop;
+use crate::model::fault_kind::FaultKind;
 
 /// A step that disturbs the servers or the connections, whatever the program is.
 #[derive(Clone, Copy, PartialEq)]
@@ -152,6 +153,7 @@ impl FaultLog {
 
 /// Records a fault that is over now. The time to recover counts from here.
 pub(super) fn note_fault(recorder: &mut Recorder, began: Time, name: &'static str) {
+    debug_assert!(FaultKind::of(name) != FaultKind::Other, "{name} is not in model/fault_kind.rs");
     let span = FaultSpan { began, ended: recorder.ledger.now(), name };
     recorder.faults.add(span, recorder.ledger.len());
     if !recorder.faults.is_lasting() {

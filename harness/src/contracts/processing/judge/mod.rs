@@ -87,5 +87,12 @@ pub(super) fn judge(history: &WorkHistory<'_>, terms: &Terms) -> Verdict {
         let trail = trails.of(event);
         measurement.turning_point = trail.fetch().or(trail.jump_to_end()).map(|command| command.arrived);
     }
+    // A library may get errors as a matter of course when it starts, so the first error need not be the fault's.
+    measurement.turning_point = measurement.turning_point.or_else(|| before_last_fault(history));
     Verdict { measurement, findings }
+}
+
+fn before_last_fault(history: &WorkHistory<'_>) -> Option<u64> {
+    let fault = history.faults.last()?;
+    Some(history.commands.iter().rfind(|command| history.time_of(command) <= fault.began)?.arrived)
 }

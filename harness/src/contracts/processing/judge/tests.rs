@@ -412,3 +412,13 @@ fn a_copy_that_is_saved_after_a_pop_may_fail(#[case] reply: &str, #[case] exec: 
     scene.leave(event, Fate::Gone);
     assert_eq!(causes(&scene.recovered()), ids);
 }
+
+#[test]
+fn the_trace_of_a_stall_is_at_the_last_fault() {
+    let mut scene = Scene::new();
+    scene.fault("cut");
+    scene.command("PING", "+PONG\r\n").arrived = 7;
+    scene.fault("cut");
+    scene.command("PING", "+PONG\r\n").arrived = 9;
+    assert_eq!(scene.verdict().measurement.turning_point, Some(7));
+}
