@@ -16,11 +16,14 @@ pub(super) async fn start(nodes: &mut [Node], shard: &mut Shard) -> Result<(), S
     shard.catch_up(nodes).await
 }
 
-/// Redis's `FAILOVER` holds writes back until the replica has caught up. Returns the new primary.
+/// The replica must have caught up. Returns the new primary.
+///
+/// Redis's `FAILOVER` would wait a second or more for news of that, in which a program whose commands are held may time out.
 pub(super) async fn hand_over(nodes: &mut [Node], shard: &Shard) -> Result<usize, Stop> {
     // A restart has made the primary forget its settings.
     allow_replication(&mut nodes[shard.primary]).await?;
-    nodes[shard.primary].administer(&cmd("FAILOVER")).await?;
+    let successor = replace_primary(nodes, shard).await?;
+    Shard::new(successor, &[]).attach(nodes, shard.primary).await?;
     Ok(move_address(nodes, shard))
 }
 
