@@ -62,17 +62,23 @@ const EVICTED: Cause = Cause {
     seen: "Redis evicted their keys when its memory was full.",
     remedy: "Set maxmemory-policy to noeviction on a server that holds events.",
 };
-const REMOVED: Cause = Cause {
-    id: "removed",
-    seen: "Redis restarted with no data, or the stream was trimmed, before the events were done.",
-    remedy: "Turn on the append-only file, and trim a stream only up to its oldest entry that is not done.",
+const NOT_PERSISTED: Cause = Cause {
+    id: "not-persisted",
+    seen: "Redis restarted with no data before the events were done.",
+    remedy: "Turn on the append-only file.",
+};
+const TRIMMED: Cause = Cause {
+    id: "trimmed",
+    seen: "The stream was trimmed before the events were done.",
+    remedy: "Trim a stream only up to its oldest entry that is not done.",
 };
 
 pub(crate) fn why_redis_lost(loss: RedisLoss) -> Cause {
     match loss {
         RedisLoss::Failover => NOT_REPLICATED,
         RedisLoss::Eviction => EVICTED,
-        RedisLoss::Removal => REMOVED,
+        RedisLoss::EmptyRestart => NOT_PERSISTED,
+        RedisLoss::Trimming => TRIMMED,
     }
 }
 

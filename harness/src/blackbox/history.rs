@@ -83,8 +83,9 @@ pub(crate) enum RedisLoss {
     /// The old primary held it, and its successor did not.
     Failover,
     Eviction,
-    /// An empty restart, or a stream that was trimmed before a worker was done with it.
-    Removal,
+    EmptyRestart,
+    /// Before a worker was done with the entry.
+    Trimming,
 }
 
 impl Event {
@@ -192,7 +193,7 @@ impl Record {
     pub(crate) fn is_excused(&self, event: &Event) -> bool {
         match event.dropped_by {
             Some(RedisLoss::Failover) => !self.survives_failover,
-            Some(RedisLoss::Eviction | RedisLoss::Removal) => true,
+            Some(RedisLoss::Eviction | RedisLoss::EmptyRestart | RedisLoss::Trimming) => true,
             None => false,
         }
     }

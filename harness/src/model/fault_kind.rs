@@ -58,7 +58,7 @@ impl FaultKind {
         match self {
             Self::Refusal => "Redis refuses a write",
             Self::Disconnect => "the connection breaks",
-            Self::LostReply => "the reply to a write is lost",
+            Self::LostReply => "a reply is lost",
             Self::LostFetch => "the reply to a fetch is lost",
             Self::LostAcknowledgement => "an acknowledgement is lost",
             Self::Slow => "Redis answers slowly",

@@ -75,7 +75,8 @@ impl Table<'_> {
         match self.first().events {
             EventCounts::Delivery(_) => {
                 "Each event that was sent is stored, lost, lost by Redis, refused (the program reported an error) or \
-                 pending (no answer). Repeated and reordered events are among the stored."
+                 pending (no answer). Repeated and reordered events are among the stored, and so are those in a wrong \
+                 database."
             }
             EventCounts::Processing(_) => {
                 "Each event that was sent is done, gone (Redis has nothing to deliver), skipped (the group has passed it), \

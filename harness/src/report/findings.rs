@@ -139,7 +139,8 @@ impl Finding {
 
     /// A reader may wonder why something serious is no failure.
     pub(super) fn remark(&self) -> Option<&'static str> {
-        (self.kind.is_serious() && !self.has_failed).then_some("This is only measured, and fails no scenario.")
+        (self.kind.is_serious() && !self.has_failed)
+            .then_some("The program has not promised to avoid this, so it fails no scenario.")
     }
 
     fn in_full(&self) -> String {

@@ -255,11 +255,11 @@ fn a_verdict_of_conforms_hides_no_finding_in_any_format() {
     for out in [text, html, markdown, junit, json] {
         let parts = [
             "when the program is killed (SIGKILL)",
-            "This is only measured",
+            "so it fails no scenario",
             "Read the reply.",
             "does not recover within 10 s",
             "when a failover leaves old connections open",
-            "when the reply to a write is lost",
+            "when a reply is lost",
         ];
         let positions = parts.map(|part| out.find(part).unwrap_or_else(|| panic!("{part} is not in {out}")));
         assert!(positions.is_sorted() && !out.contains("lost no event"), "{out}");

@@ -34,7 +34,7 @@ pub(crate) async fn restart_empty(recorder: &mut Recorder, context: &mut Scenari
         }
     }
     context.servers.tap().note("the server has restarted, and is empty");
-    note_loss(recorder, 0..recorder.given(), RedisLoss::Removal);
+    note_loss(recorder, 0..recorder.given(), RedisLoss::EmptyRestart);
     send_after_loss(recorder).await?;
     context.servers.tap().heal();
     note_fault(recorder, began, "empty restart");
@@ -64,7 +64,7 @@ pub(crate) async fn trim_pending(recorder: &mut Recorder, context: &mut Scenario
         let node = context.servers.node_mut(owner);
         node.select(key.database.unwrap_or(0)).await?;
         node.call::<()>(cmd("XTRIM").arg(&key.name).arg("MINID").arg(next.to_string())).await?;
-        note_loss(recorder, key.entries().filter(|(_, id)| *id < next).map(|(event, _)| event), RedisLoss::Removal);
+        note_loss(recorder, key.entries().filter(|(_, id)| *id < next).map(|(event, _)| event), RedisLoss::Trimming);
         note_fault(recorder, began, "trimmed entry");
         workload(recorder).is_held = true;
     }

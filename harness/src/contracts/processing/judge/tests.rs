@@ -207,7 +207,7 @@ fn a_loss_is_not_proved_if_the_worker_had_to_be_killed() {
 #[test]
 fn what_redis_has_dropped_is_not_the_workers_loss() {
     let mut scene = killed_with(Fate::Gone);
-    scene.record.events[3].dropped_by = Some(RedisLoss::Removal);
+    scene.record.events[3].dropped_by = Some(RedisLoss::EmptyRestart);
     assert_eq!(result(&scene.recovered()), "holds");
 }
 
