@@ -1,4 +1,5 @@
-// A `cdc` sink and its adapter on the JDK alone (17 or later): sinkcheck check -- java examples/java/Adapter.java
+// A `cdc` sink and its adapter on the JDK alone (17 or later):
+//   sinkcheck check -- java -XX:TieredStopAtLevel=1 examples/java/Adapter.java
 // Where a comment names an open point (O-n), this sink makes a different choice from the reference.
 
 import static java.nio.charset.StandardCharsets.UTF_8;

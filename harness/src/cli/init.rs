@@ -95,7 +95,8 @@ impl Starter {
             }
             Self::Profile | Self::Worker => vec![format!("sinkcheck check --profile {}", word("profile.toml"))],
             Self::Python => vec![check(format!("{python} {}", word("adapter.py")))],
-            Self::Java => vec![check(format!("java {}", word("Adapter.java")))],
+            // A run is too short for the optimising compiler to pay.
+            Self::Java => vec![check(format!("java -XX:TieredStopAtLevel=1 {}", word("Adapter.java")))],
             // Not `cargo run`, whose build would count against the time that an answer may take.
             Self::Rust => vec![
                 format!("cargo build --manifest-path {} --target-dir {}", word("Cargo.toml"), word("target")),

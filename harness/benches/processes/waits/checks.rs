@@ -7,7 +7,7 @@ use crate::measure::{Cost, sinkcheck};
 
 const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const PYTHON: &[&str] = &["--", "python3", "examples/python/adapter.py"];
-const JAVA: &[&str] = &["--", "java", "examples/java/Adapter.java"];
+const JAVA: &[&str] = &["--", "java", "-XX:TieredStopAtLevel=1", "examples/java/Adapter.java"];
 const RUST_SINK: &[&str] = &["--locked", "--manifest-path", "examples/rust-sink/Cargo.toml", "--test", "conformance"];
 
 pub(super) fn add_rows(table: &mut Table) {
@@ -15,7 +15,7 @@ pub(super) fn add_rows(table: &mut Table) {
     add_adapters(table);
     add_drivers(table);
     add_cargo(table, "`cargo test` of examples/rust-sink", &[&["test"], RUST_SINK].concat());
-    add_cargo(table, "nextest of examples/rust-sink", &[&["nextest", "run"], RUST_SINK].concat());
+    add_cargo(table, "nextest of examples/rust-sink", &[&["nextest", "run", "-j", "16"], RUST_SINK].concat());
     add_cargo(table, "`cargo test` of this repository", &["test", "--locked"]);
 }
 
@@ -53,8 +53,8 @@ fn redis_py_on_sentinel() -> Command {
 fn add_adapters(table: &mut Table) {
     for contract in ["cdc", "delivery"] {
         table.time(&format!("check {contract}, the Python adapter"), &mut check(contract, PYTHON), 0);
+        table.time(&format!("check {contract}, the Java adapter"), &mut check(contract, JAVA), 0);
     }
-    table.time("check cdc, the Java adapter", &mut check("cdc", JAVA), 0);
     let cloudevents = ["--", "python3", "examples/python-cloudevents/adapter.py"];
     table.time("check cloudevents, the Python adapter", &mut check("cloudevents", &cloudevents), 0);
 }
