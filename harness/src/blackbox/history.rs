@@ -64,8 +64,8 @@ pub(crate) struct Event {
     pub(crate) life: u32,
     pub(crate) answer: Answer,
     pub(crate) answered: Option<Time>,
-    /// Whether a command has carried it, whatever Redis answered.
-    pub(crate) was_written: bool,
+    /// How often its token has been in a command, whatever Redis answered, up to 255.
+    pub(crate) times_written: u8,
     /// When Redis first accepted a command that carried it.
     pub(crate) accepted: Option<Time>,
     /// When a read first found it in every place that binds.
@@ -95,7 +95,7 @@ impl Event {
             life,
             answer: Answer::None,
             answered: None,
-            was_written: false,
+            times_written: 0,
             accepted: None,
             seen: None,
             has_order: true,

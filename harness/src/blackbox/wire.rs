@@ -83,7 +83,8 @@ impl Wire {
             let mut events = self.ledger.tokens.find(&command.args[1..]);
             events.retain(|event| *event < given);
             for event in &events {
-                self.ledger.lock().record.events[*event].was_written = true;
+                let times = &mut self.ledger.lock().record.events[*event].times_written;
+                *times = times.saturating_add(1);
                 if *event >= self.progress.written {
                     self.progress.written = event + 1;
                     self.progress.count += 1;

@@ -37,7 +37,7 @@ const CASES: &[Case] = &[
     shows("held", "", "leases lease-in-seconds", KILL),
     shows("parked", "", "jobs parks-stalled", KILL),
     shows("waiting held", "retries-without-limit", "heartbeats retries-for-ever", ALWAYS_FAILS),
-    shows("waiting lost_by_redis", "no-group-again removed", "group creates-group-once", EMPTY),
+    shows("waiting lost_by_redis", "no-group-again not-persisted", "group creates-group-once", EMPTY),
     shows("lost_by_redis", "not-persisted", "leases", EMPTY),
     shows("repeated", "acknowledgement-missing", "heartbeats at-most-once", "a-lost-acknowledgement"),
     shows("repeated", "taken-while-running", "leases short-lease", SECOND),

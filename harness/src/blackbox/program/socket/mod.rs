@@ -195,7 +195,7 @@ impl Socket {
         let events = &self.ledger.lock().record.events;
         let last_handled = self.in_doubt.range(..arrived).rposition(|number| {
             let event = &events[*number];
-            event.was_written || event.seen.is_some() || event.answer != Answer::None
+            event.times_written > 0 || event.seen.is_some() || event.answer != Answer::None
         });
         self.in_doubt.drain(..last_handled.map_or(0, |position| position + 1));
     }

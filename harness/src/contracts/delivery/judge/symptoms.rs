@@ -21,6 +21,7 @@ pub(super) fn find(history: &History<'_>, survey: &Survey<'_>, fates: &Fates) ->
         survey,
         attempts: Attempts::find(history, of_interest),
         last_stored: record.last_stored_by_each_life(),
+        usual_writes: record.events.iter().find(|event| event.accepted.is_some()).map(|event| event.times_written),
         has_stalled,
         stall_cause: if has_stalled { why_stalled(history) } else { None },
         sends_wait: history.commands.iter().any(|command| command.is("WAIT")),
@@ -87,6 +88,8 @@ struct Diagnosis<'a> {
     attempts: Attempts<'a>,
     /// For each life of the program.
     last_stored: Vec<Option<usize>>,
+    /// How often the first event that Redis accepted was written.
+    usual_writes: Option<u8>,
     has_stalled: bool,
     stall_cause: Option<Cause>,
     sends_wait: bool,
@@ -103,11 +106,11 @@ impl Diagnosis<'_> {
         if self.history.last.on_old_primary.contains(&(number as u32)) {
             return Some(causes::PUBLISHES_ON_REPLICA);
         }
-        let attempts = self.attempts.of(number)?;
+        let Some(attempts) = self.attempts.of(number) else { return self.why_lost_after_retries(number) };
         if attempts.iter().any(Attempt::was_applied) {
             return self.why_lost_after_write(number, attempts);
         }
-        if let Some(cause) = self.why_lost_at_end(number, attempts) {
+        if let Some(cause) = self.why_lost_at_end(number, !attempts.is_empty()) {
             return Some(cause);
         }
         if event.is_given_again && event.answer == Answer::Acknowledged && attempts.len() <= 1 {
@@ -124,8 +127,15 @@ impl Diagnosis<'_> {
         }
     }
 
+    /// A program that retries hard sends more commands than the tap keeps. Their number still shows that it tried again.
+    fn why_lost_after_retries(&self, number: usize) -> Option<Cause> {
+        let event = &self.history.record.events[number];
+        let has_retried = event.accepted.is_none() && event.times_written > self.usual_writes?;
+        has_retried.then(|| self.why_lost_at_end(number, true).unwrap_or(causes::GIVES_UP))
+    }
+
     /// For an event after which its life stored no other, so that the end of that life may have taken it.
-    fn why_lost_at_end(&self, number: usize, attempts: &[Attempt<'_>]) -> Option<Cause> {
+    fn why_lost_at_end(&self, number: usize, was_written: bool) -> Option<Cause> {
         let History { record, faults, .. } = self.history;
         let event = &record.events[number];
         if Some(number) < self.last_stored[event.life as usize] {
@@ -140,8 +150,8 @@ impl Diagnosis<'_> {
         match life.ending {
             Ending::Signalled if is_killed => Some(causes::BUFFERS_IN_MEMORY),
             Ending::Signalled if is_in_fault => Some(causes::STOPS_DURING_FAULT),
-            Ending::Signalled if attempts.is_empty() => Some(causes::NO_FLUSH_AT_SIGNAL),
-            _ if !attempts.is_empty() || self.has_stalled => None,
+            Ending::Signalled if !was_written => Some(causes::NO_FLUSH_AT_SIGNAL),
+            _ if was_written || self.has_stalled => None,
             Ending::Exited { is_success: false, .. } => Some(causes::BUFFERS_IN_MEMORY),
             Ending::Exited { .. } | Ending::Stopped => Some(causes::NO_FLUSH_AT_END),
             Ending::None | Ending::Killed | Ending::Signalled => None,

@@ -78,6 +78,20 @@ fn a_loss_has_no_cause_if_the_commands_do_not_show_events() {
     assert_eq!(cause(&scene.recovered(to_stream), Loses), "");
 }
 
+/// With no fault, an event takes two writes here.
+#[rstest]
+#[case::retried(3, false, "gives-up")]
+#[case::each_write_once(2, false, "")]
+#[case::one_was_accepted(3, true, "")]
+fn forgotten_commands_still_show_a_retry(#[case] times: u8, #[case] is_accepted: bool, #[case] expected: &str) {
+    let mut scene = Scene::after_start(to_stream);
+    scene.record.events[0].times_written = 2;
+    let event = scene.skip(Answer::Acknowledged);
+    scene.record.events[event].times_written = times;
+    scene.record.events[event].accepted = is_accepted.then(|| scene.now());
+    assert_eq!(cause(&scene.recovered(to_stream), Loses), expected);
+}
+
 #[test]
 fn an_event_that_is_given_again_has_causes_of_its_own() {
     let mut scene = started(to_stream);
