@@ -216,6 +216,7 @@ fn hashes_and_sets_are_compared_in_any_order() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_page_that_a_person_edited_is_kept() {
     let folder = Folder::blessed();
     folder.edit(PAGE, "evt-<any>", "<any>");

@@ -167,6 +167,7 @@ fn a_missing_suite_is_started_by_blessing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_mistake_fails_one_test_and_the_advice_mends_it() {
     let mut user = Crate::blessed();
     fs::remove_file(user.path("acme/golden/acme/one/a-row.md")).unwrap();

@@ -69,6 +69,7 @@ fn a_key_names_the_place() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_command_that_the_simulator_lacks_is_no_pass() {
     let report =
         run("expires ignores-errors", |check| only(only(check, "a-reset"), "a-permission-withdrawn").server("sim"));

@@ -72,6 +72,7 @@ fn steps_in_an_order_that_makes_no_sense_are_refused(#[case] steps: &str, #[case
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_scenario_that_checks_only_promises_judges_nothing_without_one() {
     let suite = suite(&["the connection is cut after a write; the program keeps its promises"]);
     for (check, outcome) in

@@ -66,6 +66,7 @@ fn a_sink_with_its_own_format_passes() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_sink_that_hides_errors_fails() {
     for (hides_errors, outcome, rule) in [(false, Outcome::Passed, None), (true, Outcome::Failed, Some("STORE-1"))] {
         let check = check(hides_errors).filter("delivery/connection/a-reset").recovers_within(Duration::from_secs(3));

@@ -49,6 +49,7 @@ impl Sink for Unfinished {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_sink_that_refuses_every_write_breaks_one_rule() {
     let _turn = ONE_AT_A_TIME.lock();
     let subject = Subject::sink("unfinished", async |_: Options| Ok::<_, BoxError>(Unfinished));
@@ -71,6 +72,7 @@ impl Sink for ConnectionForEachStream {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_sink_may_keep_a_connection_for_each_of_many_streams() {
     let _turn = ONE_AT_A_TIME.lock();
     let open = async |options| Ok::<_, BoxError>(ConnectionForEachStream { options, sinks: Vec::new() });

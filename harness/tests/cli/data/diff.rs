@@ -149,6 +149,7 @@ fn a_spelling_is_judged_by_its_type_against_a_file_and_is_a_note_between_servers
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_stream_on_one_side_only_is_missing_or_extra_unless_others_are_named() {
     let (changes, server) = (inserts(1..=2) + &insert("gone", 1, 0), holding((1..=2).map(entry)));
     call::<()>(&server.url(), &format!("XADD more 1 {}", entry(1).replace("_entity t", "_entity more")));

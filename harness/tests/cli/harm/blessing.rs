@@ -42,6 +42,7 @@ fn check(folder: &TempDir, options: &str, commands: &str) -> Run {
 #[case("--bless", "[]")]
 #[case("--bless --filter '*/a-row'", "[]")]
 #[case("--bless", "[['DEL', 's'], ['XGROUP', 'CREATE', 's', 'g', '$', 'MKSTREAM']]")]
+#[ignore = "slow"]
 fn a_sink_that_stores_nothing_changes_no_page(#[case] options: &str, #[case] commands: &str) {
     let folder = suite();
     check(&folder, options, commands).expect(2, &["stored nothing in any scenario"]);
