@@ -21,7 +21,9 @@ pub(crate) fn compare() {
     let file = tempfile::NamedTempFile::new().expect("a temporary file");
     let json = format!("json={}", file.path().display());
     let [whole] = Cost::best(|| [Cost::of(&mut sinkcheck(&["check", "--server", "local", "--report", &json]))]);
-    let report: Value = serde_json::from_reader(file.reopen().expect("the report is there")).expect("it is JSON");
+    // The run replaces the file, so it is read by its path.
+    let text = std::fs::read(file.path()).expect("the report is there");
+    let report: Value = serde_json::from_slice(&text).expect("it is JSON");
     let scenarios = report["scenarios"].as_array().expect("it lists scenarios");
     let quick = scenarios.iter().filter(|scenario| scenario["seconds"].as_f64() < Some(QUICK_SECONDS));
     let ids = quick.filter_map(|scenario| scenario["id"].as_str());
